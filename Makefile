@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+STAMP := .venv/installed
+LAYERS := cli flows tasks warehouse models rules core
+
+.PHONY: run test test-e2e lint install source-links
+
+run: install
+	$(BIN)/finreason run $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile
+
+test-e2e: install
+	$(BIN)/pytest -m e2e
+
+lint: install source-links
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=.source-links $(BIN)/lint-imports
+
+# The stamp is written last and holds what it was made from, so an install that was cut short,
+# is out of date or has been moved is redone.
+FINGERPRINT = { pwd; cat pyproject.toml setup.py constraints.txt; } | cksum
+install:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("finreason needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@if [ "$$($(FINGERPRINT))" != "$$(cat $(STAMP) 2>/dev/null)" ]; then \
+		echo "Installing finreason into .venv (a few minutes the first time)" >&2 && \
+		rm -f $(STAMP) && $(PYTHON) -m venv .venv && \
+		$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]' && \
+		$(FINGERPRINT) > $(STAMP); \
+	fi
+
+# mypy, import-linter and editors cannot follow setuptools' package-dir: show them the installed layout.
+source-links:
+	@rm -rf .source-links && mkdir -p .source-links/finreason
+	@cd .source-links/finreason && ln -s ../../api/*.py $(addprefix ../../,$(LAYERS)) .

@@ -1,0 +1,35 @@
+"""The `finreason` command. Commands import the heavy libraries only once they run."""
+
+import logging
+import sys
+
+import typer
+
+from finreason.cli import arithmetic, datasets, operations, pipeline, predict, reports, warehouse
+from finreason.cli.console import notices
+from finreason.core.errors import FinreasonError
+
+app = typer.Typer(
+    help="Answer numerical questions about financial reports with small, auditable programs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (pipeline, reports, arithmetic, predict, datasets, warehouse, operations):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    # Notices from the layers below arrive through `logging`.
+    logger = logging.getLogger("finreason")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        app()
+    except FinreasonError as error:
+        notices.print(f"Error: {error}")
+        sys.exit(error.exit_status)
+    except OSError as error:
+        notices.print(f"Error: {error}")
+        sys.exit(1)

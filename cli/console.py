@@ -1,0 +1,51 @@
+"""What every command shows with: results on standard output, the rest on standard error."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import rich.progress
+from rich.console import Console
+
+from finreason.core.progress import Progress
+
+# No markup: reports and questions hold square brackets, which Rich would take for styles.
+results = Console(markup=False, highlight=False, emoji=False)
+notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+_SECONDS_BETWEEN_LINES = 30
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """Bars with the time left in a terminal; an occasional line in a log."""
+    if not sys.stderr.isatty():
+        yield _ProgressLines()
+        return
+    with rich.progress.Progress(console=notices, redirect_stdout=False) as display:
+        bars: dict[str, rich.progress.TaskID] = {}
+
+        def show(activity: str, done: int, total: int) -> None:
+            if activity not in bars:
+                bars[activity] = display.add_task(activity, total=total, completed=done)
+            display.update(bars[activity], completed=done, total=total)
+
+        yield show
+
+
+class _ProgressLines:
+    def __init__(self) -> None:
+        self._starts: dict[str, tuple[float, int]] = {}
+        self._last_line = time.monotonic()
+
+    def __call__(self, activity: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        started, done_at_start = self._starts.setdefault(activity, (now, done))
+        if done > done_at_start and total and now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            left = timedelta(
+                seconds=round((now - started) * (total - done) / (done - done_at_start))
+            )
+            notices.print(f"{activity}: {done / total:.0%}, {left} left")

@@ -1,0 +1,1 @@
+"""The shared words: pages, facts, quantities, examples, settings and errors."""

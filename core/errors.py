@@ -1,0 +1,21 @@
+"""The errors a user can meet. Each message names the cause and the fix."""
+
+
+class FinreasonError(Exception):
+    """Something went wrong that a traceback would not explain any better."""
+
+    exit_status = 1
+
+
+class InputError(FinreasonError):
+    """A file, argument or setting is wrong."""
+
+    exit_status = 2
+
+
+class UnavailableError(FinreasonError):
+    """Something outside this machine, such as a download or the model hub, cannot be reached."""
+
+
+class CheckpointError(FinreasonError):
+    """A stored model is damaged, uncertified or from a newer release."""

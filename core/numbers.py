@@ -1,0 +1,85 @@
+"""The one number reader: for operands, prose and table cells.
+
+FinQA's text repeats signed and percent figures in brackets, as in `-23 ( 23 )` and
+`8% ( 8 % )`. Such an echo is part of the number before it.
+"""
+
+import re
+from dataclasses import dataclass
+
+_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+_LITERAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?%?", re.ASCII)
+_NUMBER = re.compile(
+    rf"""
+    (?P<minus>(?<![\w%)])[-\u2212](?:[$€£¥]\s?)?)?
+    (?<![\w.])(?P<digits>(?>{_DIGITS}))
+    (?!(?!(?:m|mm|bn|k|x|million|billion|thousand)\b)[^\W\d])
+    (?P<percent>\s?%)?
+    (?P<echo>\s\(\s[-+]?(?P=digits)\s(?:%\s)?\))?
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_OPENING = re.compile(r"(?P<currency>[$€£¥]\s?)?\(\s?(?:[$€£¥]\s?)?$")
+_CLOSING = re.compile(r"\s?\)(?P<percent>\s?%)?")
+_WORD = re.compile(r"\w")
+_YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """A number found at `text[start:end]`. `literal` is how a program writes it: `-1.5`, `8%`."""
+
+    literal: str
+    start: int
+    end: int
+
+    @property
+    def value(self) -> float:
+        return literal_value(self.literal)
+
+    @property
+    def is_percent(self) -> bool:
+        return self.literal.endswith("%")
+
+    @property
+    def bare(self) -> str:
+        """The digits alone, which is how many programs use a loss or a percentage."""
+        return self.literal.lstrip("-").rstrip("%")
+
+
+def clean_literal(text: str) -> str:
+    """An operand without its commas and spaces. Raises ValueError if it is not a number."""
+    literal = text.replace(",", "").replace(" %", "%").strip()
+    if not _LITERAL.fullmatch(literal):
+        raise ValueError(f"{text!r} is not a number")
+    return literal
+
+
+def literal_value(text: str) -> float:
+    """The value of an operand: `8%` is 0.08. Raises ValueError if it is not a number."""
+    literal = clean_literal(text)
+    return float(literal[:-1]) / 100 if literal.endswith("%") else float(literal)
+
+
+def looks_like_year(text: str) -> bool:
+    return _YEAR.fullmatch(text) is not None
+
+
+def find_numbers(text: str) -> list[Number]:
+    """Every number in a sentence or a cell, in order."""
+    return [_read_match(text, match) for match in _NUMBER.finditer(text)]
+
+
+def _read_match(text: str, match: re.Match[str]) -> Number:
+    start, end = match.span()
+    negative, percent = bool(match["minus"]), bool(match["percent"])
+    opening = _OPENING.search(text, max(0, start - 6), start)
+    closing = _CLOSING.match(text, end)
+    if opening and closing:
+        # In prose, plain brackets are more often an aside or a footnote than a loss.
+        stands_alone = not (_WORD.search(text, 0, start) or _WORD.search(text, end))
+        if stands_alone or opening["currency"] or closing["percent"]:
+            negative, percent = True, percent or bool(closing["percent"])
+            start, end = opening.start(), closing.end()
+    digits = match["digits"].replace(",", "")
+    return Number(f"{'-' if negative else ''}{digits}{'%' if percent else ''}", start, end)

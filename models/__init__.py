@@ -1,0 +1,1 @@
+"""The learned parts. They need neither Prefect, DuckDB nor Great Expectations."""

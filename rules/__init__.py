@@ -1,0 +1,1 @@
+"""Pure symbolic code: programs, generated questions and arithmetic rules."""

@@ -1,0 +1,1 @@
+"""FinQA's program language, its solver and its scorer."""
