@@ -1,0 +1,105 @@
+"""The one way to open a user's file: as bytes, as text however it was saved, and as rows."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+
+from finreason.core.errors import InputError
+
+MEGABYTE = 10**6
+MAX_BYTES = 200 * MEGABYTE
+DELIMITERS = "\t;|,"  # on a tie the first wins: a comma is the likeliest to be part of a value
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_BYTE_ORDER_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+_SAMPLE = 100_000
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_COMMA_IN_NUMBER = re.compile(r"(?<=\d),(?=\d)")
+
+
+def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = b"" if path.stat().st_size > max_bytes else file.read(max_bytes)
+            too_large = bool(file.read(1))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if too_large:
+        raise InputError(f"{path} is over the limit of {max_bytes // MEGABYTE} MB. Split it.")
+    return data
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """A text file's content, with no byte-order mark and with `\\n` ending each line."""
+    data = read_bytes(path, max_bytes)
+    try:
+        return decode(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, unless `encoding` names another."""
+    encoding = encoding or _detect_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except LookupError as error:
+        raise InputError(f"There is no encoding named {encoding!r}.") from error
+    except UnicodeError as error:
+        raise InputError(f"It is damaged, or not {encoding} text. Save it as UTF-8.") from error
+    if "\0" in text:
+        raise InputError("It is damaged, or not a text file.")
+    # DOS ends a file with Ctrl-Z, and joining files leaves byte-order marks inside.
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _detect_encoding(data: bytes) -> str:
+    for marks, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(marks):
+            return encoding
+    sample = data[:_SAMPLE]
+    for half, encoding in ((sample[1::2], "utf-16-le"), (sample[::2], "utf-16-be")):
+        if half.count(0) > len(half) / 2:
+            return encoding
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return "utf-8" if data.startswith(codecs.BOM_UTF8) else "windows-1252"
+    return "utf-8"
+
+
+def sniff_delimiter(text: str) -> str:
+    """The delimiter that cuts the most lines into equally many cells; a comma if none does."""
+    if declared := _SEPARATOR_LINE.match(text):
+        return declared[1]
+    lines = [
+        _COMMA_IN_NUMBER.sub("", line) if any(d in line for d in "\t;|") else line
+        for line in _QUOTED.sub("", text[:_SAMPLE]).split("\n")
+    ]
+
+    def regularity(delimiter: str) -> tuple[int, int]:
+        widths = Counter(line.count(delimiter) for line in lines if delimiter in line)
+        return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
+
+    best = max(DELIMITERS, key=regularity)
+    return best if regularity(best)[0] else ","
+
+
+def read_delimited(text: str, delimiter: str | None = None) -> list[list[str]]:
+    """The rows of CSV, TSV and the like, each cell stripped. A blank line gives an empty row."""
+    delimiter = delimiter or sniff_delimiter(text)
+    if declared := _SEPARATOR_LINE.match(text):
+        text = text[declared.end() :]
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        return [[cell.strip() for cell in row] for row in reader]
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} cannot be read: {error}.") from error
