@@ -1,0 +1,90 @@
+"""A checkpoint: a folder of safetensors, JSON and text, with a manifest that hashes every file.
+
+Nothing in it is pickled, and it is enough by itself to predict.
+"""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from finreason.core.errors import CheckpointError
+from finreason.core.files import content_hash, file_hash, write_text
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+class _Stamp(BaseModel):
+    format_version: int = FORMAT_VERSION
+
+
+class Manifest(_Stamp):
+    model_id: str
+    system: str
+    profile: str
+    dataset: str
+    data_hash: str
+    seed: int
+    config: dict[str, Any] = {}
+    metrics: dict[str, float] = {}  # such as `parameters` and `training_seconds`
+    created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    files: dict[str, str] = {}  # each file's SHA-256, filled in on saving
+
+    @property
+    def model_hash(self) -> str:
+        return content_hash(self.files)
+
+
+@contextmanager
+def saving_checkpoint(folder: Path, manifest: Manifest) -> Iterator[Path]:
+    """Yield a folder to fill. It appears at `folder` whole, with `manifest.files` set, or not at all."""
+    staging = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.tmp")
+    replaced = staging.with_suffix(".old")
+    staging.mkdir(parents=True)
+    try:
+        yield staging
+        paths = sorted(path for path in staging.rglob("*") if path.is_file())
+        manifest.files = {path.relative_to(staging).as_posix(): file_hash(path) for path in paths}
+        write_text(staging / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+        if folder.exists():
+            folder.rename(replaced)
+        staging.rename(folder)
+        shutil.rmtree(replaced, ignore_errors=True)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """The manifest alone, without checking the files against it."""
+    try:
+        text = (folder / MANIFEST).read_bytes()
+        version = _Stamp.model_validate_json(text).format_version
+        if version > FORMAT_VERSION:
+            raise CheckpointError(
+                f"The checkpoint in {folder} has format {version}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade finreason."
+            )
+        return Manifest.model_validate_json(text)
+    except (OSError, ValidationError) as error:
+        raise _damaged(folder, f"{MANIFEST} is missing or unreadable") from error
+
+
+def open_checkpoint(folder: Path) -> Manifest:
+    """The manifest, once every file is known to be as it was saved."""
+    manifest = read_manifest(folder)
+    for name, expected in manifest.files.items():
+        if not (folder / name).is_file() or file_hash(folder / name) != expected:
+            raise _damaged(folder, f"{name} is missing or has changed")
+    return manifest
+
+
+def _damaged(folder: Path, cause: str) -> CheckpointError:
+    return CheckpointError(
+        f"The checkpoint in {folder} is damaged: {cause}. Restore it, or train it again with --force."
+    )

@@ -1,0 +1,1 @@
+"""Fills program templates with likely numbers, executes them all, and ranks them."""

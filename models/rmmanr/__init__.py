@@ -1,0 +1,1 @@
+"""RMMANR: Recall Mechanism and Multi-Head Attention for Numerical Reasoning."""

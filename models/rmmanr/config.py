@@ -1,0 +1,43 @@
+"""RMMANR's settings. Importing this does not import torch."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from finreason.models.config import Config
+
+Recall = Literal["both", "operators", "operands", "none"]
+
+RANDOM_ENCODER = "random"
+"""In place of an encoder's name: a tiny untrained one, which downloads nothing."""
+
+
+class Additions(Config):
+    """What we add to the paper. With all of them off, the model is the published one."""
+
+    input_features: bool = True  # number placeholders, and the retriever's features on each token
+    pointer_relations: bool = True  # an operand's own features and its relation to those chosen
+    residual_recall: bool = True  # recall is added to g, where the paper replaces g
+    canonical_programs: bool = True  # sums and products are taught in one order
+
+    @classmethod
+    def none(cls) -> "Additions":
+        return cls(**dict.fromkeys(cls.model_fields, False))
+
+
+class RmmanrConfig(Config):
+    encoder: str
+    encoder_layers: PositiveInt | None = None  # keep only the first few; None keeps all
+    freeze_word_embeddings: bool = False
+    encoder_dropout: float = Field(0.1, ge=0, lt=1)
+    width: PositiveInt
+    gru_layers: PositiveInt = 1
+    dropout: float = Field(0.1, ge=0, lt=1)
+    recall: Recall | None = "both"  # of the RM module; None leaves that module out
+    heads: NonNegativeInt = 4  # of the MA module; 0 leaves that module out
+    selector_threshold: PositiveInt = 1  # RM's program is kept when it has at most this many steps
+    additions: Additions = Additions()
+    min_facts: PositiveInt = 2
+    max_facts: PositiveInt = 6
+    fact_threshold: float = 0.05  # facts past `min_facts` must be at least this likely
+    max_tokens: PositiveInt = 192

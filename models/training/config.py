@@ -1,0 +1,43 @@
+"""How a network is trained. Importing this does not import torch."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from finreason.models.config import Config
+
+Device = Literal["auto", "cpu", "cuda", "mps"]
+
+
+class TrainingConfig(Config):
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    encoder_learning_rate: PositiveFloat | None = None  # for parameters under `encoder.`
+    accumulation: PositiveInt = 1  # batches in one optimiser step, on each process
+    betas: tuple[float, float] = (0.9, 0.999)
+    weight_decay: float = 0.01
+    max_gradient_norm: PositiveFloat = 1.0
+    warmup: float = Field(0.05, ge=0, le=1)  # this and the next are shares of the whole training
+    decay_from: float = Field(0.05, ge=0, le=1)  # flat until here, then linear to zero
+    halve_every: PositiveInt | None = None  # epochs
+    stop_at: float | None = None  # a dev score that ends training early
+    bf16: bool = True  # on GPUs that have it
+    # Where it runs is not part of what is learned, so it stays out of a model's identity.
+    device: Device = Field("auto", exclude=True)
+
+    def rate_factor(self, epochs_done: float) -> float:
+        """What the learning rates are multiplied by at this point of training."""
+        share = epochs_done / self.epochs
+        rise = min(1.0, share / self.warmup) if self.warmup else 1.0
+        fall = (1 - share) / (1 - self.decay_from) if share > self.decay_from else 1.0
+        halvings = epochs_done // self.halve_every if self.halve_every else 0
+        return rise * fall / 2**halvings
+
+
+class CurvePoint(NamedTuple):
+    epoch: int
+    step: int
+    loss: float
+    dev_score: float
+    seconds: float
