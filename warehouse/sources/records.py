@@ -1,0 +1,95 @@
+"""A file of records: JSON, JSON Lines or delimited text, gzipped or not."""
+
+import json
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+from finreason.core.errors import InputError
+from finreason.core.text import decode, read_delimited
+from finreason.warehouse.sources.download import read_bytes
+
+Record = dict[str, Any]
+
+_NAMES_SHOWN = 10
+_HEADER_SEARCH_ROWS = 20
+
+
+def read_json(path: Path) -> list[Any]:
+    """The items of a JSON list, or each value of a JSON Lines file."""
+    return _parse_json(path, _read_text(path))
+
+
+def read_records(path: Path, key_columns: Collection[str]) -> list[Any]:
+    """The items of a JSON file, or a table's rows below the header that names a key column."""
+    text = _read_text(path)
+    if text.lstrip().startswith(("[", "{")) or {".json", ".jsonl"} & set(path.suffixes):
+        return _parse_json(path, text)
+    try:
+        return _parse_table(read_delimited(text), key_columns)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def field_name(heading: str) -> str:
+    """`Example ID` is `example_id`."""
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def first_field(record: Record, names: Iterable[str]) -> Any:
+    """The value of the first of these fields that is filled in; None if none is."""
+    return next((record[name] for name in names if record.get(name) not in (None, "", [])), None)
+
+
+def name_some(names: Collection[str]) -> str:
+    """Ids for a message: the first few, and how many more there are."""
+    shown = ", ".join(name[:100] for name in list(names)[:_NAMES_SHOWN])
+    hidden = len(names) - _NAMES_SHOWN
+    return f"{shown} and {hidden:,} more" if hidden > 0 else shown
+
+
+def _read_text(path: Path) -> str:
+    content = read_bytes(path)
+    try:
+        text = decode(content)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
+    return text
+
+
+def _parse_json(path: Path, text: str) -> list[Any]:
+    decoder, values = json.JSONDecoder(), []
+    next_value = re.compile(r"\S").search
+    end = 0
+    try:
+        while start := next_value(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            values.append(value)
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply to be a list of records.") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from error
+    return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
+def _parse_table(rows: list[list[str]], key_columns: Collection[str]) -> list[Record]:
+    headers = [[field_name(cell) for cell in row] for row in rows[:_HEADER_SEARCH_ROWS]]
+    start = next((i for i, header in enumerate(headers) if set(header) & set(key_columns)), None)
+    if start is None:
+        raise InputError(f"It needs a header row with a column named {next(iter(key_columns))}.")
+    header = headers[start]
+    if repeated := {name for name in header if name and header.count(name) > 1}:
+        raise InputError(f"More than one column is named {name_some(sorted(repeated))}.")
+    records = []
+    for number, row in enumerate(rows[start + 1 :], start + 2):
+        if any(row[len(header) :]):
+            raise InputError(
+                f"Row {number} has more cells than the header. "
+                "Put double quotes around a value that holds commas."
+            )
+        if any(row) and row != rows[start]:
+            records.append(dict(zip(header, row, strict=False)))
+    return records
