@@ -1,0 +1,47 @@
+"""Query results as tables in the terminal."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from finreason.cli.console import results
+
+# Stored text can come from anyone's file, and must not send commands to the terminal.
+_VISIBLE_CONTROLS = {
+    code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"
+}
+
+
+def show_query(
+    title: str, sql: str, parameters: Sequence[object] | Mapping[str, object] = ()
+) -> None:
+    """Print the rows of one of finreason's own queries, if there are any."""
+    from finreason.warehouse.reader import fetch
+
+    if rows := fetch(sql, parameters):
+        show_table(title, list(rows[0]), [list(row.values()) for row in rows])
+
+
+def show_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, name in enumerate(columns):
+        is_number = any(type(row[index]) in (int, float) for row in rows)
+        table.add_column(_cell(name), justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    if title:
+        results.print(f"\n{title}", style="bold")
+    results.print(table)
+
+
+def _cell(value: object) -> Text:
+    if value is None:
+        return Text("")
+    if isinstance(value, float):
+        return Text(f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.3g}")
+    if isinstance(value, datetime):
+        return Text(value.isoformat(" ", "seconds"))
+    return Text(str(value).translate(_VISIBLE_CONTROLS))

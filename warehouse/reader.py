@@ -1,0 +1,62 @@
+"""Queries. Each builds its views in memory over the files of one moment, and takes no lock."""
+
+import glob
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import duckdb
+
+from finreason.core.errors import FinreasonError
+from finreason.warehouse import layout
+from finreason.warehouse.views import CONFIG, create_statements, literal, select_parquet
+
+Result = TypeVar("Result")
+Parameters = Sequence[object] | Mapping[str, object]
+
+
+def fetch(sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
+    """The rows of one of finreason's own queries."""
+    return read(lambda connection: as_dicts(connection.execute(sql, parameters)), needed_by=sql)
+
+
+def already_done(input_hash: str) -> bool:
+    sql = "SELECT 1 FROM runs WHERE status = 'completed' AND input_hash = ?"
+    return bool(fetch(sql, [input_hash]))
+
+
+def as_dicts(result: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def read(
+    work: Callable[[duckdb.DuckDBPyConnection], Result], needed_by: str | None = None
+) -> Result:
+    """Call `work` with a connection to the views; again, if a compaction took its files away."""
+    while True:
+        contents = layout.list_contents()
+        try:
+            with connect(contents, needed_by) as connection:
+                return work(connection)
+        except (duckdb.IOException, FileNotFoundError) as error:
+            if layout.list_contents().snapshot == contents.snapshot:
+                raise FinreasonError(f"The warehouse cannot be read. {error}") from error
+
+
+@contextmanager
+def connect(
+    contents: layout.Contents, needed_by: str | None = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    def source(table: str) -> str:
+        return select_parquet(table, (glob.escape(str(path)) for path in contents.files(table)))
+
+    with TemporaryDirectory() as spill, duckdb.connect(config=CONFIG) as connection:
+        connection.execute(
+            f"SET temp_directory = {literal(spill)};"
+            "SET enable_progress_bar = false;"
+            "SET TimeZone = 'UTC';"
+        )
+        connection.execute(";\n".join(create_statements(source, needed_by)))
+        yield connection

@@ -1,0 +1,34 @@
+-- Accuracies with 95% intervals clustered by page, for each evaluation_id and slice in the named
+-- relation. It needs those two columns, page_id, exe_correct and prog_correct.
+CREATE OR REPLACE MACRO accuracy_of_slices(relation) AS TABLE
+WITH pages AS (
+    SELECT
+        evaluation_id,
+        slice,
+        count(*) AS questions,
+        count(*) FILTER (exe_correct) AS exe_right,
+        count(*) FILTER (prog_correct) AS prog_right
+    FROM query_table(relation)
+    GROUP BY evaluation_id, slice, hash(page_id)
+),
+
+slices AS (
+    SELECT
+        evaluation_id,
+        slice,
+        sum(questions)::BIGINT AS n,
+        sum(exe_right) / sum(questions) AS exe_acc,
+        sum(prog_right) / sum(questions) AS prog_acc,
+        effective_n(exe_right, questions) AS exe_n,
+        effective_n(prog_right, questions) AS prog_n
+    FROM pages
+    GROUP BY evaluation_id, slice
+)
+
+SELECT
+    * EXCLUDE (exe_n, prog_n),
+    wilson_interval(exe_acc, exe_n)['low'] AS exe_low,
+    wilson_interval(exe_acc, exe_n)['high'] AS exe_high,
+    wilson_interval(prog_acc, prog_n)['low'] AS prog_low,
+    wilson_interval(prog_acc, prog_n)['high'] AS prog_high
+FROM slices

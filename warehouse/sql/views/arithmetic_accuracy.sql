@@ -1,0 +1,22 @@
+-- One row is a model on a test set at a length, in a run.
+WITH counted AS (
+    SELECT
+        commit_number, run_id, model_id, system, alignment, test_set, digits,
+        count(*) AS n,
+        count(*) FILTER (correct) / count(*) AS accuracy,
+        avg(difference_ratio) AS difference_ratio
+    FROM stored.arithmetic_predictions
+    GROUP BY ALL
+)
+
+SELECT
+    counted.* EXCLUDE (commit_number),
+    wilson_interval(accuracy, n)['low'] AS accuracy_low,
+    wilson_interval(accuracy, n)['high'] AS accuracy_high,
+    runs.finished_at,
+    commit_number = max(commit_number) OVER (
+        PARTITION BY counted.model_id, test_set, alignment
+    ) AS is_latest
+FROM counted
+JOIN runs USING (commit_number)
+ORDER BY commit_number, counted.model_id, test_set, digits
