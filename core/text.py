@@ -45,9 +45,9 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise InputError(f"{path}: {error}") from error
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, unless `encoding` names another."""
-    encoding = encoding or _detect_encoding(data)
+def decode(data: bytes, encoding: str | None = None, fallback: str | None = None) -> str:
+    """Decode as `encoding`; without one, as Unicode, else as `fallback`, else as Windows-1252."""
+    encoding = encoding or _detect_unicode(data) or fallback or "windows-1252"
     try:
         text = data.decode(encoding)
     except LookupError as error:
@@ -61,7 +61,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _detect_encoding(data: bytes) -> str:
+def _detect_unicode(data: bytes) -> str | None:
     for marks, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(marks):
             return encoding
@@ -72,7 +72,7 @@ def _detect_encoding(data: bytes) -> str:
     try:
         data.decode("utf-8")
     except UnicodeDecodeError:
-        return "utf-8" if data.startswith(codecs.BOM_UTF8) else "windows-1252"
+        return "utf-8" if data.startswith(codecs.BOM_UTF8) else None
     return "utf-8"
 
 

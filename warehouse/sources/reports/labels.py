@@ -1,0 +1,74 @@
+"""The words of a report: stray characters, footnote marks and notes about units."""
+
+import re
+import unicodedata
+
+from finreason.core.units import CURRENCY, NO_UNIT, SCALE, SCALES, Unit
+
+# Superscript digits go before NFKC, which would turn `120¹` into `1201`.
+_UNSEEN = re.compile(r"[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u207d\u207e¹²³\u2070\u2074-\u2079]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_DOT_LEADER = re.compile(r"(?:\s?\.){3,}(?!\d)")
+_MARK = r"\((?:\d\d?|[a-h])(?:,\s?(?:\d\d?|[a-h]))*\)|\[\^?\w\w?\]|[*†‡§]+"
+MARK = re.compile(rf"(?:{_MARK})(?:,?\s?(?:{_MARK}))*|\d\d?(?:,\s?\d\d?)*|[a-h]")
+_LAST_MARK = re.compile(rf"(?<=[^\s$€£¥(-])(?<!401)\s?(?:{_MARK}|(?<=[a-z]{{4}})\d),?(?=:?$)")
+_NOTE_REFERENCE = re.compile(r"\s?\((?:see |refer to )?notes? \d[\w ,.]{0,12}\)", re.IGNORECASE)
+_MOST_MARKS = 5
+
+_CURRENCY = re.compile(CURRENCY)
+_CURRENCY_NAMES = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥"}
+_CURRENCY_NAME = re.compile(rf"\b({'|'.join(_CURRENCY_NAMES)})s?\b", re.IGNORECASE)
+_SCALE_WORD = "thousand|million|billion"
+_SCALE_NOTE = re.compile(
+    rf"""
+      (?:\bin\s?|\(|^)(?P<worded>{_SCALE_WORD})s?\b
+    | \b(?P<plural>{_SCALE_WORD})s(?=\)|,\sexcept|\sof\s(?:\S+\s)?(?:dollar|euro|pound|yen))
+    | (?-i:{CURRENCY})\s?['\u2019]?(?P<short>{SCALE})s?\b
+    | (?<![\w,.])['\u2019]?(?P<zeros>000)['\u2019]?s?\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_BRACKETED = re.compile(r"\s?\([^()]*\)")
+_UNIT_FILLER = re.compile(
+    r"except\b.*|\b(?:all|amounts|figures|in|of|u\.?s|unaudited)\b|\W", re.IGNORECASE
+)
+
+
+def clean(text: str) -> str:
+    """Text on one line, without invisible characters, superscripts or dot leaders."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _UNSEEN.sub("", text))
+    text = " ".join(_CONTROL.sub(" ", text).split())
+    return _DOT_LEADER.sub("", text).strip()
+
+
+def without_marks(text: str) -> str:
+    """A label or a figure without the footnote marks that follow it."""
+    text = _NOTE_REFERENCE.sub("", text)
+    for _ in range(_MOST_MARKS):
+        text, found = _LAST_MARK.subn("", text)
+        if not found:
+            break
+    return text
+
+
+def stated_unit(text: str) -> Unit:
+    """The unit that a note such as `(dollars in millions)` or `€'000` gives to other figures."""
+    note = _SCALE_NOTE.search(text)
+    if not note:
+        return NO_UNIT
+    nearby = text[max(0, note.start() - 16) : note.end() + 24]
+    symbol, name = _CURRENCY.search(nearby), _CURRENCY_NAME.search(nearby)
+    currency = symbol[0] if symbol else _CURRENCY_NAMES[name[1].lower()] if name else ""
+    return Unit(currency, SCALES[next(filter(None, note.groups())).lower()])
+
+
+def without_unit(text: str) -> str:
+    """A heading without its note about units, which is nothing if the note is all it holds."""
+    if _CURRENCY.fullmatch(text.strip("()")):
+        return ""
+    if not _SCALE_NOTE.search(text):
+        return text
+    text = _BRACKETED.sub(lambda aside: "" if _SCALE_NOTE.search(aside[0]) else aside[0], text)
+    text = " ".join(_SCALE_NOTE.sub("", text).split())
+    return text if _UNIT_FILLER.sub("", _CURRENCY_NAME.sub("", _CURRENCY.sub("", text))) else ""

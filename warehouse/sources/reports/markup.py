@@ -1,0 +1,123 @@
+"""HTML, as the SEC publishes it, and Markdown, which is read by way of HTML."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+from markdown_it import MarkdownIt
+
+from finreason.core.errors import InputError
+from finreason.warehouse.sources.reports.blocks import (
+    MAX_COLUMNS,
+    Block,
+    Grid,
+    Paragraph,
+    Row,
+    Span,
+)
+from finreason.warehouse.sources.reports.labels import MARK, clean
+from finreason.warehouse.sources.reports.plain import read_plain
+
+MAX_DEPTH = 2_048  # libxml2's own limit
+
+_UNSEEN_TAGS = {"head", "script", "style", "template", "noscript", "ix:header", "del", "s"}
+_BLOCK_TAGS = {
+    *("p", "div", "li", "dd", "dt", "blockquote", "section", "article", "center", "hr", "body"),
+    *("h1", "h2", "h3", "h4", "h5", "h6", "table", "caption", "tr", "pre"),
+}
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_RAISED = re.compile(r"vertical-align\s*:\s*super|(?<![-\w])top\s*:\s*-", re.IGNORECASE)
+
+
+def read_markdown(text: str) -> list[Block]:
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    tokens = parser.parse(text)
+    for token in tokens:
+        # A table typed without its line of dashes is still a table to its author.
+        lines = token.content.split("\n")
+        if token.type == "inline" and sum("|" in line or "\t" in line for line in lines) > 1:
+            token.type, token.tag = "code_block", "code"
+    return read_html(parser.renderer.render(tokens, parser.options, {}))
+
+
+def read_html(text: str) -> list[Block]:
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    root = etree.fromstring(text.encode(), parser)
+    if any("depth" in error.message for error in parser.error_log):
+        raise InputError(f"Its elements are nested over {MAX_DEPTH:,} deep.")
+    if root is None:
+        return []
+    _blank_unseen(root)
+    return list(_blocks(root))
+
+
+def _blank_unseen(root: etree._Element) -> None:
+    """Empty what a browser would hide, and raised footnote marks; space out what it would break."""
+    for element in list(root.iter()):
+        style = element.get("style", "")
+        is_raised = element.tag == "sup" or _RAISED.search(style)
+        if element.tag in _UNSEEN_TAGS or _HIDDEN.search(style):
+            element.clear(keep_tail=True)
+            element.tag = "span"
+        elif is_raised and MARK.fullmatch(_text(element)):
+            element.clear(keep_tail=True)
+        elif element.tag in _BLOCK_TAGS or element.tag in ("br", "td", "th"):
+            element.tail = f" {element.tail or ''}"
+            element.text = f" {element.text or ''}" if element.tag != "pre" else element.text
+
+
+def _text(element: etree._Element) -> str:
+    return clean("".join(element.itertext()))
+
+
+def _blocks(root: etree._Element) -> Iterator[Block]:
+    words: list[str] = []
+    tables = paragraphs = 0
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in _BLOCK_TAGS or element is root:
+            if text := "".join(words).strip():
+                paragraphs += 1
+                yield Paragraph(text, f"paragraph {paragraphs}")
+            words.clear()
+        if event == "end":
+            words.append(element.tail or "")
+        elif element.tag == "pre":
+            walk.skip_subtree()
+            yield from read_plain("".join(element.itertext()))
+        elif element.tag == "table" and not _is_page_layout(element):
+            walk.skip_subtree()
+            tables += 1
+            yield Grid(list(_rows(element, f"table {tables}")))
+        else:
+            words.append(element.text or "")
+
+
+def _is_page_layout(table: etree._Element) -> bool:
+    """A table that holds a table of several rows only arranges the page."""
+    return any(len(inner.findall(".//tr")) > 1 for inner in table.iterdescendants("table"))
+
+
+def _rows(table: etree._Element, place: str) -> Iterator[Row]:
+    yield from (Row.of([_text(caption)], place) for caption in table.findall("caption"))
+    hanging: list[tuple[Span, int]] = []  # cells of rows above, and how many more rows they cover
+    sections = ("thead/tr", "tr | *[not(self::thead or self::tfoot)]/tr", "tfoot/tr")
+    for row in (row for section in sections for row in table.xpath(section)):
+        above = sorted((span for span, _ in hanging), key=lambda span: span.left)
+        hanging = [(span, rows - 1) for span, rows in hanging if rows > 1]
+        spans, left = [], 0.0
+        for cell in row.iterchildren("td", "th"):
+            while above and above[0].left <= left:
+                left = max(left, above.pop(0).right)
+            span = Span(_text(cell), left, left + _extent(cell, "colspan"))
+            hanging += [(span, rows)] if (rows := _extent(cell, "rowspan") - 1) else []
+            spans.append(span)
+            left = span.right
+        yield Row(tuple(span for span in spans if span.text), place)
+
+
+def _extent(cell: etree._Element, attribute: str) -> int:
+    digits = re.match(r"\s*([0-9]{1,9})", cell.get(attribute, ""))
+    return min(max(int(digits[1]), 1), MAX_COLUMNS) if digits else 1
