@@ -16,7 +16,7 @@ ROUNDING_TOLERANCE = 0.005
 class Attempt:
     """What was submitted for one question: a program, a bare answer, or neither if unreadable."""
 
-    program: Program | None = None
+    program: Program = ()
     answer: Answer | None = None
     text: str = ""  # as submitted, kept where it could not be read
 
@@ -28,10 +28,7 @@ class Verdict:
     prog_correct: bool = False
     exe_correct_rounded: bool = False
     exe_correct_scaled: bool = False
-
-    @property
-    def right_by_wrong_program(self) -> bool:
-        return self.exe_correct and not self.prog_correct
+    right_by_wrong_program: bool = False
 
 
 def execute(program: Program, example: Example, engine: Engine[Any] | None = None) -> Answer | None:
@@ -55,6 +52,18 @@ def gold_program(example: Example) -> Program:
         return ()
 
 
+def label_fault(example: Example) -> str | None:
+    """Why the gold program does not give the gold answer; None if it does."""
+    solver = ProgramSolver(official_rows(example.question.page.table))
+    try:
+        answer = solver.solve(parse_program(example.gold.program))
+    except ProgramError as error:
+        return str(error)
+    if answer == example.gold.answer:
+        return None
+    return f"The program gives {answer}, not the labelled {example.gold.answer}."
+
+
 def judge(attempt: Attempt | None, example: Example, engine: Engine[Any] | None = None) -> Verdict:
     if attempt is None:
         return Verdict()
@@ -63,10 +72,12 @@ def judge(attempt: Attempt | None, example: Example, engine: Engine[Any] | None 
         answer = execute(attempt.program, example, engine)
     elif isinstance(answer, float):
         answer = round(answer, PLACES)
+    prog_correct = are_equivalent(gold_program(example), attempt.program)
     return Verdict(
         answer=answer,
         exe_correct=answer == gold,
-        prog_correct=are_equivalent(gold_program(example), attempt.program or ()),
+        prog_correct=prog_correct,
+        right_by_wrong_program=bool(attempt.program) and answer == gold and not prog_correct,
         exe_correct_rounded=is_near(answer, gold),
         exe_correct_scaled=any(is_near(answer, gold, scale) for scale in (1, 100, 0.01)),
     )

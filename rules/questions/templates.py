@@ -70,7 +70,8 @@ def _about_series(draft: Draft, series: Series) -> Iterator[Template]:
         f"Was {name} higher in {new} than in {old}?",
         f"Did {name} in {new} exceed the amount for {old}?",
     ))  # fmt: skip
-    yield Template(0.7, "divide({0}, {1}), multiply(#0, {0})", (_last(series), series.by_year[years[-2]]), (
+    latest = (_last(series), series.by_year[years[-2]])
+    yield Template(0.7, "divide({0}, {1}), multiply(#0, {0})", latest, (
         f"If {name} keeps changing at the {years[-1]} rate, what will it be in {years[-1] + 1}?",
         f"At the same growth as in {years[-1]}, what is the estimate of {name} for the next year?",
     ))  # fmt: skip

@@ -5,18 +5,17 @@ other systems' outputs, which no model here may see.
 """
 
 import json
-import math
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
 from finreason.core.errors import InputError
-from finreason.core.example import SPLITS, Answer, Example, Gold, Question, Split
+from finreason.core.example import SPLITS, Example, Gold, Question, Split
 from finreason.core.files import content_hash, write_text
-from finreason.core.numbers import literal_value
 from finreason.core.page import Page
 from finreason.core.progress import Progress, no_progress
+from finreason.warehouse.sources.answers import read_answer
 from finreason.warehouse.sources.download import fetch_files
 from finreason.warehouse.sources.records import Record, read_json
 
@@ -102,29 +101,12 @@ def read_entry(record: Any, default_id: str, pages: dict[Page, Page]) -> Entry:
     return Entry(example, tuple(name for name, value in fields.items() if value is None))
 
 
-def read_answer(value: Any) -> Answer | None:
-    """A finite number, "yes" or "no"; None for anything else."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if not isinstance(value, str | int | float):
-        return None
-    text = str(value).strip().lower()
-    if text in ("yes", "no"):
-        return text
-    try:
-        number = literal_value(text)
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
-
-
 def write_examples(path: Path, examples: Iterable[Example]) -> None:
     write_text(path, json.dumps([_record(example) for example in examples]))
 
 
 def _record(example: Example) -> Record:
     page, gold = example.question.page, example.gold
-    facts = {fact.key: fact.text for fact in page.facts} if gold.fact_keys else {}
     return {
         "id": example.id,
         "filename": example.page_id,
@@ -135,7 +117,7 @@ def _record(example: Example) -> Record:
             "question": example.question.text,
             "program": gold.program,
             "exe_ans": gold.answer,
-            "gold_inds": {key: facts.get(key, "") for key in gold.fact_keys},
+            "gold_inds": gold.fact_keys,
         },
     }
 

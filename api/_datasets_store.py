@@ -1,0 +1,105 @@
+"""Prepared datasets in the home folder: `datasets/NAME/`.
+
+`prepared.json` holds the validated examples, each page once, and names the folder beside it that
+keeps the files they came from. It is written last, so an interrupted preparation changes nothing.
+"""
+
+import json
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from finreason.core.errors import InputError
+from finreason.core.example import SPLITS, Dataset, Example, Gold, Question, Split
+from finreason.core.files import atomic_path, write_text
+from finreason.core.page import Page
+from finreason.core.settings import home
+
+FORMAT_VERSION = 1
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+
+def dataset_folder(name: str) -> Path:
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"{name!r} is not a dataset's name. Use up to 64 lower-case letters, digits, - and _."
+        )
+    return home() / "datasets" / name
+
+
+def prepared_names() -> list[str]:
+    return sorted(path.parent.name for path in (home() / "datasets").glob("*/prepared.json"))
+
+
+def kept_files(name: str) -> dict[Split, Path]:
+    """The files that the prepared copy was made from."""
+    return {split: dataset_folder(name) / path for split, path in _read(name)["files"].items()}
+
+
+def load_dataset(name: str) -> Dataset:
+    stored = _read(name)
+    pages = [
+        Page(tuple(before), tuple(map(tuple, table)), tuple(after))
+        for before, table, after in stored["pages"]
+    ]
+    splits = {
+        split: tuple(
+            Example(id_, page_id, Question(text, pages[page]), Gold(program, answer, tuple(keys)))
+            for id_, page_id, text, page, program, answer, keys in stored["splits"][split]
+        )
+        for split in SPLITS
+    }
+    return Dataset(name, stored["content_hash"], splits, stored["is_official"])
+
+
+def save_dataset(dataset: Dataset, files: Mapping[Split, Path]) -> None:
+    folder = dataset_folder(dataset.name)
+    kept = folder / f"files-{dataset.content_hash[:12]}"
+    for path in files.values():
+        with atomic_path(kept / path.name) as copy:
+            shutil.copyfile(path, copy)
+    pages: dict[Page, int] = {}
+    splits = {
+        split: [_row(example, pages) for example in examples]
+        for split, examples in dataset.splits.items()
+    }
+    stored = {
+        "format_version": FORMAT_VERSION,
+        "content_hash": dataset.content_hash,
+        "is_official": dataset.is_official,
+        "files": {split: f"{kept.name}/{path.name}" for split, path in files.items()},
+        "pages": [(page.before, page.table, page.after) for page in pages],
+        "splits": splits,
+    }
+    write_text(folder / "prepared.json", json.dumps(stored))
+    for older in set(folder.glob("files-*")) - {kept}:
+        shutil.rmtree(older)
+
+
+def _row(example: Example, pages: dict[Page, int]) -> tuple[object, ...]:
+    question, gold = example.question, example.gold
+    page = pages.setdefault(question.page, len(pages))
+    labels = gold.program, gold.answer, gold.fact_keys
+    return example.id, example.page_id, question.text, page, *labels
+
+
+def _read(name: str) -> dict[str, Any]:
+    path = dataset_folder(name) / "prepared.json"
+    if name in ("finqa", "sample"):
+        remedy = f"`finreason run --dataset {name}`"
+    else:
+        remedy = f"`finreason dataset add {name} FILE`"
+    try:
+        stored: dict[str, Any] = json.loads(path.read_bytes())
+        version = stored["format_version"]
+    except FileNotFoundError:
+        others = f" Prepared so far: {', '.join(prepared_names())}." if prepared_names() else ""
+        raise InputError(f"There is no dataset {name} yet. Run {remedy}.{others}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged. Delete it, then run {remedy}.") from error
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer finreason. Upgrade to read it.")
+    return stored
