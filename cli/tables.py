@@ -1,10 +1,12 @@
 """Query results as tables in the terminal."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from decimal import Decimal
 
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from finreason.cli.console import results
@@ -28,13 +30,35 @@ def show_query(
 def show_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(columns):
-        is_number = any(type(row[index]) in (int, float) for row in rows)
+        is_number = any(type(row[index]) in (int, float, Decimal) for row in rows)
         table.add_column(_cell(name), justify="right" if is_number else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))
     if title:
         results.print(f"\n{title}", style="bold")
-    results.print(table)
+    unlimited = results.options.update_width(sys.maxsize)
+    table.width = results.measure(table, options=unlimited).maximum
+    if table.width <= results.width or not results.is_terminal:
+        results.print(table, crop=False)
+    elif sum(_longest_word(column) + 3 for column in table.columns) <= results.width:
+        table.width = None  # wrap between words
+        results.print(table)
+    else:
+        _show_records(columns, rows)
+
+
+def _longest_word(column: Column) -> int:
+    words = (word for cell in (column.header, *column.cells) for word in str(cell).split())
+    return max(map(len, words), default=0)
+
+
+def _show_records(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """A line for each value, where the terminal is too narrow for a line for each row."""
+    for row in rows:
+        record = Table.grid(Column(style="bold"), Column(overflow="fold"), padding=(0, 2))
+        for name, value in zip(columns, row, strict=True):
+            record.add_row(_cell(name), _cell(value))
+        results.print(record, "")
 
 
 def _cell(value: object) -> Text:

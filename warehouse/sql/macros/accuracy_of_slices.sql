@@ -5,9 +5,9 @@ WITH pages AS (
     SELECT
         evaluation_id,
         slice,
-        count(*) AS questions,
-        count(*) FILTER (exe_correct) AS exe_right,
-        count(*) FILTER (prog_correct) AS prog_right
+        count(*)::DOUBLE AS questions,
+        sum(coalesce(exe_correct, false)::DOUBLE) AS exe_right,
+        sum(coalesce(prog_correct, false)::DOUBLE) AS prog_right
     FROM query_table(relation)
     GROUP BY evaluation_id, slice, hash(page_id)
 ),
@@ -27,8 +27,8 @@ slices AS (
 
 SELECT
     * EXCLUDE (exe_n, prog_n),
-    wilson_interval(exe_acc, exe_n)['low'] AS exe_low,
-    wilson_interval(exe_acc, exe_n)['high'] AS exe_high,
-    wilson_interval(prog_acc, prog_n)['low'] AS prog_low,
-    wilson_interval(prog_acc, prog_n)['high'] AS prog_high
+    wilson_low(exe_acc, exe_n) AS exe_low,
+    wilson_high(exe_acc, exe_n) AS exe_high,
+    wilson_low(prog_acc, prog_n) AS prog_low,
+    wilson_high(prog_acc, prog_n) AS prog_high
 FROM slices

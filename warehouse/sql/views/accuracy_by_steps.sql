@@ -2,17 +2,14 @@
 WITH sliced AS (
     SELECT
         evaluation_id,
-        CASE WHEN gold_steps > 3 THEN 3 ELSE gold_steps END AS slice,
+        step_group(gold_steps) AS slice,
         page_id,
         exe_correct,
         prog_correct
     FROM stored.finqa_predictions
 )
 
-SELECT
-    evaluations.*,
-    CASE WHEN slice = 3 THEN '3+' ELSE slice::VARCHAR END AS steps,
-    accuracies.* EXCLUDE (evaluation_id, slice)
+SELECT * RENAME (slice AS steps)
 FROM evaluations
-JOIN accuracy_of_slices('sliced') AS accuracies USING (evaluation_id)
+JOIN accuracy_of_slices('sliced') USING (evaluation_id)
 ORDER BY evaluation_id, steps

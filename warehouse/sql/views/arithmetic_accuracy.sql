@@ -3,16 +3,17 @@ WITH counted AS (
     SELECT
         commit_number, run_id, model_id, system, alignment, test_set, digits,
         count(*) AS n,
-        count(*) FILTER (correct) / count(*) AS accuracy,
+        count(*) FILTER (problems.correct) AS correct,
+        count(*) FILTER (problems.correct) / count(*) AS accuracy,
         avg(difference_ratio) AS difference_ratio
-    FROM stored.arithmetic_predictions
+    FROM stored.arithmetic_predictions AS problems
     GROUP BY ALL
 )
 
 SELECT
     counted.* EXCLUDE (commit_number),
-    wilson_interval(accuracy, n)['low'] AS accuracy_low,
-    wilson_interval(accuracy, n)['high'] AS accuracy_high,
+    wilson_low(accuracy, n) AS accuracy_low,
+    wilson_high(accuracy, n) AS accuracy_high,
     runs.finished_at,
     commit_number = max(commit_number) OVER (
         PARTITION BY counted.model_id, test_set, alignment

@@ -1,0 +1,68 @@
+// What all the charts share. Stored text reaches the page only through `element` and `label`.
+
+const COLOURS = ["#2563c9", "#e8890c", "#1b9e77", "#cc4c8a", "#7a5cc7", "#56b4e9", "#8c6d31", "#6b7785"];
+const PERCENT_AXIS = { tickformat: ".0%", rangemode: "tozero" };
+
+const byId = (id) => document.getElementById(id);
+const column = (rows, name) => rows.map((row) => row[name]);
+const distinct = (values) => [...new Set(values)];
+const percent = (value) => `${(100 * value).toFixed(1)}%`;
+const words = (name) => (name ?? "unknown").replaceAll("_", " ");
+// Plotly reads a little HTML in its labels.
+const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function groups(rows, key) {
+  const grouped = new Map();
+  for (const row of rows) {
+    if (!grouped.has(key(row))) grouped.set(key(row), []);
+    grouped.get(key(row)).push(row);
+  }
+  return [...grouped];
+}
+
+// A model keeps its colour in every chart.
+function colourOf(row, index) {
+  return COLOURS[(row.place ? row.place - 1 : index) % COLOURS.length];
+}
+
+// `names` are the columns of an accuracy, its low end and its high end.
+function interval(rows, [value, low, high], colour = "#1c2430") {
+  return {
+    array: rows.map((row) => row[high] - row[value]),
+    arrayminus: rows.map((row) => row[value] - row[low]),
+    color: colour, thickness: 1.2, width: 3,
+  };
+}
+
+function hover(rows, [value, low, high]) {
+  const describe = (row) => `${percent(row[value])} (${percent(row[low])} to ${percent(row[high])}), n = ${row.n}`;
+  return { hovertext: rows.map(describe), hoverinfo: "text+name" };
+}
+
+function plot(id, traces, whenEmpty, { xaxis, yaxis, ...layout } = {}) {
+  const holder = byId(id);
+  Plotly.purge(holder);
+  holder.replaceChildren();
+  if (!traces.length) {
+    holder.append(element("p", "empty", whenEmpty));
+    return;
+  }
+  const axis = { gridcolor: "#edf0f4", zeroline: false, automargin: true, fixedrange: true };
+  Plotly.newPlot(holder, traces, {
+    height: 310,
+    margin: { l: 8, r: 16, t: 12, b: 8 },
+    font: { family: "system-ui, sans-serif", size: 12, color: "#1c2430" },
+    hoverlabel: { namelength: -1 },
+    showlegend: true,
+    legend: { orientation: "h", x: 0, xref: "container", y: 1.02, yanchor: "bottom" },
+    xaxis: { ...axis, ...xaxis },
+    yaxis: { ...axis, ...yaxis },
+    ...layout,
+  }, { displayModeBar: false, responsive: true });
+}

@@ -1,0 +1,34 @@
+-- One row is a line in one of the paper's ablation tables: a cell among others that differ from it
+-- only in the setting under study.
+WITH studied AS (
+    SELECT
+        study,
+        CASE study
+            WHEN 'variant' THEN system
+            WHEN 'recall' THEN recall
+            WHEN 'heads' THEN heads::VARCHAR
+            WHEN 'selector' THEN selector_threshold::VARCHAR
+            WHEN 'additions' THEN if(additions, 'on', 'off')
+        END AS setting,
+        ablation_cells.*
+    FROM ablation_cells, unnest(['variant', 'recall', 'heads', 'selector', 'additions']) AS _ (study)
+    -- Variants are compared at the paper's settings. The baseline has no recall by definition.
+    WHERE study != 'variant' OR (
+        (system = 'baseline' OR coalesce(recall, 'both') = 'both')
+        AND coalesce(heads, 0) IN (0, 4)
+        AND coalesce(selector_threshold, 1) = 1
+    )
+)
+
+SELECT *
+FROM studied
+QUALIFY count(*) OVER (
+    PARTITION BY
+        study, dataset, data_hash, split, facts, profile, encoder, steps,
+        if(study = 'variant', NULL, system),
+        if(study IN ('variant', 'recall'), NULL, recall),
+        if(study IN ('variant', 'heads'), NULL, heads),
+        if(study IN ('variant', 'selector'), NULL, selector_threshold),
+        if(study = 'additions', NULL, additions)
+) > 1
+ORDER BY dataset, split, facts, profile, study, steps, system, try_cast(setting AS INT), setting
