@@ -46,7 +46,7 @@ def multiply(sheet: Sheet, left: str, right: str) -> Work[str]:
 
 
 def divide(sheet: Sheet, dividend: str, divisor: str, places: int) -> Work[tuple[str, str, bool]]:
-    """Long division: the whole part, at most `places` more digits, and whether none is left over."""
+    """Long division: the whole part, at most `places` more digits, and whether it came out."""
     nought = yield from zero(sheet)
     quotient = remainder = ""
     for brought_down in dividend + nought * places:

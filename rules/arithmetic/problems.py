@@ -1,6 +1,7 @@
 """The seeded test sets. Training sees windows only, so none of these problems is in it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -134,9 +135,11 @@ _RECIPES: dict[str, _Recipe] = _PAPER | {
 }
 PAPER_SETS = tuple(_PAPER)
 TEST_SETS = tuple(_RECIPES)
+WHOLE_SUM_SETS = ("short_addition", "random_addition", "perfect_decimal_addition")
 
 
-def generate_cases(seed: int = 0, test_sets: Iterable[str] = TEST_SETS) -> list[Case]:
+@lru_cache(maxsize=2)
+def generate_cases(seed: int, test_sets: tuple[str, ...] = TEST_SETS) -> tuple[Case, ...]:
     """No set repeats a problem. Its lengths take turns, so its first few cases cover them all."""
     cases = []
     for name in test_sets:
@@ -146,7 +149,7 @@ def generate_cases(seed: int = 0, test_sets: Iterable[str] = TEST_SETS) -> list[
         while len(problems) < count * len(lengths):
             problems[make(random, lengths[len(problems) % len(lengths)])] = None
         cases += [make_case(name, problem) for problem in problems]
-    return cases
+    return tuple(cases)
 
 
 def by_test_set(cases: Iterable[Case]) -> dict[str, list[Case]]:
@@ -156,6 +159,8 @@ def by_test_set(cases: Iterable[Case]) -> dict[str, list[Case]]:
     return sets
 
 
-def first_of_each(cases: Iterable[Case], count: int, max_digits: int | None = None) -> list[Case]:
+def first_of_each(
+    cases: Iterable[Case], count: int | None, max_digits: int | None = None
+) -> list[Case]:
     short = (case for case in cases if max_digits is None or case.digits <= max_digits)
     return [case for group in by_test_set(short).values() for case in group[:count]]

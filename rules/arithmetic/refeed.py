@@ -26,13 +26,13 @@ class RefeedFormatter:
         self._accepted: dict[str, str] = {}
 
     def solve(self, text: str, places: int | None = None, trace: list[str] | None = None) -> str:
-        check_places(places)
         return self.finish(self._work(text, places, trace))
 
-    def solve_all(self, texts: Iterable[str], places: int | None = None) -> list[str | Failure]:
+    def solve_all(
+        self, texts: Iterable[str], places: int | None = None, trace: list[str] | None = None
+    ) -> list[str | Failure]:
         """Each problem's answer, or why it has none. They share each call of the network."""
-        check_places(places)
-        return self._run([self._work(text, places, None) for text in texts])
+        return self._run([self._work(text, places, trace) for text in texts])
 
     def finish(self, work: Work[Result]) -> Result:
         (result,) = self._run([work])
@@ -41,6 +41,7 @@ class RefeedFormatter:
         return result
 
     def _work(self, text: str, places: int | None, trace: list[str] | None) -> Work[str]:
+        check_places(places)
         sheet = Sheet(self.alignment, trace)
         return (yield from expressions.solve(sheet, parse_problem(text), places))
 

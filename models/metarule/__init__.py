@@ -1,0 +1,1 @@
+"""MetaRuleGPT: the byte-level transformer, its training, its certificate and its controls."""

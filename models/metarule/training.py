@@ -1,0 +1,75 @@
+"""Trains MetaRuleGPT or a control, and certifies the result."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import torch
+
+from finreason.core.progress import Progress
+from finreason.models.checkpoint import Manifest
+from finreason.models.metarule.certificate import Certificate, FamilyCheck
+from finreason.models.metarule.config import CERTIFIED, MetaRuleRecipe
+from finreason.models.metarule.rule_course import RuleCourse, held_out_windows
+from finreason.models.metarule.storage import StoredModel, rewriter, weights_hash
+from finreason.models.metarule.transformer import ByteTransformer, encode
+from finreason.models.metarule.whole_sums import WholeSumCourse
+from finreason.models.training.config import CurvePoint, Device
+from finreason.models.training.loop import Course, train
+from finreason.rules.arithmetic.records import rule_records
+from finreason.rules.arithmetic.verigate import RULE_SET
+
+
+def train_network(
+    manifest: Manifest, device: Device, state_folder: Path, progress: Progress
+) -> tuple[StoredModel, list[CurvePoint]]:
+    """The manifest's system becomes `metarulegpt` only if the certificate allows it."""
+    recipe, seed = MetaRuleRecipe(**manifest.config), manifest.seed
+    torch.manual_seed(seed)
+    network = ByteTransformer(recipe.network)
+    held_out = held_out_windows(rule_records(), recipe.held_out_share, seed)
+    course: Course[ByteTransformer] = (
+        WholeSumCourse(recipe, seed)
+        if recipe.whole_sum_digits
+        else RuleCourse([r for r in rule_records() if r.window not in held_out], recipe, seed)
+    )
+    curve = train(
+        network,
+        course,
+        recipe.training.model_copy(update={"device": device}),
+        seed=seed,
+        state_folder=state_folder,
+        activity=f"Training {manifest.model_id}",
+        progress=progress,
+    )
+    network.cpu()
+    certificate = None if recipe.whole_sum_digits else certify(network, held_out)
+    if certificate and not certificate.objection(certificate.weights_hash):
+        manifest.system = CERTIFIED
+    manifest.metrics = {
+        "parameters": sum(parameter.numel() for parameter in network.parameters()),
+        "training_seconds": curve[-1].seconds,
+    }
+    return StoredModel(manifest, network, certificate), curve
+
+
+def certify(network: ByteTransformer, held_out: Collection[str] = ()) -> Certificate:
+    """Check every window. One counts as right only if decoding it, as inference does, agrees."""
+    records = rule_records()
+    margins = network.margins(**encode((r.window, r.output) for r in records)).tolist()
+    promising = [r.window for r, margin in zip(records, margins, strict=True) if margin > 0]
+    decoded = dict(zip(promising, rewriter(network)(promising), strict=True))
+    groups: dict[tuple[str, bool], list[tuple[bool, float]]] = {}
+    for (family, window, output), margin in zip(records, margins, strict=True):
+        outcome = (decoded.get(window) == output, margin)
+        groups.setdefault((family, window in held_out), []).append(outcome)
+    checks = [
+        FamilyCheck(
+            family=family,
+            held_out=is_held_out,
+            windows=len(outcomes),
+            correct=sum(is_right for is_right, _ in outcomes),
+            min_margin=round(min(margin for _, margin in outcomes), 3),
+        )
+        for (family, is_held_out), outcomes in sorted(groups.items())
+    ]
+    return Certificate(rule_set=RULE_SET, weights_hash=weights_hash(network), checks=checks)
