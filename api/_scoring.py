@@ -79,7 +79,7 @@ def score_file(
 ) -> Score:
     """Score a file against `gold`, or else the split that holds its ids. A name also stores it."""
     if name is not None:
-        _check_name(name)
+        check_name(name)
     attempts = read_predictions(predictions)
     against = read_gold(gold) if gold else find_gold(attempts.keys(), progress)
     known = against.ids
@@ -91,7 +91,7 @@ def score_file(
     return _count(attempts, against)
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     if not (name.strip() and name.isprintable() and len(name) <= _MAX_NAME):
         raise InputError(f"--name needs 1 to {_MAX_NAME} printable characters.")
     if _OWN_SYSTEMS.fullmatch(name.strip().lower()):

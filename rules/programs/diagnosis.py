@@ -7,6 +7,7 @@ from typing import Literal
 from finreason.core.example import Example, Question
 from finreason.core.numbers import literal_value
 from finreason.core.page import QUESTION_KEY, Page, Quantity, text_fact
+from finreason.rules.programs.grounding import question_quantities
 from finreason.rules.programs.language import (
     TABLE_OPERATORS,
     Program,
@@ -28,6 +29,7 @@ ErrorType = Literal["operator", "operand", "operator_and_operand", "invalid", "m
 Operand = float | str
 """A number's size, or a row's name. Sign and percent are dropped, as labellers often drop them."""
 
+_EXTRA_STEPS_EXAMINED = 5  # the searches below are quadratic in the steps
 _SCALES = (1e-9, 1e-6, 1e-3, 1e-2, 1e2, 1e3, 1e6, 1e9)
 
 
@@ -75,6 +77,8 @@ def gold_fact_keys(example: Example) -> list[str]:
 
 def _program_causes(program: Program, example: Example, trace: Prediction | None) -> Iterator[str]:
     gold, question = gold_program(example), example.question
+    if len(program) > len(gold) + _EXTRA_STEPS_EXAMINED:
+        yield "too_many_steps"
     missed = _operands(gold, constants=False) - _operands(program)
     strays = _operands(program, constants=False) - _operands(gold)
     if any(is_correct(swapped, example) for swapped in _swaps(program)):
@@ -145,9 +149,7 @@ def _dates(text: str) -> set[str]:
 
 def _places(operand: Operand, question: Question) -> list[Quantity]:
     """Everywhere that an operand may have been read."""
-    table = question.page.table
-    facts = (text_fact(QUESTION_KEY, question.text), *question.page.facts)
-    quantities = [quantity for fact in facts for quantity in fact.quantities]
+    table, quantities = question.page.table, question_quantities(question)
     if isinstance(operand, str):
         return [q for q in quantities if q.row is not None and table[q.row][0] == operand][-1:]
     return [quantity for quantity in quantities if float(quantity.number.bare) == operand]

@@ -16,8 +16,11 @@ CONSTANTS = (
 END = "EOF"
 MAX_STEPS = 100
 MAX_CHARACTERS = 20_000
+MAX_OPERAND_CHARACTERS = 1_000
 
-_STEP_START = re.compile(rf"(?:^|(?<=\)),)\s*({'|'.join(OPERATORS)})\(")
+_OPERATOR = rf"(?i:({'|'.join(OPERATORS)}))\("
+_STEP_START = re.compile(rf"(?:^|(?<=\))\s*+,)\s*+{_OPERATOR}", re.ASCII)
+_INNER_STEP = re.compile(rf"(?<=[(,])\s*+{_OPERATOR}([^()]*+\))(?=\s*+[,)])", re.ASCII)
 
 
 class ProgramError(InputError):
@@ -36,13 +39,27 @@ Program = tuple[Step, ...]
 
 
 def parse_program(text: str) -> Program:
-    """Read `subtract(153.7, 139.9), divide(#0, 139.9)`."""
+    """Read `subtract(153.7, 139.9), divide(#0, 139.9)`, or the same steps nested."""
     if len(text) > MAX_CHARACTERS:
         raise ProgramError(f"A program may have at most {MAX_CHARACTERS:,} characters.")
-    before, *parts = _STEP_START.split(text.strip().removesuffix(END).rstrip(", "))
+    steps, text = _unnest(text.strip().removesuffix(END).rstrip(", "))
+    before, *parts = _STEP_START.split(text)
     if before or not parts:
         raise ProgramError(f"{text[:60]!r} does not start with a step such as divide(1, 2).")
-    return _checked([_parse_step(*step) for step in zip(parts[::2], parts[1::2], strict=True)])
+    steps += [_parse_step(*step) for step in zip(parts[::2], parts[1::2], strict=True)]
+    return _checked(steps)
+
+
+def _unnest(text: str) -> tuple[list[Step], str]:
+    """Take the inner steps out of `divide(subtract(5, 3), 3)`, leaving `divide(#0, 3)`."""
+    steps: list[Step] = []
+    is_nested = "#" not in text
+    while is_nested and len(steps) <= MAX_STEPS and (inner := _INNER_STEP.search(text)):
+        if text.count("(", 0, inner.start()) == text.count(")", 0, inner.start()):
+            break  # the next step of a flat program
+        text = f"{text[: inner.start()]} #{len(steps)}{text[inner.end() :]}"
+        steps.append(_parse_step(*inner.groups()))
+    return steps, text
 
 
 def _parse_step(operator: str, rest: str) -> Step:
@@ -50,7 +67,7 @@ def _parse_step(operator: str, rest: str) -> Step:
     left, comma, right = rest.removesuffix(")").rpartition(", " if ", " in rest else ",")
     if not (rest.endswith(")") and comma):
         raise ProgramError(f"{operator}({rest[:60]} needs two operands and a closing bracket.")
-    return Step(operator, left.strip(), right.strip())
+    return Step(operator.lower(), left.strip(), right.strip())
 
 
 def parse_tokens(tokens: Sequence[str]) -> Program:
@@ -68,6 +85,8 @@ def parse_tokens(tokens: Sequence[str]) -> Program:
 def _checked(steps: list[Step]) -> Program:
     if not 1 <= len(steps) <= MAX_STEPS:
         raise ProgramError(f"A program needs 1 to {MAX_STEPS} steps, not {len(steps)}.")
+    if any(len(part) > MAX_OPERAND_CHARACTERS for step in steps for part in step):
+        raise ProgramError(f"An operand may have at most {MAX_OPERAND_CHARACTERS:,} characters.")
     return tuple(steps)
 
 

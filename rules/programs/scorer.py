@@ -97,6 +97,6 @@ def is_near(answer: Answer | None, gold: Answer, scale: float = 1) -> bool:
     if math.isclose(answer, target, rel_tol=ROUNDING_TOLERANCE, abs_tol=noise):
         return True
     return any(
-        abs(answer) >= 10 ** (1 - places) and round(target, places) == answer
+        abs(answer) >= 10 ** (1 - places) and math.isclose(round(target, places), answer)
         for places in range(PLACES + 1)
     )

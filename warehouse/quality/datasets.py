@@ -13,14 +13,12 @@ from great_expectations.expectations import Expectation
 
 from finreason.core.example import Split
 from finreason.rules.programs.scorer import label_fault
-from finreason.warehouse.quality.suites import Suite, check_suites
+from finreason.warehouse.quality.suites import WARNING, Suite, check_suites
 from finreason.warehouse.sources.finqa import OFFICIAL_COUNTS, Entry
+from finreason.warehouse.sources.records import bad_rows_allowed
 from finreason.warehouse.writer import Run
 
 logger = logging.getLogger(__name__)
-
-BAD_SHARE_ALLOWED = 0.1
-BAD_ROWS_ALWAYS_ALLOWED = 5
 
 _COLUMNS = ["id", "page_id", "split", "bad_fields", "label_fault", "reason"]
 
@@ -77,25 +75,24 @@ def _across_splits() -> list[Expectation]:
 
 
 def _within_split(count: int, official_count: int) -> list[Expectation]:
-    allowed = min(count - 1, max(BAD_ROWS_ALWAYS_ALLOWED, int(count * BAD_SHARE_ALLOWED)))
-    expectations = [
+    expectations: list[Expectation] = [
         gxe.ExpectTableRowCountToBeBetween(min_value=1, notes="No split is empty."),
         gxe.ExpectColumnValuesToBeNull(
-            column="bad_fields", severity="warning", notes="Each row has FinQA's fields and types."
+            column="bad_fields", severity=WARNING, notes="Each row has FinQA's fields and types."
         ),
         gxe.ExpectColumnValuesToBeNull(
-            column="label_fault", severity="warning", notes="Each program executes to its exe_ans."
+            column="label_fault", severity=WARNING, notes="Each program executes to its exe_ans."
         ),
         gxe.ExpectColumnValuesToBeNull(
             column="reason",
-            mostly=(count - allowed - 0.5) / count if count else 1,
+            mostly=(count - bad_rows_allowed(count) - 0.5) / count if count else 1,
             notes="Most rows are well formed, with a program that executes to its exe_ans.",
         ),
     ]
     if official_count:
         expectations.append(
             gxe.ExpectTableRowCountToEqual(
-                value=official_count, severity="warning", notes="The count is the official one."
+                value=official_count, severity=WARNING, notes="The count is the official one."
             )
         )
     return expectations

@@ -1,5 +1,6 @@
 """Runs suites of expectations, and sends their results to the warehouse and to Data Docs."""
 
+import html
 import re
 import shutil
 from collections.abc import Sequence
@@ -17,11 +18,14 @@ from great_expectations.data_context.types.base import (
     ProgressBarsConfig,
 )
 from great_expectations.expectations import Expectation
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from finreason.core.errors import InputError
 from finreason.core.settings import home
 from finreason.warehouse.sources.records import name_some
 from finreason.warehouse.writer import Run
+
+WARNING = FailureSeverity.WARNING
 
 _REMOTE_LOGO = re.compile(r"<img[^>]*great-expectations-web-assets[^>]*>")
 
@@ -67,7 +71,6 @@ def _context(site: Path) -> AbstractDataContext:
         "site",
         {
             "class_name": "SiteBuilder",
-            "show_how_to_buttons": False,
             "store_backend": {
                 "class_name": "TupleFilesystemStoreBackend",
                 "base_directory": str(site),
@@ -87,15 +90,22 @@ def _validate(context: AbstractDataContext, suite: Suite) -> list[dict[str, Any]
         suite=context.suites.add(gx.ExpectationSuite(name, expectations=suite.expectations)),
     )
     outcome = context.validation_definitions.add(definition).run(
-        batch_parameters={"dataframe": suite.rows},
+        batch_parameters={"dataframe": _escaped(suite.rows)},
         result_format={"result_format": "COMPLETE", "unexpected_index_column_names": ["id"]},
     )
     return [_result_row(suite, result) for result in outcome.results]
 
 
+def _escaped(rows: pd.DataFrame) -> pd.DataFrame:
+    """Data Docs put the values of failing rows into their HTML as they are."""
+    return rows.map(lambda cell: html.escape(cell, quote=False) if isinstance(cell, str) else cell)
+
+
 def _result_row(suite: Suite, result: Any) -> dict[str, Any]:
     config = result.expectation_config
-    failed_ids = [row["id"] for row in result.result.get("unexpected_index_list", ())]
+    failed_ids = [
+        html.unescape(row["id"]) for row in result.result.get("unexpected_index_list", ())
+    ]
     return {
         "split": suite.split,
         "suite": suite.name,
@@ -123,4 +133,4 @@ def _publish(context: AbstractDataContext, site: Path) -> None:
 def _describe(row: dict[str, Any]) -> str:
     where = f" in {row['split']}" if row["split"] else ""
     ids = f": {name_some(row['failed_ids'])}" if row["failed_ids"] else ""
-    return f"- {row['description']} {row['expectation']} failed{where}{ids}"
+    return f'- "{row["description"]}" ({row["expectation"]}) failed{where}{ids}'

@@ -6,6 +6,7 @@ gzipped, so a mirror is read afresh each time: that is how a change is noticed.
 
 import gzip
 import hashlib
+import io
 import threading
 import zlib
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ from pathlib import Path
 import httpx
 import tenacity
 
+from finreason.core import text
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.files import atomic_path, content_hash, file_hash
 from finreason.core.progress import Progress, no_progress
@@ -38,7 +40,7 @@ def fetch_files(
     source: str | None = None,
     progress: Progress = no_progress,
 ) -> dict[str, Path]:
-    """A local path for each file name in `checksums`, to be read with `read_bytes`.
+    """A local path for each file name in `checksums`, to be read with `read_unpacked`.
 
     They come from `source`, a folder or a mirror's URL; without one, from the cache or else
     from under `pinned_url`.
@@ -52,10 +54,10 @@ def fetch_files(
     if source.lower().startswith(("http://", "https://")):
         cache /= f"mirror-{content_hash(source)[:12]}"
         return {name: _fetch_mirrored(source, cache / name, progress) for name in checksums}
-    return {name: find_file(Path(source).expanduser(), name) for name in checksums}
+    return {name: _find_file(Path(source).expanduser(), name) for name in checksums}
 
 
-def find_file(folder: Path, name: str) -> Path:
+def _find_file(folder: Path, name: str) -> Path:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a folder or URL that holds {name}.")
     for path in (folder / name, folder / f"{name}.gz"):
@@ -64,16 +66,14 @@ def find_file(folder: Path, name: str) -> Path:
     raise InputError(f"{folder} holds neither {name} nor {name}.gz.")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_unpacked(path: Path) -> bytes:
     """A file's bytes, unpacked if it is gzipped."""
-    try:
-        with path.open("rb") as file:
-            is_gzipped = file.peek(2).startswith(b"\x1f\x8b")
-            content = (gzip.GzipFile(fileobj=file) if is_gzipped else file).read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is damaged ({error}). Copy or download it again.") from error
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    content = text.read_bytes(path, MAX_BYTES)
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{path} is damaged ({error}). Copy or download it again.") from error
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} holds over {MAX_BYTES // 10**6} MB, which is the limit.")
     return content
@@ -81,7 +81,7 @@ def read_bytes(path: Path) -> bytes:
 
 def unpacked_hash(path: Path) -> str:
     """The SHA-256 of a file's content, the same whether or not it is gzipped."""
-    return hashlib.sha256(read_bytes(path)).hexdigest()
+    return hashlib.sha256(read_unpacked(path)).hexdigest()
 
 
 def _fetch_pinned(url: str, path: Path, sha256: str, progress: Progress) -> Path:

@@ -123,7 +123,9 @@ def _record(example: Example) -> Record:
 
 
 def _text(value: Any) -> str | None:
-    return str(value) if isinstance(value, str | int) and str(value).strip() else None
+    if not (isinstance(value, str | int) and str(value).strip()):
+        return None
+    return str(value).encode(errors="replace").decode()  # JSON can hold half a surrogate pair
 
 
 def _texts(value: Any) -> tuple[str, ...] | None:

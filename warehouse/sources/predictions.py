@@ -33,6 +33,8 @@ _QUOTED_TOKEN = re.compile(r"""(['"])(.*?)\1""")
 def read_predictions(path: Path) -> dict[str, Attempt]:
     """What was submitted for each id. A fault in one prediction only makes that one wrong."""
     records = read_records(path, ID_FIELDS)
+    if len(records) == 1 and _maps_ids_to_predictions(records[0]):
+        records = [{"id": name, "predicted": value} for name, value in records[0].items()]
     ids = [_id(path, number, record) for number, record in enumerate(records, 1)]
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
         raise InputError(f"{path} repeats these ids; keep one of each: {name_some(repeated)}.")
@@ -44,6 +46,10 @@ def read_predictions(path: Path) -> dict[str, Attempt]:
     values = [first_field(record, fields or PREDICTION_FIELDS) for record in records]
     decimal_comma = has_decimal_commas(path, values)
     return {name: _attempt(value, decimal_comma) for name, value in zip(ids, values, strict=True)}
+
+
+def _maps_ids_to_predictions(record: Any) -> bool:
+    return isinstance(record, dict) and not record.keys() & {*ID_FIELDS, *PREDICTION_FIELDS}
 
 
 def _id(path: Path, number: int, record: Any) -> str:

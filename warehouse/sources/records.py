@@ -2,17 +2,19 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from finreason.core.errors import InputError
 from finreason.core.text import decode, read_delimited
-from finreason.warehouse.sources.download import read_bytes
+from finreason.warehouse.sources.download import read_unpacked
 
 Record = dict[str, Any]
 
 _NAMES_SHOWN = 10
+_LONGEST_INTEGER = 400
 _HEADER_SEARCH_ROWS = 20
 
 
@@ -44,13 +46,19 @@ def first_field(record: Record, names: Iterable[str]) -> Any:
 
 def name_some(names: Collection[str]) -> str:
     """Ids for a message: the first few, and how many more there are."""
-    shown = ", ".join(name[:100] for name in list(names)[:_NAMES_SHOWN])
+    first = [name[:100] for name in list(names)[:_NAMES_SHOWN]]
+    shown = ", ".join(name if name.isprintable() else ascii(name) for name in first)
     hidden = len(names) - _NAMES_SHOWN
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown
 
 
+def bad_rows_allowed(count: int) -> int:
+    """More bad rows than this mean a broken file: a tenth, or five of a few, but never all."""
+    return min(count - 1, max(5, count // 10))
+
+
 def _read_text(path: Path) -> str:
-    content = read_bytes(path)
+    content = read_unpacked(path)
     try:
         text = decode(content)
     except InputError as error:
@@ -61,7 +69,7 @@ def _read_text(path: Path) -> str:
 
 
 def _parse_json(path: Path, text: str) -> list[Any]:
-    decoder, values = json.JSONDecoder(), []
+    decoder, values = json.JSONDecoder(object_pairs_hook=_object, parse_int=_integer), []
     next_value = re.compile(r"\S").search
     end = 0
     try:
@@ -73,6 +81,21 @@ def _parse_json(path: Path, text: str) -> list[Any]:
     except ValueError as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
     return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Record:
+    """JSON would silently keep the last of two equal keys."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        counts = Counter(key for key, _ in pairs)
+        repeated = [key for key, count in counts.items() if count > 1]
+        raise ValueError(f"an object repeats {name_some(repeated)}")
+    return record
+
+
+def _integer(digits: str) -> int | str:
+    """Python refuses to read an integer of thousands of digits, which would spoil a whole file."""
+    return int(digits) if len(digits) < _LONGEST_INTEGER else digits
 
 
 def _parse_table(rows: list[list[str]], key_columns: Collection[str]) -> list[Record]:

@@ -1,0 +1,88 @@
+"""Infix formulas as analysts write them, `(153.7 - 139.9) / 139.9`, turned into programs."""
+
+import ast
+import re
+from functools import reduce
+
+from finreason.rules.programs.language import MAX_STEPS, Program, ProgramError, Step
+
+MAX_CHARACTERS = 2_000
+
+_SPELLINGS = str.maketrans(
+    {"\u00d7": "*", "x": "*", "÷": "/", "\u2212": "-", "\u2013": "-", "^": "**", "[": "(", "]": ")"}
+    | dict.fromkeys("$€£¥", "")
+)
+_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?\s?%?|\.\d+\s?%?"
+# A number alone in brackets is negative, as in accounts, unless the brackets are a function's.
+_OPERAND = re.compile(rf"(?<![a-z])\(\s*(?P<loss>{_NUMBER})\s*\)|{_NUMBER}", re.ASCII)
+_OPERATORS = {
+    ast.Add: "add",
+    ast.Sub: "subtract",
+    ast.Mult: "multiply",
+    ast.Div: "divide",
+    ast.Pow: "exp",
+}
+
+
+def parse_formula(text: str) -> Program:
+    """Read numbers joined by `+ - * / ^ > <`, brackets, `sum(...)` and `average(...)`."""
+    if len(text) > MAX_CHARACTERS:
+        raise ProgramError(f"A formula may have at most {MAX_CHARACTERS:,} characters.")
+    writer = _ProgramWriter()
+    plain = text.lower().translate(_SPELLINGS).strip().removeprefix("=")
+    source = " ".join(_OPERAND.sub(writer.name_operand, plain).split())
+    try:
+        writer.write(ast.parse(source, mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise ProgramError(
+            f"{text[:60]!r} is not a formula such as (153.7 - 139.9) / 139.9."
+        ) from None
+    if not 1 <= len(writer.steps) <= MAX_STEPS:
+        raise ProgramError(f"A formula needs 1 to {MAX_STEPS} operations: {text[:60]!r}.")
+    return tuple(writer.steps)
+
+
+class _ProgramWriter:
+    """Numbers pass through Python's parser as names, so that each keeps its spelling."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self._literals: dict[str, str] = {}
+
+    def name_operand(self, match: re.Match[str]) -> str:
+        name, digits = f"N{len(self._literals)}", re.sub(r"[,\s]", "", match["loss"] or match[0])
+        self._literals[name] = f"-{digits}" if match["loss"] else digits
+        return f" {name} "
+
+    def write(self, node: ast.expr) -> str:
+        """Add the steps that compute `node`, and return the operand that stands for it."""
+        match node:
+            case ast.Name(name) if name in self._literals:
+                return self._literals[name]
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.write(operand)
+            case ast.UnaryOp(ast.USub(), operand):
+                return self._negate(self.write(operand))
+            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                return self._step(_OPERATORS[type(operator)], self.write(left), self.write(right))
+            case ast.Compare(larger, [ast.Gt()], [smaller]) | ast.Compare(
+                smaller, [ast.Lt()], [larger]
+            ):
+                return self._step("greater", self.write(larger), self.write(smaller))
+            case ast.Call(ast.Name("sum"), [_, *_] as terms, []):
+                return self._total(terms)
+            case ast.Call(ast.Name("average" | "avg" | "mean"), [_, *_] as terms, []):
+                return self._step("divide", self._total(terms), str(len(terms)))
+        raise ValueError(f"{type(node).__name__} is not part of a formula")
+
+    def _total(self, terms: list[ast.expr]) -> str:
+        return reduce(lambda total, term: self._step("add", total, term), map(self.write, terms))
+
+    def _negate(self, operand: str) -> str:
+        if operand.startswith("#"):
+            return self._step("multiply", operand, "const_m1")
+        return operand[1:] if operand.startswith("-") else f"-{operand}"
+
+    def _step(self, operator: str, left: str, right: str) -> str:
+        self.steps.append(Step(operator, left, right))
+        return f"#{len(self.steps) - 1}"
