@@ -9,7 +9,9 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _FOUR_DIGITS = re.compile(r"(?<![\d$€£¥])(?<!\d,)\d{4}(?!\d|,\d{3}\b|\s?%)")
-_JOINED_YEAR = re.compile(r"\b(?:FY|CY|F)-?(\d{4})[AEF]?\b|\b(\d{4})(?:[AEF]|Q[1-4])\b", re.I)
+_JOINED_YEAR = re.compile(
+    r"\b(?:(?:FY|CY|F)(\d{4})[AEF]?|(\d{4})(?:[AEF]|Q[1-4]))\b(?!\s\(\d{4}\))", re.I
+)
 _SHORT_YEAR = re.compile(
     rf"""(?:
         \b(?:FY|CY|fiscal(?:\syear)?|Q[1-4]|H[12])\s?['\u2019-]?(?:\d\d/)?
@@ -17,7 +19,7 @@ _SHORT_YEAR = re.compile(
       | (?<![\w'\u2019])['\u2019]
       | \b\d\d?[/.-](?:\d\d?|{MONTH})[/.-]
       | \b{MONTH}-
-    )(\d\d)[AEF]?(?![\w%/-]|[.,]\d)""",
+    )(\d\d)[AEF]?(?![\w%/-]|[.,]\d|\s\(\d{{4}}\))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PERIOD_WORDS = re.compile(
@@ -39,8 +41,6 @@ def spell_years(text: str) -> str:
     def short(match: re.Match[str]) -> str:
         return f"{match[0]} ({20 if int(match[1]) <= _LAST_SHORT_YEAR else 19}{match[1]})"
 
-    if re.search(r"\(\d{4}\)", text):
-        return text
     joined = _JOINED_YEAR.sub(lambda match: f"{match[0]} ({match[1] or match[2]})", text)
     return _SHORT_YEAR.sub(short, joined)
 

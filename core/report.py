@@ -1,5 +1,6 @@
 """A user's report: its sentences and tables as printed, and the pages that a model reads."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -147,7 +148,8 @@ class Report:
         return [passage for chapter in self.chapters for passage in chapter]
 
     def figures(self) -> Iterator[Figure]:
-        return (figure for passage in self.passages for figure in passage.figures())
+        found = (figure for passage in self.passages for figure in passage.figures())
+        return (figure for figure in found if math.isfinite(figure.value))
 
     @cached_property
     def pages(self) -> tuple[ReportPage, ...]:

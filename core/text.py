@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 from finreason.core.errors import InputError
@@ -98,8 +99,13 @@ def read_delimited(text: str, delimiter: str | None = None) -> list[list[str]]:
     delimiter = delimiter or sniff_delimiter(text)
     if declared := _SEPARATOR_LINE.match(text):
         text = text[declared.end() :]
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    # An unclosed quotation mark would silently swallow every later line, this last one too.
+    lines = chain(io.StringIO(text), ["\0"])
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        return [[cell.strip() for cell in row] for row in reader]
+        *rows, last = ([cell.strip() for cell in row] for row in reader)
     except csv.Error as error:
         raise InputError(f"Line {reader.line_num} cannot be read: {error}.") from error
+    if last != ["\0"]:
+        raise InputError(f"A quotation mark in row {len(rows) + 1} is never closed. Close it.")
+    return rows

@@ -58,3 +58,8 @@ def test_quoted_rows_come_back(rows, delimiter):
     file = io.StringIO()
     csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows(rows)
     assert read_delimited(file.getvalue()) == [[cell.strip() for cell in row] for row in rows]
+
+
+def test_an_unclosed_quotation_mark_is_not_allowed_to_swallow_rows():
+    with pytest.raises(InputError, match="row 2 is never closed"):
+        read_delimited('a,b\n"c,1\nd,2\n')

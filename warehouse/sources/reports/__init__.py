@@ -8,7 +8,7 @@ from finreason.core.errors import InputError
 from finreason.core.report import Passage, Report, Sentence
 from finreason.core.text import MEGABYTE, decode, read_bytes
 from finreason.core.units import NO_UNIT, Unit
-from finreason.warehouse.sources.reports.blocks import Block, Grid, Paragraph
+from finreason.warehouse.sources.reports.blocks import Block, Grid, Paragraph, check_cell_count
 from finreason.warehouse.sources.reports.delimited import read_csv
 from finreason.warehouse.sources.reports.figures import DecimalMark, choose_decimal_mark
 from finreason.warehouse.sources.reports.labels import stated_unit
@@ -99,7 +99,8 @@ def _read_blocks(kind: str, data: bytes, encoding: str | None) -> list[list[Bloc
 
 
 def _understand(chapters: list[list[Block]], decimal: DecimalMark | None) -> list[list[Passage]]:
-    grids = (block for blocks in chapters for block in blocks if isinstance(block, Grid))
+    grids = [block for blocks in chapters for block in blocks if isinstance(block, Grid)]
+    check_cell_count(sum(len(row.spans) for grid in grids for row in grid.rows))
     mark = decimal or choose_decimal_mark(grids)
     return [list(_passages(blocks, mark)) for blocks in chapters]
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from finreason.core.errors import InputError
 from finreason.warehouse.sources.reports.labels import clean
 
+MAX_CELLS = 500_000
 MAX_COLUMNS = 1_000
 MAX_CELL_CHARACTERS = 20_000
 
@@ -63,3 +64,8 @@ class Grid:
 
 
 Block = Paragraph | Grid
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"It is over the limit of {MAX_CELLS:,} filled cells. Split it.")

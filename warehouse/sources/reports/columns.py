@@ -14,6 +14,9 @@ from finreason.warehouse.sources.reports.parts import Margin, Part
 _REFERENCES = re.compile(
     r"notes?(?: no\.?)?|refs?\.?|page|id|index|#|no\.?|(?:account )?code", re.I
 )
+_DATES = re.compile(
+    r"^\s*(?:fiscal |financial )?(?:year|period|quarter|date|fy)\s*$", re.IGNORECASE
+)
 
 
 @dataclass
@@ -92,7 +95,8 @@ def _label_columns(columns: list[Column]) -> list[Column]:
 
     def is_label(column: Column) -> bool:
         heading = " ".join(column.headings)
-        if all(map(is_period, column.texts)) and not years_in(heading):
+        may_be_dates = column is columns[0] or _DATES.search(heading)
+        if may_be_dates and all(map(is_period, column.texts)) and not years_in(heading):
             return True
         worded = [t for t in column.texts if not is_value(t) and re.search(r"[^\W\d]{2}", t)]
         return 2 * len(worded) > len(column.texts)
@@ -113,7 +117,12 @@ def _spread_headings(columns: list[Column], line: int, spans: list[Span]) -> Non
     elif _repeats(below, len(spans)):
         headings = [spans[i * len(spans) // len(columns)].text for i in range(len(columns))]
     else:
-        headings = _fill_sideways([column.headings[line] for column in columns], below)
+        headings = [column.headings[line] for column in columns]
+        for span in (s for s in spans if not any(s.overlaps(c.extent) for c in columns)):
+            # Centred over the gap between two columns, it belongs to the left one and fills right.
+            index = max(0, sum(column.extent.right <= span.left for column in columns) - 1)
+            headings[index] = headings[index] or span.text
+        headings = _fill_sideways(headings, below)
     for column, heading in zip(columns, headings, strict=True):
         column.headings[line] = heading
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from finreason.core.errors import InputError
 from finreason.core.periods import is_period
 from finreason.core.text import read_delimited, sniff_delimiter
-from finreason.warehouse.sources.reports.blocks import Block, Grid, Row
+from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, check_cell_count
 from finreason.warehouse.sources.reports.figures import is_amount, is_figure
 
 _SPLIT_NUMBER = re.compile(r"[-($€£ ]*\d{1,3},\d{3}(?:\.\d+)?\)?")
@@ -21,13 +21,13 @@ def read_csv(text: str) -> list[Block]:
 def delimited_grid(
     records: list[list[str]], delimiter: str, first_row: int, noun: str = "row"
 ) -> Grid:
+    check_cell_count(sum(len(cells) - cells.count("") for cells in records))
     rows, header = [], list[str]()
     widest = max(map(len, records), default=0)
-    for number, cells in enumerate(records, first_row):
+    for number, (cells, below) in enumerate(pairwise([*records, []]), first_row):
         place = f"{noun} {number}"
-        _check_quotes(cells, delimiter, place)
         cells = [_EXCEL_TEXT.sub(r"\1", cell) for cell in cells]
-        if not any(map(is_figure, cells)) and _is_split_sentence(cells, widest):
+        if not any(map(is_figure, cells)) and _is_split_sentence(cells, below, widest):
             cells = [f"{delimiter} ".join(filter(None, cells))]
         elif any(map(is_amount, cells)):
             _check_width(cells, header, delimiter, place)
@@ -38,18 +38,12 @@ def delimited_grid(
     return Grid(rows, delimiter)
 
 
-def _is_split_sentence(cells: list[str], widest: int) -> bool:
+def _is_split_sentence(cells: list[str], below: list[str], widest: int) -> bool:
     """A title or a note that was typed without quotes, and so was cut at its commas."""
     if len(cells) < 2 or not cells[0] or any(map(is_period, cells[1:])):
         return False
-    return len(cells) < widest or cells[-1].endswith(".")
-
-
-def _check_quotes(cells: list[str], delimiter: str, place: str) -> None:
-    """An unclosed quotation mark swallows the rows after it into the row's last cell."""
-    swallowed = cells[-1].split("\n")[1:] if cells else []
-    if any(delimiter in line and is_amount(line.rpartition(delimiter)[2]) for line in swallowed):
-        raise InputError(f"A quotation mark in {place} is never closed. Close or remove it.")
+    heads_figures = any(map(is_amount, below))
+    return not heads_figures and (len(cells) < widest or cells[-1].endswith("."))
 
 
 def _check_width(cells: list[str], header: list[str], delimiter: str, place: str) -> None:

@@ -101,7 +101,9 @@ def plain_text(span: Span, mark: DecimalMark) -> str:
     """A cell as FinQA would print it: `$(1,234)` is `$ -1234`, and a dash is 0."""
     figure = _parse(span.text)
     if figure is None:
-        return "0" if _NIL.fullmatch(span.text) else without_marks(span.text)
+        if _NIL.fullmatch(span.text):
+            return "0"
+        return "n/a" if _NOT_GIVEN.fullmatch(span.text) else without_marks(span.text)
     digits = figure.digits.get("point" if span.is_stored_number else mark)
     digits = digits or next(iter(figure.digits.values()))
     return f"{figure.currency} {figure.sign}{digits}{figure.suffix}".lstrip()
@@ -130,13 +132,13 @@ def choose_decimal_mark(grids: Iterable[Grid]) -> DecimalMark:
     """How to read `1,234` and `1.234`, going by the figures that can be read only one way."""
     votes: Counter[DecimalMark] = Counter()
     unclear: list[tuple[str, str, str | None]] = []
-    for grid, row in ((grid, row) for grid in grids for row in grid.rows):
+    for row, delimiter in ((row, grid.delimiter) for grid in grids for row in grid.rows):
         for span in row.spans[1:]:
             figure = None if span.is_stored_number else _parse(span.text)
             if figure and len(figure.digits) == 1:
                 votes.update(figure.digits.keys())
             elif figure and figure.digits["point"] != figure.digits["comma"]:
-                unclear.append((span.text, row.place, grid.delimiter))
+                unclear.append((span.text, row.place, delimiter))
     if not unclear or votes["point"] > votes["comma"]:
         return "point"
     text, place, delimiter = unclear[0]

@@ -7,7 +7,7 @@ from finreason.core.units import CURRENCY, NO_UNIT, SCALE, SCALES, Unit
 
 # Superscript digits go before NFKC, which would turn `120¹` into `1201`.
 _UNSEEN = re.compile(r"[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u207d\u207e¹²³\u2070\u2074-\u2079]")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _DOT_LEADER = re.compile(r"(?:\s?\.){3,}(?!\d)")
 _MARK = r"\((?:\d\d?|[a-h])(?:,\s?(?:\d\d?|[a-h]))*\)|\[\^?\w\w?\]|[*†‡§]+"
 MARK = re.compile(rf"(?:{_MARK})(?:,?\s?(?:{_MARK}))*|\d\d?(?:,\s?\d\d?)*|[a-h]")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from lxml import etree
 from markdown_it import MarkdownIt
@@ -25,6 +26,7 @@ _BLOCK_TAGS = {
     *("p", "div", "li", "dd", "dt", "blockquote", "section", "article", "center", "hr", "body"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "table", "caption", "tr", "pre"),
 }
+_BREAK = "\0"  # which no text holds, and which `clean` turns into a space
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _RAISED = re.compile(r"vertical-align\s*:\s*super|(?<![-\w])top\s*:\s*-", re.IGNORECASE)
 
@@ -47,52 +49,56 @@ def read_html(text: str) -> list[Block]:
     root = etree.fromstring(text.encode(), parser)
     if any("depth" in error.message for error in parser.error_log):
         raise InputError(f"Its elements are nested over {MAX_DEPTH:,} deep.")
-    if root is None:
-        return []
-    _blank_unseen(root)
-    return list(_blocks(root))
+    return [] if root is None else list(_blocks(root))
 
 
-def _blank_unseen(root: etree._Element) -> None:
-    """Empty what a browser would hide, and raised footnote marks; space out what it would break."""
-    for element in list(root.iter()):
-        style = element.get("style", "")
-        is_raised = element.tag == "sup" or _RAISED.search(style)
-        if element.tag in _UNSEEN_TAGS or _HIDDEN.search(style):
-            element.clear(keep_tail=True)
-            element.tag = "span"
-        elif is_raised and MARK.fullmatch(_text(element)):
-            element.clear(keep_tail=True)
-        elif element.tag in _BLOCK_TAGS or element.tag in ("br", "td", "th"):
-            element.tail = f" {element.tail or ''}"
-            element.text = f" {element.text or ''}" if element.tag != "pre" else element.text
+def _is_unseen(element: etree._Element) -> bool:
+    """What a browser would hide, or a raised footnote mark."""
+    style = element.get("style", "")
+    if element.tag in _UNSEEN_TAGS or _HIDDEN.search(style):
+        return True
+    is_raised = element.tag == "sup" or _RAISED.search(style)
+    return bool(is_raised and MARK.fullmatch(clean("".join(element.itertext()))))
+
+
+def _walk(root: etree._Element, *, whole_tables: bool) -> Iterator[str | etree._Element]:
+    """The visible text in pieces, with `_BREAK` between blocks."""
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in _BLOCK_TAGS:
+            yield _BREAK
+        if event == "end":
+            yield " " if element.tag in ("br", "td", "th") else ""
+            yield "" if element is root else element.tail or ""
+        elif _is_unseen(element):
+            walk.skip_subtree()
+        elif whole_tables and element.tag in ("table", "pre") and not _is_page_layout(element):
+            walk.skip_subtree()
+            yield element
+        else:
+            yield element.text or ""
 
 
 def _text(element: etree._Element) -> str:
-    return clean("".join(element.itertext()))
+    return clean("".join(map(str, _walk(element, whole_tables=False))))
 
 
 def _blocks(root: etree._Element) -> Iterator[Block]:
     words: list[str] = []
     tables = paragraphs = 0
-    walk = etree.iterwalk(root, events=("start", "end"))
-    for event, element in walk:
-        if element.tag in _BLOCK_TAGS or element is root:
+    for piece in chain(_walk(root, whole_tables=True), [_BREAK]):
+        if piece == _BREAK:
             if text := "".join(words).strip():
                 paragraphs += 1
                 yield Paragraph(text, f"paragraph {paragraphs}")
             words.clear()
-        if event == "end":
-            words.append(element.tail or "")
-        elif element.tag == "pre":
-            walk.skip_subtree()
-            yield from read_plain("".join(element.itertext()))
-        elif element.tag == "table" and not _is_page_layout(element):
-            walk.skip_subtree()
-            tables += 1
-            yield Grid(list(_rows(element, f"table {tables}")))
+        elif isinstance(piece, str):
+            words.append(piece)
+        elif piece.tag == "pre":
+            yield from read_plain("".join(piece.itertext()))
         else:
-            words.append(element.text or "")
+            tables += 1
+            yield Grid(list(_rows(piece, f"table {tables}")))
 
 
 def _is_page_layout(table: etree._Element) -> bool:

@@ -9,6 +9,8 @@ from finreason.warehouse.sources.reports.blocks import Row, Span
 from finreason.warehouse.sources.reports.figures import is_amount, is_blank, is_figure, is_year
 from finreason.warehouse.sources.reports.labels import without_marks, without_unit
 
+MOST_HEADER_LINES = 8
+
 _DATED_ITEM = re.compile(r"\b(?:date|matur|expir|due|founded|acquired)", re.IGNORECASE)
 
 
@@ -26,16 +28,20 @@ class Margin:
     """Where a grid's labels end and its figures begin."""
 
     first_label: float
-    first_figure: float
+    edge: float
 
     @classmethod
     def of(cls, rows: list[Row]) -> "Margin | None":
-        figures = [span.left for row in rows for span in row.spans[1:] if is_figure(span.text)]
-        labels = [row.spans[0].left for row in rows if row.spans]
-        return cls(min(labels), min(figures)) if figures else None
+        pairs = [pair for row in rows for pair in pairwise(row.spans) if is_figure(pair[1].text)]
+        if not pairs:
+            return None
+        first_figure = min(figure.left for _, figure in pairs)
+        label_ends = [span.right for span, _ in pairs if span.right <= first_figure]
+        edge = (max(label_ends) + first_figure) / 2
+        return cls(min(row.spans[0].left for row in rows if row.spans), edge)
 
     def holds(self, span: Span) -> bool:
-        return span.left <= self.first_label or span.left + span.right < 2 * self.first_figure
+        return span.left <= self.first_label or span.left + span.right < 2 * self.edge
 
     def label(self, row: Row) -> str:
         return " ".join(span.text for span in row.spans if self.holds(span))
@@ -50,7 +56,7 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
     follows_gap = True
     for row, following in pairwise([*rows, Row((), "")]):
         part = parts[-1]
-        if not margin.cells(row) or _is_centred_section(row, following, part, margin):
+        if not margin.cells(row) or _is_centred_title(row, following, part, margin):
             label = Span(row.text, margin.first_label, margin.first_label)
             waiting += [Row((label,), row.place)] if row.spans else []
             follows_gap = True
@@ -60,6 +66,8 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
                 parts.append(part := Part())
             part.titles += waiting
             part.header.append(row)
+            if len(part.header) > MOST_HEADER_LINES:  # it was a table of words, not a header
+                part.titles.append(part.header.pop(0))
         else:
             (part.body if part.header or part.body else part.titles).extend(waiting)
             part.body.append(row)
@@ -67,9 +75,11 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
     return [*parts, Part(titles=waiting)]
 
 
-def _is_centred_section(row: Row, following: Row, part: Part, margin: Margin) -> bool:
+def _is_centred_title(row: Row, following: Row, part: Part, margin: Margin) -> bool:
     if len(row.spans) > 1 or is_figure(row.text):
         return False
+    if row.spans[0].left < margin.edge and not is_period(row.text):
+        return True
     leads_figures = sum(map(is_amount, margin.cells(following))) > 1
     return leads_figures and bool(part.body or (part.header and row.text.endswith(":")))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from finreason.core.errors import InputError
 from finreason.core.periods import is_period
 from finreason.core.text import DELIMITERS, read_delimited
 from finreason.warehouse.sources.reports.blocks import Block, Row, Span
@@ -40,7 +41,10 @@ def _aligned(line: str, number: int) -> Row:
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    return next(iter(read_delimited(line, delimiter)), [])
+    try:
+        return next(iter(read_delimited(line, delimiter)), [])
+    except InputError:  # prose need not close its quotation marks on the same line
+        return [line]
 
 
 def _delimiters(lines: list[str]) -> list[str | None]:

@@ -16,7 +16,7 @@ from openpyxl.utils import get_column_letter
 
 from finreason.core.errors import InputError
 from finreason.core.text import MEGABYTE
-from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, Span
+from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, Span, check_cell_count
 from finreason.warehouse.sources.reports.formulas import Address, Calculator, FormulaError
 from finreason.warehouse.sources.reports.labels import clean
 
@@ -68,6 +68,7 @@ def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]
                     # A formula whose saved result is the empty text has the type `str`.
                     if cell.value is not None or cell.data_type == "str":
                         cells[sheet.title, cell.row, cell.column] = cell
+                        check_cell_count(len(cells))
             return cells, [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
 
 

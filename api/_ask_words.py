@@ -1,0 +1,60 @@
+"""What a question is about, in the words that the report uses."""
+
+import re
+from collections.abc import Container
+
+from finreason.core.periods import spell_years
+from finreason.models.retriever.words import term_of, terms, tokens
+
+# Words that say what to calculate, or when, rather than what the figures are of.
+_GENERAL = frozenset(
+    terms(
+        """absolute account accounted across actual after all altogether amount annual annually
+        approximately as attributable average before between both calculate change combined
+        company compare compared comparison comprise constitute constitution contribute could
+        current decline decrease difference dollar down drop during each end ended ending
+        exceed f fall fell figure fiscal find financial fraction fy give greater grew grow
+        growth half higher highest increase incurred involved larger largest last latest less
+        level lower lowest made make maximum me mean million billion minimum more most move
+        movement net number one over overall part past per percent period please portion
+        previous prior proportion rate ratio recent recorded relative report reported
+        represent respective respectively rise rose share since smaller smallest spend spent
+        sum tell than them thousand three through times together total two up us usd value
+        variance versus vs when within year yoy january february march april may june july
+        august september october november december"""
+    )
+)
+_SYNONYMS = (
+    ("revenue", "net sales", "sales", "turnover"),
+    ("net income", "net earnings", "net profit", "profit for the year"),
+    ("operating income", "operating profit", "income from operations"),
+    ("cost of sales", "cost of goods sold", "cost of revenue", "cogs"),
+    ("earnings per share", "net income per share", "eps"),
+    ("research and development", "r&d"),
+    ("selling, general and administrative", "sg&a"),
+    ("property, plant and equipment", "property and equipment", "pp&e"),
+    ("capital expenditure", "capex"),
+    ("operating expenses", "opex"),
+    ("employees", "headcount", "staff"),
+)
+_GROUP_OF = {phrase: group for group in _SYNONYMS for phrase in group}
+_PHRASE = re.compile(
+    rf"\b({'|'.join(sorted(_GROUP_OF, key=len, reverse=True))})s?\b", re.IGNORECASE | re.ASCII
+)
+
+
+def subject_words(text: str) -> dict[str, str]:
+    """Each term that names a thing, with the word that it came from."""
+    found = ((term_of(token), token) for token in tokens(text) if token.isalpha())
+    return {term: word for term, word in found if len(term) > 1 and term not in _GENERAL}
+
+
+def reword(question: str, report_text: Container[str]) -> str:
+    """Spell out short years, and swap a term that the report lacks for the one that it uses."""
+
+    def swap(match: re.Match[str]) -> str:
+        asked = match[1].lower()
+        known = [phrase for phrase in _GROUP_OF[asked] if phrase in report_text]
+        return match[0] if asked in known or not known else known[0]
+
+    return _PHRASE.sub(swap, spell_years(question))
