@@ -72,6 +72,20 @@ class Page:
         rows = [self._row_fact(row) for row, cells in enumerate(self.table) if cells]
         return (*sentences[: len(self.before)], *rows, *sentences[len(self.before) :])
 
+    @cached_property
+    def _short_headers(self) -> dict[int, str]:
+        """Headers without the opening words that they all share, but for years."""
+        words = [cell.split() for cell in self.table[0][1:]] if self.has_header else []
+        shared = 0
+        while len(words) > 1 and all(
+            own[shared + 1 :] and own[shared] == words[0][shared] for own in words
+        ):
+            shared += 1
+        return {
+            column: " ".join([*filter(looks_like_year, own[:shared]), *own[shared:], ""])
+            for column, own in enumerate(words, 1)
+        }
+
     def _row_fact(self, row: int) -> Fact:
         """Word a row as `label : header cell ; header cell`."""
         key, text = f"table_{row}", ""
@@ -80,7 +94,7 @@ class Page:
         for column, cell in enumerate(self.table[row]):
             if column:
                 text += " : " if column == 1 else " ; "
-                text += f"{self.header(column)} " if row and self.header(column) else ""
+                text += self._short_headers.get(column, "") if row else ""
             # In the table's body a lone 2015 is an amount, not a year.
             is_amount = column > 0 and not is_header and not _LETTER.search(cell)
             for number in find_numbers(cell):

@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from finreason.core.errors import CheckpointError
 from finreason.core.files import content_hash, file_hash, write_text
+from finreason.models.training.config import CurvePoint
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -33,6 +34,7 @@ class Manifest(_Stamp):
     seed: int
     config: dict[str, Any] = {}
     metrics: dict[str, float] = {}  # such as `parameters` and `training_seconds`
+    curve: list[CurvePoint] = []
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     files: dict[str, str] = {}  # each file's SHA-256, filled in on saving
 
@@ -43,7 +45,7 @@ class Manifest(_Stamp):
 
 @contextmanager
 def saving_checkpoint(folder: Path, manifest: Manifest) -> Iterator[Path]:
-    """Yield a folder to fill. It appears at `folder` whole, with `manifest.files` set, or not at all."""
+    """Yield a folder to fill. It appears at `folder` whole or not at all; `manifest.files` is set."""
     staging = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.tmp")
     replaced = staging.with_suffix(".old")
     staging.mkdir(parents=True)
@@ -86,5 +88,6 @@ def open_checkpoint(folder: Path) -> Manifest:
 
 def _damaged(folder: Path, cause: str) -> CheckpointError:
     return CheckpointError(
-        f"The checkpoint in {folder} is damaged: {cause}. Restore it, or train it again with --force."
+        f"The checkpoint in {folder} is damaged: {cause}. "
+        "Restore it, or train it again with --force."
     )

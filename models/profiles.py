@@ -1,4 +1,4 @@
-"""Profiles: each is a function that returns a whole recipe. Importing this does not import torch."""
+"""Profiles: functions that return whole recipes. Importing this does not import torch."""
 
 from collections.abc import Callable
 from typing import Any, Literal
@@ -130,7 +130,7 @@ _PROFILES: dict[ProfileName, Callable[[], Recipe]] = {
 
 def pipeline_variants(profile: ProfileName) -> tuple[Variant, ...]:
     """What the whole pipeline trains, in order."""
-    return ("rmmanr",)
+    return ("rmmanr",) if profile in ("smoke", "paper") else ("rmmanr", "ranker", "ensemble")
 
 
 def resolve_recipe(options: TrainingOptions) -> Recipe:

@@ -1,0 +1,58 @@
+"""Loads a FinQA model, and answers files of questions in the official submission format."""
+
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from finreason._registry import find_model
+from finreason._solvers import SolverName, open_engine
+from finreason.core.errors import InputError
+from finreason.core.files import write_text
+from finreason.core.progress import Progress, no_progress
+from finreason.rules.programs.language import ProgramError, program_tokens
+from finreason.rules.programs.solver import ProgramSolver, official_rows
+from finreason.warehouse.sources.finqa import read_questions
+
+if TYPE_CHECKING:
+    from finreason.models.predictor import Predictor
+
+logger = logging.getLogger(__name__)
+
+
+def load_predictor(model: str | None = None) -> "Predictor":
+    folder = find_model(model, "finqa")
+    from finreason.models.predictor import Predictor  # slow, so only once there is a model
+
+    return Predictor.load(folder)
+
+
+def predict_file(
+    source: Path,
+    out: Path,
+    model: str | None = None,
+    solver: SolverName = "float",
+    trace: bool = False,
+    progress: Progress = no_progress,
+) -> int:
+    """Write a program and its answer for each question, and return how many there were."""
+    if out.is_dir() or out.resolve() == source.resolve():
+        raise InputError(f"--out {out} is a folder or the questions file itself. Name a new file.")
+    questions = dict(read_questions(source))
+    steps: list[str] = []
+    engine = open_engine(solver, steps if trace else None)
+    predictions = load_predictor(model).predict(list(questions.values()), progress)
+    records = []
+    for (id_, question), prediction in zip(questions.items(), predictions, strict=True):
+        try:
+            answer = ProgramSolver(official_rows(question.page.table), engine).solve(
+                prediction.program
+            )
+        except ProgramError as error:
+            answer = None
+            logger.warning("%s has no answer. %s", id_, error)
+        record = {"id": id_, "predicted": program_tokens(prediction.program), "answer": answer}
+        records.append(record | {"trace": steps.copy()} if trace else record)
+        steps.clear()
+    write_text(out, json.dumps(records, indent=1) + "\n")
+    return len(records)

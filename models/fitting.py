@@ -1,0 +1,141 @@
+"""The steps of training a system: retriever, network or ranker, calibration, checkpoint."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from finreason.core.errors import InputError
+from finreason.core.example import Example
+from finreason.core.progress import Progress
+from finreason.models.calibration import Calibration
+from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkpoint
+from finreason.models.drafts import program_of
+from finreason.models.job import Job
+from finreason.models.predictor import CALIBRATION, NETWORK, RANKER, RETRIEVER, load_proposer
+from finreason.models.ranker.model import Ranker, train_ranker
+from finreason.models.retriever.cache import cached_retriever
+from finreason.models.retriever.model import Lessons, Retriever
+from finreason.models.training.config import CurvePoint
+from finreason.rules.programs.scorer import is_correct
+from finreason.rules.programs.solver import official_rows
+
+
+class _Part(Protocol):
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass
+class _Fitted:
+    parts: dict[str, _Part]
+    dev: Lessons
+    curve: list[CurvePoint] = field(default_factory=list)
+    metrics: dict[str, float] = field(default_factory=dict)
+
+
+def fit(job: Job, progress: Progress) -> Manifest:
+    options, dataset, started = job.options, job.dataset, time.monotonic()
+    if not (dataset.splits["train"] and dataset.splits["dev"]):
+        raise InputError(f"{dataset.name} needs both train and dev questions. Add more of them.")
+    fitter = {"ensemble": _join, "ranker": _fit_ranker}.get(options.variant, _fit_network)
+    fitted = fitter(job, progress)
+    manifest = Manifest(
+        model_id=job.model_id,
+        system=options.variant,
+        profile=options.profile,
+        dataset=dataset.name,
+        data_hash=dataset.content_hash,
+        seed=options.seed,
+        config=job.config | {"options": options.model_dump(mode="json")},
+        metrics=fitted.metrics,
+        curve=fitted.curve,
+    )
+    with saving_checkpoint(job.folder, manifest) as staging:
+        for name, part in fitted.parts.items():
+            (staging / name).mkdir()
+            part.save(staging / name)
+        calibration = _calibrate(staging, fitted.dev)
+        (staging / CALIBRATION).write_text(calibration.model_dump_json(), encoding="utf-8")
+        # A resumed network, or an ensemble's parts, took longer than this call did.
+        earlier = manifest.metrics.get("training_seconds", 0)
+        manifest.metrics["training_seconds"] = max(earlier, time.monotonic() - started)
+    return manifest
+
+
+def _fit_network(job: Job, progress: Progress) -> _Fitted:
+    from finreason.models.rmmanr.course import ProgramCourse, starting_writer
+    from finreason.models.training.devices import resolve_device
+    from finreason.models.training.loop import train
+
+    recipe, seed = job.recipe, job.options.seed
+    # The device and the encoder first: if either is missing, say so before any long work.
+    resolve_device(recipe.training.device)
+    writer = starting_writer(recipe.rmmanr, job.dataset, seed, _base_part(job, NETWORK))
+    retriever, lessons, dev = _retrieve(job, progress)
+    curve = train(
+        writer.network,
+        ProgramCourse(writer, lessons, dev, recipe.training.batch_size, seed),
+        recipe.training,
+        seed=seed,
+        state_folder=job.state_folder,
+        activity=f"Training {job.options.variant}",
+        progress=progress,
+    )
+    metrics = {
+        "parameters": sum(weights.numel() for weights in writer.network.parameters()),
+        "training_seconds": curve[-1].seconds,
+    }
+    return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, curve, metrics)
+
+
+def _fit_ranker(job: Job, progress: Progress) -> _Fitted:
+    base = _base_part(job, RANKER)
+    retriever, lessons, dev = _retrieve(job, progress)
+    start = Ranker.load(base) if base else None
+    ranker = train_ranker(lessons, job.recipe.ranker, job.options.seed, start, progress)
+    return _Fitted({RETRIEVER: retriever, RANKER: ranker}, dev)
+
+
+def _join(job: Job, progress: Progress) -> _Fitted:
+    from finreason.models.rmmanr.writer import ProgramWriter
+
+    network, ranker = (part.folder for part in job.parts)
+    retriever = Retriever.load(ranker / RETRIEVER)
+    parts: dict[str, _Part] = {
+        RETRIEVER: retriever,
+        NETWORK: ProgramWriter.load(network / NETWORK),
+        RANKER: Ranker.load(ranker / RANKER),
+    }
+    metrics = open_checkpoint(network).metrics
+    metrics["training_seconds"] += open_checkpoint(ranker).metrics["training_seconds"]
+    return _Fitted(parts, _lessons(retriever, job.dataset.splits["dev"]), metrics=metrics)
+
+
+def _retrieve(job: Job, progress: Progress) -> tuple[Retriever, Lessons, Lessons]:
+    """Fine-tuning keeps the base's retriever, whose scores the rest of it has learned to read."""
+    train, dev = job.dataset.splits["train"], job.dataset.splits["dev"]
+    if job.base:
+        retriever = Retriever.load(job.base / RETRIEVER)
+        return retriever, _lessons(retriever, train), _lessons(retriever, dev)
+    config = job.recipe.retriever
+    retriever, evidence = cached_retriever(job.retriever_folder, job.dataset, config, progress)
+    return retriever, list(zip(train, evidence, strict=True)), _lessons(retriever, dev)
+
+
+def _lessons(retriever: Retriever, examples: Sequence[Example]) -> Lessons:
+    evidence = retriever.retrieve([example.question for example in examples])
+    return list(zip(examples, evidence, strict=True))
+
+
+def _base_part(job: Job, name: str) -> Path | None:
+    return job.base and job.base / name
+
+
+def _calibrate(folder: Path, dev: Lessons) -> Calibration:
+    """Through the saved files, so that what is calibrated is what users will load."""
+    examples, evidence = zip(*dev, strict=True)
+    rows = [official_rows(example.question.page.table) for example in examples]
+    proposals = load_proposer(folder).propose(evidence, rows)
+    right = list(map(is_correct, (program_of(own.draft) for own in proposals), examples))
+    return Calibration.fit([own.belief for own in proposals], right)

@@ -1,0 +1,107 @@
+"""RMMANR: one encoder, the RM module, the MA module and the Selector."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+from transformers import PreTrainedModel
+
+from finreason.models.retriever.query import CUES
+from finreason.models.rmmanr.config import RmmanrConfig
+from finreason.models.rmmanr.decoder import Decoded, Encoded, MultiHeadModule, RecallModule
+from finreason.models.rmmanr.inputs import ROW, TOKEN_FEATURES
+from finreason.models.rmmanr.parts import Selector
+from finreason.models.rmmanr.symbols import EOF, MAX_STEPS
+
+Batch = dict[str, Tensor]
+
+
+class InputFeatures(nn.Module):
+    """Our addition to the input: what the retriever knows, added before and after the encoder."""
+
+    def __init__(self, number_features: int, hidden: int, width: int) -> None:
+        super().__init__()
+        self.token = nn.Linear(TOKEN_FEATURES, width)
+        self.cues = nn.Linear(len(CUES), width)
+        self.number = nn.Sequential(
+            nn.Linear(number_features, width), nn.ReLU(), nn.Linear(width, width)
+        )
+        self.to_encoder = nn.Linear(width, hidden)
+        nn.init.zeros_(self.to_encoder.weight)  # the pretrained encoder starts undisturbed
+        nn.init.zeros_(self.to_encoder.bias)
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        tokens = torch.arange(batch["token_ids"].shape[1], device=batch["token_ids"].device)
+        stands_at = (tokens[:, None] == batch["number_tokens"][:, None]).float()  # (B, T, N)
+        features = self.token(batch["token_features"])
+        features = features + stands_at @ self.number(batch["number_features"])
+        features = features + (tokens == 0)[:, None] * self.cues(batch["cues"])[:, None]
+        return self.to_encoder(features) * 0.1, features
+
+
+class Rmmanr(nn.Module):
+    def __init__(
+        self, encoder: PreTrainedModel, config: RmmanrConfig, number_features: int
+    ) -> None:
+        super().__init__()
+        self.encoder, self.config, self.number_features = encoder, config, number_features
+        embedded = encoder.get_input_embeddings().weight.shape[1]
+        add_features = config.additions.input_features
+        self.features = (
+            InputFeatures(number_features, embedded, config.width) if add_features else None
+        )
+        self.project = nn.Linear(encoder.config.hidden_size, config.width)
+        self.norm = nn.LayerNorm(config.width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.option_kinds = nn.Embedding(ROW + 1, config.width)
+        self.decoders = nn.ModuleDict()
+        if config.recall is not None:
+            self.decoders["recall"] = RecallModule(config, number_features)
+        if config.heads:
+            self.decoders["multi_head"] = MultiHeadModule(config, number_features)
+        self.selector = Selector(config.selector_threshold)
+
+    def encode(self, batch: Batch) -> Encoded:
+        ids = batch["token_ids"]
+        words = self.encoder.get_input_embeddings()(ids.clamp(min=0))
+        before, after = self.features(batch) if self.features else (0, 0)
+        hidden = self.encoder(inputs_embeds=words + before, attention_mask=ids >= 0)[0]
+        h = self.dropout(self.norm(self.project(hidden) + after))
+        each = torch.arange(len(ids), device=ids.device)[:, None]
+        numbers, kinds = batch["option_numbers"].clamp(min=0), batch["option_kinds"]
+        positions = batch["number_tokens"][each, numbers].clamp(min=0)
+        return Encoded(
+            h,
+            ids >= 0,
+            torch.arange(ids.shape[1], device=ids.device) < batch["question_length"][:, None],
+            h[each, positions] + self.option_kinds(kinds.clamp(min=0)),
+            batch["number_features"][each, numbers],
+            kinds,
+            numbers,
+            batch["option_is_zero"],
+            batch["relations"].transpose(1, 2)[each, numbers].transpose(1, 2),
+        )
+
+    def forward(self, **batch: Tensor) -> Tensor:
+        """The loss."""
+        return -self.log_probability(self.encode(batch), batch).mean()
+
+    def log_probability(self, encoded: Encoded, targets: Batch) -> Tensor:
+        """(B,): of the given programs, averaged over the modules."""
+        modules = self.decoders.values()
+        scored = [module(encoded, targets["symbols"], targets["equals"]) for module in modules]
+        return torch.stack([decoded.log_probability for decoded in scored]).mean(0)
+
+    def write(self, encoded: Encoded) -> Decoded:
+        """The greedy programs, from the module that the Selector picks for each question."""
+        first, *second = (module(encoded) for module in self.decoders.values())
+        if not second:
+            return first
+        keep = self.selector.keeps_recall(first.steps)
+        return Decoded(
+            torch.where(keep[:, None, None], _full_length(first), _full_length(second[0])),
+            torch.where(keep, first.log_probability, second[0].log_probability),
+        )
+
+
+def _full_length(decoded: Decoded) -> Tensor:
+    return pad(decoded.symbols, (0, 0, 0, MAX_STEPS - decoded.symbols.shape[1]), value=EOF)

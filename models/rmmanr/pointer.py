@@ -1,0 +1,31 @@
+"""Our addition to the operand generator: what an operand is, and how it stands to the last one."""
+
+import torch
+from torch import Tensor, nn
+
+from finreason.models.retriever.relations import RELATIONS
+from finreason.models.rmmanr.symbols import FIRST_OPTION
+
+_HIDDEN = 96
+
+
+class PointerRelations(nn.Module):
+    """A small network whose output is added to each operand's logit."""
+
+    def __init__(self, width: int, number_features: int) -> None:
+        super().__init__()
+        self.fixed = nn.Parameter(torch.randn(FIRST_OPTION, _HIDDEN) * 0.1)
+        self.option = nn.Linear(number_features + width, _HIDDEN)
+        self.relation = nn.Linear(RELATIONS + 2, _HIDDEN, bias=False)
+        self.state = nn.Linear(2 * width, 2 * _HIDDEN)
+
+    def describe(self, option_features: Tensor, option_embeddings: Tensor) -> Tensor:
+        """(B, operands, hidden): the part that is the same at every step."""
+        options = self.option(torch.cat([option_features, option_embeddings], -1))
+        return torch.cat([self.fixed.expand(len(options), -1, -1), options], 1)
+
+    def forward(self, described: Tensor, relations: Tensor, g: Tensor, operator: Tensor) -> Tensor:
+        shift, weights = self.state(torch.cat([g, operator], -1)).chunk(2, -1)
+        hidden = (described + self.relation(relations) + shift[:, None]).relu()
+        logits: Tensor = hidden @ weights[..., None]
+        return logits.squeeze(-1) / _HIDDEN**0.25
