@@ -109,7 +109,8 @@ def _label_columns(columns: list[Column]) -> list[Column]:
 
 def _spread_headings(columns: list[Column], line: int, spans: list[Span]) -> None:
     """Extend headings over the columns that they were merged or centred across."""
-    if not spans or all(column.headings[line] for column in columns):
+    is_wrapped = len({span.text for span in spans}) < len(spans)  # `% of` over each `total`
+    if not spans or is_wrapped or all(column.headings[line] for column in columns):
         return
     below = [" ".join(filter(None, column.headings[line + 1 :])) for column in columns]
     if len(spans) == 1 and _is_caption(spans[0].text, columns, line):

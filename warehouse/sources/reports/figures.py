@@ -75,8 +75,8 @@ def is_figure(text: str) -> bool:
 
 
 def is_year(text: str) -> bool:
-    """A bare 2024, which only its place can tell from an amount."""
-    return is_figure(text) and looks_like_year(without_marks(text).removesuffix(".0"))
+    """`2024` or `2024 £m`, which only its place can tell from an amount."""
+    return is_figure(text) and looks_like_year(without_marks(text).split()[0].removesuffix(".0"))
 
 
 def is_amount(text: str) -> bool:

@@ -30,16 +30,17 @@ def _mark_tables(lines: list[Row]) -> list[bool]:
     in_table = [has_values(row) for row in lines]
     for index in [index for index, marked in enumerate(in_table) if marked]:
         for above in range(index - 1, max(-1, index - 1 - _LINES_IN_A_HEADER), -1):
-            if in_table[above] or _is_prose(lines[above]):
+            if in_table[above] or _is_prose(lines[above], lines[index]):
                 break
             in_table[above] = True
     return in_table
 
 
-def _is_prose(row: Row) -> bool:
+def _is_prose(row: Row, figures: Row) -> bool:
     longest = max((len(span.text.split()) for span in row.spans), default=0)
     ends_sentence = len(row.spans) == 1 and row.text.endswith((".", "follows:"))
-    return ends_sentence or (longest > _WORDS_IN_A_HEADING and not row.text.startswith("("))
+    is_long = longest > _WORDS_IN_A_HEADING and not row.text.startswith("(")
+    return ends_sentence or (is_long and row.spans[0].right > figures.spans[1].left)
 
 
 def _paragraphs(rows: list[Row]) -> Iterator[Paragraph]:

@@ -105,7 +105,7 @@ def _is_raised(word: _Word, beside: _Word) -> bool:
 def _lines(words: list[_Word]) -> list[list[_Word]]:
     lines: list[list[_Word]] = []
     for word in sorted(words, key=lambda word: -word.middle):
-        if lines and lines[-1][-1].middle - word.middle < 0.5 * word.height:
+        if lines and lines[-1][0].middle - word.middle < 0.5 * word.height:
             lines[-1].append(word)
         else:
             lines.append([word])

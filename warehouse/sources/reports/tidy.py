@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from finreason.core.periods import spell_years, years_in
 from finreason.core.report import Cell, Cells, ReportTable
@@ -27,6 +28,7 @@ _NOT_MONEY = re.compile(
     re.IGNORECASE,
 )
 _SHARES = re.compile(r"\bshares\b", re.IGNORECASE)
+_UNFINISHED = re.compile(r" (?:of|and|to|for|the|in|on|by|with|a)$")
 _WORDS_IN_A_PERIOD = 8
 _EMPTY = Span("", 0, 0)
 
@@ -140,29 +142,46 @@ def _join(drafts: list[_Draft]) -> _Draft:
     return replace(first, headings=first.names, lines=lines)
 
 
+def _unwrap(lines: list[_Line]) -> list[_Line]:
+    """Join labels that run over several lines, whichever of them the figures stand on."""
+    joined: list[_Line] = []
+    for line, below in pairwise([*lines, _Line("", "")]):
+        above = joined[-1] if joined else None
+        if above and not above.values and _wraps(above.label, line.label):
+            joined[-1] = replace(line, label=f"{above.label} {line.label}")
+        elif above and not above.values and not line.label and _is_tail(above, below):
+            joined[-1] = replace(line, label=above.label)
+        elif above and _is_tail(above, line):
+            joined[-1] = replace(above, label=f"{above.label} {line.label}")
+        elif line.label or line.values:
+            joined.append(line)
+    return joined
+
+
+def _wraps(upper: str, lower: str) -> bool:
+    carries_on = lower[:2].islower() or _UNFINISHED.search(upper[-8:])
+    return bool(upper[:1].isupper() and not upper.endswith(":") and carries_on)
+
+
+def _is_tail(above: _Line, line: _Line) -> bool:
+    return not line.values and line.label[:1].islower() and _wraps(above.label, line.label)
+
+
 def _place_in_sections(lines: list[_Line]) -> list[_Line]:
     placed: list[_Line] = []
     period = section = ""
     for line in lines:
-        last = placed[-1] if placed else None
-        if last and not last.values and _wraps(last.label, line.label):
-            placed.pop()
-            line, section = replace(line, label=f"{last.label} {line.label}"), last.section
         if not line.values:
-            placed += [replace(line, section=section)] if line.label else []
+            placed.append(line)
             title = line.label.rstrip(": ")
             is_dated = years_in(title) and len(title.split()) <= _WORDS_IN_A_PERIOD
-            period, section = (title, "") if is_dated else (period, title or section)
+            period, section = (title, "") if is_dated else (period, title)
             continue
-        label = line.label or _name_unlabelled(line, last)
+        label = line.label or _name_unlabelled(line, placed[-1] if placed else None)
         placed.append(replace(line, label=label, section=f"{period} {section}".strip()))
         if label.lower().startswith("total"):
             section = ""
     return placed
-
-
-def _wraps(upper: str, lower: str) -> bool:
-    return upper[0].isupper() and not upper.endswith(":") and lower[:2].islower()
 
 
 def _name_unlabelled(line: _Line, above: _Line | None) -> str:
@@ -174,7 +193,7 @@ def _name_unlabelled(line: _Line, above: _Line | None) -> str:
 
 def _table(draft: _Draft, mark: DecimalMark) -> ReportTable:
     names = [spell_years(" ".join(lines)) for lines in draft.headings]
-    lines = _place_in_sections(draft.lines)
+    lines = _place_in_sections(_unwrap(draft.lines))
     repeats = Counter(line.label.lower() for line in lines if line.values)
     rows = []
     for line in lines:

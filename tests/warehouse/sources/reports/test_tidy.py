@@ -15,6 +15,8 @@ BODY = "Net sales,1452.5,1320\nOther income,-1021,\nMargin,12.5%,-3%\n"
     [
         f",2025,2024\n{BODY}",
         f"2025,2024\n{BODY}",
+        f",2025 £m,2024 £m\n{BODY}",
+        ",2025,2024\nNet,1452.5,1320\nsales\nOther\n,-1021,\nincome\nMargin,12.5%,-3%",
         f"Acme, Inc.\nResults,,\n,,\n\nItem,2025,2024\n,,\n{BODY}\nSource: audited, final.",
         f",2025 (1),2024*\n,$'000,$'000\n{BODY}",
         ',2025,2024\nNet sales¹,"$ 1,452.5 (a)","1,320²"\nOther income (2),"(1,021)",—\n'
