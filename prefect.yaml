@@ -1,0 +1,55 @@
+# The single definition of finreason's deployments. `finreason up` applies it.
+# Each deployment has its flow's name: that is how a parent run finds its child.
+name: finreason
+
+# Workers import the installed package, so there is no code to fetch.
+pull: []
+
+deployments:
+  - name: pipeline
+    entrypoint: finreason.flows.pipeline.pipeline
+    work_pool: {name: cpu}
+
+  - name: prepare-data
+    entrypoint: finreason.flows.prepare_data.prepare_data
+    work_pool: {name: cpu}
+
+  - name: synthesize-rules
+    entrypoint: finreason.flows.synthesize_rules.synthesize_rules
+    work_pool: {name: cpu}
+
+  - name: train
+    entrypoint: finreason.flows.train.train
+    work_pool: {name: gpu}
+
+  - name: train-metarule
+    entrypoint: finreason.flows.train_metarule.train_metarule
+    work_pool: {name: gpu}
+
+  - name: ablate
+    entrypoint: finreason.flows.ablate.ablate
+    work_pool: {name: cpu}
+
+  - name: evaluate
+    entrypoint: finreason.flows.evaluate.evaluate
+    work_pool: {name: cpu}
+
+  - name: evaluate-llm
+    entrypoint: finreason.flows.evaluate_llm.evaluate_llm
+    work_pool: {name: cpu}
+
+  - name: score
+    entrypoint: finreason.flows.score.score
+    work_pool: {name: cpu}
+
+  - name: answer
+    entrypoint: finreason.flows.answer.answer
+    work_pool: {name: cpu}
+
+  - name: nightly
+    entrypoint: finreason.flows.nightly.nightly
+    work_pool: {name: cpu}
+    schedules:
+      - {cron: "0 2 * * *", timezone: UTC}
+    # Missed runs all start together once a worker is back: let one through.
+    concurrency_limit: {limit: 1, collision_strategy: CANCEL_NEW}

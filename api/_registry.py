@@ -31,7 +31,7 @@ def find_model(name: str | None, kind: Kind) -> Path:
     """The folder of a model id, a system's newest model, a checkpoint's path, or the champion."""
     if not name or name == CHAMPION:
         return _find_champion(kind)
-    folder = find_named_model(name)
+    folder = find_any_model(name)
     if kind_of(read_manifest(folder)) != kind:
         raise InputError(
             f"{name} is not a model for {_PURPOSES[kind]}. `finreason models` lists the models."
@@ -39,8 +39,10 @@ def find_model(name: str | None, kind: Kind) -> Path:
     return folder
 
 
-def find_named_model(name: str) -> Path:
-    """As `find_model`, for a model of either kind."""
+def find_any_model(name: str) -> Path:
+    """As `find_model`, for a model of either kind. The champion is the one for questions."""
+    if not name or name == CHAMPION:
+        return _find_champion("finqa")
     # By folder first, so that a model with a damaged manifest is reported as damaged.
     if name in _stored_ids():
         return models_folder() / name
@@ -50,7 +52,7 @@ def find_named_model(name: str) -> Path:
     if (Path(name).expanduser() / MANIFEST).is_file():
         return Path(name).expanduser().resolve()
     raise InputError(
-        f"There is no model or checkpoint folder called {name!r}. `finreason models` lists the models."
+        f"There is no model or checkpoint folder called {name!r}. `finreason models` lists them."
     )
 
 
@@ -64,9 +66,7 @@ def stored_models() -> dict[Path, Manifest]:
 def succession(kind: Kind) -> list[str]:
     """The ids that rollbacks would go back through, ending with the champion's."""
     line: list[str] = []
-    for row in fetch(
-        "select model_id, reason from promotions where kind = ? order by promoted_at", [kind]
-    ):
+    for row in fetch("select model_id, reason from promotions where kind = ?", [kind]):
         if row["reason"] == ROLLBACK:
             del line[-1:]
             while line and line[-1] != row["model_id"]:

@@ -1,0 +1,143 @@
+"""How a model becomes champion: by beating the last one on dev, by choice, or by a rollback."""
+
+import logging
+from datetime import UTC, datetime
+
+from filelock import FileLock
+
+from finreason._registry import (
+    ROLLBACK,
+    Kind,
+    champion_id,
+    find_any_model,
+    find_model,
+    kind_of,
+    shipped_id,
+    stored_models,
+    succession,
+)
+from finreason.core.errors import CheckpointError, InputError
+from finreason.core.files import content_hash
+from finreason.core.progress import Progress, no_progress
+from finreason.core.settings import models_folder
+from finreason.models.checkpoint import Manifest, open_checkpoint
+from finreason.models.profiles import TrainingOptions
+from finreason.warehouse.reader import already_done, fetch
+from finreason.warehouse.writer import Run
+
+logger = logging.getLogger(__name__)
+
+_SHAPE = {"encoder", "heads", "recall", "selector_threshold", "additions"}
+
+
+def promotion_lock() -> FileLock:
+    """Hold it around the whole run, since a promotion shows only once its run is stored."""
+    models_folder().mkdir(parents=True, exist_ok=True)
+    return FileLock(models_folder() / ".promotion.lock")
+
+
+def is_real(manifest: Manifest) -> bool:
+    return manifest.dataset != "sample" and manifest.profile != "smoke"
+
+
+def starting_model(options: TrainingOptions, dataset: str) -> str:
+    """The model to fine-tune, or "". A user's own dataset starts from the champion, if it fits."""
+    if options.start_from:
+        return "" if options.start_from == "scratch" else options.start_from
+    reshaped = _SHAPE & options.model_dump(exclude_defaults=True).keys()
+    if dataset in ("finqa", "sample") or reshaped:
+        return ""
+    stored = {manifest.model_id: manifest for manifest in stored_models().values()}
+    champions = [stored[model_id] for model_id in succession("finqa") if model_id in stored]
+    # Not one that this dataset made, or each rerun would fine-tune the last one's result.
+    base = next((model for model in reversed(champions) if model.dataset != dataset), None)
+    if base and _can_start(options, base):
+        logger.info("Fine-tuning %s. `--start-from scratch` would not.", base.model_id)
+        return base.model_id
+    logger.info(
+        "No champion fits %s (%s): training from scratch.", options.variant, options.profile
+    )
+    return ""
+
+
+def _can_start(options: TrainingOptions, base: Manifest) -> bool:
+    is_part = base.system == "ensemble" and options.variant in ("rmmanr", "ranker")
+    is_good_enough = base.profile != "smoke" or options.profile == "smoke"
+    return (base.system == options.variant or is_part) and is_good_enough
+
+
+def offer_model(run: Run, model_id: str, progress: Progress = no_progress) -> None:
+    """Promote a new model for questions if there is no champion, or if it beats the champion."""
+    challenger = open_checkpoint(find_model(model_id, "finqa"))
+    run.describe(model_id=model_id, model_hash=challenger.model_hash)
+    if fetch("select 1 from promotions where model_id = ?", [model_id]):
+        return  # it has had its turn: running the pipeline again must not undo a rollback
+    if champion_id("finqa") is None:
+        _record(run, challenger, "the first model")
+        return
+    try:
+        champion = open_checkpoint(find_model(None, "finqa"))
+    except CheckpointError as error:
+        logger.warning("%s To replace it: `finreason models promote %s`.", error, model_id)
+        return
+    if is_real(champion) and not is_real(challenger):
+        logger.info(
+            "%s stays champion: a sample or smoke model is only a trial.", champion.model_id
+        )
+        return
+    _hold_contest(run, challenger, champion, progress)
+
+
+def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, progress: Progress) -> None:
+    from finreason._datasets import load_dataset
+    from finreason._evaluation import evaluate_model
+
+    dataset = load_dataset(challenger.dataset)
+    contest = content_hash(
+        "contest", challenger.model_hash, champion.model_hash, dataset.content_hash
+    )
+    if already_done(contest):
+        return
+    old = evaluate_model(run, champion.model_id, dataset, force=True, progress=progress)["dev"]
+    new = evaluate_model(run, challenger.model_id, dataset, progress=progress)["dev"]
+    run.describe(model_id=challenger.model_id, model_hash=challenger.model_hash, input_hash=contest)
+    scores = f"{new:.2%} against {old:.2%} on {dataset.name} dev"
+    if new > old:
+        _record(run, challenger, f"beat {champion.model_id}: {scores}")
+    else:
+        logger.info("%s did not beat %s: %s.", challenger.model_id, champion.model_id, scores)
+
+
+def promote_model(run: Run, name: str) -> None:
+    """Make a stored model its kind's champion, whatever its score."""
+    folder = find_any_model(name)
+    manifest = open_checkpoint(folder)
+    if folder.parent != models_folder() and manifest.model_id != shipped_id():
+        raise InputError(
+            f"A champion must be in the home folder. Copy {folder} to "
+            f"{models_folder() / manifest.model_id}, and promote {manifest.model_id}."
+        )
+    if kind_of(manifest) == "arithmetic":
+        from finreason._arithmetic import recheck_certificate
+
+        recheck_certificate(run, manifest.model_id)
+    _record(run, manifest, "chosen by hand")
+
+
+def roll_back(run: Run, kind: Kind) -> None:
+    """Return to the champion before this one. Doing it again goes further back."""
+    line = succession(kind)
+    if kind == "arithmetic" and line[:1] != [shipped_id()]:
+        line.insert(0, shipped_id())
+    if len(line) < 2:
+        raise InputError(
+            "There is no earlier champion. Choose a model with `finreason models promote MODEL`."
+        )
+    _record(run, open_checkpoint(find_model(line[-2], kind)), ROLLBACK)
+
+
+def _record(run: Run, manifest: Manifest, reason: str) -> None:
+    promotion = {"kind": kind_of(manifest), "model_id": manifest.model_id, "reason": reason}
+    run.add("promotions", [promotion | {"promoted_at": datetime.now(UTC)}])
+    run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash)
+    logger.info("%s is the champion (%s).", manifest.model_id, reason)

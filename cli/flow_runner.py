@@ -1,0 +1,30 @@
+"""Runs a flow in this process, with progress bars, and then prints its key tables."""
+
+from importlib import import_module
+from pathlib import Path
+
+from finreason.cli.console import progress_display
+from finreason.cli.tables import show_query
+
+
+def absolute_source(source: str) -> str:
+    """Flows do not run in the folder that the command was typed in."""
+    is_folder = source and "://" not in source
+    return str(Path(source).expanduser().resolve()) if is_folder else source
+
+
+def run_flow(flow_name: str, /, **parameters: object) -> None:
+    """By name, because Prefect must not be imported before its settings are in place."""
+    from finreason.cli.processes import interrupt_on_termination
+    from finreason.cli.server import any_server
+
+    interrupt_on_termination()
+    with any_server(), progress_display() as progress:
+        from finreason.tasks.stage import Terminal, terminal
+
+        flow = getattr(import_module(f"finreason.flows.{flow_name}"), flow_name)
+        watcher = Terminal(progress, summaries=[])
+        terminal.set(watcher)
+        flow(**parameters)
+    for summary in watcher.summaries:
+        show_query(*summary)

@@ -1,0 +1,17 @@
+from prefect import flow
+
+from finreason.flows.parameters import Model
+from finreason.tasks.data import answer_file
+from finreason.tasks.summary import answers_summary, publish
+
+
+@flow
+def answer(questions: str, model: Model = "champion") -> None:
+    """Answer a file of questions about your own reports, and store the answers in the warehouse.
+
+    Args:
+        questions: A CSV, JSON or JSONL file with `report` and `question` columns, on the worker.
+            A relative path is in the home folder.
+    """
+    answer_file(questions, model)
+    publish(answers_summary())

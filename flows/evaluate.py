@@ -1,0 +1,48 @@
+from typing import Literal
+
+from prefect import flow
+
+from finreason._registry import find_any_model, kind_of
+from finreason._solvers import SolverName
+from finreason.core.example import Split
+from finreason.flows.parameters import Force, Model, Source
+from finreason.flows.prepare_data import prepare_data
+from finreason.models.checkpoint import read_manifest
+from finreason.models.profiles import ProfileName
+from finreason.tasks.arithmetic import solve_test_sets
+from finreason.tasks.models import predict_and_score
+from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
+
+
+@flow
+def evaluate(
+    model: Model = "champion",
+    dataset: str = "",
+    source: Source = "",
+    split: Literal["dev", "test", "both"] = "dev",
+    facts: Literal["retrieved", "gold"] = "retrieved",
+    solver: SolverName = "float",
+    profile: ProfileName = "quick",
+    force: Force = False,
+) -> str:
+    """Score a stored model: on a dataset's questions, or on the arithmetic test sets.
+
+    Args:
+        dataset: finqa, sample or a dataset of your own. Empty: the one that the model learned from.
+        split: Choose between models on dev, and keep test for reporting.
+        facts: Gold facts show what retrieval's mistakes cost. Only retrieved facts give a result.
+        solver: What executes the programs: floating point, or MetaRuleGPT.
+        profile: For an arithmetic model: smoke asks a few short problems, the others all of them.
+    """
+    manifest = read_manifest(find_any_model(model))
+    if kind_of(manifest) == "arithmetic":
+        model_id = solve_test_sets(model, profile, force)
+        publish(arithmetic_summary(model_id))
+        return model_id
+    if dataset or source:
+        dataset = prepare_data(dataset or "finqa", source)
+    dataset = dataset or manifest.dataset
+    splits: list[Split] = ["dev", "test"] if split == "both" else [split]
+    predict_and_score(model, dataset, splits, facts, solver, force)
+    publish(*question_summaries([manifest.model_id], dataset, facts))
+    return manifest.model_id

@@ -1,0 +1,56 @@
+import logging
+from typing import Annotated
+
+from prefect import flow
+from pydantic import Field
+
+from finreason._registry import Kind, champion_id
+from finreason.core.errors import FinreasonError
+from finreason.models.profiles import ProfileName
+from finreason.tasks import nightly as tasks
+from finreason.tasks.stage import recorded
+from finreason.tasks.summary import nightly_summary, publish
+
+logger = logging.getLogger(__name__)
+
+Tolerance = Annotated[
+    float, Field(ge=0, le=1, description="The fall in dev accuracy to overlook: 0.01 is one point.")
+]
+ProblemsProfile = Annotated[
+    ProfileName, Field(description="Sets the number of fresh arithmetic problems: smoke has few.")
+]
+
+
+@flow(on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure])
+def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> None:
+    """Check the data and the champions, compact the warehouse and rebuild the report."""
+    tasks.cancel_missed_runs()
+    with recorded("The nightly run"):
+        faults = []
+        for subject in _subjects():
+            try:
+                nightly_check(subject, tolerance, profile)
+            except FinreasonError as fault:
+                faults.append(str(fault))
+        tasks.compact_and_report()
+        publish(nightly_summary())
+        if faults:
+            raise FinreasonError("\n".join(faults))
+
+
+@flow(flow_run_name="{subject}")
+def nightly_check(subject: Kind, tolerance: float, profile: ProfileName) -> None:
+    """A run of its own, so that its results are stored even when they fail the nightly run."""
+    if subject == "finqa":
+        tasks.check_questions(tolerance)
+    else:
+        tasks.check_arithmetic(profile)
+
+
+def _subjects() -> list[Kind]:
+    if champion_id("finqa"):
+        return ["finqa", "arithmetic"]
+    logger.warning(
+        "There is no trained model to check yet. Run `finreason run`, or the pipeline deployment."
+    )
+    return ["arithmetic"]

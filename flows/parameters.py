@@ -1,0 +1,41 @@
+"""The parameters that several flows' forms share, with their help text."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from finreason.models.profiles import ProfileName
+from finreason.models.training.config import Device
+
+Profile = Annotated[
+    ProfileName,
+    Field(description="smoke takes a minute, quick 20 and cpu 90; gpu and paper need a GPU."),
+]
+DatasetName = Annotated[
+    str, Field(description="finqa, sample (synthetic), or a name given to `finreason dataset add`.")
+]
+Source = Annotated[
+    str,
+    Field(
+        description="A folder or mirror URL with FinQA. Empty: FINREASON_FINQA, or the download."
+    ),
+]
+Seed = Annotated[int, Field(ge=0, lt=2**31, description="Seeds the weights and the data's order.")]
+ComputeDevice = Annotated[
+    Device, Field(description="Where to compute; auto takes a GPU if there is one.")
+]
+Encoder = Annotated[
+    str, Field(description="A Hugging Face encoder's name or folder. Empty: the profile's own.")
+]
+StartFrom = Annotated[
+    str,
+    Field(
+        description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset."
+    ),
+]
+Model = Annotated[str, Field(description="champion, a model's id, or a system for its newest.")]
+Force = Annotated[bool, Field(description="Redo the work even if its inputs have not changed.")]
+OnlyTrain = Annotated[
+    bool,
+    Field(description="Skip the steps before and after training, as a parent run does them."),
+]

@@ -1,0 +1,15 @@
+from prefect import flow
+
+from finreason.tasks.data import score_predictions
+
+
+@flow
+def score(predictions: str, gold: str = "", name: str = "") -> None:
+    """Score a file of anyone's predictions by FinQA's official metrics.
+
+    Args:
+        predictions: A JSON, JSONL or CSV file on the worker. A relative path is in the home folder.
+        gold: A file of labelled questions. Empty: the prepared split that has the predictions' ids.
+        name: Store the result in the warehouse as a system of this name. Empty: only show it.
+    """
+    score_predictions(predictions, gold, name)

@@ -1,0 +1,10 @@
+from prefect import flow
+
+from finreason.flows.parameters import Force
+from finreason.tasks.arithmetic import write_and_validate_rules
+
+
+@flow
+def synthesize_rules(force: Force = False) -> None:
+    """Write MetaRuleGPT's rule records, and validate them."""
+    write_and_validate_rules(force)

@@ -1,0 +1,34 @@
+from prefect import flow
+
+from finreason.flows.evaluate import evaluate
+from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Source
+from finreason.flows.prepare_data import prepare_data
+from finreason.models.profiles import TrainingOptions
+from finreason.tasks.models import challenge_champion, choose_start, fit_model
+from finreason.tasks.summary import publish, question_summaries
+
+DEFAULT_OPTIONS = TrainingOptions()
+
+
+@flow(flow_run_name="{options.variant}-{options.profile}-seed-{options.seed}")
+def train(
+    options: TrainingOptions = DEFAULT_OPTIONS,
+    dataset: DatasetName = "finqa",
+    source: Source = "",
+    force: Force = False,
+    only_train: OnlyTrain = False,
+) -> str:
+    """Train an RMMANR variant, evaluate it, and promote it if it beats the champion on dev."""
+    if only_train:
+        return fit_model(dataset, options, force)
+    dataset = prepare_data(dataset, source)
+    model_id = fit_model(dataset, choose_start(options, dataset), force)
+    evaluate(model_id, split="both", force=force)
+    promote(model_id)
+    publish(*question_summaries([model_id], dataset))
+    return model_id
+
+
+@flow
+def promote(model_id: str) -> None:
+    challenge_champion(model_id)

@@ -1,0 +1,39 @@
+from typing import Literal
+
+from prefect import flow
+
+from finreason.flows.evaluate import evaluate
+from finreason.flows.parameters import ComputeDevice, Force, OnlyTrain, Profile, Seed
+from finreason.flows.synthesize_rules import synthesize_rules
+from finreason.models.metarule.config import Control
+from finreason.tasks.arithmetic import fit_and_certify
+from finreason.tasks.summary import arithmetic_summary, publish
+
+ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
+
+_CONTROLS: dict[ArithmeticVariant, Control] = {
+    "metarule_heldout": "heldout",
+    "whole_sum_control": "whole_sum",
+}
+
+
+@flow(flow_run_name="{variant}-{profile}-seed-{seed}")
+def train_metarule(
+    variant: ArithmeticVariant = "metarulegpt",
+    profile: Profile = "quick",
+    seed: Seed = 0,
+    device: ComputeDevice = "auto",
+    force: Force = False,
+    only_train: OnlyTrain = False,
+) -> str:
+    """Train MetaRuleGPT, certify it on every window, and evaluate it on the test sets.
+
+    Args:
+        variant: MetaRuleGPT, or a control: with some windows held out, or trained on whole sums.
+    """
+    if only_train:
+        return fit_and_certify(profile, seed, device, _CONTROLS.get(variant), force)
+    synthesize_rules()
+    model_id = fit_and_certify(profile, seed, device, _CONTROLS.get(variant), force)
+    publish(arithmetic_summary(evaluate(model_id, profile=profile, force=force)))
+    return model_id

@@ -1,0 +1,49 @@
+"""Tasks that read data: datasets, other systems' predictions and users' questions."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from prefect.artifacts import create_table_artifact
+
+from finreason.core.settings import home
+from finreason.tasks.progress import progress
+from finreason.tasks.stage import is_deployed, recorded, stage
+
+
+@stage
+def fetch_and_validate(dataset: str, source: str, force: bool) -> str:
+    """The name of the dataset that was prepared."""
+    from finreason._datasets import prepare_dataset
+
+    if dataset == "auto" and is_deployed():
+        dataset = "finqa"  # nobody is watching a worker for the notice that `sample` stands in
+    location = source if not source or "://" in source else str(_on_worker(source))
+    with recorded("Fetching and validating the data") as run:
+        return prepare_dataset(
+            run, dataset, location or None, force=force, progress=progress()
+        ).name
+
+
+@stage
+def score_predictions(predictions: str, gold: str, name: str) -> None:
+    from finreason._scoring import score_file
+
+    with recorded("Scoring the predictions") as run:
+        gold_file = _on_worker(gold) if gold else None
+        score = score_file(run, _on_worker(predictions), gold_file, name or None, progress())
+    counts = asdict(score)
+    error_types = counts.pop("error_types")
+    create_table_artifact([counts | error_types], "score", "Score")
+
+
+@stage
+def answer_file(questions: str, model: str) -> None:
+    from finreason._ask_file import answer_questions
+
+    with recorded("Answering the questions") as run:
+        answer_questions(run, _on_worker(questions), model, progress())
+
+
+def _on_worker(path: str) -> Path:
+    """A run starts in a temporary folder, so a relative path is taken from the home folder."""
+    return home() / Path(path).expanduser()

@@ -1,0 +1,95 @@
+"""What every task shares: its run in the warehouse, its retries and its logs."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from prefect import Task, task
+from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State, TaskRun
+from prefect.context import FlowRunContext
+from prefect.runtime import deployment, flow_run
+
+from finreason.core.errors import FinreasonError, UnavailableError
+from finreason.core.progress import Progress
+from finreason.warehouse.reader import fetch
+from finreason.warehouse.writer import Run, record_run
+
+logger = logging.getLogger(__name__)
+
+
+class Summary(NamedTuple):
+    """One of a run's key tables."""
+
+    title: str
+    sql: str
+    parameters: Sequence[object] = ()
+
+
+class Terminal(NamedTuple):
+    """The command that started a flow: it shows progress, and prints the summaries afterwards."""
+
+    progress: Progress
+    summaries: list[Summary]
+
+
+terminal: ContextVar[Terminal | None] = ContextVar("terminal", default=None)
+
+
+def is_deployed() -> bool:
+    """Whether a worker started this run, or a run above it."""
+    return deployment.id is not None
+
+
+def this_run_id() -> str:
+    return str(flow_run.id)
+
+
+@contextmanager
+def recorded(announcement: str) -> Iterator[Run]:
+    """The current flow run's one run in the warehouse."""
+    context = FlowRunContext.get()
+    if context is None or context.flow is None:
+        raise RuntimeError("Only a flow can be recorded")
+    logger.info("==> %s", announcement)
+    with record_run(context.flow.name, this_run_id(), flow_run.parent_flow_run_id) as run:
+        yield run
+
+
+def recorded_model(run_id: str) -> str:
+    """The model that a finished run made or used: how a result passes between processes."""
+    rows = fetch("select model_id from runs where run_id = ?", [run_id])
+    if not rows:
+        raise FinreasonError(
+            f"The run {run_id} left nothing in this warehouse. "
+            "Give every worker the same shared folder as FINREASON_HOME."
+        )
+    return str(rows[0]["model_id"])
+
+
+def _is_worth_retrying(task: Task[..., Any], run: TaskRun, state: State[Any]) -> bool:
+    """Only a network can mend itself, and someone at a terminal would rather be told at once."""
+    return is_deployed() and isinstance(state.data, UnavailableError)
+
+
+# Stages are reused by the hash of their inputs' content; Prefect's cache would miss a changed file.
+stage = task(
+    cache_policy=NO_CACHE,
+    retries=2,
+    retry_delay_seconds=[5.0, 20.0],
+    retry_condition_fn=_is_worth_retrying,
+)
+
+
+def _shorten_expected_errors(record: logging.LogRecord) -> bool:
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, FinreasonError):
+        record.msg, record.args, record.exc_info = str(error), (), None
+    return True
+
+
+logging.getLogger("prefect.flow_runs").addFilter(_shorten_expected_errors)
+logging.getLogger("prefect.task_runs").addFilter(_shorten_expected_errors)
+logging.getLogger("finreason").setLevel(logging.INFO)

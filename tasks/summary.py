@@ -1,0 +1,113 @@
+"""The key tables of a run: printed by the command line, and published as Prefect artifacts."""
+
+from collections.abc import Sequence
+
+from prefect.artifacts import create_image_artifact, create_table_artifact
+from prefect.runtime import flow_run
+
+from finreason.tasks.stage import Summary, stage, terminal, this_run_id
+from finreason.warehouse.reader import fetch
+
+
+def question_summaries(
+    model_ids: Sequence[str], dataset: str, facts: str = "retrieved"
+) -> list[Summary]:
+    """Every model on the dataset; then, for these models, where they are right and wrong."""
+    label = ", ".join(
+        ["sample (synthetic data)" if dataset == "sample" else dataset]
+        + (["gold facts"] if facts == "gold" else [])
+    )
+    chosen = "is_latest and dataset = ? and facts = ? and model_id in ?"
+    parameters = [dataset, facts, list(model_ids)]
+    return [
+        Summary(
+            f"Leaderboard: {label}",
+            """
+            select model_id, split, n, exe_acc, exe_low, exe_high, prog_acc
+            from latest_leaderboard where dataset = ? and (facts = 'gold') = ?
+            order by split, exe_acc desc, model_id
+            """,
+            [dataset, facts == "gold"],
+        ),
+        Summary(
+            f"Accuracy by steps: {label}",
+            "select model_id, split, steps, n, exe_acc, prog_acc from accuracy_by_steps"
+            f" where {chosen} order by model_id, split, steps",
+            parameters,
+        ),
+        Summary(
+            f"Error types: {label}",
+            "select model_id, split, error_type, n, share from error_types"
+            f" where {chosen} order by model_id, split, n desc",
+            parameters,
+        ),
+    ]
+
+
+def arithmetic_summary(model_id: str) -> Summary:
+    sql = """
+        select test_set, alignment, n, accuracy, difference_ratio
+        from arithmetic_by_test_set where model_id = ?
+    """
+    return Summary(f"Arithmetic accuracy: {model_id}", sql, [model_id])
+
+
+def ablation_summary(dataset: str, profile: str) -> Summary:
+    sql = """
+        select study, system, setting, seeds, exe_acc, exe_low, exe_high, prog_acc from ablations
+        where dataset = ? and profile = ?
+            and split = 'dev' and facts = 'retrieved' and steps = 'all'
+    """
+    return Summary(f"Ablations: {dataset} dev, {profile}", sql, [dataset, profile])
+
+
+def quality_summary(dataset: str) -> Summary:
+    sql = """
+        select split, description, severity, success, checked, failed
+        from data_quality where is_latest and dataset = ? order by success, split
+    """
+    return Summary(f"Data quality: {dataset}", sql, [dataset])
+
+
+def nightly_summary() -> Summary:
+    sql = """
+        select model_id, test_set, n, accuracy, accuracy_change from nightly_trends
+        where run_id in (select run_id from runs where parent_run_id = ?)
+    """
+    return Summary("Nightly results", sql, [this_run_id()])
+
+
+def answers_summary() -> Summary:
+    sql = (
+        "select question, answer, unit, confidence, reason from answers where run_id = ? limit 100"
+    )
+    return Summary(
+        "Answers: the first 100 at most; all are in the `answers` view", sql, [this_run_id()]
+    )
+
+
+def publish(*summaries: Summary) -> None:
+    """Show the tables, and attach them and the charts to this run, unless it has a parent."""
+    if flow_run.parent_flow_run_id is None:
+        publish_artifacts(summaries)
+        if watcher := terminal.get():
+            watcher.summaries.extend(summaries)
+
+
+@stage
+def publish_artifacts(summaries: Sequence[Summary]) -> None:
+    from finreason.warehouse.charts import svg_charts
+
+    for title, sql, parameters in summaries:
+        rows = [
+            {
+                name: round(value, 4) if isinstance(value, float) else value
+                for name, value in row.items()
+            }
+            for row in fetch(sql, parameters)
+        ]
+        if rows:
+            key = title.partition(":")[0].lower().replace(" ", "-")
+            create_table_artifact(rows, key, description=title)
+    for key, image in svg_charts().items():
+        create_image_artifact(image, key)
