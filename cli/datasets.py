@@ -60,7 +60,7 @@ def _show_score(outcome: "Score") -> None:
     show_table(
         f"{outcome.dataset}, {outcome.split}: {outcome.n:,} questions",
         ["measure", "questions", "share"],
-        [(measure, count, f"{count / outcome.n:.2%}") for measure, count in counts.items()],
+        [(measure, count, f"{count / outcome.n:7.2%}") for measure, count in counts.items()],
     )
 
 

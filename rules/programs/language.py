@@ -18,9 +18,9 @@ MAX_STEPS = 100
 MAX_CHARACTERS = 20_000
 MAX_OPERAND_CHARACTERS = 1_000
 
-_OPERATOR = rf"(?i:({'|'.join(OPERATORS)}))\("
-_STEP_START = re.compile(rf"(?:^|(?<=\))\s*+,)\s*+{_OPERATOR}", re.ASCII)
-_INNER_STEP = re.compile(rf"(?<=[(,])\s*+{_OPERATOR}([^()]*+\))(?=\s*+[,)])", re.ASCII)
+_OPERATOR = rf"(?ai:({'|'.join(OPERATORS)}))\("
+_STEP_START = re.compile(rf"(?:^|(?<=\))\s*+,)\s*+{_OPERATOR}")
+_INNER_STEP = re.compile(rf"(?<=[(,])\s*+{_OPERATOR}([^()]*+\))(?=\s*+[,)])")
 
 
 class ProgramError(InputError):
@@ -42,7 +42,8 @@ def parse_program(text: str) -> Program:
     """Read `subtract(153.7, 139.9), divide(#0, 139.9)`, or the same steps nested."""
     if len(text) > MAX_CHARACTERS:
         raise ProgramError(f"A program may have at most {MAX_CHARACTERS:,} characters.")
-    steps, text = _unnest(text.strip().removesuffix(END).rstrip(", "))
+    text = re.sub(r",\s", ", ", text.strip()).removesuffix(END).rstrip(", ")
+    steps, text = _unnest(text)
     before, *parts = _STEP_START.split(text)
     if before or not parts:
         raise ProgramError(f"{text[:60]!r} does not start with a step such as divide(1, 2).")

@@ -115,7 +115,7 @@ def _result_row(suite: Suite, result: Any) -> dict[str, Any]:
         "severity": config.severity.value,
         "success": result.success,
         "checked": len(suite.rows),
-        "failed": len(failed_ids),
+        "failed": result.result.get("unexpected_count"),  # none for a row count
         "failed_ids": list(dict.fromkeys(failed_ids)),
     }
 

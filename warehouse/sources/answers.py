@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -44,5 +45,7 @@ def has_decimal_commas(path: Path, values: Iterable[Any]) -> bool:
 
 
 def _plain(text: str) -> str:
-    text = _DECORATION.sub("", text).lower().replace("\u2212", "-")
+    text = _DECORATION.sub("", unicodedata.normalize("NFKC", text)).lower().replace("\u2212", "-")
+    if text.endswith("-"):  # as ledgers export a loss
+        return f"-{text[:-1]}"
     return f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text

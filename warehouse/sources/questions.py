@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from finreason.core.errors import InputError
-from finreason.core.example import Example, Gold, Question, Split
+from finreason.core.example import Answer, Example, Gold, Question, Split
 from finreason.core.files import content_hash
 from finreason.core.page import Page
 from finreason.core.progress import Progress, no_progress
@@ -133,7 +133,7 @@ class _Reader:
         result = ProgramSolver(official_rows(page.table)).solve(program)
         stated = first_field(record, _ANSWER_FIELDS)
         answer = read_answer(stated, self._decimal_comma)
-        if answer is not None and not any(is_near(answer, result, s) for s in (1, 100, 0.01)):
+        if answer is not None and not _agrees(answer, result):
             raise _QuestionError(f"Its program gives {result}, but its answer is {stated}.")
         keys = record.get("gold_inds")
         fact_keys = tuple(map(str, keys)) if isinstance(keys, dict | list) else ()
@@ -148,6 +148,12 @@ class _Reader:
             raise _QuestionError("It repeats an earlier question about the same page.")
         self._made_ids.add(made)
         return made
+
+
+def _agrees(stated: Answer, result: Answer) -> bool:
+    """People round their answers, often to two places, and write 12.5% as 12.5 or as 0.125."""
+    rounded = result if isinstance(result, str) else round(result, 2)
+    return stated == rounded or any(is_near(stated, result, scale) for scale in (1, 100, 0.01))
 
 
 def _program(record: Record) -> Program:

@@ -42,7 +42,7 @@ def test_any_pieces_are_read_or_refused(pieces):
     [
         "subtract(5,3),divide(#0,3)",
         " subtract( 5 , 3 ) ,\n divide( #0 , 3 ), EOF",
-        "Subtract(5, 3), DIVIDE(#0, 3)",
+        "Subtract(5,\xa03),\xa0DIVIDE(#0, 3)",
         "divide(subtract(5, 3), 3)",
     ],
 )

@@ -39,6 +39,7 @@ def test_every_form_gives_the_same_attempts(tmp_path, text, encoding):
     [
         ("$1,234", 1234),
         ("(32)", -32),
+        ("32-", -32),
         ("\u22125", -5),
         ("1e-05", 1e-5),
         ("Yes", "yes"),
