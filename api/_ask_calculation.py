@@ -81,7 +81,8 @@ def build(prediction: Prediction, page: ReportPage, question: str) -> Node:
     def read(text: str) -> Node:
         if (index := referenced_step(text)) is not None:
             return nodes[index]
-        return replace(next(iter(leaves(text)), Leaf(text)), text=text)
+        found = leaves(text)
+        return Leaf(operand_literal(text), found[0].figure) if found else Leaf(text)
 
     nodes: list[Node] = []
     for operator, left, right in prediction.program:
@@ -121,10 +122,11 @@ def _restate(node: Node, signed: bool) -> Node:
         return _restate_leaf(node, signed)
     left, right = _restate(node.left, signed), _restate(node.right, signed)
     for one, other in ((left, right), (right, left)):
-        if _is_hundred(other) and is_fraction(one):
+        has_percent = any(figure.unit == PERCENT for _, figure in cited(one))
+        if _is_hundred(other) and (has_percent or is_fraction(one)):
             if node.operator == "multiply" or (node.operator == "divide" and other is right):
                 return one
-            if node.operator in ("add", "subtract"):
+            if node.operator in ("add", "subtract") and is_fraction(one):
                 left, right = (one, Leaf(_ONE)) if one is left else (Leaf(_ONE), one)
     if node.operator in ("add", "subtract", "divide", "greater"):
         left, right = _in_scale_of(left, right), _in_scale_of(right, left)

@@ -1,34 +1,45 @@
 """Why a report cannot answer a question. A model always writes some program; these say no."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from finreason._ask_search import PageIndex
 from finreason._ask_words import subject_words
 from finreason.core.periods import years_in
 from finreason.core.report import Figure
+from finreason.models.retriever.words import term_of, tokens
+
+NO_FIGURES = "No figures in the report fit the question."
 
 _YEARS_LISTED = 8
+_ASKS_FOR_WORDS = re.compile(
+    r"(?:who|why|where|describe|explain|when (?:is|was|did|does|will)"
+    r"|(?:in )?which (?!percent|share|portion|proportion|fraction)\w+)\b",
+    re.IGNORECASE,
+)
 
 
-def missing_from_report(question: str, index: PageIndex) -> str | None:
+def unanswerable(question: str, index: PageIndex) -> str | None:
+    """What rules an answer out before any model is asked."""
+    if _ASKS_FOR_WORDS.match(question):
+        return "The question asks for words. Only figures, and yes or no, can be worked out."
     if missing := sorted(set(years_in(question)) - index.years):
         known = sorted(index.years)[-_YEARS_LISTED:]
         hint = f"It names {', '.join(known)}." if known else "It names no year."
         return f"The report has no figures for {' or '.join(missing)}. {hint}"
     subject = subject_words(question)
     if subject and not any(map(index.knows, subject)):
-        return _never_mentioned(list(subject.values()))
+        return f"The report does not mention {' or '.join(map(repr, subject.values()))}."
     return None
 
 
 def mismatch(question: str, figures: Sequence[Figure], index: PageIndex) -> str | None:
     """Why these figures are not the ones that the question asks for, if they plainly are not."""
     if not figures:
-        return "No figure in the report fits the question."
-    subject = subject_words(question)
-    unknown = [word for term, word in subject.items() if not index.knows(term)]
-    if unknown and not any(_is_named(figure, set(subject), len(unknown)) for figure in figures):
-        return _never_mentioned(unknown)
+        return NO_FIGURES
+    if phrase := _other_thing(question, figures, index):
+        return f"The report has no figures for {phrase!r}. The nearest is {figures[0].source}."
     dates = [years_in(f"{figure.row} | {figure.column}") for figure in figures]
     missing = sorted(set(years_in(question)).difference(*dates))
     if missing and all(dates):
@@ -36,12 +47,22 @@ def mismatch(question: str, figures: Sequence[Figure], index: PageIndex) -> str 
     return None
 
 
-def _is_named(figure: Figure, subject: set[str], unknown: int) -> bool:
-    """Whether the question singles this figure out, though some of its words are unknown."""
-    label = subject_words(figure.row or "").keys()
-    shared = subject & subject_words(figure.source).keys()
-    return len(shared) > unknown or bool(shared and figure.row and label <= subject)
-
-
-def _never_mentioned(words: list[str]) -> str:
-    return f"The report does not mention {' or '.join(f'{word!r}' for word in words)}."
+def _other_thing(question: str, figures: Sequence[Figure], index: PageIndex) -> str | None:
+    """What the question names in place of these figures: `deferred revenue` is not `Revenue`."""
+    subject = subject_words(question)
+    cited = {term for figure in figures for term in subject_words(figure.source)}
+    unknown = [word for term, word in subject.items() if not index.knows(term)]
+    if not cited & subject.keys():
+        return " ".join(unknown)
+    labels = [subject_words(figure.row).keys() for figure in figures if figure.row is not None]
+    is_partly_named = bool(labels) and all(label - subject.keys() for label in labels)
+    for words in pairwise(tokens(question)):
+        first, second = map(term_of, words)
+        stray = {first, second} - cited
+        if len(stray) == 1 and {first, second} <= subject.keys():
+            is_unknown = not index.knows(*stray)
+            if (is_unknown and first in stray) or (
+                is_partly_named and len(cited & subject.keys()) == 1
+            ):
+                return " ".join(words)
+    return None

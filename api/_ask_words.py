@@ -16,7 +16,7 @@ _GENERAL = frozenset(
         exceed f fall fell figure fiscal find financial fraction fy give greater grew grow
         growth half higher highest increase incurred involved larger largest last latest less
         level lower lowest made make maximum me mean million billion minimum more most move
-        movement net number one over overall part past per percent period please portion
+        movement number one over overall part past per percent period please portion
         previous prior proportion rate ratio recent recorded relative report reported
         represent respective respectively rise rose share since smaller smallest spend spent
         sum tell than them thousand three through times together total two up us usd value

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from finreason import _ask_calculation as calculation
-from finreason._ask_checks import mismatch, missing_from_report
+from finreason._ask_checks import NO_FIGURES, mismatch, unanswerable
 from finreason._ask_lookup import look_up
 from finreason._ask_search import PageIndex
 from finreason._ask_words import reword
+from finreason._prediction import load_predictor
 from finreason._solvers import SolverName, open_engine
 from finreason.core.errors import InputError
 from finreason.core.example import Question
@@ -23,7 +24,7 @@ from finreason.warehouse.sources.reports.figures import DecimalMark
 from finreason.warehouse.sources.reports.labels import clean
 
 if TYPE_CHECKING:
-    from finreason._prediction import Predictor
+    from finreason.models.predictor import Predictor
 
 MAX_QUESTION_CHARACTERS = 1_000
 REPORTS_KEPT = 4
@@ -62,8 +63,6 @@ class Reasoner:
         cls, model: str | os.PathLike[str] | None = None, *, solver: SolverName = "float"
     ) -> "Reasoner":
         """Load a model by id, system name or folder; by default, the champion."""
-        from finreason._prediction import load_predictor
-
         return cls(load_predictor(None if model is None else str(model)), open_engine(solver))
 
     @property
@@ -82,7 +81,7 @@ class Reasoner:
         question = checked_question(question)
         index = open_report(Path(path), decimal, encoding)
         question = reword(question, index.text)
-        if reason := missing_from_report(question, index):
+        if reason := unanswerable(question, index):
             return Answer(reason=reason)
         matches = index.search(question)
         if figure := look_up(question, matches[0].page):
@@ -91,14 +90,16 @@ class Reasoner:
             [Question(question, match.page) for match in matches], rows=calculation.page_rows
         )
         pairs = zip(matches, predictions, strict=True)
-        answers = []
+        reasons = []
         for match, prediction in sorted(pairs, key=lambda p: -p[0].score * p[1].confidence):
+            if not prediction.program:
+                continue
             tree = calculation.in_true_values(calculation.build(prediction, match.page, question))
             reason = mismatch(question, [figure for _, figure in calculation.cited(tree)], index)
             if not reason:
                 return self._execute(tree, question, prediction.confidence)
-            answers.append(Answer(reason=reason))
-        return answers[0]
+            reasons.append(reason)
+        return Answer(reason=reasons[0] if reasons else NO_FIGURES)
 
     def _execute(self, tree: calculation.Node, question: str, confidence: float) -> Answer:
         program, rows = calculation.to_program(tree)

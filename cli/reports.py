@@ -65,6 +65,7 @@ def ask(
     encoding: Encoding = None,
 ) -> None:
     """Answer a question about a report, with the formula and the source of every figure."""
+    from finreason._prediction import load_predictor
     from finreason._reasoner import Reasoner, checked_question, open_report
 
     if trace and solver != "metarule":
@@ -72,8 +73,6 @@ def ask(
     # Bad input is refused before the seconds that loading a model takes.
     checked_question(question)
     open_report(report, decimal, encoding)
-
-    from finreason._prediction import load_predictor
 
     steps: list[str] = []
     reasoner = Reasoner(load_predictor(model), open_engine(solver, steps if trace else None))

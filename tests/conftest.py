@@ -24,3 +24,18 @@ def real_data():
     if not folder:
         pytest.skip("FINREASON_TEST_DATA does not name a folder of public data sets")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def ranker_folder(tmp_path_factory):
+    """A real checkpoint that trains in seconds, and answers the plainest questions."""
+    from finreason.models.job import Job
+    from finreason.models.profiles import TrainingOptions
+    from finreason.rules.questions import sample_dataset
+
+    dataset = sample_dataset(0, {"train": 200, "dev": 30, "test": 1})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FINREASON_HOME", str(tmp_path_factory.mktemp("ranker")))
+        job = Job(dataset, TrainingOptions(variant="ranker", profile="smoke"))
+        job.run()
+        return job.folder
