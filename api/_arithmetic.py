@@ -34,7 +34,6 @@ from finreason.models.training.config import Device
 from finreason.rules.arithmetic.problems import (
     WHOLE_SUM_SETS,
     Case,
-    by_test_set,
     first_of_each,
     generate_cases,
 )
@@ -199,10 +198,10 @@ def _train(run: Run, manifest: Manifest, device: Device, force: bool, progress: 
     if force:
         shutil.rmtree(state_folder, ignore_errors=True)
     run.describe(device=resolve_device(device))
-    model, curve = train_network(manifest, device, state_folder, progress)
+    model = train_network(manifest, device, state_folder, progress)
     save_model(models_folder() / manifest.model_id, model)
     shutil.rmtree(state_folder)
-    record_model(run, manifest, curve)
+    record_model(run, manifest)
     _record_certificate(run, model)
     if manifest.system == UNCERTIFIED:
         logger.info(
@@ -250,8 +249,7 @@ def _answers(
         model.require_certified()
     formatter = RefeedFormatter(model.rewrite, alignment)
     answers: list[str | None] = []
-    for group in by_test_set(cases).values():
-        results = formatter.solve_all(case.problem for case in group)
-        answers += [result if isinstance(result, str) else None for result in results]
+    for result in formatter.solve_all(case.problem for case in cases):
+        answers.append(result if isinstance(result, str) else None)
         progress("Working the arithmetic test sets", len(answers), len(cases))
     return answers

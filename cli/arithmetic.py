@@ -4,7 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +18,6 @@ from finreason.rules.arithmetic.syntax import MAX_PLACES, ProblemError, parse_pr
 app = typer.Typer()
 
 _MAX_FILE_BYTES = 20_000_000
-_LINES_AT_ONCE = 2_000
 
 
 # Unknown options are let through, so that an expression can start with a minus sign.
@@ -52,13 +51,20 @@ def calc(
     formatter = open_formatter(model, "formatter" if fast else "network", cache=cache)
     if fast:
         notices.print("Faster mode: the formatter pairs the columns, not the network.")
-    for batch in _batches(problems, 1 if trace else _LINES_AT_ONCE):
-        lines: list[str] = []
-        results = formatter.solve_all(batch.values(), places, lines if trace else None)
-        for where, result in zip(batch, results, strict=True):
-            if not isinstance(result, str):
-                raise type(result)(f"{where}{result}")
+    if trace:
+        for where, text in problems.items():
+            lines: list[str] = []
+            with _located(where):
+                result = formatter.solve(text, places, lines)
             typer.echo("\n".join([*lines, result]))
+        return
+    for where, outcome in zip(
+        problems, formatter.solve_all(problems.values(), places), strict=True
+    ):
+        with _located(where):
+            if not isinstance(outcome, str):
+                raise outcome
+        typer.echo(outcome)
 
 
 @app.command()
@@ -112,10 +118,8 @@ def _checked_problems(expression: str | None, file: Path | None) -> dict[str, st
     else:
         raise InputError('Give either an expression in quotes, as in "78+263", or --file.')
     for where, text in found.items():
-        try:
+        with _located(where):
             parse_problem(text)
-        except ProblemError as error:
-            raise ProblemError(f"{where}{error}") from error
     return found
 
 
@@ -130,6 +134,9 @@ def _read_lines(file: Path) -> dict[str, str]:
     return found
 
 
-def _batches(problems: dict[str, str], size: int) -> Iterator[dict[str, str]]:
-    items = list(problems.items())
-    return (dict(items[start : start + size]) for start in range(0, len(items), size))
+@contextmanager
+def _located(where: str) -> Iterator[None]:
+    try:
+        yield
+    except ProblemError as error:
+        raise ProblemError(f"{where}{error}") from error

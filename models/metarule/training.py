@@ -13,7 +13,7 @@ from finreason.models.metarule.rule_course import RuleCourse, held_out_windows
 from finreason.models.metarule.storage import StoredModel, rewriter, weights_hash
 from finreason.models.metarule.transformer import ByteTransformer, encode
 from finreason.models.metarule.whole_sums import WholeSumCourse
-from finreason.models.training.config import CurvePoint, Device
+from finreason.models.training.config import Device
 from finreason.models.training.loop import Course, train
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.arithmetic.verigate import RULE_SET
@@ -21,7 +21,7 @@ from finreason.rules.arithmetic.verigate import RULE_SET
 
 def train_network(
     manifest: Manifest, device: Device, state_folder: Path, progress: Progress
-) -> tuple[StoredModel, list[CurvePoint]]:
+) -> StoredModel:
     """The manifest's system becomes `metarulegpt` only if the certificate allows it."""
     recipe, seed = MetaRuleRecipe(**manifest.config), manifest.seed
     torch.manual_seed(seed)
@@ -32,7 +32,7 @@ def train_network(
         if recipe.whole_sum_digits
         else RuleCourse([r for r in rule_records() if r.window not in held_out], recipe, seed)
     )
-    curve = train(
+    manifest.curve = train(
         network,
         course,
         recipe.training.model_copy(update={"device": device}),
@@ -47,9 +47,9 @@ def train_network(
         manifest.system = CERTIFIED
     manifest.metrics = {
         "parameters": sum(parameter.numel() for parameter in network.parameters()),
-        "training_seconds": curve[-1].seconds,
+        "training_seconds": manifest.curve[-1].seconds,
     }
-    return StoredModel(manifest, network, certificate), curve
+    return StoredModel(manifest, network, certificate)
 
 
 def certify(network: ByteTransformer, held_out: Collection[str] = ()) -> Certificate:

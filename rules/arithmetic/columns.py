@@ -16,6 +16,7 @@ BLANK = "_"  # what the zero rule makes of a zero, and the sign of zero
 
 _UNALIGNED = re.compile(r"([0-9][a-j]{2,3})")
 _COLUMN = re.compile(r"[0-9]?[a-j]|[0-9]")
+_LONG = 250
 
 
 def add(sheet: Sheet, left: str, right: str) -> Work[str]:
@@ -98,8 +99,13 @@ def _columns(sheet: Sheet, left: str, operator: str, right: str) -> Work[list[st
 
 def _align_by_network(sheet: Sheet, left: str, operator: str, right: str) -> Work[list[str]]:
     """Turn the right operand into letters, then move the left one's digits in among them."""
-    tape = left + "".join((yield from sheet.ask(Rule.MAP, right)))
+    letters = "".join((yield from sheet.ask(Rule.MAP, right)))
+    tape = left + letters
     sheet.show(tape)
+    if min(len(left), len(right)) >= _LONG:
+        # Nearly every digit will meet every run of letters: ask in one batch, not in a thousand.
+        runs = {letters[at : at + size] for size in (2, 3) for at in range(len(letters) - size + 1)}
+        yield from sheet.ask(Rule.SHIFT, [digit + run for digit in set(left) for run in runs])
     for _ in VeriGate.turns(2 * len(tape), Rule.SHIFT):
         parts = _UNALIGNED.split(tape)
         if len(parts) == 1:
@@ -157,11 +163,14 @@ def _settle(sheet: Sheet, rule: Rule, cells: list[str]) -> Work[str]:
 
 
 def _sign(sheet: Sheet, cells: list[str]) -> Work[str]:
-    """The sign of the first column that is not zero, found three columns at a time."""
-    while len(cells) > 1:
-        groups = ["|".join(cells[at : at + 3]) for at in range(0, len(cells), 3)]
-        contested = {at: group for at, group in enumerate(groups) if "|" in group}
-        cells = yield from sheet.rewrite_at(Rule.COMPARE, groups, contested)
-    sign = yield from sheet.ask_one(Rule.SIGN, cells[0])
-    sheet.show(sign)
-    return sign
+    """The sign of the first column that is not zero, sought three columns at a time."""
+    for start in range(0, len(cells), 3):
+        first = "|".join(cells[start : start + 3])
+        if "|" in first:
+            first = yield from sheet.ask_one(Rule.COMPARE, first)
+            sheet.show(first)
+        sign = yield from sheet.ask_one(Rule.SIGN, first)
+        sheet.show(sign)
+        if sign != BLANK:
+            return sign
+    return BLANK

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import groupby, islice
 from random import Random
 from typing import NamedTuple
 
@@ -152,15 +153,9 @@ def generate_cases(seed: int, test_sets: tuple[str, ...] = TEST_SETS) -> tuple[C
     return tuple(cases)
 
 
-def by_test_set(cases: Iterable[Case]) -> dict[str, list[Case]]:
-    sets: dict[str, list[Case]] = {}
-    for case in cases:
-        sets.setdefault(case.test_set, []).append(case)
-    return sets
-
-
 def first_of_each(
     cases: Iterable[Case], count: int | None, max_digits: int | None = None
 ) -> list[Case]:
     short = (case for case in cases if max_digits is None or case.digits <= max_digits)
-    return [case for group in by_test_set(short).values() for case in group[:count]]
+    sets = groupby(short, key=lambda case: case.test_set)
+    return [case for _, group in sets for case in islice(group, count)]

@@ -1,7 +1,7 @@
 """The RefeedFormatter: feeds the network's rewrites back to it until each problem is solved."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 
 from finreason.rules.arithmetic import expressions
 from finreason.rules.arithmetic.sheet import Alignment, Result, Sheet, Work
@@ -12,6 +12,8 @@ Rewriter = Callable[[list[str]], Sequence[str]]
 """The network: given distinct windows, it returns the rewrite of each."""
 
 Failure = ProblemError | RewriteError
+
+_PROBLEMS_AT_ONCE = 400
 
 
 class RefeedFormatter:
@@ -28,11 +30,11 @@ class RefeedFormatter:
     def solve(self, text: str, places: int | None = None, trace: list[str] | None = None) -> str:
         return self.finish(self._work(text, places, trace))
 
-    def solve_all(
-        self, texts: Iterable[str], places: int | None = None, trace: list[str] | None = None
-    ) -> list[str | Failure]:
-        """Each problem's answer, or why it has none. They share each call of the network."""
-        return self._run([self._work(text, places, trace) for text in texts])
+    def solve_all(self, texts: Iterable[str], places: int | None = None) -> Iterator[str | Failure]:
+        """Each problem's answer, or why it has none. They share the calls of the network."""
+        works = (self._work(text, places, None) for text in texts)
+        while batch := list(islice(works, _PROBLEMS_AT_ONCE)):
+            yield from self._run(batch)
 
     def finish(self, work: Work[Result]) -> Result:
         (result,) = self._run([work])

@@ -42,7 +42,7 @@ def exact_answer(problem: str, places: int | None = None) -> str:
     value = _value(problem)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return _written(value, places)
+    return _written(Fraction(value), places)
 
 
 def longest_operand(problem: str) -> int:

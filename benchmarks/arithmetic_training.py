@@ -1,0 +1,39 @@
+"""Time to a full certificate, by seed: python benchmarks/arithmetic_training.py [SEED ...]"""
+
+import argparse
+import os
+import tempfile
+import time
+
+from finreason._arithmetic import train_metarule
+from finreason.warehouse.reader import fetch
+from finreason.warehouse.writer import record_run
+
+_CERTIFICATE = """
+    select system, sum(correct) as correct, sum(windows) as windows, min(min_margin) as margin
+    from certificates where model_id = ? group by system
+"""
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seeds", nargs="*", type=int, default=range(5))
+    seeds = parser.parse_args().seeds
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["FINREASON_HOME"] = home
+        for seed in seeds:
+            started = time.perf_counter()
+            with record_run("train-metarule") as run:
+                model_id = train_metarule(run, "quick", seed, "cpu")
+            seconds = time.perf_counter() - started
+            (row,) = fetch(_CERTIFICATE, [model_id])
+            print(
+                f"Seed {seed}: {row['system']} in {seconds:.0f} s, {row['correct']:,} of "
+                f"{row['windows']:,} windows, smallest margin {row['margin']:.1f} "
+                "(target: metarulegpt, which means certified, in 180 s)",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
