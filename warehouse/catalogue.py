@@ -9,6 +9,7 @@ happen under an open connection. A stamp beside it says what it was last built f
 import glob
 import json
 import logging
+import re
 from pathlib import Path
 
 import duckdb
@@ -39,7 +40,7 @@ def refresh_catalogue() -> int | None:
             _rebuild_if_stale()
     except (duckdb.Error, OSError) as error:
         # Never a reason to fail a run: the results are in the Parquet files.
-        is_open = "lock" in str(error).partition('": ')[2] or "attached" in str(error)
+        is_open = re.search("set lock|already attached|file handle conflict", str(error))
         reason = "it is open in another program" if is_open else error
         logger.warning("%s will be updated later: %s", catalogue_path(), reason)
     return _read_stamp()[1]

@@ -1,6 +1,7 @@
 """Queries. Each builds its views in memory over the files of one moment, and takes no lock."""
 
 import glob
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
@@ -40,9 +41,16 @@ def read(
         try:
             with connect(contents, needed_by) as connection:
                 return work(connection)
-        except (duckdb.IOException, FileNotFoundError) as error:
+        except (duckdb.Error, FileNotFoundError) as error:
+            if not is_about_storage(error):
+                raise
             if layout.list_contents().snapshot == contents.snapshot:
                 raise FinreasonError(f"The warehouse cannot be read. {error}") from error
+
+
+def is_about_storage(error: Exception) -> bool:
+    """DuckDB has no one exception for a damaged or missing file, but it names the file."""
+    return re.search(r"/(recent|compacted)/\d{10}\b", str(error)) is not None
 
 
 @contextmanager

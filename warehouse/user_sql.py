@@ -13,7 +13,7 @@ import duckdb
 
 from finreason.core.errors import InputError
 from finreason.warehouse.catalogue import catalogue_path, refresh_catalogue
-from finreason.warehouse.reader import Result, read
+from finreason.warehouse.reader import Result, is_about_storage, read
 from finreason.warehouse.views import CONFIG, definitions
 
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
@@ -37,8 +37,8 @@ def run_query(sql: str, consume: Callable[[duckdb.DuckDBPyConnection], Result]) 
         except duckdb.CatalogException as error:
             raise InputError(_explain(error)) from error
         except duckdb.Error as error:
-            if str(catalogue_path().parent) in str(error):
-                raise  # about a stored file, not about the query
+            if is_about_storage(error):
+                raise
             raise InputError(str(error)) from error
 
     return read(work, needed_by=None if _LISTS_VIEWS.search(sql) else sql)

@@ -3,6 +3,7 @@
 const EXE = ["exe_acc", "exe_low", "exe_high"];
 const ACCURACY = ["accuracy", "accuracy_low", "accuracy_high"];
 const NOT_EVALUATED = "No results yet. Run `finreason run`.";
+const NO_ERRORS = "No wrong answers to show.";
 
 // One trace for each model, or for each value of `key`.
 function series(rows, trace, key = (row) => row.model_id) {
@@ -40,10 +41,11 @@ function drawLeaderboard(rows) {
 }
 
 function drawAblations(rows) {
-  const studies = distinct(column(rows, "study"));
+  const studies = ["variant", "recall", "heads", "selector", "additions"];
+  rows.sort((a, b) => studies.indexOf(a.study) - studies.indexOf(b.study));
   const describe = (row) => {
-    const subject = row.study === "variant" ? "variant" : `${row.system} ${row.study}`;
-    return `${subject}: ${row.setting} (${row.profile}, ${row.seeds} seed${row.seeds > 1 ? "s" : ""})`;
+    const subject = row.study === "variant" ? "" : `${row.study} ${row.setting}: `;
+    return `${subject}${row.system} (${row.profile}, ${row.seeds} seed${row.seeds > 1 ? "s" : ""})`;
   };
   const colour = (row) => COLOURS[studies.indexOf(row.study)];
   drawIntervals("ablations", rows, describe, colour, "No ablations on these questions. Run `finreason ablate`.");
@@ -60,13 +62,28 @@ function drawSteps(rows) {
   });
 }
 
-function drawShares(id, rows, kind) {
+const countAndShare = (row) => `${row.n} (${percent(row.share)})`;
+
+function drawErrorTypes(rows) {
   const traces = series(rows, (group) => ({
-    type: "bar", x: group.map((row) => label(words(row[kind]))), y: column(group, "share"),
-    hovertext: group.map((row) => `${row.n} (${percent(row.share)})`), hoverinfo: "text+name",
+    type: "bar", x: group.map((row) => label(words(row.error_type))), y: column(group, "share"),
+    hovertext: group.map(countAndShare), hoverinfo: "text+name",
   }));
-  plot(id, traces, "No wrong answers to show.", {
+  plot("error-types", traces, NO_ERRORS, {
     xaxis: { type: "category", categoryorder: "total descending" }, yaxis: PERCENT_AXIS,
+  });
+}
+
+function drawErrorCauses(rows) {
+  const traces = series(rows, (group) => ({
+    type: "bar", orientation: "h", cliponaxis: false, hoverinfo: "skip",
+    x: column(group, "share"), y: group.map((row) => `${label(words(row.error_cause))} `),
+    text: group.map(countAndShare), textposition: "outside", constraintext: "none",
+  }));
+  plot("error-causes", traces, NO_ERRORS, {
+    height: 350,
+    xaxis: { tickformat: ".0%", range: [0, 1.25 * Math.max(...column(rows, "share"))] },
+    yaxis: { type: "category", categoryorder: "total ascending", dtick: 1 },
   });
 }
 

@@ -68,8 +68,8 @@ function drawSplit() {
   drawTiles(featured[0]);
   drawLeaderboard(board);
   drawSteps(inSplit(content.steps));
-  drawShares("error-types", inSplit(content.errorTypes), "error_type");
-  drawShares("error-causes", inSplit(content.errorCauses), "error_cause");
+  drawErrorTypes(inSplit(content.errorTypes));
+  drawErrorCauses(inSplit(content.errorCauses).filter((row) => row.place === 1));
   drawCoverage(inSplit(content.coverage));
   drawAblations(inSplit(content.ablations));
   drawCurves("loss", curves, "loss", { rangemode: "tozero" });

@@ -55,12 +55,12 @@ function plot(id, traces, whenEmpty, { xaxis, yaxis, ...layout } = {}) {
   }
   const axis = { gridcolor: "#edf0f4", zeroline: false, automargin: true, fixedrange: true };
   Plotly.newPlot(holder, traces, {
-    height: 310,
+    height: 330,
     margin: { l: 8, r: 16, t: 12, b: 8 },
     font: { family: "system-ui, sans-serif", size: 12, color: "#1c2430" },
     hoverlabel: { namelength: -1 },
     showlegend: true,
-    legend: { orientation: "h", x: 0, xref: "container", y: 1.02, yanchor: "bottom" },
+    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", font: { size: 11 } },
     xaxis: { ...axis, ...xaxis },
     yaxis: { ...axis, ...yaxis },
     ...layout,

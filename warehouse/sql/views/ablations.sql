@@ -12,9 +12,9 @@ WITH studied AS (
         END AS setting,
         ablation_cells.*
     FROM ablation_cells, unnest(['variant', 'recall', 'heads', 'selector', 'additions']) AS _ (study)
-    -- Variants are compared at the paper's settings. The baseline has no recall by definition.
+    -- Variants are compared at the paper's settings. Two of them have no recall by definition.
     WHERE study != 'variant' OR (
-        (system = 'baseline' OR coalesce(recall, 'both') = 'both')
+        (system IN ('baseline', 'manr') OR recall = 'both')
         AND coalesce(heads, 0) IN (0, 4)
         AND coalesce(selector_threshold, 1) = 1
     )
@@ -25,7 +25,10 @@ FROM studied
 QUALIFY count(*) OVER (
     PARTITION BY
         study, dataset, data_hash, split, facts, profile, encoder, steps,
-        if(study = 'variant', NULL, system),
+        CASE
+            WHEN study = 'recall' AND system = 'baseline' THEN 'rmnr'  -- RMNR without recall
+            WHEN study != 'variant' THEN system
+        END,
         if(study IN ('variant', 'recall'), NULL, recall),
         if(study IN ('variant', 'heads'), NULL, heads),
         if(study IN ('variant', 'selector'), NULL, selector_threshold),
