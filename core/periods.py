@@ -8,6 +8,7 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
+NUMERIC_DATE = re.compile(r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b")
 _FOUR_DIGITS = re.compile(r"(?<![\d$€£¥])(?<!\d,)\d{4}(?!\d|,\d{3}\b|\s?%)")
 _JOINED_YEAR = re.compile(
     r"\b(?:(?:FY|CY|F)(\d{4})[AEF]?|(\d{4})(?:[AEF]|Q[1-4]))\b(?!\s\(\d{4}\))", re.I

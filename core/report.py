@@ -8,7 +8,7 @@ from functools import cached_property
 
 from finreason.core.numbers import Number, find_numbers
 from finreason.core.page import Page, Quantity, text_fact
-from finreason.core.periods import is_period
+from finreason.core.periods import NUMERIC_DATE, is_period
 from finreason.core.units import Unit, unit_beside
 
 SENTENCES_BESIDE_TABLE = 20
@@ -43,7 +43,8 @@ class Sentence:
         return Figure(_value(number), printed, None, None, f'{self.place}: "{self.text}"', unit)
 
     def figures(self) -> Iterator[Figure]:
-        for quantity in text_fact("", self.text).quantities:
+        undated = NUMERIC_DATE.sub(lambda date: " " * len(date[0]), self.text)
+        for quantity in text_fact("", undated).quantities:
             start = quantity.number.start
             if not (quantity.is_date or _REFERENCE.search(self.text, max(0, start - 10), start)):
                 yield self.cite(quantity.number)

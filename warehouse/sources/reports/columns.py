@@ -12,7 +12,7 @@ from finreason.warehouse.sources.reports.labels import MARK, without_unit
 from finreason.warehouse.sources.reports.parts import Margin, Part
 
 _REFERENCES = re.compile(
-    r"notes?(?: no\.?)?|refs?\.?|page|id|index|#|no\.?|(?:account )?code", re.I
+    r"notes?(?: no\.?)?|refs?\.?|page|id|index|#|no\.?|(?:account )?code|account", re.I
 )
 _DATES = re.compile(
     r"^\s*(?:fiscal |financial )?(?:year|period|quarter|date|fy)\s*$", re.IGNORECASE

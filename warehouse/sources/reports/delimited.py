@@ -8,6 +8,7 @@ from finreason.core.periods import is_period
 from finreason.core.text import read_delimited, sniff_delimiter
 from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, check_cell_count
 from finreason.warehouse.sources.reports.figures import is_amount, is_figure
+from finreason.warehouse.sources.reports.sheets import side_by_side
 
 _SPLIT_NUMBER = re.compile(r"[-($€£ ]*\d{1,3},\d{3}(?:\.\d+)?\)?")
 _EXCEL_TEXT = re.compile(r'^="(.*)"$')
@@ -15,7 +16,7 @@ _EXCEL_TEXT = re.compile(r'^="(.*)"$')
 
 def read_csv(text: str) -> list[Block]:
     delimiter = sniff_delimiter(text)
-    return [delimited_grid(read_delimited(text, delimiter), delimiter, first_row=1)]
+    return side_by_side(delimited_grid(read_delimited(text, delimiter), delimiter, first_row=1))
 
 
 def delimited_grid(

@@ -21,7 +21,7 @@ _CURRENCY_NAME = re.compile(rf"\b({'|'.join(_CURRENCY_NAMES)})s?\b", re.IGNORECA
 _SCALE_WORD = "thousand|million|billion"
 _SCALE_NOTE = re.compile(
     rf"""
-      (?:\bin\s?|\(|^)(?P<worded>{_SCALE_WORD})s?\b
+      (?:\bin\s?|\(|:\s|^)(?P<worded>{_SCALE_WORD})s?\b
     | \b(?P<plural>{_SCALE_WORD})s(?=\)|,\sexcept|\sof\s(?:\S+\s)?(?:dollar|euro|pound|yen))
     | (?-i:{CURRENCY})\s?['\u2019]?(?P<short>{SCALE})s?\b
     | (?<![\w,.])['\u2019]?(?P<zeros>000)['\u2019]?s?\b

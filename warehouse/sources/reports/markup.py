@@ -27,13 +27,14 @@ _BLOCK_TAGS = {
     *("h1", "h2", "h3", "h4", "h5", "h6", "table", "caption", "tr", "pre"),
 }
 _BREAK = "\0"  # which no text holds, and which `clean` turns into a space
+_FOOTNOTE = re.compile(r"^\[\^\w+\]:|\[\^\w+\]", re.MULTILINE)
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _RAISED = re.compile(r"vertical-align\s*:\s*super|(?<![-\w])top\s*:\s*-", re.IGNORECASE)
 
 
 def read_markdown(text: str) -> list[Block]:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    tokens = parser.parse(text)
+    tokens = parser.parse(_FOOTNOTE.sub("", text))
     for token in tokens:
         # A table typed without its line of dashes is still a table to its author.
         lines = token.content.split("\n")

@@ -61,6 +61,9 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
             waiting += [Row((label,), row.place)] if row.spans else []
             follows_gap = True
             continue
+        if not part.body and _are_details(part.header, row, margin, follows_gap):
+            part.titles += part.header
+            part.header = []
         if _is_header(row, part, margin, follows_gap):
             if part.body:
                 parts.append(part := Part())
@@ -84,6 +87,14 @@ def _is_centred_title(row: Row, following: Row, part: Part, margin: Margin) -> b
     return leads_figures and bool(part.body or (part.header and row.text.endswith(":")))
 
 
+def _are_details(lines: list[Row], below: Row, margin: Margin, before_gap: bool) -> bool:
+    """Lines such as `Prepared on: | 1 March`, which come before a table and do not head it."""
+    if not margin.label(below) or len(below.spans) < 3 or any(map(is_amount, margin.cells(below))):
+        return False
+    labels = [margin.label(line) if len(line.spans) == 2 else "" for line in lines]
+    return all(label and (before_gap or label.endswith(":")) for label in labels)
+
+
 def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
     label = without_unit(margin.label(row))
     cells = [without_marks(cell) for cell in margin.cells(row)]
@@ -98,7 +109,8 @@ def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
         return True
     if all(map(is_year, cells)):
         is_dated = any(years_in(" ".join(margin.cells(line))) for line in part.header)
-        return _are_years(label, cells) and (follows_gap or not (part.body or is_dated))
+        may_head = follows_gap or not part.header or not (part.body or is_dated)
+        return may_head and _are_years(label, cells)
     if all(map(is_period, cells)):
         return not _DATED_ITEM.search(label)
     measures = all(cell[0].isdigit() or is_blank(cell) for cell in cells)  # `5.2 years`

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from finreason.core.errors import InputError
 from finreason.core.periods import is_period
 from finreason.core.text import DELIMITERS, read_delimited
 from finreason.warehouse.sources.reports.blocks import Block, Row, Span
 from finreason.warehouse.sources.reports.delimited import delimited_grid
-from finreason.warehouse.sources.reports.figures import is_value
+from finreason.warehouse.sources.reports.figures import is_value, is_year
 from finreason.warehouse.sources.reports.labels import clean
 from finreason.warehouse.sources.reports.layout import arrange, has_values
 
@@ -41,10 +41,22 @@ def _aligned(line: str, number: int) -> Row:
 
 
 def _split(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return _split_figures_off(line)
     try:
         return next(iter(read_delimited(line, delimiter)), [])
     except InputError:  # prose need not close its quotation marks on the same line
         return [line]
+
+
+def _split_figures_off(line: str) -> list[str]:
+    """`Net sales $ 1,200 1,000`, as a table looks once it is copied out of a PDF."""
+    words = line.replace("$ ", "$").split()
+    figures = list(takewhile(is_value, reversed(words)))[::-1]
+    label = words[: len(words) - len(figures)]
+    if figures and is_year(figures[0]) and not all(map(is_year, figures)):
+        label.append(figures.pop(0))  # `Balance at December 31, 2024`
+    return [" ".join(label), *figures] if len(figures) > 1 else [line]
 
 
 def _delimiters(lines: list[str]) -> list[str | None]:
@@ -67,10 +79,12 @@ def _delimiters(lines: list[str]) -> list[str | None]:
 
 def _row_delimiters(line: str) -> Iterator[str]:
     """The delimiters that cut a line into a label and cells that are mostly figures."""
-    for delimiter in DELIMITERS if len(line) <= _LONGEST_ROW else "":
-        if delimiter not in line or (delimiter == "," and has_values(_aligned(line, 0))):
+    for delimiter in f"{DELIMITERS} " if len(line) <= _LONGEST_ROW else "":
+        if delimiter not in line or (delimiter in ", " and has_values(_aligned(line, 0))):
             continue
         cells = [clean(cell) for cell in _split(line.strip("| "), delimiter)[1:] if cell]
+        if delimiter == "," and len(_split_figures_off(line)) > 1:
+            continue  # its commas mark thousands
         figures = sum(is_value(cell) or is_period(cell) for cell in cells)
         if figures and (delimiter in "\t|" or 2 * figures > len(cells)):
             yield delimiter

@@ -19,6 +19,7 @@ from finreason.core.text import MEGABYTE
 from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, Span, check_cell_count
 from finreason.warehouse.sources.reports.formulas import Address, Calculator, FormulaError
 from finreason.warehouse.sources.reports.labels import clean
+from finreason.warehouse.sources.reports.sheets import side_by_side
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 
@@ -52,7 +53,7 @@ def read_workbook(data: bytes) -> list[list[Block]]:
             sheets[sheet] += [Row((), place)] if row != last_row + 1 else []
             sheets[sheet].append(Row(tuple(span for span in spans if span.text), place))
         last_row = row
-    return [[Grid(rows)] for rows in sheets.values()]
+    return [side_by_side(Grid(rows)) for rows in sheets.values()]
 
 
 def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]:

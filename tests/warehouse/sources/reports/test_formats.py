@@ -58,6 +58,7 @@ FILES = {
     "framed.html": f"<table><tr><td>{SEC_HTML.partition('<body>')[2]}</td></tr></table>",
     "old.html": f"<pre>{ALIGNED}</pre>",
     "aligned.txt": ALIGNED,
+    "copied.txt": f"{PROSE}\n" + delimited(" ").replace("1452", "$ 1,452").replace("1320", "1,320"),
     "report.md": MARKDOWN.replace("Margin", "**Margin**"),
     "coloured.md": MARKDOWN.replace("Margin", "\x1b[32mMargin\x1b[0m"),
     "no-rule.md": f"{PROSE}\n\n{delimited(' | ', '|')}",
@@ -89,7 +90,7 @@ def test_html_may_declare_its_encoding(cells):
 
 
 def test_dates_marks_and_references_in_prose_are_not_quantities(read):
-    text = "(1) On March 3, 2025 sales (2) rose 4% to $9.5 million. See Note 12. Costs were $(7)."
+    text = "(1) On March 3, 2025 sales (2) rose 4% to $9.5 million. See Note 12 (4/1/25). Costs were $(7)."
     assert [figure.value for figure in read(text, "a.txt").figures()] == [0.04, 9.5, -7]
 
 

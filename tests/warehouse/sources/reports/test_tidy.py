@@ -15,6 +15,7 @@ BODY = "Net sales,1452.5,1320\nOther income,-1021,\nMargin,12.5%,-3%\n"
     [
         f",2025,2024\n{BODY}",
         f"2025,2024\n{BODY}",
+        f"Prepared on:,2026-03-01\nItem,2025,2024\n{BODY}",
         f",2025 £m,2024 £m\n{BODY}",
         ",2025,2024\nNet,1452.5,1320\nsales\nOther\n,-1021,\nincome\nMargin,12.5%,-3%",
         f"Acme, Inc.\nResults,,\n,,\n\nItem,2025,2024\n,,\n{BODY}\nSource: audited, final.",
@@ -96,6 +97,15 @@ def test_a_block_for_each_year_is_one_table(read, cells):
 def test_a_new_header_starts_a_new_table(read):
     pages = read(",2025,2024\nSales,1,2\n\nStaff\nSite,Men,Women\nLinz,3,4").pages
     assert [page.table[0] for page in pages] == [("", "2025", "2024"), ("Site", "Men", "Women")]
+
+
+def test_tables_side_by_side_keep_their_own_labels(cells):
+    assert cells(",2025,,,2024\nSales,1,,Cash,3\nCosts,2,,Debt,4") == {
+        ("Sales", "2025"): 1,
+        ("Costs", "2025"): 2,
+        ("Cash", "2024"): 3,
+        ("Debt", "2024"): 4,
+    }
 
 
 def test_years_as_rows_give_the_model_the_same_page(read, cells):
