@@ -1,6 +1,7 @@
 """A user's own labelled questions: each with a report or a page, and a program or a formula."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field
 from functools import cache
@@ -97,9 +98,10 @@ class _Reader:
         text, split = record.get("question"), _split(record)
         if not (isinstance(text, str) and text.strip()):
             raise _QuestionError("It has no `question`.")
+        text = " ".join(unicodedata.normalize("NFC", text).split())
         program = _program(record)
         page_id, page = self._page(record, text, program)
-        question = Question(text.strip(), page)
+        question = Question(text, page)
         if "qa" not in record:  # FinQA's labels are in the page's spelling already
             program = respell(program, question)
         absent = PageContents(page).lacks(program, text)
