@@ -1,7 +1,6 @@
 """Commands that read the warehouse: `sql`, `compare` and `report`."""
 
 import json
-import shutil
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -50,7 +49,7 @@ def sql(
 
         run_query(query, write)
         whole.seek(0)
-        shutil.copyfileobj(whole.buffer, sys.stdout.buffer)
+        sys.stdout.buffer.writelines(whole.buffer)
 
 
 def _show_result(result: "DuckDBPyConnection") -> None:

@@ -67,4 +67,9 @@ def connect(
             "SET TimeZone = 'UTC';"
         )
         connection.execute(";\n".join(create_statements(source, needed_by)))
-        yield connection
+        try:
+            yield connection
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                raise KeyboardInterrupt from None
+            raise

@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import signal
+import time
 
 import duckdb
 import pytest
@@ -101,7 +102,7 @@ def test_writers_and_a_compaction_at_once_lose_nothing(start):
     seen = [0]
     while any(process.is_alive() for process in (*writers, compactor)):
         seen.append(whole_runs())
-        compactor.join(0.2) if compactor.is_alive() else writers[0].join(0.2)
+        time.sleep(0.5)
     assert [finish(process) for process in (*writers, compactor)] == [0, 0, 0]
     assert seen == sorted(seen)
     assert whole_runs() == 33

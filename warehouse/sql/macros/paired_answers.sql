@@ -6,7 +6,8 @@ SELECT
     b.example_id,
     b.page_id,
     CASE
-        WHEN a.exe_correct != b.exe_correct THEN if(b.exe_correct, 'fixed', 'broke')
+        WHEN b.exe_correct AND NOT a.exe_correct THEN 'fixed'
+        WHEN a.exe_correct AND NOT b.exe_correct THEN 'broke'
         WHEN (a.predicted_program, a.predicted_answer)
             IS DISTINCT FROM (b.predicted_program, b.predicted_answer) THEN 'changed'
     END AS change,

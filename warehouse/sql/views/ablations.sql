@@ -8,10 +8,11 @@ WITH studied AS (
             WHEN 'recall' THEN recall
             WHEN 'heads' THEN heads::VARCHAR
             WHEN 'selector' THEN selector_threshold::VARCHAR
-            WHEN 'additions' THEN if(additions, 'on', 'off')
+            WHEN 'additions' THEN CASE WHEN additions THEN 'on' ELSE 'off' END
         END AS setting,
         ablation_cells.*
-    FROM ablation_cells, unnest(['variant', 'recall', 'heads', 'selector', 'additions']) AS _ (study)
+    FROM ablation_cells
+    CROSS JOIN unnest(['variant', 'recall', 'heads', 'selector', 'additions']) AS _ (study)
     -- Variants are compared at the paper's settings. Two of them have no recall by definition.
     WHERE study != 'variant' OR (
         (system IN ('baseline', 'manr') OR recall = 'both')
@@ -29,9 +30,9 @@ QUALIFY count(*) OVER (
             WHEN study = 'recall' AND system = 'baseline' THEN 'rmnr'  -- RMNR without recall
             WHEN study != 'variant' THEN system
         END,
-        if(study IN ('variant', 'recall'), NULL, recall),
-        if(study IN ('variant', 'heads'), NULL, heads),
-        if(study IN ('variant', 'selector'), NULL, selector_threshold),
-        if(study = 'additions', NULL, additions)
+        CASE WHEN study NOT IN ('variant', 'recall') THEN recall END,
+        CASE WHEN study NOT IN ('variant', 'heads') THEN heads END,
+        CASE WHEN study NOT IN ('variant', 'selector') THEN selector_threshold END,
+        CASE WHEN study != 'additions' THEN additions END
 ) > 1
 ORDER BY dataset, split, facts, profile, study, steps, system, try_cast(setting AS INT), setting

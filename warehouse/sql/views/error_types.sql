@@ -1,12 +1,4 @@
 -- One row is a model on a split in a run, for one kind of error.
-WITH counted AS (
-    SELECT evaluation_id, error_type, count(*) AS n
-    FROM stored.finqa_predictions
-    WHERE error_type IS NOT NULL
-    GROUP BY ALL
-)
-
-SELECT *, n / sum(n) OVER (PARTITION BY evaluation_id) AS share
-FROM evaluations
-JOIN counted USING (evaluation_id)
+SELECT *
+FROM errors_by('error_type')
 ORDER BY evaluation_id, n DESC, error_type

@@ -1,6 +1,9 @@
 -- One row is a model on a FinQA split or an arithmetic test set, in a nightly run.
 WITH arithmetic AS (
-    SELECT run_id, model_id, system, test_set, sum(n)::BIGINT AS n, sum(correct) / sum(n) AS accuracy
+    SELECT
+        run_id, model_id, system, test_set,
+        sum(n)::BIGINT AS n,
+        sum(correct) / sum(n) AS accuracy
     FROM arithmetic_accuracy
     GROUP BY ALL
 ),

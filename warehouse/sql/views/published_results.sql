@@ -3,7 +3,8 @@
 WITH caveats (kind, caveat) AS (
     VALUES
         ('leak', 'Probably not comparable: it seems to use data from before the May 2022 fix of a '
-            || 'label leak in FinQA''s retriever. ELASTIC''s scorer also forgives a factor of 100.'),
+            || 'label leak in FinQA''s retriever. '
+            || 'ELASTIC''s scorer also forgives a factor of 100.'),
         ('fixed', 'After the fix of the label leak, on the official files.'),
         ('prompted', 'A prompted language model, marked by another scorer.'),
         ('people', 'People, not a system.')
