@@ -93,9 +93,8 @@ def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, progress: 
     from finreason._evaluation import evaluate_model
 
     dataset = load_dataset(challenger.dataset)
-    contest = content_hash(
-        "contest", challenger.model_hash, champion.model_hash, dataset.content_hash
-    )
+    entrants = [(model.model_id, model.model_hash) for model in (challenger, champion)]
+    contest = content_hash("contest", entrants, dataset.content_hash)
     if already_done(contest):
         return
     old = evaluate_model(run, champion.model_id, dataset, force=True, progress=progress)["dev"]

@@ -84,7 +84,7 @@ def create_crash_automation() -> None:
     signs_of_life = ("heartbeat", "Completed", "Failed", "Cancelled", "Crashed")
     silence = EventTrigger(
         match=ResourceSpecification({"prefect.resource.id": "prefect.flow-run.*"}),
-        after={"prefect.flow-run.heartbeat"},
+        after={"prefect.flow-run.Pending", "prefect.flow-run.heartbeat"},
         expect={f"prefect.flow-run.{sign}" for sign in signs_of_life},
         for_each={"prefect.resource.id"},
         posture=Posture.Proactive,

@@ -49,14 +49,12 @@ def interrupt_on_termination() -> None:
 @contextmanager
 def tied_to_parent() -> Iterator[None]:
     """In the child: interrupt the block when the parent lets go, and leave no descendant."""
-    descendants: list[psutil.Process] = []
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)
-        descendants.extend(psutil.Process().children(recursive=True))
+        _end_descendants()  # first, as a flow needs its worker to report that it was stopped
         os.kill(os.getpid(), signal.SIGINT)
         time.sleep(_SECONDS_TO_STOP)
-        _kill(descendants)
         os._exit(1)
 
     interrupt_on_termination()
@@ -65,11 +63,18 @@ def tied_to_parent() -> Iterator[None]:
         with suppress(KeyboardInterrupt):
             yield
     finally:
-        psutil.wait_procs(descendants, timeout=_SECONDS_TO_STOP / 2)
-        _kill(descendants)
+        _end_descendants()
 
 
-def _kill(known: list[psutil.Process]) -> None:
-    for process in known + psutil.Process().children(recursive=True):
+def _end_descendants() -> None:
+    descendants = psutil.Process().children(recursive=True)
+    for process in descendants:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    # Not psutil.wait_procs, which would take the exit statuses that the worker is waiting for.
+    deadline = time.monotonic() + _SECONDS_TO_STOP
+    while any(process.is_running() for process in descendants) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for process in descendants:
         with suppress(psutil.NoSuchProcess):
             process.kill()

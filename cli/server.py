@@ -8,7 +8,6 @@ import ipaddress
 import os
 import secrets
 import socket
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -103,24 +102,16 @@ def running_server(host: str, port: int, *, temporary: bool = False) -> Iterator
         # Automations are left to the lasting server, which may be using the same database.
         "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": str(not temporary),
     }
+    log_file = prefect_home() / ("temporary-server.log" if temporary else "server.log")
     with ExitStack() as stack:
-        log = stack.enter_context(tempfile.TemporaryFile()) if temporary else None
         # Two servers that start together would both create the database's tables.
-        with FileLock(prefect_home() / "starting.lock"):
+        with FileLock(prefect_home() / "starting.lock"), log_file.open("wb") as log:
             server = stack.enter_context(
                 service("server", host, str(port), settings=settings, log=log)
             )
             import_module("prefect.main")  # seconds of work, done while the server starts
-            started = _wait_until_healthy(server)
-        if not started:
-            output = ""
-            if log:
-                log.seek(0)
-                output = log.read().decode(errors="replace")[-600:]
-            raise FinreasonError(
-                f"Prefect's server did not start. Check its database, usually in {prefect_home()}."
-                f"\n{output}".strip()
-            )
+            if not _wait_until_healthy(server):
+                raise FinreasonError(f"Prefect's server did not start. The cause is in {log_file}.")
         yield server
 
 

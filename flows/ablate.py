@@ -33,10 +33,18 @@ def ablate(
         dataset = prepare_data(dataset, source)
         run.describe(dataset=dataset, config={"profile": profile, "seeds": seeds})
         base = TrainingOptions(profile=profile, encoder=encoder, device=device)
-        jobs = [
-            {"options": cell, "dataset": dataset, "force": force}
+        jobs = {
+            _cell_name(cell): {"options": cell, "dataset": dataset, "force": force}
             for cell in ablation_cells(base, seeds)
-        ]
+        }
         for model_id in spread_over_gpu_pool(train, jobs):
             evaluate(model_id, force=force)
         publish(ablation_summary(dataset, profile))
+
+
+def _cell_name(cell: TrainingOptions) -> str:
+    """Such as `manr heads=8`: whatever sets the cell apart from the others."""
+    settings = cell.model_dump(
+        exclude={"variant", "profile", "encoder", "device"}, exclude_defaults=True
+    )
+    return " ".join([cell.variant, *(f"{name}={value}" for name, value in settings.items())])

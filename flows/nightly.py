@@ -2,6 +2,7 @@ import logging
 from typing import Annotated
 
 from prefect import flow
+from prefect.states import Completed, State
 from pydantic import Field
 
 from finreason._registry import Kind, champion_id
@@ -13,6 +14,8 @@ from finreason.tasks.summary import nightly_summary, publish
 
 logger = logging.getLogger(__name__)
 
+_NO_MODEL = "There is no trained model to check yet. Run `finreason run`, or `pipeline` in the UI."
+
 Tolerance = Annotated[
     float, Field(ge=0, le=1, description="The fall in dev accuracy to overlook: 0.01 is one point.")
 ]
@@ -22,12 +25,14 @@ ProblemsProfile = Annotated[
 
 
 @flow(on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure])
-def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> None:
+def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> State[None]:
     """Check the data and the champions, compact the warehouse and rebuild the report."""
     tasks.cancel_missed_runs()
+    has_model = champion_id("finqa") is not None
+    subjects: list[Kind] = ["finqa", "arithmetic"] if has_model else ["arithmetic"]
     with recorded("The nightly run"):
         faults = []
-        for subject in _subjects():
+        for subject in subjects:
             try:
                 nightly_check(subject, tolerance, profile)
             except FinreasonError as fault:
@@ -36,6 +41,9 @@ def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> N
         publish(nightly_summary())
         if faults:
             raise FinreasonError("\n".join(faults))
+    if not has_model:
+        logger.warning(_NO_MODEL)
+    return Completed(message="All is well." if has_model else _NO_MODEL)
 
 
 @flow(flow_run_name="{subject}")
@@ -45,12 +53,3 @@ def nightly_check(subject: Kind, tolerance: float, profile: ProfileName) -> None
         tasks.check_questions(tolerance)
     else:
         tasks.check_arithmetic(profile)
-
-
-def _subjects() -> list[Kind]:
-    if champion_id("finqa"):
-        return ["finqa", "arithmetic"]
-    logger.warning(
-        "There is no trained model to check yet. Run `finreason run`, or the pipeline deployment."
-    )
-    return ["arithmetic"]

@@ -52,13 +52,15 @@ def pipeline(
                 start_from=start_from,
             )
             options = choose_start(options, dataset)
-            model_id = train_on_gpu_pool(train, options=options, dataset=dataset, force=force)
+            model_id = train_on_gpu_pool(
+                train, variant, options=options, dataset=dataset, force=force
+            )
             evaluate(model_id, split="both", force=force)
             promote(model_id)
             model_ids.append(model_id)
 
         trained_id = train_on_gpu_pool(
-            train_metarule, profile=profile, seed=seed, device=device, force=force
+            train_metarule, "metarulegpt", profile=profile, seed=seed, device=device, force=force
         )
         evaluated_id = evaluate(trained_id, profile=profile, force=force)
 

@@ -10,7 +10,7 @@ from finreason.tasks.summary import publish, question_summaries
 DEFAULT_OPTIONS = TrainingOptions()
 
 
-@flow(flow_run_name="{options.variant}-{options.profile}-seed-{options.seed}")
+@flow
 def train(
     options: TrainingOptions = DEFAULT_OPTIONS,
     dataset: DatasetName = "finqa",
@@ -18,7 +18,11 @@ def train(
     force: Force = False,
     only_train: OnlyTrain = False,
 ) -> str:
-    """Train an RMMANR variant, evaluate it, and promote it if it beats the champion on dev."""
+    """Train an RMMANR variant, evaluate it, and promote it if it beats the champion on dev.
+
+    Args:
+        options: What to train, and how. Anything left at 0 or empty is the profile's own.
+    """
     if only_train:
         return fit_model(dataset, options, force)
     dataset = prepare_data(dataset, source)

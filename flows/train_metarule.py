@@ -17,7 +17,7 @@ _CONTROLS: dict[ArithmeticVariant, Control] = {
 }
 
 
-@flow(flow_run_name="{variant}-{profile}-seed-{seed}")
+@flow
 def train_metarule(
     variant: ArithmeticVariant = "metarulegpt",
     profile: Profile = "quick",

@@ -4,7 +4,7 @@ Only runs on the `cpu` pool wait, and only for runs on the `gpu` pool, so the tw
 """
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -17,20 +17,26 @@ from finreason.tasks.stage import is_deployed, recorded_model
 _SECONDS_BETWEEN_LOOKS = 2
 
 
-def train_on_gpu_pool(flow: Flow[..., str], **parameters: Any) -> str:
+def train_on_gpu_pool(flow: Flow[..., str], run_name: str, **parameters: Any) -> str:
     """The id of the model that a training flow makes."""
-    return next(spread_over_gpu_pool(flow, [parameters]))
+    [model_id] = spread_over_gpu_pool(flow, {run_name: parameters})
+    return model_id
 
 
-def spread_over_gpu_pool(flow: Flow[..., str], jobs: Sequence[Mapping[str, Any]]) -> Iterator[str]:
-    """The ids of the jobs' models, in order. Deployed, all the jobs are queued at once."""
-    parameter_sets = [{**job, "only_train": True} for job in jobs]
+def spread_over_gpu_pool(flow: Flow[..., str], jobs: Mapping[str, dict[str, Any]]) -> Iterator[str]:
+    """The model of each named job, in order. Deployed, all the jobs are queued at once."""
+    jobs = {name: parameters | {"only_train": True} for name, parameters in jobs.items()}
     if not is_deployed():
-        yield from (flow(**parameters) for parameters in parameter_sets)
+        for name, parameters in jobs.items():
+            yield flow.with_options(flow_run_name=name)(**parameters)
         return
-    name = f"{flow.name}/{flow.name}"
-    runs = [run_deployment(name, parameters=parameters, timeout=0) for parameters in parameter_sets]
-    yield from (_wait_for_model(run.id) for run in runs)
+    deployment = f"{flow.name}/{flow.name}"
+    runs = [
+        run_deployment(deployment, parameters=parameters, flow_run_name=name, timeout=0)
+        for name, parameters in jobs.items()
+    ]
+    for run in runs:
+        yield _wait_for_model(run.id)
 
 
 def _wait_for_model(run_id: UUID) -> str:

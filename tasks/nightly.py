@@ -64,5 +64,5 @@ def emit_failure(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> 
             "prefect.resource.id": f"prefect.flow-run.{flow_run.id}",
             "prefect.resource.name": flow_run.name,
         },
-        payload={"cause": state.message},
+        payload={"cause": (state.message or "").rpartition("FinreasonError: ")[-1]},
     )

@@ -1,5 +1,6 @@
 """The key tables of a run: printed by the command line, and published as Prefect artifacts."""
 
+import re
 from collections.abc import Sequence
 
 from prefect.artifacts import create_image_artifact, create_table_artifact
@@ -7,6 +8,8 @@ from prefect.runtime import flow_run
 
 from finreason.tasks.stage import Summary, stage, terminal, this_run_id
 from finreason.warehouse.reader import fetch
+
+_MARKUP = re.compile(r"[][<>*`]")  # a description is Markdown, and a title can hold a user's words
 
 
 def question_summaries(
@@ -108,6 +111,6 @@ def publish_artifacts(summaries: Sequence[Summary]) -> None:
         ]
         if rows:
             key = title.partition(":")[0].lower().replace(" ", "-")
-            create_table_artifact(rows, key, description=title)
+            create_table_artifact(rows, key, description=_MARKUP.sub("", title))
     for key, image in svg_charts().items():
         create_image_artifact(image, key)
