@@ -55,8 +55,8 @@ _SYSTEMS: dict[Control | None, str] = {
     "heldout": HELD_OUT,
     "whole_sum": WHOLE_SUM,
 }
-_SMOKE_CASES = 6
-_SHORT_DIGITS = 30  # the longest operands that `smoke` and the language models are given
+_SMOKE_CASES, _SMOKE_DIGITS = 2, 10
+_LANGUAGE_MODEL_DIGITS = 30
 
 
 def synthesize_rules(run: Run, *, force: bool = False, progress: Progress = no_progress) -> None:
@@ -175,7 +175,7 @@ def evaluate_language_model(
 ) -> dict[str, float]:
     """Put the first few problems of each test set to a Hugging Face model, by name or folder."""
     system = f"llm:{name}"
-    cases = first_of_each(all_cases(progress=progress), per_set, _SHORT_DIGITS)
+    cases = first_of_each(all_cases(progress=progress), per_set, _LANGUAGE_MODEL_DIGITS)
     input_hash = content_hash(system, cases)
     run.describe(config={"per_set": per_set}, model_id=system, input_hash=input_hash)
     # What a folder holds can change under the same name.
@@ -233,7 +233,7 @@ def _cases_for(system: str, profile: ProfileName, seed: int, progress: Progress)
         cases = generate_cases(seed, WHOLE_SUM_SETS)
     else:
         cases = all_cases(seed, progress, may_download=profile != "smoke")
-    return first_of_each(cases, _SMOKE_CASES, _SHORT_DIGITS) if profile == "smoke" else cases
+    return first_of_each(cases, _SMOKE_CASES, _SMOKE_DIGITS) if profile == "smoke" else cases
 
 
 def _answers(
@@ -244,7 +244,8 @@ def _answers(
 
     model = load_model(folder)
     if model.manifest.system == WHOLE_SUM:
-        return list(answer_whole_sums(model.network, [case.problem for case in cases]))
+        width = model.manifest.config["whole_sum_digits"]
+        return list(answer_whole_sums(model.network, [case.problem for case in cases], width))
     if model.manifest.system == CERTIFIED:
         model.require_certified()
     formatter = RefeedFormatter(model.rewrite, alignment)

@@ -33,7 +33,7 @@ class MetaRuleRecipe(Config):
 
 def metarule_recipe(profile: ProfileName, control: Control | None = None) -> MetaRuleRecipe:
     """Every profile but `smoke` is the same: a network cannot do better than its certificate."""
-    epochs, epoch_steps = (15, 300) if control == "whole_sum" else (10, 250)
+    epochs, epoch_steps = (12, 250) if control == "whole_sum" else (10, 250)
     if profile == "smoke":
         epochs, epoch_steps = 1, 10
     return MetaRuleRecipe(

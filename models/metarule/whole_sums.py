@@ -1,7 +1,7 @@
 """The control that is taught whole sums, with the usual aids that make them learnable.
 
-Both operands are padded to one length and the sum is written backwards, so that each digit
-depends only on what is already there: `078+263` becomes `1430`.
+Operands are padded to the longest trained length, so that each column has a fixed place, and the
+sum is written backwards, in the order that carries run: `00078+00263` becomes `143000`.
 """
 
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ from finreason.rules.arithmetic.problems import WHOLE_SUM_SETS, generate_cases
 _DEV_SIZE = 1000
 
 
-def answer_whole_sums(network: ByteTransformer, problems: Sequence[str]) -> list[str]:
-    prompts = [_prompt(problem) for problem in problems]
+def answer_whole_sums(network: ByteTransformer, problems: Sequence[str], width: int) -> list[str]:
+    prompts = [_prompt(problem, width) for problem in problems]
     outputs = network.complete(prompts, max_bytes=max(map(len, prompts)))
     return [output[::-1] for output in outputs]
 
@@ -27,7 +27,7 @@ class WholeSumCourse:
 
     def __init__(self, recipe: MetaRuleRecipe, seed: int) -> None:
         self._recipe, self._seed = recipe, seed
-        self._excluded = {_prompt(case.problem) for case in generate_cases(0, WHOLE_SUM_SETS)}
+        self._excluded = {case.problem for case in generate_cases(0, WHOLE_SUM_SETS)}
 
     def plan_epoch(self, model: ByteTransformer, epoch: int) -> list[list[int]]:
         size, steps = self._recipe.training.batch_size, self._recipe.epoch_steps
@@ -43,14 +43,14 @@ class WholeSumCourse:
 
     def example(self, index: int) -> tuple[str, str]:
         random = Random(f"{self._seed} {index}")
-        digits = random.randint(1, self._recipe.whole_sum_digits)
+        width = self._recipe.whole_sum_digits
+        digits = random.randint(1, width)
         while True:
             left, right = random.randrange(10**digits), random.randrange(10**digits)
-            prompt = f"{left:0{digits}}+{right:0{digits}}"
-            if prompt not in self._excluded:
-                return prompt, f"{left + right:0{digits + 1}}"[::-1]
+            if (problem := f"{left}+{right}") not in self._excluded:
+                return _prompt(problem, width), f"{left + right:0{width + 1}}"[::-1]
 
 
-def _prompt(problem: str) -> str:
+def _prompt(problem: str, width: int) -> str:
     operands = problem.split("+")
-    return "+".join(operand.zfill(max(map(len, operands))) for operand in operands)
+    return "+".join(operand.zfill(max(width, *map(len, operands))) for operand in operands)

@@ -75,7 +75,7 @@ import sys, finreason, finreason.cli.app
 from finreason._solvers import open_engine
 engine = open_engine("metarule")
 print(finreason.calculate("1/8+2", places=2), engine.rounded(engine.read("8%"), 5))
-print([name for name in sys.modules if name.endswith(("arithmetic.records", "arithmetic.reference"))])
+print([m for m in sys.modules if m.endswith(("arithmetic.records", "arithmetic.reference"))])
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "2.13 0.08\n[]\n", result.stderr

@@ -38,7 +38,8 @@ def test_whole_sums_are_right_and_never_test_problems():
     course = WholeSumCourse(metarule_recipe("quick", "whole_sum"), seed=0)
     examples = dict(map(course.example, range(5000)))
     assert all(sum(map(int, p.split("+"))) == int(total[::-1]) for p, total in examples.items())
-    assert not examples.keys() & {case.problem for case in generate_cases(0, ("short_addition",))}
+    taught = {"+".join(str(int(operand)) for operand in p.split("+")) for p in examples}
+    assert not taught & {case.problem for case in generate_cases(0, ("short_addition",))}
 
 
 def test_the_whole_sum_control_is_asked_as_it_was_taught():
@@ -47,7 +48,7 @@ def test_the_whole_sum_control_is_asked_as_it_was_taught():
     optimizer = torch.optim.Adam(network.parameters(), 3e-3)
     for _ in range(40):
         optimizer.zero_grad()
-        network(**encode([("078+263", "1430")])).backward()
+        network(**encode([("0078+0263", "14300")])).backward()
         optimizer.step()
     too_long = "+".join(["1" * 60] * 2)
-    assert answer_whole_sums(network, ["78+263", too_long]) == ["0341", ""]
+    assert answer_whole_sums(network, ["78+263", too_long], width=4) == ["00341", ""]
