@@ -1,7 +1,6 @@
 """Trains a FinQA system, and records trained models in the warehouse."""
 
 import logging
-from collections.abc import Sequence
 from typing import Any
 
 from finreason._registry import find_model
@@ -10,7 +9,6 @@ from finreason.core.progress import Progress, no_progress
 from finreason.models.checkpoint import Manifest
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
-from finreason.models.training.config import CurvePoint
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
@@ -58,7 +56,7 @@ def _record_once(run: Run, manifest: Manifest) -> None:
         record_model(run, manifest)
 
 
-def record_model(run: Run, manifest: Manifest, curve: Sequence[CurvePoint] = ()) -> None:
+def record_model(run: Run, manifest: Manifest) -> None:
     row = manifest.model_dump(
         include={"model_id", "system", "profile", "dataset", "seed", "data_hash"}
     )
@@ -66,7 +64,7 @@ def record_model(run: Run, manifest: Manifest, curve: Sequence[CurvePoint] = ())
     row["training_seconds"] = manifest.metrics.get("training_seconds")
     row["parameters"] = int(manifest.metrics.get("parameters", 0)) or None
     run.add("models", [row])
-    points = curve or manifest.curve
+    points = manifest.curve
     run.add("training_curves", [{"model_id": manifest.model_id, **p._asdict()} for p in points])
 
 

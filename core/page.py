@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from finreason.core.numbers import Number, find_numbers, looks_like_year
+from finreason.core.periods import MONTH
 
 QUESTION_KEY = "question"
 
 Table = tuple[tuple[str, ...], ...]
 
-_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"  # noqa: E501
-_AFTER_MONTH = re.compile(_MONTH + r"\s?\.?\s$", re.IGNORECASE)
-_BEFORE_MONTH = re.compile(r"\s" + _MONTH + r"\b(?<!may)", re.IGNORECASE)
+_AFTER_MONTH = re.compile(rf"\b{MONTH}\s?\.?\s$", re.IGNORECASE)
+_BEFORE_MONTH = re.compile(rf"\s{MONTH}\b(?<!may)", re.IGNORECASE)
 _AFTER_CURRENCY = re.compile(r"[$€£¥]\s?$")
 _LETTER = re.compile(r"[^\W\d]")
 

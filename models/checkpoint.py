@@ -45,7 +45,7 @@ class Manifest(_Stamp):
 
 @contextmanager
 def saving_checkpoint(folder: Path, manifest: Manifest) -> Iterator[Path]:
-    """Yield a folder to fill. It appears at `folder` whole or not at all; `manifest.files` is set."""
+    """Yield a folder to fill, which becomes `folder` whole or not at all. Sets `manifest.files`."""
     staging = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.tmp")
     replaced = staging.with_suffix(".old")
     staging.mkdir(parents=True)

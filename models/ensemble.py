@@ -1,4 +1,4 @@
-"""The ranker and RMMANR together: each judges the ranker's best programs, and the judgements multiply."""
+"""The ranker and RMMANR together: both judge a pool of programs, and their chances multiply."""
 
 import math
 from collections.abc import Sequence

@@ -67,7 +67,7 @@ class Job:
 
     @cached_property
     def model_id(self) -> str:
-        """A hash of all that the model depends on, so that a finished one is never trained twice."""
+        """A hash of all that the model depends on, so that none is trained twice."""
         options = self.options
         base_hash = self._base and self._base.model_hash
         encoder = Path(self.recipe.rmmanr.encoder)

@@ -34,7 +34,10 @@ class TrainingOptions(Config):
     batch_size: int = Field(0, ge=0, description="Questions in a batch.")
     learning_rate: float = Field(0, ge=0, description="The peak rate; the encoder's follows it.")
     device: Device = Field("auto", description="Where to train; auto takes a GPU if there is one.")
-    start_from: str = Field("", description="A model to fine-tune: its id, or `champion`.")
+    start_from: str = Field(
+        "",
+        description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset.",
+    )
 
 
 class BoostingConfig(Config):

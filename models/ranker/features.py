@@ -17,7 +17,7 @@ _OF_EACH_ROLE = (
     *("scale", "last_row", "row_place", "sums_rows", "sums_columns", "column_max", "place"),
     *("label_total", "label_opening", "label_closing", "label_change", "label_price"),
     *("label_count", "header_total", "header_change", "header_price", "header_count"),
-    *("after_to", "after_from", "after_by", "duration"),
+    *("after_to", "after_from", "after_by", "duration", "dash", "column_min", "year_after"),
     *("label_precision", "label_telling_gap", "header_precision", "header_telling_gap"),
     *("both_specific_gap", "fact_specific_gap", "asked_at", "repeats"),
     *("year_asked", "year_last", "year_named_first", "year_before", "year_offset", "year_age"),
@@ -64,6 +64,7 @@ def describe(evidence: Evidence, candidates: Sequence[Candidate]) -> Floats:
             np.where(count > 1, related[first, second], np.nan),
             uses @ features(_AVERAGED) / count,
             between / count**2,
+            *_conventions(evidence, candidates),
             *_choice(evidence, pool, uses),
             *_result(evidence, candidates),
             np.tile(reading.query.cues, (len(candidates), 1)),
@@ -96,8 +97,27 @@ def _choice(evidence: Evidence, pool: list[int], uses: Floats) -> list[NDArray[n
         len(query.years) - years_covered,
         own_years,
         uses.sum(1) - span,
+        uses.sum(1) - (query.count or np.nan),
         np.fmax.reduce(rows, 1) - np.fmin.reduce(rows, 1) + 1 - uses.sum(1),
         (uses * in_row).max(1) - uses.sum(1),
+    ]
+
+
+def _conventions(evidence: Evidence, candidates: Sequence[Candidate]) -> list[NDArray[np.floating]]:
+    """Whether a candidate's constants suit the units, and the count, that the question implies."""
+    query, scale = evidence.reading.query, evidence.reading.places["scale"]
+    first, second = (scale[[c.mentions[:2][side] for c in candidates]] for side in (0, -1))
+    shift = np.array([candidate.template.power_of_ten for candidate in candidates])
+    divisor = np.array([candidate.template.divisor or np.nan for candidate in candidates])
+    slots = np.array([candidate.template.slots for candidate in candidates])
+    asked = query.scale or np.nan
+    return [
+        shift,
+        np.abs(shift) - np.abs(first - second),
+        shift - (first - asked),
+        shift - (first + second - asked),
+        divisor - slots,
+        divisor - (query.count or (max(query.years) - min(query.years) + 1 if query.years else 0)),
     ]
 
 

@@ -1,5 +1,6 @@
 """Templates: programs whose page numbers are abstracted into slots."""
 
+import math
 from functools import cache, cached_property
 from itertools import permutations
 from typing import Any
@@ -7,8 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from finreason.core.numbers import literal_value
 from finreason.models.drafts import Argument, Draft, DraftStep, canonical, spelled
-from finreason.rules.programs.language import OPERATORS, TABLE_OPERATORS, referenced_step
+from finreason.rules.programs.language import (
+    CONSTANTS,
+    OPERATORS,
+    TABLE_OPERATORS,
+    operand_literal,
+    referenced_step,
+)
 
 MAX_SLOTS = 6
 
@@ -36,6 +44,17 @@ class Template:
         self.on_rows = any(step.operator in TABLE_OPERATORS for step in shape)
         operators = [step.operator for step in shape]
         texts = [argument.text for step in shape for argument in (step.left, step.right)]
+        constants = [
+            (step.operator, literal_value(operand_literal(step.right.text)))
+            for step in shape
+            if step.right.text in CONSTANTS
+        ]
+        self.divisor = next((n for op, n in constants if op == "divide" and 1 < n <= 10), 0)
+        self.power_of_ten = sum(
+            math.log10(n) * {"multiply": 1, "divide": -1}.get(op, 0)
+            for op, n in constants
+            if n > 100
+        )
         self.features = (
             self.slots,
             len(shape),

@@ -17,11 +17,7 @@ from finreason.models.retriever.words import Lexicon, Rarity, years
 
 _PLACE = np.dtype(
     [
-        ("fact", "i4"),
-        ("row", "i4"),
-        ("column", "i4"),
-        ("year", "i4"),
-        ("scale", "i4"),
+        *((name, "i4") for name in ("fact", "row", "column", "summed_from", "year", "scale")),
         ("value", "f8"),
     ]
 )
@@ -56,7 +52,7 @@ class PageIndex:
         self.fact_terms = TermIndex([fact.text for fact in page.facts], rarity)
         self.label_terms = TermIndex([mention.label for mention in self.mentions], rarity)
         self.header_terms = TermIndex([mention.header for mention in self.mentions], rarity)
-        self.fact_years = [{year for year, _ in years(fact.text)} for fact in page.facts]
+        self.fact_years = [set(years(fact.text)) for fact in page.facts]
         self.is_row = np.array([fact.row is not None for fact in page.facts], bool)
 
     def read(self, question: Question) -> Reading:
@@ -104,8 +100,8 @@ class PageIndex:
             "from_table": np.clip(order, -20, 30) / 10,
             "years_named": named,
             "other_years": np.array([min(len(own - asked), 4) / 2 for own in self.fact_years]),
-            "previous": np.pad(cover, (1, 0))[:-1],
-            "next": np.pad(cover, (0, 1))[1:],
+            "previous": _shifted(cover, 1),
+            "next": _shifted(cover, -1),
             "beyond_table": share(holds * (1 - in_table), query.specificity),
             "table_cover": everywhere * share(in_table, query.specificity),
             "table_years": everywhere * named[is_row].max(initial=0),
@@ -147,7 +143,7 @@ def fact_features(reading: Reading, number_scores: Floats) -> Floats:
     features[owners[worst_first]] = reading.number_features[worst_first]
     inherited = [not name.startswith(("fact_", "asks_")) for name in reading.feature_names]
     columns = with_standing("number", {"best": best, "total": total})
-    columns["previous"], columns["next"] = np.pad(best, (1, 0))[:-1], np.pad(best, (0, 1))[1:]
+    columns["previous"], columns["next"] = _shifted(best, 1), _shifted(best, -1)
     columns["table"] = best[[fact.row is not None for fact in reading.facts]].max(initial=0)
     columns["numbers"] = np.bincount(owners, minlength=count).astype(np.float32)
     return np.hstack([reading.fact_features, as_matrix(columns, count), features[:, inherited]])
@@ -163,6 +159,11 @@ def _traits(mentions: list[Mention]) -> Floats:
     return np.array([m.traits for m in mentions], np.float32).reshape(-1, len(TRAITS))
 
 
+def _shifted(value: Floats, by: int) -> Floats:
+    """Each one's previous (1) or next (-1) neighbour's value."""
+    return np.concatenate([[0], value, [0]], dtype=np.float32)[1 - by :][: len(value)]
+
+
 def _extended(value: Floats, zeros: int) -> Floats:
     return np.concatenate([value, np.zeros(zeros, value.dtype)])
 
@@ -174,7 +175,16 @@ def _places(mentions: tuple[Mention, ...], facts: tuple[Fact, ...]) -> NDArray[A
         quantity = mention.quantity
         cell = (quantity.row, quantity.column) if quantity.is_cell else (-1, -1)
         value = float(np.clip(quantity.number.value, -1e30, 1e30))
-        records.append((position[quantity.fact], *cell, mention.year, mention.scale, value))
+        records.append(
+            (
+                position[quantity.fact],
+                *cell,
+                mention.summed_from,
+                mention.year,
+                mention.scale,
+                value,
+            )
+        )
     return np.array(records, _PLACE)
 
 
@@ -192,6 +202,7 @@ def _year_columns(places: NDArray[Any], query: Query) -> Columns:
         "year_first": year == first,
         "year_last": year == last,
         "year_named_first": year == (asked[0] if asked else -1),
+        "year_after": year == last + 1,
         "year_between": (year > first) & (year < last),
         "year_before": year == first - 1,
         "year_offset": np.clip(year - last, -6, 6) / 3 * known * bool(asked),

@@ -3,14 +3,15 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from finreason.core.page import QUESTION_KEY, Fact, Page, Quantity
-from finreason.models.retriever.words import years
+from finreason.models.retriever.words import placed_years, years
 
-_SCALES = {"thousand": 3, "000s": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALES = {"thousand": 3, "000s": 3, "000 2019s": 3, "million": 6, "billion": 9, "trillion": 12}
 _SCALE = re.compile("|".join(_SCALES))
 _LABEL_TRAITS = {
-    "total": r"total|^$",
+    "total": r"total",
     "net": r"\bnet\b",
     "opening": r"beginning|january 1\b|opening",
     "closing": r"\bend(?:ing)?\b|closing|december 31",
@@ -35,6 +36,12 @@ _AFTER_TRAITS = {
     "per_unit": r" ?(?:per|a share)\b",
     "footnote": r" ?\)",
 }
+_DASHES = (2013, 2014)  # FinQA's text has these code points in place of dashes
+_LIST_GAP = re.compile(
+    r"(?:[\s,$]|\b(?:[mb]illion|thousand|and|in|for|fiscal|year|compared|to|with|from|\d{4})\b)*",
+    re.IGNORECASE,
+)
+_EARLIER = re.compile(r"\b(?:from|compared|versus)\b")
 _LABEL_PATTERNS = [re.compile(pattern) for pattern in _LABEL_TRAITS.values()]
 _BEFORE_PATTERNS = [
     re.compile(pattern + r" (?:approximately |about )?(?:\$ ?)?$")
@@ -46,6 +53,7 @@ TRAITS = (
     *("in_cell", "in_label", "in_question", "percent", "negative", "currency", "fractional"),
     *("magnitude", "digits", "scale", "first", "last", "place", "neighbours", "respectively"),
     *("first_row", "last_row", "row_place", "sums_rows", "sums_columns", "column_max"),
+    *("column_min", "dash"),
     *(f"label_{name}" for name in _LABEL_TRAITS),
     *(f"header_{name}" for name in _LABEL_TRAITS),
     *_BEFORE_TRAITS,
@@ -62,6 +70,7 @@ class Mention:
     header: str  # its column's header; in prose, the words after it
     year: int  # 0 if unknown
     scale: int  # the power of ten of its unit: 6 for millions
+    summed_from: int  # for a total, the first of the rows above that add up to it
     traits: tuple[float, ...]  # named by TRAITS
 
     @property
@@ -92,29 +101,41 @@ class _TableSense:
     def __init__(self, page: Page, facts: tuple[Fact, ...]) -> None:
         self.page = page
         caption = page.before[-1] if page.before else ""
-        self.scale = scale_of(" ".join(page.table[0]) if page.table else "") or scale_of(caption)
+        top = " ".join(cell for row in page.table[:2] for cell in row)
+        self.scale = scale_of(top) or scale_of(caption)
         corner = page.table[0][0] if page.has_header and page.table[0] else ""
-        named = {year for year, _ in years(corner) or years(caption)}
+        named = set(years(corner) or years(caption))
         self.year = named.pop() if len(named) == 1 else 0
         self.rows: dict[int | None, list[float]] = {}
         self.columns: dict[int | None, dict[int, float]] = {}
         for fact in facts:
             for cell in reversed([q for q in fact.quantities if q.is_cell and not q.is_date]):
-                self.rows.setdefault(cell.row, []).append(cell.number.value)
-                self.columns.setdefault(cell.column, {})[cell.row or 0] = cell.number.value
+                value = 0 if cell.number.value in _DASHES else cell.number.value
+                self.rows.setdefault(cell.row, []).append(value)
+                self.columns.setdefault(cell.column, {})[cell.row or 0] = value
 
-    def traits(self, cell: Quantity) -> tuple[float, ...]:
+    def first_summed_row(self, cell: Quantity) -> int:
+        """Where the run of rows that add up to this cell begins; its own row if none do."""
+        row, column, total = cell.row or 0, self.columns[cell.column], 0.0
+        above = [other for other in sorted(column, reverse=True) if other < row][:40]
+        for count, other in enumerate(above, 1):
+            total += column[other]
+            if count > 1 and _close(total, cell.number.value):
+                return other
+        return row
+
+    def traits(self, cell: Quantity, summed_from: int) -> tuple[float, ...]:
         row, value, column = cell.row or 0, cell.number.value, self.columns[cell.column]
-        above = [column[other] for other in sorted(column, reverse=True) if other < row][:40]
-        sums_rows = any(_close(sum(above[:n]), value) for n in range(2, len(above) + 1))
         beside = self.rows[row]
         return (
             row == min(column),
             row == max(column),
             row / len(self.page.table),
-            sums_rows,
+            summed_from < row,
             len(beside) > 2 and _close(sum(beside) - value, value),
             abs(value) >= max(map(abs, column.values())),
+            abs(value) <= min(map(abs, column.values())),
+            value in _DASHES,
         )
 
 
@@ -132,11 +153,12 @@ def _mention(fact: Fact, amounts: list[Quantity], index: int, table: _TableSense
         label = table.page.table[quantity.row][0].lower()
         header = table.page.header(quantity.column).lower() if quantity.column else ""
         dated = years(header) or years(label)
-        year = dated[0][0] if dated else table.year
+        year = dated[0] if dated else table.year
         scale = own_scale or scale_of(header) or scale_of(label) or table.scale
     else:
         label, header = _prose_context(text, amounts, index)
-        year, scale = _prose_year(text, amounts, index), own_scale
+        year, scale = _prose_year(fact, amounts, index), own_scale
+    summed_from = table.first_summed_row(quantity) if quantity.is_cell else -1
     traits = (
         *(quantity.is_cell, quantity.column == 0, fact.key == QUESTION_KEY),
         *(number.is_percent, number.literal[0] == "-", "$" in before[-3:], "." in number.literal),
@@ -145,50 +167,67 @@ def _mention(fact: Fact, amounts: list[Quantity], index: int, table: _TableSense
         scale / 6,
         *(index == 0, index == len(amounts) - 1, min(index, 8) / 4, min(len(amounts), 8) / 4),
         "respectively" in text,
-        *(table.traits(quantity) if quantity.is_cell else (0,) * 6),
-        *(bool(pattern.search(label)) for pattern in _LABEL_PATTERNS),
-        *(bool(header and pattern.search(header)) for pattern in _LABEL_PATTERNS),
+        *(table.traits(quantity, summed_from) if quantity.is_cell else (0,) * 8),
+        *_label_traits(label or "total"),
+        *_label_traits(header),
         *(bool(pattern.search(before)) for pattern in _BEFORE_PATTERNS),
         *(bool(pattern.match(after)) for pattern in _AFTER_PATTERNS),
     )
-    return Mention(quantity, label, header, year, scale, traits)
+    return Mention(quantity, label, header, year, scale, summed_from, traits)
+
+
+@lru_cache(maxsize=1000)
+def _label_traits(label: str) -> tuple[bool, ...]:
+    return tuple(bool(pattern.search(label)) for pattern in _LABEL_PATTERNS)
+
+
+def _list_around(text: str, amounts: list[Quantity], index: int) -> range:
+    """The numbers that are listed together with this one: "$5 million, $4 million and $3"."""
+
+    def joins_next(at: int) -> bool:
+        return bool(_LIST_GAP.fullmatch(text, amounts[at].number.end, amounts[at + 1].number.start))
+
+    first = last = index
+    while first and joins_next(first - 1):
+        first -= 1
+    while last + 1 < len(amounts) and joins_next(last):
+        last += 1
+    return range(first, last + 1)
 
 
 def _prose_context(text: str, amounts: list[Quantity], index: int) -> tuple[str, str]:
     """The words before and after a number. The numbers of a list share the list's words."""
-    first = last = index
-    while first and amounts[first].number.start - amounts[first - 1].number.end < 28:
-        first -= 1
-    while (
-        last + 1 < len(amounts) and amounts[last + 1].number.start - amounts[last].number.end < 20
-    ):
-        last += 1
-    start = amounts[first - 1].number.end if first else 0
-    end = amounts[last + 1].number.start if last + 1 < len(amounts) else len(text)
-    before = text[start : amounts[first].number.start]
-    after = text[amounts[last].number.end : end]
-    return " ".join(before.lower().split()[-16:]), " ".join(after.lower().split()[:9])
+    listed = _list_around(text, amounts, index)
+    start = amounts[listed[0] - 1].number.end if listed[0] else 0
+    end = amounts[listed.stop].number.start if listed.stop < len(amounts) else len(text)
+    before = text[start : amounts[listed[0]].number.start]
+    after = text[amounts[listed[-1]].number.end : end]
+    if listed[0]:  # up to the last comma, the words belong to the number before
+        before = before.rpartition(" , ")[2] or before
+    return " ".join(before.lower().split()[-16:]), " ".join(after.lower().split()[:10])
 
 
-def _prose_year(text: str, amounts: list[Quantity], index: int) -> int:
-    dated, number = years(text), amounts[index].number
+def _prose_year(fact: Fact, amounts: list[Quantity], index: int) -> int:
+    text, dated, number = fact.text, placed_years(fact), amounts[index].number
     if not dated:
         return 0
     named = list(dict.fromkeys(year for year, _ in dated))
-    alike = [q for q in amounts if q.number.is_percent == number.is_percent]
-    if "respectively" in text and len(named) > 1:
-        # "were $5, $4 and $3 in 2014, 2013 and 2012, respectively"
-        listed = alike if len(alike) % len(named) == 0 else _run_around(alike, amounts[index])
-        return named[listed.index(amounts[index]) % len(named)]
     next_start = amounts[index + 1].number.start if index + 1 < len(amounts) else len(text)
     following = [year for year, at in dated if number.end <= at < min(next_start, number.end + 60)]
     preceding = [year for year, at in dated if at < number.start]
+    listed = _list_around(text, amounts, index)
+    dated_inside = any(
+        amounts[listed[0]].number.end <= at < amounts[listed[-1]].number.start for _, at in dated
+    )
+    if (
+        len(named) > 1
+        and not dated_inside
+        and ("respectively" in text or len(listed) == len(named))
+    ):
+        # "were $5, $4 and $3 in 2014, 2013 and 2012, respectively"
+        alike = [q for q in amounts if q.number.is_percent == number.is_percent]
+        place = listed.index(index) if len(listed) > 1 else alike.index(amounts[index])
+        return named[place % len(named)]
+    if not (following or preceding) and _EARLIER.search(text, number.end, next_start):
+        return named[0] + 1  # "were $670, down from $691 in 2005"
     return (following or preceding[-1:] or named)[0]
-
-
-def _run_around(amounts: list[Quantity], member: Quantity) -> list[Quantity]:
-    """The numbers listed together with `member`, up to and including it."""
-    end = start = amounts.index(member)
-    while start and amounts[start].number.start - amounts[start - 1].number.end < 20:
-        start -= 1
-    return amounts[start : end + 1]

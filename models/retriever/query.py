@@ -38,6 +38,8 @@ _CUES = {
     "compared": r"compar",
 }
 _CUE_PATTERNS = [re.compile(pattern) for pattern in _CUES.values()]
+_COUNT_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNT = re.compile(rf"\b(?:({'|'.join(_COUNT_WORDS)})\b|([2-9])[ -]years?|(12|24|36|48) months)")
 _LEADS = {
     "of": ("of",),
     "to": ("to", "than", "with", "over"),
@@ -49,7 +51,7 @@ _LEADS = {
 _LEAD_OF = {word: index for index, words in enumerate(_LEADS.values()) for word in words}
 
 LEADS = tuple(_LEADS)
-CUES = (*_CUES, "years", "year_span", "scale", "length")
+CUES = (*_CUES, "years", "year_span", "scale", "count", "length")
 
 
 class Query:
@@ -69,15 +71,26 @@ class Query:
         self.leads: Floats = np.eye(len(LEADS) + 1, dtype=np.float32)[leads, :-1]
         self.rarity = np.array([lexicon.in_facts(term) for term in self.terms], np.float32)
         self.specificity = np.array([lexicon.in_questions(t) for t in self.terms], np.float32)
-        self.years = list(dict.fromkeys(year for year, _ in years(self.text)))
+        self.years = list(dict.fromkeys(years(self.text)))
         self.scale = scale_of(self.text)
+        self.count = _count(self.text)
         self.cues: Floats = np.array(
             [
                 *(bool(pattern.search(self.text)) for pattern in _CUE_PATTERNS),
                 min(len(self.years), 4) / 2,
                 min(max(self.years) - min(self.years), 6) / 3 if self.years else 0,
                 self.scale / 6,
+                min(self.count, 6) / 3,
                 min(len(self.terms), 30) / 10,
             ],
             np.float32,
         )
+
+
+def _count(text: str) -> int:
+    """How many things the question speaks of: 3 in "three programs" and in "36 months"."""
+    match = _COUNT.search(text)
+    if match is None:
+        return 0
+    word, digit, months = match.groups()
+    return _COUNT_WORDS.index(word) + 1 if word else int(digit or int(months) // 12)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from finreason.models.boosting import Floats
 from finreason.models.retriever.features import Reading
 
-RELATIONS = 24
+RELATIONS = 27
 
 
 def relations(reading: Reading, mentions: NDArray[np.intp]) -> Floats:
@@ -30,10 +30,13 @@ def relations(reading: Reading, mentions: NDArray[np.intp]) -> Floats:
         return np.equal.outer(value, value)
 
     labels = np.array([reading.mentions[index].label for index in mentions], object)
+    headers = np.array([reading.mentions[index].header for index in mentions], object)
+    same_column = cells & (first["column"] == second["column"])
+    is_part = same_column & (second["summed_from"] <= first["row"]) & (first["row"] < second["row"])
     columns = (
         first["fact"] == second["fact"],
         cells,
-        cells & (first["column"] == second["column"]),
+        same_column,
         np.clip(second["row"] - first["row"], -6, 6) * cells / 3,
         np.clip(second["column"] - first["column"], -4, 4) * cells / 2,
         np.clip(np.abs(second["fact"] - first["fact"]), 0, 12) / 6,
@@ -55,5 +58,8 @@ def relations(reading: Reading, mentions: NDArray[np.intp]) -> Floats:
         adds * 3,
         adds.T * 3,
         (asked_at[None, :] - asked_at[:, None]) * np.outer(asked_at > 0, asked_at > 0),
+        np.equal.outer(headers, headers),
+        is_part,
+        is_part.T,
     )
     return np.stack(columns, axis=-1, dtype=np.float32)

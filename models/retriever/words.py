@@ -9,17 +9,21 @@ from functools import lru_cache
 from pydantic import BaseModel
 
 from finreason.core.numbers import looks_like_year
+from finreason.core.page import Fact
+from finreason.core.periods import years_in
 
 _TOKEN = re.compile(r"[a-z]+|\d+(?:\.\d+)?")
-_YEAR = re.compile(r"(?<![\d.,$])(?<!\$ )\d{4}(?![\d%]|[.,]\d|[a-z]\b)")
-_SHORT_DATE = re.compile(r"\b\d{1,2}/\d{1,2}/(\d\d)\b|\b(?:fy|[a-z]{3}-)\s?(\d\d)\b")
+# FinQA's text has 2019 for an apostrophe and 2022 for a bullet, and glues days to years.
+_FALSE_YEAR = re.compile(r"2019s?(?<=s)\b|(?:^|(?<=[:;.] )|(?<=; and ))2022\b")
+_GLUED_DAY = re.compile(r"(?<=[a-z.] )\d\d?(?=(?:19|20)\d\d\b)")
 _SUFFIX = re.compile(r"(?<=[a-z]{3})(?:ies|ing|ed|es|(?<!s)s|e|y)$")
 _STOP_WORDS = frozenset(
-    """a an and are as at be been by did do does for from had has have how if in is it its many much
-    of on or our s that the their there these this to was we were what which will with would""".split()  # noqa: SIM905
+    """a an and are as at be been by did do does for from had has have how if in is it its many
+    much of on or our s that the their there these this to was we were what which will with
+    would""".split()  # noqa: SIM905
 )
 _ALIASES = {
-    "1st": "first",
+    **{"1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth"},
     "one": "1",
     "two": "2",
     "three": "3",
@@ -52,13 +56,18 @@ def terms(text: str) -> list[str]:
     return [term for token in tokens(text) if (term := term_of(token))]
 
 
-def years(text: str) -> list[tuple[int, int]]:
-    """Each year in the text, with its offset. `12/31/07` and `FY24` count."""
-    found = [(int(m[0]), m.start()) for m in _YEAR.finditer(text) if looks_like_year(m[0])]
-    for match in _SHORT_DATE.finditer(text.lower()):
-        short = int(match[1] or match[2])
-        found.append((short + (1900 if short > 70 else 2000), match.start()))
-    return sorted(found, key=lambda year: year[1])
+@lru_cache(maxsize=10_000)
+def years(text: str) -> tuple[int, ...]:
+    return tuple(map(int, years_in(_GLUED_DAY.sub("", _FALSE_YEAR.sub("", text)))))
+
+
+def placed_years(fact: Fact) -> list[tuple[int, int]]:
+    """Each year in a sentence, with its offset."""
+    return [
+        (int(date.literal), date.start)
+        for date in (quantity.number for quantity in fact.quantities if quantity.is_date)
+        if looks_like_year(date.literal) and not _FALSE_YEAR.match(fact.text, date.start)
+    ]
 
 
 class Rarity(BaseModel):

@@ -37,8 +37,8 @@ def new_encoder(config: RmmanrConfig, texts: Iterable[str]) -> tuple[PreTrainedM
     except (OSError, ValueError) as error:
         if Path(config.encoder).exists() or isinstance(error, ValueError):
             raise InputError(
-                f"{config.encoder} is not a usable encoder. It needs a config.json, a tokenizer and "
-                f"safetensors weights, and no code of its own. ({str(error).splitlines()[0]})"
+                f"{config.encoder} is not a usable encoder. It needs a config.json, a tokenizer "
+                f"and safetensors weights, and no code of its own. ({str(error).splitlines()[0]})"
             ) from error
         raise UnavailableError(
             f"Could not get {config.encoder}: the Hugging Face hub cannot be reached, or has no "

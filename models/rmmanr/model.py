@@ -2,15 +2,14 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
 from transformers import PreTrainedModel
 
 from finreason.models.retriever.query import CUES
 from finreason.models.rmmanr.config import RmmanrConfig
-from finreason.models.rmmanr.decoder import Decoded, Encoded, MultiHeadModule, RecallModule
+from finreason.models.rmmanr.decoder import Decoded, MultiHeadModule, RecallModule
 from finreason.models.rmmanr.inputs import ROW, TOKEN_FEATURES
+from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.parts import Selector
-from finreason.models.rmmanr.symbols import EOF, MAX_STEPS
 
 Batch = dict[str, Tensor]
 
@@ -98,10 +97,6 @@ class Rmmanr(nn.Module):
             return first
         keep = self.selector.keeps_recall(first.steps)
         return Decoded(
-            torch.where(keep[:, None, None], _full_length(first), _full_length(second[0])),
+            torch.where(keep[:, None, None], first.symbols, second[0].symbols),
             torch.where(keep, first.log_probability, second[0].log_probability),
         )
-
-
-def _full_length(decoded: Decoded) -> Tensor:
-    return pad(decoded.symbols, (0, 0, 0, MAX_STEPS - decoded.symbols.shape[1]), value=EOF)

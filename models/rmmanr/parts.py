@@ -9,6 +9,7 @@ import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
 
 
 class Attention(nn.Module):
@@ -25,9 +26,10 @@ class Attention(nn.Module):
     def forward(self, query: Tensor, x: Tensor, mask: Tensor) -> Tensor:
         # (q' A) B first: it costs nothing for each token.
         probe = (query @ self.a @ self.b).transpose(0, 1)  # (B, K, W)
-        scores = probe @ x.transpose(1, 2) / math.sqrt(x.shape[-1])  # (B, K, T)
-        weights = scores.masked_fill(~mask[:, None], -math.inf).softmax(-1)
-        return (weights @ x).flatten(1)  # (B, K * W)
+        heads = scaled_dot_product_attention(
+            probe[:, None], x[:, None], x[:, None], mask[:, None, None]
+        )
+        return heads.flatten(1)  # (B, K * W)
 
 
 class Reasoning(nn.Module):
@@ -43,13 +45,13 @@ class Reasoning(nn.Module):
         c: Tensor = self.attention(e, x, mask)
         return c
 
-    def forward(self, e: Tensor, x: Tensor, mask: Tensor, state: list[Tensor]) -> list[Tensor]:
-        """The new state H_t of each layer; the last is the guidance vector g."""
+    def forward(self, e: Tensor, x: Tensor, mask: Tensor, state: Tensor) -> Tensor:
+        """The new state H_t, (B, layers, W); its last layer is the guidance vector g."""
         g, new_state = self.mix(torch.cat([self.context(e, x, mask), e], -1)).relu(), []
-        for layer, hidden in zip(self.gru, state, strict=True):
+        for layer, hidden in zip(self.gru, state.unbind(1), strict=True):
             g = layer(g, hidden)
             new_state.append(g)
-        return new_state
+        return torch.stack(new_state, 1)
 
 
 class MultiHeadReasoning(Reasoning):
@@ -85,8 +87,8 @@ class Generator(nn.Module):
 
     def forward(self, g: Tensor, embeddings: Tensor) -> Tensor:
         """`embeddings` is E: (symbols, W), or (B, symbols, W)."""
-        logits: Tensor = embeddings @ self.project(g).relu()[..., None]
-        return logits.squeeze(-1) / math.sqrt(g.shape[-1])
+        logits: Tensor = (embeddings * self.project(g).relu()[:, None]).sum(-1)
+        return logits / math.sqrt(g.shape[-1])
 
 
 class Selector:

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from finreason.models.retriever.relations import RELATIONS
+from finreason.models.rmmanr.memory import Encoded, Memory
 from finreason.models.rmmanr.symbols import FIRST_OPTION
 
 _HIDDEN = 96
@@ -19,13 +20,13 @@ class PointerRelations(nn.Module):
         self.relation = nn.Linear(RELATIONS + 2, _HIDDEN, bias=False)
         self.state = nn.Linear(2 * width, 2 * _HIDDEN)
 
-    def describe(self, option_features: Tensor, option_embeddings: Tensor) -> Tensor:
+    def describe(self, encoded: Encoded) -> Tensor:
         """(B, operands, hidden): the part that is the same at every step."""
-        options = self.option(torch.cat([option_features, option_embeddings], -1))
+        options = self.option(torch.cat([encoded.option_features, encoded.option_embeddings], -1))
         return torch.cat([self.fixed.expand(len(options), -1, -1), options], 1)
 
-    def forward(self, described: Tensor, relations: Tensor, g: Tensor, operator: Tensor) -> Tensor:
-        shift, weights = self.state(torch.cat([g, operator], -1)).chunk(2, -1)
-        hidden = (described + self.relation(relations) + shift[:, None]).relu()
-        logits: Tensor = hidden @ weights[..., None]
-        return logits.squeeze(-1) / _HIDDEN**0.25
+    def forward(self, memory: Memory, g: Tensor, operator: Tensor) -> Tensor:
+        shift, weights = self.state(torch.cat([g, operator], -1))[:, None].chunk(2, -1)
+        hidden = (memory.described + self.relation(memory.history()) + shift).relu()
+        logits: Tensor = (hidden * weights).sum(-1) / _HIDDEN**0.25
+        return logits

@@ -13,9 +13,9 @@ from finreason.models.drafts import Draft, Proposal
 from finreason.models.retriever.model import Evidence
 from finreason.models.rmmanr.batches import collate_inputs, collate_targets
 from finreason.models.rmmanr.config import RmmanrConfig
-from finreason.models.rmmanr.decoder import Encoded
 from finreason.models.rmmanr.encoder import load_encoder_shape, save_encoder_shape
 from finreason.models.rmmanr.inputs import Input, InputBuilder
+from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.model import Rmmanr
 from finreason.models.rmmanr.symbols import to_draft, to_target
 from finreason.models.training.devices import resolve_device
