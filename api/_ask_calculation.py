@@ -1,15 +1,10 @@
-"""A model's program as a tree over the report's own figures, restated in true values.
-
-FinQA's programs write 12.5 for 12.5%, multiply ratios by 100 and drop a loss's sign, and a model
-learns those habits. They are undone before anything is executed, so the program that is shown is
-the one that gave the answer.
-"""
+"""A model's program as a tree over the report's own figures, with its unit and its formula."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from finreason.core.numbers import find_numbers, literal_value
-from finreason.core.page import QUESTION_KEY, Quantity
+from finreason.core.page import QUESTION_KEY, Quantity, Table
 from finreason.core.report import Figure, ReportPage, Sentence
 from finreason.core.units import NO_UNIT, PERCENT, Unit
 from finreason.rules.programs.language import (
@@ -22,11 +17,10 @@ from finreason.rules.programs.language import (
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.solver import Rows
 
-_SIZES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_SCALE_OF = {size: scale for scale, size in _SIZES.items()}
+SIZES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SCALE_OF = {size: scale for scale, size in SIZES.items()}
 _SYMBOLS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "exp": "^", "greater": ">"}
 _PRECEDENCE = {"greater": 0, "add": 1, "subtract": 1, "multiply": 2, "divide": 2, "exp": 3}
-_HUNDRED, _ONE = "const_100", "const_1"
 
 
 @dataclass(frozen=True)
@@ -56,7 +50,7 @@ class Operation:
 Node = Leaf | RowTotal | Operation
 
 
-def page_rows(table: tuple[tuple[str, ...], ...]) -> Rows:
+def page_rows(table: Table) -> Rows:
     """Every row that one name picks out, with each cell that holds one number."""
     names = [row[0] for row in table]
     found = {
@@ -108,63 +102,6 @@ def cited(node: Node) -> Iterator[tuple[float, Figure]]:
             yield from cited(child)
 
 
-def in_true_values(node: Node) -> Node:
-    figures = [figure for _, figure in cited(node)]
-    # Down one row or column of like figures a sign matters; a share of costs is a magnitude.
-    signed = len({figure.row for figure in figures}) == 1 and figures[0].row is not None
-    return _restate(node, signed)
-
-
-def _restate(node: Node, signed: bool) -> Node:
-    if isinstance(node, RowTotal):
-        return node
-    if isinstance(node, Leaf):
-        return _restate_leaf(node, signed)
-    left, right = _restate(node.left, signed), _restate(node.right, signed)
-    for one, other in ((left, right), (right, left)):
-        has_percent = any(figure.unit == PERCENT for _, figure in cited(one))
-        if _is_hundred(other) and (has_percent or is_fraction(one)):
-            if node.operator == "multiply" or (node.operator == "divide" and other is right):
-                return one
-            if node.operator in ("add", "subtract") and is_fraction(one):
-                left, right = (one, Leaf(_ONE)) if one is left else (Leaf(_ONE), one)
-    if node.operator in ("add", "subtract", "divide", "greater"):
-        left, right = _in_scale_of(left, right), _in_scale_of(right, left)
-    return Operation(node.operator, left, right)
-
-
-def _restate_leaf(leaf: Leaf, signed: bool) -> Leaf:
-    if leaf.figure is None:
-        return leaf
-    text = leaf.text
-    if leaf.figure.unit == PERCENT and not text.endswith("%"):
-        text += "%"
-    if signed and leaf.figure.value < 0 < literal_value(text):
-        text = f"-{text}"
-    return replace(leaf, text=text)
-
-
-def _is_hundred(node: Node) -> bool:
-    return node == Leaf(_HUNDRED)
-
-
-def is_fraction(node: Node) -> bool:
-    """A percentage, or a ratio of two figures, or a sum or an average of those."""
-    if not isinstance(node, Operation):
-        return unit_of(node) == PERCENT
-    if node.operator == "divide" and (any(cited(node.right)) or _is_hundred(node.right)):
-        return unit_of(node) in (NO_UNIT, PERCENT)
-    return unit_of(node) in (NO_UNIT, PERCENT) and any(map(is_fraction, (node.left, node.right)))
-
-
-def _in_scale_of(node: Node, other: Node) -> Node:
-    """Billions beside millions become millions."""
-    own, theirs = (_SIZES.get(unit_of(side).scale, 1) for side in (node, other))
-    if own > theirs > 1:
-        return Operation("multiply", node, Leaf(f"const_{own // theirs}"))
-    return node
-
-
 def unit_of(node: Node) -> Unit:
     if isinstance(node, Leaf):
         return node.figure.unit if node.figure else NO_UNIT
@@ -181,7 +118,7 @@ def unit_of(node: Node) -> Unit:
         return NO_UNIT if left == PERCENT and node.operator == "divide" else left
     if left == PERCENT:
         return right if node.operator == "multiply" else NO_UNIT
-    sizes = _SIZES[left.scale], _SIZES[right.scale]
+    sizes = SIZES[left.scale], SIZES[right.scale]
     if node.operator == "multiply":
         return Unit(left.currency or right.currency, _SCALE_OF.get(sizes[0] * sizes[1], ""))
     currency = "" if right.currency else left.currency
@@ -190,9 +127,9 @@ def unit_of(node: Node) -> Unit:
 
 def _rescaled(unit: Unit, operator: str, factor: float) -> Unit:
     """Millions times 1000 are thousands; an average keeps its unit."""
-    if factor < _SIZES["thousand"] or unit == PERCENT:
+    if factor < SIZES["thousand"] or unit == PERCENT:
         return unit
-    size = _SIZES[unit.scale] * factor if operator == "divide" else _SIZES[unit.scale] / factor
+    size = SIZES[unit.scale] * factor if operator == "divide" else SIZES[unit.scale] / factor
     return Unit(unit.currency, _SCALE_OF.get(int(size), ""))
 
 
@@ -213,7 +150,7 @@ def to_program(root: Node) -> tuple[Program, Rows]:
             steps.append(step)
         return f"#{steps.index(step)}"
 
-    write(Operation("multiply", root, Leaf(_ONE)) if isinstance(root, Leaf) else root)
+    write(Operation("multiply", root, Leaf("const_1")) if isinstance(root, Leaf) else root)
     return tuple(steps), rows
 
 

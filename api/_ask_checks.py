@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from finreason._ask_search import PageIndex
 from finreason._ask_words import subject_words
-from finreason.core.periods import years_in
+from finreason.core.periods import years_covered, years_in
 from finreason.core.report import Figure
 from finreason.models.retriever.words import term_of, tokens
 
@@ -38,31 +38,26 @@ def mismatch(question: str, figures: Sequence[Figure], index: PageIndex) -> str 
     """Why these figures are not the ones that the question asks for, if they plainly are not."""
     if not figures:
         return NO_FIGURES
-    if phrase := _other_thing(question, figures, index):
-        return f"The report has no figures for {phrase!r}. The nearest is {figures[0].source}."
-    dates = [years_in(f"{figure.row} | {figure.column}") for figure in figures]
+    if _names_another_thing(question, figures, index):
+        thing = " ".join(subject_words(question).values())
+        return f"The report has no figures for {thing!r}. The nearest is {figures[0].source}."
+    dates = [years_covered(f"{figure.row} | {figure.column}") for figure in figures]
     missing = sorted(set(years_in(question)).difference(*dates))
     if missing and all(dates):
         return f"No figure was found for {' or '.join(missing)} to go with {figures[0].source}."
     return None
 
 
-def _other_thing(question: str, figures: Sequence[Figure], index: PageIndex) -> str | None:
-    """What the question names in place of these figures: `deferred revenue` is not `Revenue`."""
-    subject = subject_words(question)
+def _names_another_thing(question: str, figures: Sequence[Figure], index: PageIndex) -> bool:
+    """`Deferred revenue` is not `Revenue`, nor `operating expenses` `Operating income`."""
+    subject = set(subject_words(question))
     cited = {term for figure in figures for term in subject_words(figure.source)}
-    unknown = [word for term, word in subject.items() if not index.knows(term)]
-    if not cited & subject.keys():
-        return " ".join(unknown)
-    labels = [subject_words(figure.row).keys() for figure in figures if figure.row is not None]
-    is_partly_named = bool(labels) and all(label - subject.keys() for label in labels)
-    for words in pairwise(tokens(question)):
-        first, second = map(term_of, words)
-        stray = {first, second} - cited
-        if len(stray) == 1 and {first, second} <= subject.keys():
-            is_unknown = not index.knows(*stray)
-            if (is_unknown and first in stray) or (
-                is_partly_named and len(cited & subject.keys()) == 1
-            ):
-                return " ".join(words)
-    return None
+    if not cited & subject:
+        return not all(map(index.knows, subject))
+    labels = [set(subject_words(figure.row)) for figure in figures if figure.row is not None]
+    is_loose_match = labels and len(cited & subject) == 1 and all(row - subject for row in labels)
+    for first, second in pairwise(map(term_of, tokens(question))):
+        is_half_cited = {first, second} <= subject and (first in cited) != (second in cited)
+        if is_half_cited and (is_loose_match or not index.knows(first)):
+            return True
+    return False

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from finreason._ask_words import subject_words
-from finreason.core.periods import years_in
+from finreason.core.periods import years_covered, years_in
 from finreason.core.report import Cell, Cells, ReportPage, ReportTable
 from finreason.core.units import NO_UNIT
 from finreason.models.retriever.words import terms
@@ -122,7 +122,7 @@ def _years_of(page: ReportPage) -> set[str]:
     amounts = (row[1:] for row in page.table[page.has_header :])
     dates = [text for row in amounts for text in row if not is_figure(text)]
     labels = [cell.text for cell in page.origin.header] + [row[0] for row in page.table]
-    return {y for text in (*page.before, *labels, *dates, *page.after) for y in years_in(text)}
+    return years_covered(" | ".join((*page.before, *labels, *dates, *page.after)))
 
 
 def _aligned(row: Cells, header: Cells) -> Cells | None:

@@ -41,6 +41,14 @@ _GROUP_OF = {phrase: group for group in _SYNONYMS for phrase in group}
 _PHRASE = re.compile(
     rf"\b({'|'.join(sorted(_GROUP_OF, key=len, reverse=True))})s?\b", re.IGNORECASE | re.ASCII
 )
+_FISCAL_YEAR = re.compile(r"\b(?:FY|CY|F)\S{0,2} ?\d+ \((\d{4})\)", re.IGNORECASE)
+_PERCENT_SIGN = re.compile(r"(?<![\d(])(?<!\d )%")
+_EITHER_WAY = re.compile(r"increase ?(?:/ ?\(?|or |\()decrease\)?", re.IGNORECASE)
+_WANTS_PERCENT = re.compile(
+    r"percent|%|portion|fraction|\bgr[eo]w|margin|(?:what|the) rate"
+    r"|return|\broi\b|share of|relative",
+    re.IGNORECASE,
+)
 
 
 def subject_words(text: str) -> dict[str, str]:
@@ -50,11 +58,16 @@ def subject_words(text: str) -> dict[str, str]:
 
 
 def reword(question: str, report_text: Container[str]) -> str:
-    """Spell out short years, and swap a term that the report lacks for the one that it uses."""
+    """The question in FinQA's plain words, and in the report's own term for a thing."""
 
     def swap(match: re.Match[str]) -> str:
         asked = match[1].lower()
         known = [phrase for phrase in _GROUP_OF[asked] if phrase in report_text]
         return match[0] if asked in known or not known else known[0]
 
-    return _PHRASE.sub(swap, spell_years(question))
+    plain = _FISCAL_YEAR.sub(r"\1", spell_years(question))
+    return _PHRASE.sub(swap, _PERCENT_SIGN.sub("percentage", _EITHER_WAY.sub("change", plain)))
+
+
+def asks_for_percent(question: str) -> bool:
+    return bool(_WANTS_PERCENT.search(question))

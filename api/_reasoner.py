@@ -1,17 +1,17 @@
 """Answers questions about a user's own reports."""
 
 import os
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from finreason import _ask_calculation as calculation
 from finreason._ask_checks import NO_FIGURES, mismatch, unanswerable
+from finreason._ask_conventions import is_fraction, restate
 from finreason._ask_lookup import look_up
 from finreason._ask_search import PageIndex
-from finreason._ask_words import reword
+from finreason._ask_words import asks_for_percent, reword
 from finreason._prediction import load_predictor
 from finreason._solvers import SolverName, open_engine
 from finreason.core.errors import InputError
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 
 MAX_QUESTION_CHARACTERS = 1_000
 REPORTS_KEPT = 4
-
-_ASKS_FOR_PERCENT = re.compile(r"percent|%|portion|growth|margin|\brate\b|return|share of", re.I)
 
 
 @dataclass(frozen=True)
@@ -63,6 +61,8 @@ class Reasoner:
         cls, model: str | os.PathLike[str] | None = None, *, solver: SolverName = "float"
     ) -> "Reasoner":
         """Load a model by id, system name or folder; by default, the champion."""
+        if solver not in get_args(SolverName):
+            raise InputError(f"The solver is one of {get_args(SolverName)}, not {solver!r}.")
         return cls(load_predictor(None if model is None else str(model)), open_engine(solver))
 
     @property
@@ -94,7 +94,7 @@ class Reasoner:
         for match, prediction in sorted(pairs, key=lambda p: -p[0].score * p[1].confidence):
             if not prediction.program:
                 continue
-            tree = calculation.in_true_values(calculation.build(prediction, match.page, question))
+            tree = restate(calculation.build(prediction, match.page, question), question)
             reason = mismatch(question, [figure for _, figure in calculation.cited(tree)], index)
             if not reason:
                 return self._execute(tree, question, prediction.confidence)
@@ -108,7 +108,7 @@ class Reasoner:
             answer = ProgramSolver(rows, self._engine).solve(program)
         except ProgramError as error:
             return Answer(reason=f"{formula} has no value. {error}")
-        if unit == NO_UNIT and calculation.is_fraction(tree) and _ASKS_FOR_PERCENT.search(question):
+        if unit == NO_UNIT and is_fraction(tree) and asks_for_percent(question):
             unit = PERCENT
         operands = (Operand(value, figure.source) for value, figure in calculation.cited(tree))
         return Answer(

@@ -62,6 +62,16 @@ def measure_accuracy(contexts, folder, reasoner):
         print(f"  {group}: {right[group]} of {asked[group]}, {right[group] / asked[group]:.1%}")
 
 
+def measure_declining(contexts, folder, reasoner):
+    """Ask each table's first arithmetic question of an unrelated table, which seldom can answer."""
+    declined = []
+    for number, context in enumerate(contexts):
+        other = folder / f"{(number + len(contexts) // 2) % len(contexts)}.md"
+        questions = [q for q in context["questions"] if q["answer_type"] == "arithmetic"]
+        declined += [reasoner.ask(other, q["question"]).answer is None for q in questions[:1]]
+    print(f"Asked of the wrong report: {sum(declined)} of {len(declined)} declined")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", help="TAT-QA's dev.json")
@@ -73,7 +83,9 @@ def main():
         if arguments.only != "accuracy":
             compare_formats(contexts, Path(folder))
         if arguments.only != "formats":
-            measure_accuracy(contexts, Path(folder), finreason.Reasoner.load(arguments.model))
+            reasoner = finreason.Reasoner.load(arguments.model)
+            measure_accuracy(contexts, Path(folder), reasoner)
+            measure_declining(contexts, Path(folder), reasoner)
 
 
 if __name__ == "__main__":

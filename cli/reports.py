@@ -14,7 +14,7 @@ from finreason.core.errors import InputError
 
 if TYPE_CHECKING:
     from finreason._reasoner import Answer
-    from finreason.core.report import Report, ReportTable
+    from finreason.core.report import Cell, Report, ReportTable
 
 app = typer.Typer()
 
@@ -98,19 +98,14 @@ def _show_report(report: "Report") -> None:
 
 
 def _show_understood(table: "ReportTable") -> None:
-    rows = [
-        [
-            label.text,
-            *(
-                "; ".join(_amount(f.value, str(f.unit)) for f in cell.figures()) or cell.printed
-                for cell in cells
-            ),
-        ]
-        for label, *cells in table.rows
-    ]
+    rows = [[label.text, *map(_as_understood, cells)] for label, *cells in table.rows]
     if rows:
         header = [cell.text for cell in table.header] or [""] * len(rows[0])
-        show_table(f"Table at {(table.header or table.rows[0])[0].place}", header, rows)
+        show_table(f"From {(table.header or table.rows[0])[0].place}", header, rows)
+
+
+def _as_understood(cell: "Cell") -> str:
+    return "; ".join(_amount(f.value, str(f.unit)) for f in cell.figures()) or cell.printed
 
 
 def _show_answer(answer: "Answer") -> None:

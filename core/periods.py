@@ -9,7 +9,7 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 NUMERIC_DATE = re.compile(r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b")
-_FOUR_DIGITS = re.compile(r"(?<![\d$€£¥])(?<!\d,)\d{4}(?!\d|,\d{3}\b|\s?%)")
+_FOUR_DIGITS = re.compile(r"(?<![\d$€£¥])(?<!\d,)\d{4}(?!\d|,\d{3}\b|%)")
 _JOINED_YEAR = re.compile(
     r"\b(?:(?:FY|CY|F)(\d{4})[AEF]?|(\d{4})(?:[AEF]|Q[1-4]))\b(?!\s\(\d{4}\))", re.I
 )
@@ -28,12 +28,19 @@ _PERIOD_WORDS = re.compile(
     r"|(?<![a-z])(?:fy|cy|[aefhqt]|st|nd|rd|th)(?![a-z])",
     re.IGNORECASE,
 )
+_JANUARY = re.compile(r"\bjan(?:uary|\.)? (?:\d\d?,? )?(\d{4})\b", re.IGNORECASE)
 _LAST_SHORT_YEAR = 69
 
 
 def years_in(text: str) -> list[str]:
     """The four-digit years that a text names, in order, however it writes them."""
     return [year for year in _FOUR_DIGITS.findall(spell_years(text)) if looks_like_year(year)]
+
+
+def years_covered(text: str) -> set[str]:
+    """The years named, and the one before any January date, as a fiscal year often ends then."""
+    earlier = (str(int(year) - 1) for year in _JANUARY.findall(text))
+    return {*years_in(text), *earlier}
 
 
 def spell_years(text: str) -> str:

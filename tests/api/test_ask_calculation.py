@@ -1,6 +1,7 @@
 import pytest
 
 from finreason import _ask_calculation as calculation
+from finreason import _ask_conventions as conventions
 from finreason.core.numbers import literal_value
 from finreason.rules.programs.language import parse_program, program_text
 from finreason.rules.programs.prediction import Operand, Prediction
@@ -8,8 +9,8 @@ from finreason.rules.programs.solver import ProgramSolver
 from finreason.warehouse.sources.reports import read_report
 
 REPORT = """\
-($ in millions),2025,2024
-Sales,250,200
+($ in millions),2025,2024,Change
+Sales,250,200,25%
 Costs,(150),(120)
 "Gains (losses), net",(8),—
 Margin,40%,32%
@@ -28,12 +29,12 @@ def restate(tmp_path):
         in_row = [q for q in quantities if q.is_cell and page.table[q.row][0] == text]
         return tuple(in_row or [q for q in quantities if text in (q.number.literal, q.number.bare)])
 
-    def restated(text):
+    def restated(text, question="by what percent?"):
         program = parse_program(text)
         texts = [operand for step in program for operand in step[1:]]
         operands = tuple(Operand(text, mentions(text)) for text in texts if mentions(text))
         tree = calculation.build(Prediction(program, 1, operands), page, "")
-        return calculation.in_true_values(tree)
+        return conventions.restate(tree, question)
 
     return restated
 
@@ -54,6 +55,8 @@ def restate(tmp_path):
         ("multiply(1.5, const_1000), add(#0, 250)", "1.5 * 1000 + 250", 1750, "$ million"),
         ("divide(250, const_1000)", "250 / 1000", 0.25, "$ billion"),
         ("table_average(Gains (losses), net, none)", "average(-8, 0)", -4, "$ million"),
+        ("table_average(Sales, none)", "(250 + 200) / 2", 225, "$ million"),
+        ("table_min(Sales, none)", "min(250, 200)", 200, "$ million"),
         ("greater(250, 200)", "250 > 200", "yes", ""),
     ],
 )
@@ -63,6 +66,11 @@ def test_programs_are_restated_in_true_values(restate, written, formula, answer,
     assert calculation.formula(tree) == formula
     assert ProgramSolver(rows).solve(parse_program(program_text(program))) == answer
     assert str(calculation.unit_of(tree)) == unit
+
+
+def test_a_change_is_a_percentage_only_when_one_is_asked_for(restate):
+    tree = restate("subtract(250, 200), divide(#0, 200)", "by how much did sales change?")
+    assert calculation.formula(tree) == "250 - 200"
 
 
 def test_operands_are_cited_with_the_values_that_were_executed(restate):

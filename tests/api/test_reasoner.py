@@ -76,6 +76,11 @@ def test_a_bad_question_is_an_error(reasoner, question):
         reasoner.ask(ALDER, question)
 
 
+def test_a_misspelt_solver_is_an_error(ranker_folder):
+    with pytest.raises(finreason.InputError, match="metarule"):
+        finreason.Reasoner.load(ranker_folder, solver="metarulegpt")
+
+
 def test_a_changed_file_is_read_again(reasoner, tmp_path):
     for sales, growth in ((150, 0.5), (1200, 11)):
         (path := tmp_path / "a.csv").write_text(f"Year,Net sales,Costs\n2025,{sales},7\n2024,100,6")

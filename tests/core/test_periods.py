@@ -1,6 +1,6 @@
 import pytest
 
-from finreason.core.periods import is_period, spell_years, years_in
+from finreason.core.periods import is_period, spell_years, years_covered, years_in
 
 
 @pytest.mark.parametrize(
@@ -25,3 +25,7 @@ def test_each_short_year_is_spelled():
 
 def test_a_label_that_only_holds_a_year_is_no_period():
     assert not is_period("Notes due 2024")
+
+
+def test_a_january_date_may_end_the_fiscal_year_before():
+    assert years_covered("January 3, 2020 and June 30, 2017 %") == {"2020", "2019", "2017"}

@@ -29,6 +29,7 @@ _NOT_MONEY = re.compile(
 )
 _SHARES = re.compile(r"\bshares\b", re.IGNORECASE)
 _UNFINISHED = re.compile(r" (?:of|and|to|for|the|in|on|by|with|a)$")
+_SPACED_YEAR = re.compile(r"\b([12]) ([09]) (\d) (\d)\b")
 _WORDS_IN_A_PERIOD = 8
 _EMPTY = Span("", 0, 0)
 
@@ -98,7 +99,7 @@ def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
 
 
 def _heading(text: str) -> str:
-    text = without_marks(without_unit(text))
+    text = _SPACED_YEAR.sub(r"\1\2\3\4", without_marks(without_unit(text)))
     return text.removesuffix(".0") if is_year(text) else text
 
 

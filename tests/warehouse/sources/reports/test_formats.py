@@ -90,7 +90,7 @@ def test_html_may_declare_its_encoding(cells):
 
 
 def test_dates_marks_and_references_in_prose_are_not_quantities(read):
-    text = "(1) On March 3, 2025 sales (2) rose 4% to $9.5 million. See Note 12 (4/1/25). Costs were $(7)."
+    text = "(1) On March 3, 2025 sales (2) rose 4% to $9.5m. See Note 12 (4/1/25). It was $(7)."
     assert [figure.value for figure in read(text, "a.txt").figures()] == [0.04, 9.5, -7]
 
 
