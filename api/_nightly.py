@@ -7,6 +7,9 @@ is reported every night until it is mended or accepted.
 from datetime import date
 from typing import Any
 
+from finreason._arithmetic import evaluate_arithmetic, recheck_certificate
+from finreason._datasets import prepare_dataset
+from finreason._evaluation import evaluate_model
 from finreason._registry import find_model
 from finreason.core.errors import FinreasonError
 from finreason.core.progress import Progress, no_progress
@@ -26,9 +29,6 @@ _RESULTS = """
 
 def reevaluate_champion(run: Run, progress: Progress = no_progress) -> None:
     """Validate the champion's data again from its source, and score the champion on dev afresh."""
-    from finreason._datasets import prepare_dataset
-    from finreason._evaluation import evaluate_model
-
     champion = open_checkpoint(find_model(None, "finqa"))
     dataset = prepare_dataset(run, champion.dataset, force=True, progress=progress)
     evaluate_model(run, champion.model_id, dataset, force=True, progress=progress)
@@ -84,8 +84,6 @@ def _describe_flips(accepted_run_id: str, tonight: dict[str, Any]) -> list[str]:
 
 def retry_arithmetic(run: Run, profile: ProfileName, progress: Progress = no_progress) -> None:
     """Recheck the arithmetic champion's certificate, and give it problems that are new today."""
-    from finreason._arithmetic import evaluate_arithmetic, recheck_certificate
-
     recheck_certificate(run, None)
     seed = date.today().toordinal()
     evaluate_arithmetic(run, None, profile, seed=seed, force=True, progress=progress)

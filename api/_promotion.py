@@ -5,6 +5,9 @@ from datetime import UTC, datetime
 
 from filelock import FileLock
 
+from finreason._arithmetic import recheck_certificate
+from finreason._datasets import load_dataset
+from finreason._evaluation import evaluate_model
 from finreason._registry import (
     ROLLBACK,
     Kind,
@@ -89,9 +92,6 @@ def offer_model(run: Run, model_id: str, progress: Progress = no_progress) -> No
 
 
 def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, progress: Progress) -> None:
-    from finreason._datasets import load_dataset
-    from finreason._evaluation import evaluate_model
-
     dataset = load_dataset(challenger.dataset)
     entrants = [(model.model_id, model.model_hash) for model in (challenger, champion)]
     contest = content_hash("contest", entrants, dataset.content_hash)
@@ -117,8 +117,6 @@ def promote_model(run: Run, name: str) -> None:
             f"{models_folder() / manifest.model_id}, and promote {manifest.model_id}."
         )
     if kind_of(manifest) == "arithmetic":
-        from finreason._arithmetic import recheck_certificate
-
         recheck_certificate(run, manifest.model_id)
     _record(run, manifest, "chosen by hand")
 

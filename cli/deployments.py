@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from prefect import get_client
+from prefect import Flow, get_client
 from prefect.automations import Automation
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import WorkPoolCreate
@@ -91,7 +91,9 @@ def create_crash_automation() -> None:
         within=timedelta(seconds=3 * HEARTBEAT_SECONDS),
     )
     crash = ChangeFlowRunState(
+        name="Crashed",
         state=StateType.CRASHED,
+        force=False,  # never overrules a run that has ended
         message="The run's heartbeats stopped. Retry it: training resumes from its checkpoint.",
     )
     Automation(name=_CRASH_AUTOMATION, trigger=silence, actions=[crash]).create()
@@ -114,7 +116,7 @@ def deploy() -> None:
 
 def _update(client: SyncPrefectClient, entry: dict[str, Any]) -> dict[str, Any] | None:
     """The entry to deploy, keeping the schedules that the server has; None if it is current."""
-    flow = load_flow_from_entrypoint(entry["entrypoint"])
+    flow: Flow[..., Any] = load_flow_from_entrypoint(entry["entrypoint"])
     version = content_hash(entry, flow.description, flow.parameters.model_dump(mode="json"))[:12]
     try:
         existing = client.read_deployment_by_name(f"{flow.name}/{entry['name']}")

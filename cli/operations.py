@@ -70,9 +70,9 @@ def worker(
     """Join a server as one more worker. FINREASON_HOME must be the folder that the server uses."""
     from finreason.cli.server import check_server, configure_prefect
 
-    os.environ["PREFECT_API_URL"] = api_url = server.rstrip("/").removesuffix("/api") + "/api"
+    os.environ["PREFECT_API_URL"] = server.rstrip("/").removesuffix("/api") + "/api"
     configure_prefect(console_level="WARNING")
-    check_server(api_url)
+    check_server()
     from finreason.cli.deployments import check_same_home
 
     check_same_home()

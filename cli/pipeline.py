@@ -107,6 +107,9 @@ def evaluate(
     profile: Annotated[
         ProfileName, Option(help="For an arithmetic model: smoke asks only a few problems.")
     ] = "quick",
+    fast: Annotated[
+        bool, Option("--fast", help="For an arithmetic model: the formatter pairs the columns.")
+    ] = False,
     force: Force = False,
 ) -> None:
     """Score a stored model, on a dataset's questions or on the arithmetic test sets."""

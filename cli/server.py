@@ -55,8 +55,8 @@ def configure_prefect(console_level: str) -> None:
     }
     for name, value in defaults.items():
         os.environ.setdefault(name, value)
-    if password := os.environ.get(SERVER_PASSWORD):
-        os.environ.setdefault(CLIENT_PASSWORD, password)
+    if password := os.environ.pop(SERVER_PASSWORD, ""):  # an empty one would lock everyone out
+        os.environ[SERVER_PASSWORD] = os.environ[CLIENT_PASSWORD] = password
     unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     os.environ["no_proxy"] = ",".join(filter(None, [unproxied, "127.0.0.1"]))
     prefect_home().mkdir(parents=True, exist_ok=True)
@@ -80,7 +80,7 @@ def any_server() -> Iterator[None]:
     """The server that PREFECT_API_URL names, or else a private one while the block lasts."""
     configure_prefect(console_level="CRITICAL")
     if os.environ.get("PREFECT_API_URL"):
-        check_server(os.environ["PREFECT_API_URL"])
+        check_server()
         yield
         return
     os.environ[SERVER_PASSWORD] = os.environ[CLIENT_PASSWORD] = f"run:{secrets.token_hex()}"
@@ -128,17 +128,19 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def check_server(api_url: str) -> None:
-    """Raise unless a Prefect server answers at `api_url` and accepts our password."""
-    user, _, password = os.environ.get(CLIENT_PASSWORD, "").partition(":")
+def check_server() -> None:
+    """Raise unless a Prefect server answers at PREFECT_API_URL and accepts our password."""
+    from prefect import get_client
+
+    api_url = os.environ["PREFECT_API_URL"]
     try:
-        response = httpx.get(f"{api_url}/version", auth=(user, password), timeout=20)
-        if response.status_code == httpx.codes.UNAUTHORIZED:
+        with get_client(sync_client=True) as client:
+            client.read_work_pools(limit=1)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
             raise InputError(
                 f"The server at {api_url} wants a password. Set {CLIENT_PASSWORD} to user:password."
-            )
-        response.raise_for_status()
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+            ) from error
         raise UnavailableError(
             f"No Prefect server answers at {api_url}. "
             "Start one with `finreason up`, or correct or unset PREFECT_API_URL."

@@ -2,6 +2,7 @@ from typing import Literal
 
 from prefect import flow
 
+from finreason._evaluation import Facts
 from finreason._registry import find_any_model, kind_of
 from finreason._solvers import SolverName
 from finreason.core.example import Split
@@ -20,9 +21,10 @@ def evaluate(
     dataset: str = "",
     source: Source = "",
     split: Literal["dev", "test", "both"] = "dev",
-    facts: Literal["retrieved", "gold"] = "retrieved",
+    facts: Facts = "retrieved",
     solver: SolverName = "float",
     profile: ProfileName = "quick",
+    fast: bool = False,
     force: Force = False,
 ) -> str:
     """Score a stored model: on a dataset's questions, or on the arithmetic test sets.
@@ -33,10 +35,11 @@ def evaluate(
         facts: Gold facts show what retrieval's mistakes cost. Only retrieved facts give a result.
         solver: What executes the programs: floating point, or MetaRuleGPT.
         profile: For an arithmetic model: smoke asks a few short problems, the others all of them.
+        fast: For an arithmetic model: the formatter, not the network, pairs the columns.
     """
     manifest = read_manifest(find_any_model(model))
     if kind_of(manifest) == "arithmetic":
-        model_id = solve_test_sets(model, profile, force)
+        model_id = solve_test_sets(model, profile, fast, force)
         publish(arithmetic_summary(model_id))
         return model_id
     if dataset or source:

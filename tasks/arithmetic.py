@@ -26,10 +26,17 @@ def fit_and_certify(
 
 
 @stage
-def solve_test_sets(model_id: str, profile: ProfileName, force: bool) -> str:
+def solve_test_sets(model_id: str, profile: ProfileName, fast: bool, force: bool) -> str:
     """The id of the model that was evaluated: the champion stands in for an uncertified one."""
     with recorded("Evaluating arithmetic") as run:
-        _arithmetic.evaluate_arithmetic(run, model_id, profile, force=force, progress=progress())
+        _arithmetic.evaluate_arithmetic(
+            run,
+            model_id,
+            profile,
+            alignment="formatter" if fast else "network",
+            force=force,
+            progress=progress(),
+        )
     return recorded_model(this_run_id())
 
 

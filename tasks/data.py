@@ -5,6 +5,8 @@ from pathlib import Path
 
 from prefect.artifacts import create_table_artifact
 
+from finreason._datasets import prepare_dataset
+from finreason._scoring import score_file
 from finreason.core.settings import home
 from finreason.tasks.progress import progress
 from finreason.tasks.stage import is_deployed, recorded, stage
@@ -13,8 +15,6 @@ from finreason.tasks.stage import is_deployed, recorded, stage
 @stage
 def fetch_and_validate(dataset: str, source: str, force: bool) -> str:
     """The name of the dataset that was prepared."""
-    from finreason._datasets import prepare_dataset
-
     if dataset == "auto" and is_deployed():
         dataset = "finqa"  # nobody is watching a worker for the notice that `sample` stands in
     location = source if not source or "://" in source else str(_on_worker(source))
@@ -26,8 +26,6 @@ def fetch_and_validate(dataset: str, source: str, force: bool) -> str:
 
 @stage
 def score_predictions(predictions: str, gold: str, name: str) -> None:
-    from finreason._scoring import score_file
-
     with recorded("Scoring the predictions") as run:
         gold_file = _on_worker(gold) if gold else None
         score = score_file(run, _on_worker(predictions), gold_file, name or None, progress())

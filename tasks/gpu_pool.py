@@ -5,10 +5,11 @@ Only runs on the `cpu` pool wait, and only for runs on the `gpu` pool, so the tw
 
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from prefect import Flow, get_client
+from prefect.client.schemas.objects import FlowRun
 from prefect.deployments import run_deployment
 
 from finreason.core.errors import FinreasonError
@@ -36,7 +37,7 @@ def spread_over_gpu_pool(flow: Flow[..., str], jobs: Mapping[str, dict[str, Any]
         for name, parameters in jobs.items()
     ]
     for run in runs:
-        yield _wait_for_model(run.id)
+        yield _wait_for_model(cast(FlowRun, run).id)
 
 
 def _wait_for_model(run_id: UUID) -> str:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from finreason._datasets import load_dataset
+from finreason._evaluation import Facts, evaluate_model
 from finreason._promotion import offer_model, promotion_lock, starting_model
 from finreason._solvers import SolverName
+from finreason._training import train_model
 from finreason.core.example import Split
 from finreason.models.profiles import TrainingOptions
 from finreason.tasks.progress import progress
@@ -17,20 +20,14 @@ def choose_start(options: TrainingOptions, dataset: str) -> TrainingOptions:
 @stage
 def fit_model(dataset: str, options: TrainingOptions, force: bool) -> str:
     """The id of the model."""
-    from finreason._datasets import load_dataset
-    from finreason._training import train_model
-
     with recorded(f"Training {options.variant} on {dataset} ({options.profile})") as run:
         return train_model(run, load_dataset(dataset), options, force=force, progress=progress())
 
 
 @stage
 def predict_and_score(
-    model: str, dataset: str, splits: Sequence[Split], facts: str, solver: SolverName, force: bool
+    model: str, dataset: str, splits: Sequence[Split], facts: Facts, solver: SolverName, force: bool
 ) -> None:
-    from finreason._datasets import load_dataset
-    from finreason._evaluation import evaluate_model
-
     with recorded(f"Evaluating {model} on {' and '.join(splits)}") as run:
         evaluate_model(
             run,

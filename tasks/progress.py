@@ -2,7 +2,7 @@
 
 import time
 from datetime import timedelta
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from uuid import UUID
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
@@ -44,4 +44,5 @@ class _ProgressArtifacts:
         if activity in self._bars:
             update_progress_artifact(self._bars[activity], percent, description)
         else:
-            self._bars[activity] = create_progress_artifact(percent, description=description)
+            bar = create_progress_artifact(percent, description=description)
+            self._bars[activity] = cast(UUID, bar)

@@ -1,0 +1,85 @@
+import pytest
+
+from finreason._promotion import offer_model, promote_model, roll_back, starting_model
+from finreason._registry import champion_id
+from finreason.models.profiles import TrainingOptions
+from finreason.warehouse.reader import fetch
+from finreason.warehouse.writer import record_run
+
+
+def do(action, *arguments):
+    with record_run("promote") as run:
+        action(run, *arguments)
+    return champion_id("finqa")
+
+
+def evaluations_of(model_id):
+    return len(fetch("from leaderboard where model_id = ? and split = 'dev'", [model_id]))
+
+
+def test_only_a_model_that_beats_the_champion_scored_afresh_is_promoted(store_model):
+    for name, strong in {"first": False, "better": True, "equal": True, "worse": False}.items():
+        store_model(name, strong=strong)
+    assert do(offer_model, "first") == "first"
+    assert do(offer_model, "better") == "better"
+    assert do(offer_model, "equal") == "better"
+    assert do(offer_model, "worse") == "better"
+    assert evaluations_of("better") == 3
+    assert fetch("select distinct split from leaderboard") == [{"split": "dev"}]
+
+    do(offer_model, "worse")
+    assert evaluations_of("better") == 3, "the same contest is not held twice"
+
+
+@pytest.mark.parametrize("label", [{"dataset": "sample"}, {"profile": "smoke"}])
+def test_a_trial_model_never_displaces_a_real_one(store_model, label):
+    store_model("real", strong=False)
+    store_model("trial", strong=True, **label)
+    do(offer_model, "real")
+    assert do(offer_model, "trial") == "real"
+    assert do(promote_model, "trial") == "trial"
+
+
+def test_offering_a_model_again_does_not_undo_its_rollback(store_model):
+    store_model("old", strong=False)
+    store_model("new", strong=True)
+    do(promote_model, "old")
+    do(promote_model, "new")
+    assert do(roll_back, "finqa") == "old"
+    assert do(offer_model, "new") == "old"
+
+
+def test_a_damaged_champion_is_not_replaced_unasked(store_model):
+    folder = store_model("old", strong=False)
+    store_model("new", strong=True)
+    do(promote_model, "old")
+    (folder / "manifest.json").unlink()
+    assert do(offer_model, "new") == "old"
+
+
+@pytest.mark.parametrize(
+    ("dataset", "choices", "expected"),
+    [
+        ("mine", {}, "general"),
+        ("theirs", {}, "tuned"),
+        ("finqa", {}, ""),
+        ("mine", {"start_from": "scratch"}, ""),
+        ("mine", {"encoder": "another"}, ""),
+        ("mine", {"variant": "rmmanr"}, ""),
+        ("finqa", {"start_from": "tuned"}, "tuned"),
+    ],
+)
+def test_own_data_starts_from_the_last_champion_that_it_did_not_make(
+    store_model, dataset, choices, expected
+):
+    for name, its_dataset in {"general": "finqa", "tuned": "mine"}.items():
+        store_model(name, strong=False, dataset=its_dataset)
+        do(promote_model, name)
+    assert starting_model(TrainingOptions(**{"variant": "ranker"} | choices), dataset) == expected
+
+
+def test_a_real_profile_does_not_start_from_a_smoke_champion(store_model):
+    store_model("tiny", strong=False, profile="smoke")
+    do(promote_model, "tiny")
+    assert starting_model(TrainingOptions(variant="ranker"), "mine") == ""
+    assert starting_model(TrainingOptions(variant="ranker", profile="smoke"), "mine") == "tiny"

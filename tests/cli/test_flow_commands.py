@@ -1,0 +1,28 @@
+"""Mistakes that are refused before Prefect starts. tests/flows has the commands that succeed."""
+
+import pytest
+from typer.testing import CliRunner
+
+from finreason.cli.app import app
+from finreason.core.errors import InputError
+
+
+def invoke(line):
+    return CliRunner().invoke(app, line, catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train manr --dataset sample --heads 99", "--heads: Input should be less than"),
+        ("train metarulegpt --profile smoke --heads 2", "--heads is not a setting of metarulegpt"),
+        ("evaluate", "Train one with `finreason run`"),
+        ("evaluate --model nothing", "no model or checkpoint folder called 'nothing'"),
+        ("up --host 0.0.0.0", "Set PREFECT_SERVER_API_AUTH_STRING"),
+    ],
+)
+def test_a_mistake_names_its_fix(line, message, home, monkeypatch):
+    monkeypatch.delenv("PREFECT_SERVER_API_AUTH_STRING", raising=False)
+    with pytest.raises(InputError, match=message):
+        invoke(line)
+    assert not (home / "prefect").exists()

@@ -1,0 +1,90 @@
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from finreason._registry import champion_id, find_model, shipped_id
+from finreason.cli.registry import app
+from finreason.core.errors import CheckpointError, InputError
+from finreason.models.checkpoint import Manifest, read_manifest, saving_checkpoint
+from finreason.warehouse.reader import fetch
+
+
+def models(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+@pytest.fixture
+def folder(home):
+    """Five checkpoints, `a` the oldest and `e` the newest."""
+    for name in "abcde":
+        manifest = Manifest(
+            model_id=name, system="rmmanr", profile="quick", dataset="finqa", data_hash="", seed=0
+        )
+        with saving_checkpoint(home / "models" / name, manifest) as staging:
+            (staging / "weights").write_text(name)
+    return home / "models"
+
+
+def test_an_empty_home_has_the_shipped_model_and_says_what_to_run():
+    assert shipped_id() in models().stdout
+    assert read_manifest(find_model(None, "arithmetic")).system == "metarulegpt"
+    with pytest.raises(InputError, match="finreason run"):
+        find_model(None, "finqa")
+
+
+def test_a_model_is_found_by_id_system_or_folder_but_only_for_its_kind(folder, tmp_path):
+    copy = shutil.copytree(folder / "a", tmp_path / "copy")
+    found = [find_model(name, "finqa") for name in ("b", "rmmanr", str(copy))]
+    assert found == [folder / "b", folder / "e", copy]
+    with pytest.raises(InputError, match="not a model for arithmetic"):
+        find_model("b", "arithmetic")
+    with pytest.raises(InputError, match="no model or checkpoint folder called 'z'"):
+        find_model("z", "finqa")
+    with pytest.raises(InputError, match="must be in the home folder"):
+        models("promote", str(copy))
+
+
+def test_each_rollback_goes_one_champion_further_back(folder):
+    for name in "abcbb":
+        models("promote", name)
+    for expected in "cba":
+        models("rollback")
+        assert find_model(None, "finqa") == folder / expected
+    with pytest.raises(InputError, match="no earlier champion"):
+        models("rollback")
+    assert fetch("select model_id from promotions where is_champion") == [{"model_id": "a"}]
+    assert ["a", "champion"] in [line.split()[:2] for line in models("list").stdout.splitlines()]
+
+
+def test_a_damaged_model_is_not_promoted_and_a_lost_champion_can_be_rolled_back(folder):
+    (folder / "c/weights").write_text("changed")
+    with pytest.raises(CheckpointError, match="damaged"):
+        models("promote", "c")
+    models("promote", "a")
+    models("promote", "b")
+    shutil.rmtree(folder / "b")
+    with pytest.raises(CheckpointError, match="models rollback"):
+        find_model(None, "finqa")
+    models("rollback")
+    assert champion_id("finqa") == "a"
+
+
+def test_prune_keeps_the_champion_the_one_before_and_the_newest(folder):
+    for name in "cab":
+        models("promote", name)
+    assert "Would delete d" in models("prune", "--keep", "1", "--dry-run").stdout
+    assert (folder / "d").exists()
+    models("prune", "--keep", "1")
+    assert sorted(path.name for path in folder.iterdir() if path.is_dir()) == ["a", "b", "e"]
+    assert find_model(None, "arithmetic").exists()
+
+
+def test_the_arithmetic_champion_rolls_back_to_the_shipped_model(home):
+    own = shutil.copytree(find_model(None, "arithmetic"), home / "models/own")
+    manifest = read_manifest(own).model_copy(update={"model_id": "own"})
+    (own / "manifest.json").write_text(manifest.model_dump_json())
+    models("promote", "own")
+    assert find_model(None, "arithmetic") == own
+    models("rollback", "--kind", "arithmetic")
+    assert read_manifest(find_model(None, "arithmetic")).model_id == shipped_id()
