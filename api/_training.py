@@ -29,7 +29,7 @@ def train_model(
     )
     if job.folder.exists() and not force:
         logger.info("Reusing %s: its data and recipe are unchanged.", job.model_id)
-    elif options.variant not in ("ranker", "ensemble"):
+    else:
         from finreason.models.training.devices import resolve_device
 
         run.describe(device=resolve_device(options.device))

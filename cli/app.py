@@ -19,10 +19,17 @@ for commands in (pipeline, reports, arithmetic, predict, datasets, warehouse, op
     app.add_typer(commands.app)
 
 
+class _Notices(logging.Handler):
+    """Through the console that draws the progress bars, so that a notice does not tear them."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        notices.print(self.format(record))
+
+
 def main() -> None:
     # Notices from the layers below arrive through `logging`.
     logger = logging.getLogger("finreason")
-    logger.addHandler(logging.StreamHandler())
+    logger.addHandler(_Notices())
     logger.setLevel(logging.INFO)
     logger.propagate = False
     try:

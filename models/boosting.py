@@ -1,6 +1,6 @@
-"""Gradient-boosted trees, as the retriever and the ranker use them. Models are stored as text."""
+"""Gradient-boosted trees, as the retriever uses them. Models are stored as text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,30 +23,22 @@ FOLDS = 3
 
 
 def fit_trees(
-    features: Sequence[Floats],
-    labels: Sequence[NDArray[Any]],
-    config: BoostingConfig,
-    start: Booster | None = None,
-    on_tree: Callable[[int], None] = lambda done: None,
-    **settings: Any,
+    features: Sequence[Floats], labels: Sequence[NDArray[Any]], config: BoostingConfig
 ) -> Booster:
-    """Fit on one block of rows for each question. `settings` are LightGBM's own."""
-    rows = lightgbm.Dataset(np.concatenate(features), np.concatenate(labels))
+    """Fit on one block of rows for each question."""
     parameters = {
         "objective": "binary",
         "num_leaves": config.leaves,
         "learning_rate": config.learning_rate,
-        "feature_fraction": 0.4,
+        "feature_fraction": 0.3,
         "lambda_l2": 10,
         "max_bin": 63,
         "deterministic": True,
         "force_col_wise": True,
         "verbosity": -1,
     }
-    callbacks = [lambda event: on_tree(event.iteration - event.begin_iteration + 1)]
-    return lightgbm.train(
-        parameters | settings, rows, config.trees, init_model=start, callbacks=callbacks
-    )
+    rows = lightgbm.Dataset(np.concatenate(features), np.concatenate(labels))
+    return lightgbm.train(parameters, rows, config.trees)
 
 
 def score_blocks(booster: Booster, features: Sequence[Floats]) -> list[Floats]:
@@ -63,15 +55,18 @@ def out_of_fold_scores(
     labels: Sequence[NDArray[Any]],
     folds: Sequence[int],
     config: BoostingConfig,
+    scored: Sequence[Floats] | None = None,
 ) -> list[Floats]:
     """Score each block with trees that never saw its fold, so the next stage learns from
-    scores as imperfect as those it will meet."""
+    scores as imperfect as those it will meet. `scored` are the blocks to score, if they differ."""
     scores: dict[int, Floats] = {}
     for fold in set(folds):
         held = [index for index, own in enumerate(folds) if own == fold]
         rest = [index for index, own in enumerate(folds) if own != fold] or held
         booster = fit_trees([features[i] for i in rest], [labels[i] for i in rest], config)
-        scores.update(zip(held, score_blocks(booster, [features[i] for i in held]), strict=True))
+        scores.update(
+            zip(held, score_blocks(booster, [(scored or features)[i] for i in held]), strict=True)
+        )
     return [scores[index] for index in range(len(features))]
 
 

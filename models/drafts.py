@@ -58,6 +58,11 @@ def program_of(draft: Draft) -> Program:
     return tuple(Step(operator, left.text, right.text) for operator, left, right in draft)
 
 
+def mentions_in(draft: Draft) -> list[int]:
+    found = (argument.mention for step in draft for argument in (step.left, step.right))
+    return [mention for mention in dict.fromkeys(found) if mention is not None]
+
+
 def answer_of(draft: Draft, rows: Rows) -> Answer | None:
     try:
         return ProgramSolver(rows).solve(program_of(draft))

@@ -14,10 +14,13 @@ from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkp
 from finreason.models.drafts import program_of
 from finreason.models.job import Job
 from finreason.models.predictor import CALIBRATION, NETWORK, RANKER, RETRIEVER, load_proposer
-from finreason.models.ranker.model import Ranker, train_ranker
+from finreason.models.ranker.course import RankingCourse
+from finreason.models.ranker.model import Ranker
 from finreason.models.retriever.cache import cached_retriever
 from finreason.models.retriever.model import Lessons, Retriever
-from finreason.models.training.config import CurvePoint
+from finreason.models.training.config import CurvePoint, TrainingConfig
+from finreason.models.training.devices import resolve_device
+from finreason.models.training.loop import Course, Model, train
 from finreason.rules.programs.scorer import is_correct
 from finreason.rules.programs.solver import official_rows
 
@@ -38,6 +41,7 @@ def fit(job: Job, progress: Progress) -> Manifest:
     options, dataset, started = job.options, job.dataset, time.monotonic()
     if not (dataset.splits["train"] and dataset.splits["dev"]):
         raise InputError(f"{dataset.name} needs both train and dev questions. Add more of them.")
+    resolve_device(options.device)  # a missing GPU is reported before any long work
     fitter = {"ensemble": _join, "ranker": _fit_ranker}.get(options.variant, _fit_network)
     fitted = fitter(job, progress)
     manifest = Manifest(
@@ -64,37 +68,45 @@ def fit(job: Job, progress: Progress) -> Manifest:
 
 
 def _fit_network(job: Job, progress: Progress) -> _Fitted:
-    from finreason.models.rmmanr.course import ProgramCourse, starting_writer
-    from finreason.models.training.devices import resolve_device
-    from finreason.models.training.loop import train
+    from finreason.models.rmmanr.course import (
+        ProgramCourse,
+        starting_writer,
+    )  # transformers is slow
 
     recipe, seed = job.recipe, job.options.seed
-    # The device and the encoder first: if either is missing, say so before any long work.
-    resolve_device(recipe.training.device)
-    writer = starting_writer(recipe.rmmanr, job.dataset, seed, _base_part(job, NETWORK))
+    # The encoder first: if it cannot be had, say so before any long work.
+    writer = starting_writer(recipe.rmmanr, job.dataset, seed, job.base and job.base / NETWORK)
     retriever, lessons, dev = _retrieve(job, progress)
+    course = ProgramCourse(writer, lessons, dev, recipe.training.batch_size, seed)
+    trained = _train(job, writer.network, course, recipe.training, progress)
+    return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, *trained)
+
+
+def _fit_ranker(job: Job, progress: Progress) -> _Fitted:
+    base = Ranker.load(job.base / RANKER) if job.base else None
+    retriever, lessons, dev = _retrieve(job, progress)
+    config, training = job.recipe.ranker, job.recipe.ranker_training
+    course = RankingCourse(
+        config, lessons, dev, training.batch_size, job.options.seed, base, progress
+    )
+    trained = _train(job, course.ranker.network, course, training, progress)
+    return _Fitted({RETRIEVER: retriever, RANKER: course.ranker}, dev, *trained)
+
+
+def _train(
+    job: Job, network: Model, course: Course[Model], config: TrainingConfig, progress: Progress
+) -> tuple[list[CurvePoint], dict[str, float]]:
     curve = train(
-        writer.network,
-        ProgramCourse(writer, lessons, dev, recipe.training.batch_size, seed),
-        recipe.training,
-        seed=seed,
+        network,
+        course,
+        config,
+        seed=job.options.seed,
         state_folder=job.state_folder,
         activity=f"Training {job.options.variant}",
         progress=progress,
     )
-    metrics = {
-        "parameters": sum(weights.numel() for weights in writer.network.parameters()),
-        "training_seconds": curve[-1].seconds,
-    }
-    return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, curve, metrics)
-
-
-def _fit_ranker(job: Job, progress: Progress) -> _Fitted:
-    base = _base_part(job, RANKER)
-    retriever, lessons, dev = _retrieve(job, progress)
-    start = Ranker.load(base) if base else None
-    ranker = train_ranker(lessons, job.recipe.ranker, job.options.seed, start, progress)
-    return _Fitted({RETRIEVER: retriever, RANKER: ranker}, dev)
+    parameters = sum(weights.numel() for weights in network.parameters())
+    return curve, {"parameters": parameters, "training_seconds": curve[-1].seconds}
 
 
 def _join(job: Job, progress: Progress) -> _Fitted:
@@ -107,8 +119,8 @@ def _join(job: Job, progress: Progress) -> _Fitted:
         NETWORK: ProgramWriter.load(network / NETWORK),
         RANKER: Ranker.load(ranker / RANKER),
     }
-    metrics = open_checkpoint(network).metrics
-    metrics["training_seconds"] += open_checkpoint(ranker).metrics["training_seconds"]
+    first, second = (open_checkpoint(folder).metrics for folder in (network, ranker))
+    metrics = {name: first[name] + second[name] for name in first}
     return _Fitted(parts, _lessons(retriever, job.dataset.splits["dev"]), metrics=metrics)
 
 
@@ -126,10 +138,6 @@ def _retrieve(job: Job, progress: Progress) -> tuple[Retriever, Lessons, Lessons
 def _lessons(retriever: Retriever, examples: Sequence[Example]) -> Lessons:
     evidence = retriever.retrieve([example.question for example in examples])
     return list(zip(examples, evidence, strict=True))
-
-
-def _base_part(job: Job, name: str) -> Path | None:
-    return job.base and job.base / name
 
 
 def _calibrate(folder: Path, dev: Lessons) -> Calibration:

@@ -33,7 +33,7 @@ class Job:
         # The base's shape stays; only the way it is trained is this profile's.
         kept = {
             key: self._base.config[key]
-            for key in ("retriever", "rmmanr")
+            for key in ("retriever", "rmmanr", "ranker")
             if key in self._base.config
         }
         return Recipe.model_validate(dict(recipe) | kept)
@@ -60,10 +60,9 @@ class Job:
     @cached_property
     def config(self) -> dict[str, Any]:
         """The parts of the recipe that this system uses."""
-        unused = {"ranker": {"rmmanr", "training"}, "ensemble": set()}
-        return self.recipe.model_dump(
-            mode="json", exclude=unused.get(self.options.variant, {"ranker"})
-        )
+        of_ranker, of_network = {"ranker", "ranker_training"}, {"rmmanr", "training"}
+        unused = {"ranker": of_network, "ensemble": set()}.get(self.options.variant, of_ranker)
+        return self.recipe.model_dump(mode="json", exclude=unused)
 
     @cached_property
     def model_id(self) -> str:

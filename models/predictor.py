@@ -1,6 +1,6 @@
 """A trained system, loaded from its checkpoint: questions in, programs out.
 
-A checkpoint holds a folder for each part. The ranker alone never imports torch.
+A checkpoint holds a folder for each part. The ranker alone never imports transformers.
 """
 
 from collections.abc import Sequence

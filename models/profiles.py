@@ -7,6 +7,7 @@ from pydantic import Field
 
 from finreason.core.errors import InputError
 from finreason.models.config import Config
+from finreason.models.ranker.config import RankerConfig
 from finreason.models.rmmanr.config import RANDOM_ENCODER, Additions, Recall, RmmanrConfig
 from finreason.models.training.config import Device, TrainingConfig
 
@@ -20,22 +21,30 @@ _ROBERTA_LARGE = "FacebookAI/roberta-large"
 class TrainingOptions(Config):
     """What a user chooses. Anything left at 0 or empty is the profile's own."""
 
-    variant: Variant = Field("rmmanr", description="Which system to train.")
-    profile: ProfileName = Field("quick", description="How large a model, trained for how long.")
-    seed: int = Field(0, ge=0, lt=2**31, description="Seeds the weights and the data's order.")
-    heads: int = Field(4, ge=1, le=16, description="Attention heads in the MA module.")
-    recall: Recall = Field("both", description="Which symbols the RM module recalls for.")
-    selector_threshold: int = Field(
-        1, ge=1, le=6, description="The Selector keeps RM's program up to this many steps."
+    variant: Variant = Field(default="rmmanr", description="Which system to train.")
+    profile: ProfileName = Field(
+        default="quick", description="How large a model, trained for how long."
     )
-    additions: bool = Field(True, description="Use the profile's additions to the paper.")
-    encoder: str = Field("", description="A Hugging Face encoder's name or folder.")
-    epochs: int = Field(0, ge=0, description="Passes over the training set.")
-    batch_size: int = Field(0, ge=0, description="Questions in a batch.")
-    learning_rate: float = Field(0, ge=0, description="The peak rate; the encoder's follows it.")
-    device: Device = Field("auto", description="Where to train; auto takes a GPU if there is one.")
+    seed: int = Field(
+        default=0, ge=0, lt=2**31, description="Seeds the weights and the data's order."
+    )
+    heads: int = Field(default=4, ge=1, le=16, description="Attention heads in the MA module.")
+    recall: Recall = Field(default="both", description="Which symbols the RM module recalls for.")
+    selector_threshold: int = Field(
+        default=1, ge=1, le=6, description="The Selector keeps RM's program up to this many steps."
+    )
+    additions: bool = Field(default=True, description="Use the profile's additions to the paper.")
+    encoder: str = Field(default="", description="A Hugging Face encoder's name or folder.")
+    epochs: int = Field(default=0, ge=0, description="Passes over the training set.")
+    batch_size: int = Field(default=0, ge=0, description="Questions in a batch.")
+    learning_rate: float = Field(
+        default=0, ge=0, description="The peak rate; the encoder's follows it."
+    )
+    device: Device = Field(
+        default="auto", description="Where to train; auto takes a GPU if there is one."
+    )
     start_from: str = Field(
-        "",
+        default="",
         description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset.",
     )
 
@@ -48,77 +57,100 @@ class BoostingConfig(Config):
 
 class Recipe(Config):
     retriever: BoostingConfig
-    ranker: BoostingConfig
     rmmanr: RmmanrConfig
     training: TrainingConfig
+    ranker: RankerConfig
+    ranker_training: TrainingConfig
 
 
 def smoke() -> Recipe:
     return Recipe(
         retriever=BoostingConfig(trees=10, leaves=7, learning_rate=0.3),
-        ranker=BoostingConfig(trees=10, leaves=7, learning_rate=0.3),
         rmmanr=RmmanrConfig(encoder=RANDOM_ENCODER, width=32, max_facts=3, max_tokens=96),
         training=TrainingConfig(epochs=1, batch_size=32, learning_rate=1e-2),
+        ranker=RankerConfig(members=2, width=32),
+        ranker_training=TrainingConfig(epochs=4, batch_size=16, learning_rate=5e-3),
     )
 
 
 def quick() -> Recipe:
     return Recipe(
         retriever=BoostingConfig(trees=150),
-        ranker=BoostingConfig(trees=300),
-        rmmanr=RmmanrConfig(
-            encoder=_MINILM,
-            encoder_layers=2,
-            freeze_word_embeddings=True,
-            encoder_dropout=0.0,
-            width=128,
-        ),
+        rmmanr=_minilm(layers=1, fact_threshold=0.15, max_tokens=128),
         training=TrainingConfig(
-            epochs=4, batch_size=16, learning_rate=2e-3, encoder_learning_rate=2e-4
+            epochs=3, batch_size=16, learning_rate=2e-3, encoder_learning_rate=4e-4
         ),
+        ranker=RankerConfig(members=3),
+        ranker_training=_ranker_training(epochs=8),
     )
 
 
 def cpu() -> Recipe:
-    return quick()
-
-
-def gpu() -> Recipe:
     return Recipe(
-        retriever=cpu().retriever,
-        ranker=cpu().ranker,
-        rmmanr=RmmanrConfig(
-            encoder=_ROBERTA_LARGE, width=512, min_facts=3, fact_threshold=0.01, max_tokens=384
-        ),
+        retriever=BoostingConfig(trees=400, learning_rate=0.05),
+        rmmanr=_minilm(layers=2, fact_threshold=0.1, max_tokens=160),
         training=TrainingConfig(
-            epochs=20, batch_size=16, learning_rate=5e-4, encoder_learning_rate=1.5e-5
+            epochs=6, batch_size=16, learning_rate=2e-3, encoder_learning_rate=3e-4
         ),
+        ranker=RankerConfig(members=9),
+        ranker_training=_ranker_training(epochs=10),
     )
 
 
+def gpu() -> Recipe:
+    network = RmmanrConfig(
+        encoder=_ROBERTA_LARGE, width=512, min_facts=3, fact_threshold=0.01, max_tokens=384
+    )
+    training = TrainingConfig(
+        epochs=20, batch_size=16, learning_rate=5e-4, encoder_learning_rate=1.5e-5
+    )
+    return cpu().model_copy(update={"rmmanr": network, "training": training})
+
+
 def paper() -> Recipe:
-    return Recipe(
-        retriever=cpu().retriever,
-        ranker=cpu().ranker,
-        rmmanr=RmmanrConfig(
-            encoder=_ROBERTA_LARGE,
-            width=1024,
-            gru_layers=4,
-            additions=Additions.none(),
-            min_facts=3,
-            max_facts=3,
-            max_tokens=512,
-        ),
-        training=TrainingConfig(
-            epochs=100,
-            batch_size=3,
-            learning_rate=1e-5,
-            weight_decay=1e-5,
-            warmup=0,
-            decay_from=1,
-            halve_every=25,
-            bf16=False,
-        ),
+    network = RmmanrConfig(
+        encoder=_ROBERTA_LARGE,
+        width=1024,
+        gru_layers=4,
+        additions=Additions.none(),
+        min_facts=3,
+        max_facts=3,
+        max_tokens=512,
+    )
+    training = TrainingConfig(
+        epochs=100,
+        batch_size=3,
+        learning_rate=1e-5,
+        weight_decay=1e-5,
+        warmup=0,
+        decay_from=1,
+        halve_every=25,
+        bf16=False,
+    )
+    return cpu().model_copy(update={"rmmanr": network, "training": training})
+
+
+def _minilm(layers: int, fact_threshold: float, max_tokens: int) -> RmmanrConfig:
+    return RmmanrConfig(
+        encoder=_MINILM,
+        encoder_layers=layers,
+        freeze_word_embeddings=True,
+        encoder_dropout=0.0,  # on a CPU, dropout is over a quarter of the encoder's time
+        width=128,
+        fact_threshold=fact_threshold,
+        max_tokens=max_tokens,
+    )
+
+
+def _ranker_training(epochs: int) -> TrainingConfig:
+    return TrainingConfig(
+        epochs=epochs,
+        batch_size=32,
+        learning_rate=2e-3,
+        weight_decay=0.1,
+        warmup=0.1,
+        decay_from=0.1,
+        bf16=False,
     )
 
 
@@ -141,7 +173,8 @@ def resolve_recipe(options: TrainingOptions) -> Recipe:
     recipe = _PROFILES[options.profile]()
     changes = {
         "rmmanr": recipe.rmmanr.model_copy(update=_network_changes(options)),
-        "training": recipe.training.model_copy(update=_training_changes(options, recipe.training)),
+        "training": _with_choices(recipe.training, options),
+        "ranker_training": _with_choices(recipe.ranker_training, options),
     }
     return recipe.model_copy(update=changes)
 
@@ -167,7 +200,7 @@ def _network_changes(options: TrainingOptions) -> dict[str, Any]:
     return changes
 
 
-def _training_changes(options: TrainingOptions, training: TrainingConfig) -> dict[str, Any]:
+def _with_choices(training: TrainingConfig, options: TrainingOptions) -> TrainingConfig:
     changes: dict[str, Any] = {
         "device": options.device,
         "epochs": options.epochs or training.epochs,
@@ -178,4 +211,4 @@ def _training_changes(options: TrainingOptions, training: TrainingConfig) -> dic
         if training.encoder_learning_rate:
             ratio = training.encoder_learning_rate / training.learning_rate
             changes["encoder_learning_rate"] = options.learning_rate * ratio
-    return changes
+    return training.model_copy(update=changes)

@@ -24,6 +24,7 @@ class Candidate(NamedTuple):
     template: Template
     mentions: list[int]  # in each slot
     is_bare: bool  # signs and percent marks are dropped
+    template_index: int
     template_score: float
     filling_score: float
 
@@ -56,14 +57,14 @@ def find_candidates(
             picked = np.array(choices)[ways[best_ways]].tolist()
             chance = float(log_chances[index])
             fillings += [
-                (template, mentions, chance, total)
+                (int(index), mentions, chance, total)
                 for mentions, total in zip(picked, totals[best_ways].tolist(), strict=True)
             ]
     fillings.sort(key=lambda filling: -0.7 * filling[2] - filling[3])
     return [
-        Candidate(draft, answer, template, mentions, is_bare, *priors)
-        for template, mentions, *priors in fillings[:CANDIDATES]
-        for draft, answer, is_bare in _readings(evidence, rows, template, mentions, names)
+        Candidate(draft, answer, templates[index], mentions, is_bare, index, chance, total)
+        for index, mentions, chance, total in fillings[:CANDIDATES]
+        for draft, answer, is_bare in _readings(evidence, rows, templates[index], mentions, names)
     ]
 
 

@@ -21,10 +21,15 @@ _LEAST_USES = 3
 _NEVER_SEEN = -20.0
 
 
+def question_words(text: str) -> set[str]:
+    """Its words and pairs of words."""
+    words = ["^", *map(_word, _TOKEN.findall(text)), "$"]
+    return {*words, *(" ".join(pair) for pair in pairwise(words))}
+
+
 def clues(evidence: Evidence) -> set[str]:
     reading = evidence.reading
-    words = ["^", *map(_word, _TOKEN.findall(reading.query.text)), "$"]
-    found = {*words, *(" ".join(pair) for pair in pairwise(words))}
+    found = question_words(reading.query.text)
     found |= {f"cue{index}={value:.1f}" for index, value in enumerate(reading.query.cues[:-1])}
     chances = expit(evidence.number_scores)
     found |= {f"operands>{n}" for n in (1, 1.5, 2, 2.5, 3, 4) if chances.sum() > n}

@@ -1,6 +1,8 @@
 """Describes whole candidate programs: their numbers, how those fit together, and the result."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,68 +10,91 @@ from scipy.special import expit
 
 from finreason.models.boosting import Floats
 from finreason.models.ranker.candidates import Candidate
+from finreason.models.ranker.classifier import question_words
 from finreason.models.retriever.model import Evidence
-from finreason.models.retriever.query import LEADS
 from finreason.models.retriever.relations import relations
+from finreason.models.retriever.words import terms
 
-_OF_EACH_ROLE = (
-    *("in_cell", "in_question", "percent", "negative", "currency", "fractional", "magnitude"),
-    *("scale", "last_row", "row_place", "sums_rows", "sums_columns", "column_max", "place"),
-    *("label_total", "label_opening", "label_closing", "label_change", "label_price"),
-    *("label_count", "header_total", "header_change", "header_price", "header_count"),
-    *("after_to", "after_from", "after_by", "duration", "dash", "column_min", "year_after"),
-    *("label_precision", "label_telling_gap", "header_precision", "header_telling_gap"),
-    *("both_specific_gap", "fact_specific_gap", "asked_at", "repeats"),
-    *("year_asked", "year_last", "year_named_first", "year_before", "year_offset", "year_age"),
-    *(f"asked_after_{lead}" for lead in LEADS),
-    *("year_after_to", "year_after_from"),
-)
-_AVERAGED = (
-    *("in_cell", "in_question", "percent", "negative", "label_total", "sums_rows", "repeats"),
-    *("year_asked", "year_unasked", "year_between", "label_precision", "both_specific_gap"),
-)
+WORD_BUCKETS = 8192  # words are hashed; 0 is padding
+
+_LABEL_WORDS, _HEADER_WORDS = 6, 4
 _AVERAGED_RELATIONS = [0, 2, 9, 14, 17]  # fact, column, year, size, percent
 
+Words = NDArray[np.int64]
 
-def describe(evidence: Evidence, candidates: Sequence[Candidate]) -> Floats:
-    """A row for each candidate. Its first column is the prior that the trees correct."""
+
+class Sheet(NamedTuple):
+    """A question's C candidates, and the pool of P numbers that they use."""
+
+    priors: Floats  # (C,): the log chance of the template and of its filling
+    candidates: Floats  # (C, features)
+    templates: NDArray[np.int64]  # (C,)
+    roles: Floats  # (C, P, 3): in the first slot, in the second, and a share of all the slots
+    numbers: Floats  # (P, features)
+    label_words: Words  # (P, words)
+    question_words: Words
+
+    def keeping(self, candidates: NDArray[np.intp]) -> "Sheet":
+        per_candidate = ("priors", "candidates", "templates", "roles")
+        return self._replace(**{name: getattr(self, name)[candidates] for name in per_candidate})
+
+
+def describe(
+    evidence: Evidence, candidates: Sequence[Candidate], vocabulary: Container[str]
+) -> Sheet:
+    """Of the question's words, only those in `vocabulary` are common enough to learn from."""
     reading = evidence.reading
     pool = sorted({mention for candidate in candidates for mention in candidate.mentions})
     place = {mention: index for index, mention in enumerate(pool)}
     uses = np.zeros((len(candidates), len(pool)), np.float32)
     for row, candidate in enumerate(candidates):
         uses[row, [place[mention] for mention in candidate.mentions]] = 1
-    first = np.array([place[candidate.mentions[0]] for candidate in candidates])
-    second = np.array([place[candidate.mentions[:2][-1]] for candidate in candidates])
+    first, second = ([place[c.mentions[:2][side]] for c in candidates] for side in (0, -1))
     count = uses.sum(1, keepdims=True)
-
-    def features(names: tuple[str, ...]) -> Floats:
-        return reading.number_features[pool][:, list(map(reading.feature_names.index, names))]
-
-    scores = evidence.number_scores[pool]
-    fact_scores = evidence.fact_scores[reading.places["fact"][pool]]
-    roles = np.column_stack([scores, fact_scores, features(_OF_EACH_ROLE)])
+    shares, each = uses / count, np.eye(len(pool), dtype=np.float32)
     related = relations(reading, np.array(pool))
-    between = np.einsum(
-        "ci,ijr,cj->cr", uses, related[..., _AVERAGED_RELATIONS], uses, optimize=False
+    between = (np.tensordot(shares, related[..., _AVERAGED_RELATIONS], 1) * shares[..., None]).sum(
+        1
     )
-    priors = np.array([(c.template_score, c.filling_score, c.is_bare) for c in candidates])
-    return np.column_stack(
-        [
-            priors[:, 0] + priors[:, 1],
-            priors,
-            [candidate.template.features for candidate in candidates],
-            roles[first],
-            np.where(count > 1, roles[second], np.nan),
-            np.where(count > 1, related[first, second], np.nan),
-            uses @ features(_AVERAGED) / count,
-            between / count**2,
-            *_conventions(evidence, candidates),
-            *_choice(evidence, pool, uses),
-            *_result(evidence, candidates),
-            np.tile(reading.query.cues, (len(candidates), 1)),
-        ]
-    ).astype(np.float32)
+    own = np.array([(c.template_score, c.filling_score, c.is_bare) for c in candidates], np.float32)
+    priors = own[:, 0] + own[:, 1]
+    columns = [
+        priors,
+        own,
+        np.array([candidate.template.features for candidate in candidates]),
+        np.where(count > 1, related[first, second], np.nan),
+        between,
+        *_conventions(evidence, candidates),
+        *_choice(evidence, pool, uses),
+        *_result(evidence, candidates),
+        np.tile(reading.query.cues, (len(candidates), 1)),
+    ]
+    scores = evidence.number_scores[pool], evidence.fact_scores[reading.places["fact"][pool]]
+    return Sheet(
+        priors,
+        np.column_stack(columns).astype(np.float32),
+        np.array([candidate.template_index for candidate in candidates], np.int64),
+        np.stack([each[first], each[second], shares], 2),
+        np.column_stack([reading.number_features[pool], *scores]).astype(np.float32),
+        np.stack([_label_words(evidence, mention) for mention in pool]),
+        _hashed(sorted(word for word in question_words(reading.query.text) if word in vocabulary)),
+    )
+
+
+def _label_words(evidence: Evidence, mention: int) -> Words:
+    own, asked = evidence.reading.mentions[mention], evidence.reading.query.terms
+    parts = (
+        ("label", terms(own.label)[-_LABEL_WORDS:]),
+        ("header", terms(own.header)[:_HEADER_WORDS]),
+    )
+    words = _hashed(f"{part} {term} {term in asked}" for part, found in parts for term in found)
+    return np.concatenate([words, np.zeros(_LABEL_WORDS + _HEADER_WORDS - len(words), np.int64)])
+
+
+def _hashed(words: Iterable[str]) -> Words:
+    return np.array(
+        [zlib.crc32(word.encode()) % (WORD_BUCKETS - 1) + 1 for word in words], np.int64
+    )
 
 
 def _choice(evidence: Evidence, pool: list[int], uses: Floats) -> list[NDArray[np.floating]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finreason.core.numbers import literal_value
-from finreason.models.drafts import Argument, Draft, DraftStep, canonical, spelled
+from finreason.models.drafts import Argument, Draft, DraftStep, canonical, mentions_in, spelled
 from finreason.rules.programs.language import (
     CONSTANTS,
     OPERATORS,
@@ -40,7 +40,7 @@ class Template:
 
     def __init__(self, shape: Draft) -> None:
         self.shape = shape
-        self.slots = len(_mentions(shape))
+        self.slots = len(mentions_in(shape))
         self.on_rows = any(step.operator in TABLE_OPERATORS for step in shape)
         operators = [step.operator for step in shape]
         texts = [argument.text for step in shape for argument in (step.left, step.right)]
@@ -92,8 +92,8 @@ def abstracted(draft: Draft) -> tuple[Template, list[int]] | None:
         if argument.mention is not None and spelled(argument.text) == "const_100"
     }
     draft = canonical(_replaced(draft, constants))
-    mentions = _mentions(draft)
-    kinds = {step.operator in TABLE_OPERATORS for step in draft if _mentions((step,))}
+    mentions = mentions_in(draft)
+    kinds = {step.operator in TABLE_OPERATORS for step in draft if mentions_in((step,))}
     if not 1 <= len(mentions) <= MAX_SLOTS or len(kinds) > 1:
         return None
     slots = {mention: Argument("", slot) for slot, mention in enumerate(mentions)}
@@ -108,7 +108,7 @@ def _standard_form(shape: Draft) -> tuple[Template, tuple[int, ...]]:
         raises = _raising_slots(renumbered)
         return not raises[0], raises.get(1, False), repr(renumbered)
 
-    order = min(permutations(range(len(_mentions(shape)))), key=preference)
+    order = min(permutations(range(len(mentions_in(shape)))), key=preference)
     return template_of(_renumbered(shape, order)), order
 
 
@@ -135,11 +135,6 @@ def _raising_slots(shape: Draft) -> dict[int, bool]:
 
 def _renumbered(shape: Draft, order: tuple[int, ...]) -> Draft:
     return canonical(_replaced(shape, {old: Argument("", new) for old, new in enumerate(order)}))
-
-
-def _mentions(draft: Draft) -> list[int]:
-    found = (argument.mention for step in draft for argument in (step.left, step.right))
-    return [mention for mention in dict.fromkeys(found) if mention is not None]
 
 
 def _replaced(draft: Draft, arguments: dict[int, Argument]) -> Draft:

@@ -131,7 +131,7 @@ class PageIndex:
         return holds, columns | {f"asked_after_{n}": v for n, v in zip(LEADS, leads, strict=True)}
 
 
-def fact_features(reading: Reading, number_scores: Floats) -> Floats:
+def fact_features(reading: Reading, number_scores: Floats, by_people: bool = True) -> Floats:
     """Each fact's own features, and how likely its numbers are to be operands."""
     count, owners = len(reading.facts), reading.places["fact"]
     best, total = np.zeros(count, np.float32), np.zeros(count, np.float32)
@@ -145,6 +145,7 @@ def fact_features(reading: Reading, number_scores: Floats) -> Floats:
     columns = with_standing("number", {"best": best, "total": total})
     columns["previous"], columns["next"] = _shifted(best, 1), _shifted(best, -1)
     columns["table"] = best[[fact.row is not None for fact in reading.facts]].max(initial=0)
+    columns["by_people"] = np.full(count, by_people, np.float32)
     columns["numbers"] = np.bincount(owners, minlength=count).astype(np.float32)
     return np.hstack([reading.fact_features, as_matrix(columns, count), features[:, inherited]])
 

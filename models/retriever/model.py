@@ -114,9 +114,13 @@ def train_retriever(
     progress(activity, 2, 4)
     numbers = out_of_fold_scores(features, number_labels, folds, config)
     progress(activity, 3, 4)
-    features = list(map(fact_features, readings, numbers))
+    # People's labels also name captions and other facts that hold no operand. The trees are told
+    # which labels are theirs, and are then always asked for that kind.
+    by_people = [bool(example.gold.fact_keys) for example in examples]
+    features = list(map(fact_features, readings, numbers, by_people))
     fact_trees = fit_trees(features, fact_labels, config)
-    facts = out_of_fold_scores(features, fact_labels, folds, config)
+    scored = list(map(fact_features, readings, numbers))
+    facts = out_of_fold_scores(features, fact_labels, folds, config, scored)
     progress(activity, 4, 4)
     return Retriever(lexicon, number_trees, fact_trees), list(
         map(Evidence, readings, numbers, facts)

@@ -29,10 +29,11 @@ class RmmanrConfig(Config):
     encoder: str
     encoder_layers: PositiveInt | None = None  # keep only the first few; None keeps all
     freeze_word_embeddings: bool = False
-    encoder_dropout: float = Field(0.1, ge=0, lt=1)
+    encoder_dropout: float = Field(default=0.1, ge=0, lt=1)
     width: PositiveInt
     gru_layers: PositiveInt = 1
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    feature_dropout: float = Field(default=0.15, ge=0, lt=1)
     recall: Recall | None = "both"  # of the RM module; None leaves that module out
     heads: NonNegativeInt = 4  # of the MA module; 0 leaves that module out
     selector_threshold: PositiveInt = 1  # RM's program is kept when it has at most this many steps

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
-from finreason.models.drafts import canonical, gold_draft, program_of
+from finreason.models.drafts import canonical, gold_draft, mentions_in, program_of
 from finreason.models.retriever.features import number_feature_count
 from finreason.models.retriever.model import Evidence, Lessons
 from finreason.models.rmmanr.batches import collate_inputs, collate_targets, length_buckets
@@ -60,6 +60,8 @@ class ProgramCourse:
             len(pairs),
             sum(bool(source.facts_cut) for source, _ in pairs),
         )
+        if not writer.network.numbers.is_fitted:  # fine-tuning keeps the base's scale
+            writer.network.numbers.fit([source.number_features for source, _ in self.taught])
         self._dev = [example for example, _ in dev]
         self._dev_inputs = [
             writer.inputs.build(evidence, official_rows(example.question.page.table))
@@ -72,10 +74,7 @@ class ProgramCourse:
         draft = gold_draft(evidence.reading, example.gold)
         if self._writer.network.config.additions.canonical_programs:
             draft = canonical(draft)
-        mentions = [
-            a.mention for step in draft for a in (step.left, step.right) if a.mention is not None
-        ]
-        required = set(evidence.reading.places["fact"][mentions].tolist())
+        required = set(evidence.reading.places["fact"][mentions_in(draft)].tolist())
         source = self._writer.inputs.build(
             evidence, official_rows(example.question.page.table), required
         )

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from tokenizers import Tokenizer
 
+from finreason.core.numbers import literal_value
 from finreason.core.page import Fact
 from finreason.models.boosting import Floats
 from finreason.models.drafts import Argument, spelled, usable_rows
@@ -36,6 +37,7 @@ class Option(NamedTuple):
     argument: Argument
     kind: int
     number: int  # which of the input's numbers
+    is_zero: bool = False
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,7 @@ def _token_features(evidence: Evidence, question: _Piece, pieces: list[_Piece]) 
 def _options(evidence: Evidence, mentions: list[int], rows: Rows) -> list[Option]:
     reading = evidence.reading
     options = [
-        Option(Argument(spelled(literal), mention), kind, number)
+        Option(Argument(spelled(literal), mention), kind, number, literal_value(literal) == 0)
         for number, mention in enumerate(mentions)
         for kind, literal in zip(
             (NUMBER, BARE_NUMBER), reading.mentions[mention].readings, strict=False

@@ -10,6 +10,7 @@ from finreason.models.rmmanr.decoder import Decoded, MultiHeadModule, RecallModu
 from finreason.models.rmmanr.inputs import ROW, TOKEN_FEATURES
 from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.parts import Selector
+from finreason.models.tensors import Standardiser
 
 Batch = dict[str, Tensor]
 
@@ -24,16 +25,21 @@ class InputFeatures(nn.Module):
         self.number = nn.Sequential(
             nn.Linear(number_features, width), nn.ReLU(), nn.Linear(width, width)
         )
+        self.overview = nn.Linear(width, width)
         self.to_encoder = nn.Linear(width, hidden)
         nn.init.zeros_(self.to_encoder.weight)  # the pretrained encoder starts undisturbed
         nn.init.zeros_(self.to_encoder.bias)
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: Batch, numbers: Tensor) -> tuple[Tensor, Tensor]:
         tokens = torch.arange(batch["token_ids"].shape[1], device=batch["token_ids"].device)
         stands_at = (tokens[:, None] == batch["number_tokens"][:, None]).float()  # (B, T, N)
         features = self.token(batch["token_features"])
-        features = features + stands_at @ self.number(batch["number_features"])
-        features = features + (tokens == 0)[:, None] * self.cues(batch["cues"])[:, None]
+        embedded = self.number(numbers)
+        # The operators read the question alone, so its tokens are told of the likely operands.
+        likely = batch["number_features"][..., -1:].transpose(1, 2) @ embedded / 4
+        in_question = (tokens < batch["question_length"][:, None])[..., None]
+        overview = self.cues(batch["cues"])[:, None] + self.overview(likely)
+        features = features + stands_at @ embedded + in_question * overview
         return self.to_encoder(features) * 0.1, features
 
 
@@ -48,6 +54,7 @@ class Rmmanr(nn.Module):
         self.features = (
             InputFeatures(number_features, embedded, config.width) if add_features else None
         )
+        self.numbers = Standardiser(number_features, config.feature_dropout)
         self.project = nn.Linear(encoder.config.hidden_size, config.width)
         self.norm = nn.LayerNorm(config.width)
         self.dropout = nn.Dropout(config.dropout)
@@ -62,7 +69,8 @@ class Rmmanr(nn.Module):
     def encode(self, batch: Batch) -> Encoded:
         ids = batch["token_ids"]
         words = self.encoder.get_input_embeddings()(ids.clamp(min=0))
-        before, after = self.features(batch) if self.features else (0, 0)
+        features = self.numbers(batch["number_features"])
+        before, after = self.features(batch, features) if self.features else (0, 0)
         hidden = self.encoder(inputs_embeds=words + before, attention_mask=ids >= 0)[0]
         h = self.dropout(self.norm(self.project(hidden) + after))
         each = torch.arange(len(ids), device=ids.device)[:, None]
@@ -73,7 +81,7 @@ class Rmmanr(nn.Module):
             ids >= 0,
             torch.arange(ids.shape[1], device=ids.device) < batch["question_length"][:, None],
             h[each, positions] + self.option_kinds(kinds.clamp(min=0)),
-            batch["number_features"][each, numbers],
+            features[each, numbers],
             kinds,
             numbers,
             batch["option_is_zero"],

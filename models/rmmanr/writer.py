@@ -6,7 +6,6 @@ from pathlib import Path
 
 import torch
 from pydantic import BaseModel
-from safetensors.torch import load_model, save_model
 from tokenizers import Tokenizer
 
 from finreason.models.drafts import Draft, Proposal
@@ -19,9 +18,10 @@ from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.model import Rmmanr
 from finreason.models.rmmanr.symbols import to_draft, to_target
 from finreason.models.training.devices import resolve_device
+from finreason.models.weights import load_weights, save_weights
 from finreason.rules.programs.solver import Rows
 
-_SHAPE, _WEIGHTS = "rmmanr.json", "weights.safetensors"
+_SHAPE = "rmmanr.json"
 _BATCH_SIZE = 32
 
 
@@ -94,12 +94,12 @@ class ProgramWriter:
         save_encoder_shape(network.encoder, self.tokenizer, folder)
         shape = _Shape(config=network.config, number_features=network.number_features)
         (folder / _SHAPE).write_text(shape.model_dump_json(indent=2), encoding="utf-8")
-        save_model(network, str(folder / _WEIGHTS))
+        save_weights(network, folder)
 
     @classmethod
     def load(cls, folder: Path) -> "ProgramWriter":
         shape = _Shape.model_validate_json((folder / _SHAPE).read_bytes())
         encoder, tokenizer = load_encoder_shape(folder)
         network = Rmmanr(encoder, shape.config, shape.number_features)
-        load_model(network, folder / _WEIGHTS)
+        load_weights(network, folder)
         return cls(network.to(resolve_device("auto")).eval(), tokenizer)

@@ -18,13 +18,15 @@ class TrainingConfig(Config):
     betas: tuple[float, float] = (0.9, 0.999)
     weight_decay: float = 0.01
     max_gradient_norm: PositiveFloat = 1.0
-    warmup: float = Field(0.05, ge=0, le=1)  # this and the next are shares of the whole training
-    decay_from: float = Field(0.05, ge=0, le=1)  # flat until here, then linear to zero
+    warmup: float = Field(
+        default=0.05, ge=0, le=1
+    )  # this and the next are shares of the whole training
+    decay_from: float = Field(default=0.05, ge=0, le=1)  # flat until here, then linear to zero
     halve_every: PositiveInt | None = None  # epochs
     stop_at: float | None = None  # a dev score that ends training early
     bf16: bool = True  # on GPUs that have it
     # Where it runs is not part of what is learned, so it stays out of a model's identity.
-    device: Device = Field("auto", exclude=True)
+    device: Device = Field(default="auto", exclude=True)
 
     def rate_factor(self, epochs_done: float) -> float:
         """What the learning rates are multiplied by at this point of training."""

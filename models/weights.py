@@ -1,0 +1,40 @@
+"""A network's weights on disk. Large matrices can be stored as bytes, with a scale for each row."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+WEIGHTS = "weights.safetensors"
+
+_SCALE = ":scale"
+_LEAST_QUANTISED = 4096  # elements
+
+
+def save_weights(network: nn.Module, folder: Path) -> None:
+    weights = network.state_dict().items()
+    save_file({name: value.cpu().clone().contiguous() for name, value in weights}, folder / WEIGHTS)
+
+
+def load_weights(network: nn.Module, folder: Path) -> None:
+    stored = load_file(folder / WEIGHTS)
+    scales = {name: stored.pop(name) for name in list(stored) if name.endswith(_SCALE)}
+    network.load_state_dict(
+        {
+            name: value * scales[name + _SCALE] if name + _SCALE in scales else value
+            for name, value in stored.items()
+        }
+    )
+
+
+def quantise(path: Path) -> None:
+    """Rewrite a weights file at about a quarter of its size."""
+    stored: dict[str, Tensor] = {}
+    for name, value in load_file(path).items():
+        if value.dtype == torch.float32 and value.dim() > 1 and value.numel() >= _LEAST_QUANTISED:
+            stored[name + _SCALE] = value.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
+            stored[name] = (value / stored[name + _SCALE]).round().to(torch.int8)
+        else:
+            stored[name] = value.clone()
+    save_file(stored, path)

@@ -1,0 +1,61 @@
+"""A tiny course for the loop's tests. As a script: FOLDER [STEP AT WHICH TO BE KILLED]."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import torch
+from safetensors.torch import save_file
+
+from finreason.models.training import loop
+from finreason.models.training.config import TrainingConfig
+
+
+class Line(torch.nn.Module):
+    def __init__(self, dropout):
+        super().__init__()
+        torch.manual_seed(0)
+        self.encoder, self.dropout = torch.nn.Linear(3, 1), torch.nn.Dropout(dropout)
+
+    def forward(self, x):
+        return (self.encoder(self.dropout(x)) - x.sum(1, keepdim=True)).square().mean()
+
+
+class Course:
+    points = torch.linspace(-1, 1, 96).sin().reshape(32, 3)
+
+    def plan_epoch(self, model, epoch):
+        order = torch.randperm(32, generator=torch.Generator().manual_seed(epoch))
+        return order.reshape(8, 4).tolist()
+
+    def collate(self, indices):
+        return {"x": self.points[indices]}
+
+    def evaluate(self, model):
+        return -model(self.points).item()
+
+
+def run(folder, course=None, dropout=0.0, progress=loop.no_progress, **settings):
+    model = Line(dropout)
+    defaults = {"epochs": 3, "batch_size": 4, "learning_rate": 0.05, "device": "cpu"}
+    config = TrainingConfig(**defaults | settings)
+    course = course or Course()
+    curve = loop.train(
+        model, course, config, seed=0, state_folder=folder, activity="", progress=progress
+    )
+    return model.state_dict(), curve
+
+
+if __name__ == "__main__":
+    folder, steps_left = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else -1
+    loop.SECONDS_BETWEEN_SAVES = 0
+
+    def count_down(*_):
+        global steps_left
+        steps_left -= 1
+        if steps_left == 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    weights, _ = run(folder, dropout=0.2 if sys.argv[2:] else 0.0, progress=count_down)
+    save_file(weights, folder / f"process-{os.environ.get('RANK')}.safetensors")

@@ -1,0 +1,92 @@
+import os
+import runpy
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from finreason.core.errors import FinreasonError, InputError
+from finreason.models.profiles import paper
+
+SCRIPT = str(Path(__file__).with_name("regression.py"))
+run, Course = map(runpy.run_path(SCRIPT).get, ("run", "Course"))
+
+
+def test_after_sigkill_it_resumes_to_the_same_weights(tmp_path):
+    killed = subprocess.run([sys.executable, SCRIPT, tmp_path / "killed", "11"])
+    assert killed.returncode == -signal.SIGKILL
+    reports = []
+    resumed, curve = run(tmp_path / "killed", dropout=0.2, progress=lambda *a: reports.append(a))
+    whole, whole_curve = run(tmp_path / "whole", dropout=0.2)
+    assert len(reports) == 24 - 11 + 1  # the steps that were left, and the closing report
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+    assert [point[:4] for point in curve] == [point[:4] for point in whole_curve]
+
+
+def test_two_processes_learn_what_one_does_with_accumulation(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    shared = os.environ | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "WORLD_SIZE": "2"}
+    shared |= {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "OMP_NUM_THREADS": "1"}
+    command = [sys.executable, SCRIPT, tmp_path]
+    processes = [subprocess.Popen(command, env=shared | {"RANK": n, "LOCAL_RANK": n}) for n in "01"]
+    assert [process.wait(300) for process in processes] == [0, 0]
+    alone, _ = run(tmp_path / "alone", accumulation=2)
+    for rank in "01":
+        torch.testing.assert_close(load_file(tmp_path / f"process-{rank}.safetensors"), alone)
+
+
+def test_the_best_epoch_on_dev_is_kept(tmp_path):
+    class Peaks(Course):
+        def __init__(self):
+            self.seen = []
+
+        def evaluate(self, model):
+            self.seen.append(model.encoder.weight.clone())
+            return [0.1, 0.9, 0.5][len(self.seen) - 1]
+
+    course = Peaks()
+    weights, curve = run(tmp_path, course)
+    assert [point.dev_score for point in curve] == [0.1, 0.9, 0.5]
+    assert weights["encoder.weight"].equal(course.seen[1])
+    assert not weights["encoder.weight"].equal(course.seen[2])
+
+
+def test_reaching_the_goal_stops_training(tmp_path):
+    _, curve = run(tmp_path, epochs=50, stop_at=-0.05)
+    assert curve[-1].dev_score >= -0.05 > curve[-2].dev_score
+
+
+def test_a_damaged_state_starts_again(tmp_path):
+    first, _ = run(tmp_path)
+    (tmp_path / "state.safetensors").write_text("damaged")
+    torch.testing.assert_close(run(tmp_path)[0], first, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("batch", "advice"),
+    [
+        (lambda: torch.full((4, 3), torch.nan), "Lower --learning-rate"),
+        (lambda: torch.empty(2**58), "Lower --batch-size"),
+    ],
+)
+def test_nan_and_running_out_of_memory_say_what_to_change(tmp_path, batch, advice):
+    course = Course()
+    course.collate = lambda _: {"x": batch()}
+    with pytest.raises(FinreasonError, match=advice):
+        run(tmp_path, course)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+def test_asking_for_a_missing_gpu_is_an_error(tmp_path):
+    with pytest.raises(InputError, match="no cuda device"):
+        run(tmp_path, device="cuda")
+
+
+def test_the_papers_rate_halves_every_25_epochs():
+    assert list(map(paper().training.rate_factor, (0.1, 24.9, 25, 99))) == [1, 1, 0.5, 0.125]
