@@ -1,6 +1,7 @@
 """Marks and stores answers to the arithmetic test sets, whoever gave them."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -20,6 +21,7 @@ from finreason.warehouse.writer import Run
 logger = logging.getLogger(__name__)
 
 _ANSWER_COLUMNS = ("answer", "predicted", "prediction")
+_DECIMAL_COMMA = re.compile(r"-?(?!(?!0)\d{1,3},\d{3}$)\d+,\d+")
 
 
 def all_cases(
@@ -88,8 +90,17 @@ def _read_answers(path: Path) -> tuple[list[Case], list[str | None]]:
             f"{path} has problems that are not in the test sets: {name_some(unknown)}. "
             "Keep the test_set and problem columns as `finreason problems` prints them."
         )
-    answers = [first_field(record, _ANSWER_COLUMNS) for record in records]
-    return [known[key] for key in keys], [None if a is None else str(a) for a in answers]
+    given = (first_field(record, _ANSWER_COLUMNS) for record in records)
+    answers = [None if answer is None else str(answer) for answer in given]
+    _refuse_decimal_commas(path, [answer for answer in answers if answer])
+    return [known[key] for key in keys], answers
+
+
+def _refuse_decimal_commas(path: Path, answers: list[str]) -> None:
+    """Among answers with decimal points, one such as `1,5` is only a wrong answer."""
+    example = next(filter(_DECIMAL_COMMA.fullmatch, answers), None)
+    if example and not any("." in answer for answer in answers):
+        raise InputError(f"{path} has decimal commas, as in {example}. Save it with points.")
 
 
 def _marked(cases: Sequence[Case], answers: Sequence[str | None]) -> list[dict[str, Any]]:

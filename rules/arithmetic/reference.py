@@ -28,7 +28,9 @@ _OPERATIONS: dict[type, Any] = {
     ast.Gt: operator.gt,
 }
 _LITERAL = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
-_ANSWER = re.compile(r"[-+]?(?:[0-9]{1,4000}(?:\.[0-9]{0,4000})?|\.[0-9]{1,4000})")
+_ANSWER = re.compile(
+    r"[-+]?(?:[0-9]{1,4000}(?:\.[0-9]{0,4000})?|\.[0-9]{1,4000})(?:e[-+]?[0-9]{1,3})?"
+)
 
 
 def exact_answer(problem: str, places: int | None = None) -> str:

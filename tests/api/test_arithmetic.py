@@ -132,6 +132,7 @@ def test_an_outside_system_can_sit_the_tests(tmp_path):
     [
         ("test_set,problem,answer\nlog_space,1+1,2", "mine", "'1\\+1' in 'log_space'"),
         ("test_set,problem\nlog_space,1+1", "mine", "a problem and an answer"),
+        ("test_set;problem;answer\ngsm8k;48/2;24,0", "mine", "decimal commas, as in 24,0"),
         ("[1, 2]", "mine", "a problem and an answer"),
         ("test_set,problem,answer\ngsm8k,48/2,24", "metarulegpt", "finreason's own"),
     ],

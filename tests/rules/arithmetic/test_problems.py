@@ -63,6 +63,7 @@ def test_exact_answers(problem, answer):
     ("expected", "answer", "is_right", "ratio"),
     [
         ("1200.5", " 1,200.50 ", True, 0),
+        ("0.00001", "1E-05", True, 0),
         ("0", "-0.0", True, 0),
         ("0", "3", False, 1),
         ("100", "90", False, 0.1),
