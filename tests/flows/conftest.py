@@ -112,7 +112,11 @@ class Site:
             return fetch(query, parameters)
 
     def api(self, method, path, **body):
-        response = self.client.request(method, path, json=body or None)
+        def attempt():
+            response = self.client.request(method, path, json=body or None)
+            return response.status_code != 503 and response  # SQLite is busy: ask again
+
+        response = self.wait_for(attempt)
         assert response.is_success, response.text
         return response.json() if response.content else None
 
