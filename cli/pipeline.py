@@ -9,13 +9,12 @@ from typer import Argument, Option
 
 from finreason.cli.flow_runner import absolute_source, run_flow
 from finreason.core.errors import InputError
+from finreason.flows.parameters import ArithmeticVariant
 from finreason.models.profiles import ProfileName, TrainingOptions, Variant
 from finreason.models.rmmanr.config import Recall
 from finreason.models.training.config import Device
 
 app = typer.Typer()
-
-ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
 
 _PROFILES = "On 2 cores smoke takes a minute, quick 20 and cpu 90; gpu and paper need a GPU."
 _DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."

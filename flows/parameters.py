@@ -1,11 +1,13 @@
-"""The parameters that several flows' forms share, with their help text."""
+"""The parameters that several flows' forms share, with their help text. Imports no Prefect."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from finreason.models.profiles import ProfileName
 from finreason.models.training.config import Device
+
+ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
 
 Profile = Annotated[
     ProfileName,

@@ -1,15 +1,18 @@
-from typing import Literal
-
 from prefect import flow
 
 from finreason.flows.evaluate import evaluate
-from finreason.flows.parameters import ComputeDevice, Force, OnlyTrain, Profile, Seed
+from finreason.flows.parameters import (
+    ArithmeticVariant,
+    ComputeDevice,
+    Force,
+    OnlyTrain,
+    Profile,
+    Seed,
+)
 from finreason.flows.synthesize_rules import synthesize_rules
 from finreason.models.metarule.config import Control
 from finreason.tasks.arithmetic import fit_and_certify
 from finreason.tasks.summary import arithmetic_summary, publish
-
-ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
 
 _CONTROLS: dict[ArithmeticVariant, Control] = {
     "metarule_heldout": "heldout",
