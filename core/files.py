@@ -1,4 +1,4 @@
-"""Content hashes, and writes that a crash cannot leave half done."""
+"""Paths as users type them, content hashes, and writes that a crash cannot leave half done."""
 
 import hashlib
 import json
@@ -7,6 +7,14 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """`~` is the home folder. A name such as Excel's `~$report.xlsx` is left as it is."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
 
 
 def file_hash(path: Path) -> str:
