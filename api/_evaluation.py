@@ -69,8 +69,6 @@ def evaluate_model(
             ),  # type: ignore[misc]
             gold_facts=[example.gold for example in examples] if facts == "gold" else None,
         )
-        if truncated := sum(bool(prediction.truncated) for prediction in predictions):
-            logger.info("%d of %d %s inputs were truncated.", truncated, len(examples), split)
         accuracies[split] = record_predictions(
             run,
             model_id=manifest.model_id,
@@ -91,6 +89,6 @@ _STORED = """
     select leaderboard.split, leaderboard.exe_acc
     from leaderboard join runs using (run_id, model_id, dataset)
     where model_id = ? and runs.model_hash = ? and dataset = ? and runs.data_hash = ?
-        and facts = ? and solver = ?
+        and facts = ? and solver = ? and (is_latest or solver != 'float')
     order by runs.finished_at
 """

@@ -20,8 +20,8 @@ from finreason.warehouse.sources.records import name_some
 from finreason.warehouse.writer import Run
 
 _RESULTS = """
-    select run_id, model_id, dataset, exe_acc, runs.data_hash, flow like 'nightly%' as is_nightly,
-        evaluation_id
+    select run_id, model_id, dataset, exe_acc, runs.data_hash, evaluation_id,
+        flow like 'nightly%' or flow = 'promote' as is_automatic
     from leaderboard join (select run_id, flow, data_hash from runs) as runs using (run_id)
     where split = 'dev' and facts = 'retrieved' and solver = 'float'
 """
@@ -56,10 +56,10 @@ def judge_champion(run_id: str, tolerance: float) -> None:
 
 
 def _accepted_result(tonight: dict[str, Any]) -> dict[str, Any]:
-    """The newest result by day; for a model that has none, its first by night."""
+    """The newest result that a person asked for; for a model that has none, its first."""
     return fetch(
         f"{_RESULTS} and model_id = ? and dataset = ?"
-        " order by is_nightly, if(is_nightly, evaluation_id, -evaluation_id) limit 1",
+        " order by is_automatic, if(is_automatic, evaluation_id, -evaluation_id) limit 1",
         [tonight["model_id"], tonight["dataset"]],
     )[0]
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from finreason.core.progress import Progress, no_progress
 from finreason.rules.programs.language import ProgramError, program_tokens
 from finreason.rules.programs.solver import ProgramSolver, official_rows
 from finreason.warehouse.sources.finqa import read_questions
+from finreason.warehouse.sources.records import name_some
 
 if TYPE_CHECKING:
     from finreason.models.predictor import Predictor
@@ -38,7 +40,12 @@ def predict_file(
     """Write a program and its answer for each question, and return how many there were."""
     if out.is_dir() or out.resolve() == source.resolve():
         raise InputError(f"--out {out} is a folder or the questions file itself. Name a new file.")
-    questions = dict(read_questions(source))
+    listed = read_questions(source)
+    if repeated := [id_ for id_, count in Counter(id_ for id_, _ in listed).items() if count > 1]:
+        raise InputError(
+            f"{source} repeats ids: {name_some(repeated)}. Give each question its own."
+        )
+    questions = dict(listed)
     steps: list[str] = []
     engine = open_engine(solver, steps if trace else None)
     predictions = load_predictor(model).predict(list(questions.values()), progress)

@@ -30,8 +30,6 @@ from finreason.warehouse.writer import Run
 
 logger = logging.getLogger(__name__)
 
-_SHAPE = {"encoder", "heads", "recall", "selector_threshold", "additions"}
-
 
 def promotion_lock() -> FileLock:
     """Hold it around the whole run, since a promotion shows only once its run is stored."""
@@ -47,8 +45,7 @@ def starting_model(options: TrainingOptions, dataset: str) -> str:
     """The model to fine-tune, or "". A user's own dataset starts from the champion, if it fits."""
     if options.start_from:
         return "" if options.start_from == "scratch" else options.start_from
-    reshaped = _SHAPE & options.model_dump(exclude_defaults=True).keys()
-    if dataset in ("finqa", "sample") or reshaped:
+    if dataset in ("finqa", "sample") or options.sets_shape:
         return ""
     stored = {manifest.model_id: manifest for manifest in stored_models().values()}
     champions = [stored[model_id] for model_id in succession("finqa") if model_id in stored]

@@ -1,12 +1,13 @@
 """Trains a FinQA system, and records trained models in the warehouse."""
 
 import logging
+import time
 from typing import Any
 
 from finreason._registry import find_model
 from finreason.core.example import Dataset
 from finreason.core.progress import Progress, no_progress
-from finreason.models.checkpoint import Manifest
+from finreason.models.checkpoint import Manifest, read_manifest
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
 from finreason.warehouse.reader import fetch
@@ -27,16 +28,16 @@ def train_model(
     job = Job(
         dataset, options, find_model(options.start_from, "finqa") if options.start_from else None
     )
-    if job.folder.exists() and not force:
+    started = time.time()
+    manifest = job.run(force, progress)
+    if manifest.created_at.timestamp() < started:
         logger.info("Reusing %s: its data and recipe are unchanged.", job.model_id)
     else:
         from finreason.models.training.devices import resolve_device
 
         run.describe(device=resolve_device(options.device))
-    for part in job.parts:
-        _record_once(run, part.run(progress=progress))
-    manifest = job.run(force, progress)
-    _record_once(run, manifest)
+    for model in (*(read_manifest(part.folder) for part in job.parts), manifest):
+        record_model(run, model)
     run.describe(
         config=manifest.config,
         seed=options.seed,
@@ -49,14 +50,11 @@ def train_model(
     return manifest.model_id
 
 
-def _record_once(run: Run, manifest: Manifest) -> None:
-    """A reused model is recorded too, if the run that trained it died before it could be."""
-    key = [manifest.model_id, manifest.model_hash]
-    if not fetch("select 1 from models where model_id = ? and model_hash = ?", key):
-        record_model(run, manifest)
-
-
 def record_model(run: Run, manifest: Manifest) -> None:
+    """Once for each model: also for a reused one, if the run that trained it died first."""
+    key = [manifest.model_id, manifest.model_hash]
+    if fetch("select 1 from models where model_id = ? and model_hash = ?", key):
+        return
     row = manifest.model_dump(
         include={"model_id", "system", "profile", "dataset", "seed", "data_hash"}
     )

@@ -62,7 +62,8 @@ def out_of_fold_scores(
     scores: dict[int, Floats] = {}
     for fold in set(folds):
         held = [index for index, own in enumerate(folds) if own == fold]
-        rest = [index for index, own in enumerate(folds) if own != fold] or held
+        rest = [index for index, own in enumerate(folds) if own != fold]
+        rest = rest if any(len(labels[index]) for index in rest) else held  # on tiny data
         booster = fit_trees([features[i] for i in rest], [labels[i] for i in rest], config)
         scores.update(
             zip(held, score_blocks(booster, [(scored or features)[i] for i in held]), strict=True)

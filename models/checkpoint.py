@@ -77,6 +77,14 @@ def read_manifest(folder: Path) -> Manifest:
         raise _damaged(folder, f"{MANIFEST} is missing or unreadable") from error
 
 
+def saved_at(folder: Path) -> float:
+    """When the checkpoint was made, as a timestamp; 0 if there is no readable one."""
+    try:
+        return read_manifest(folder).created_at.timestamp()
+    except CheckpointError:
+        return 0
+
+
 def open_checkpoint(folder: Path) -> Manifest:
     """The manifest, once every file is known to be as it was saved."""
     manifest = read_manifest(folder)

@@ -39,7 +39,8 @@ class Ensemble:
             for member, scores in zip(
                 members, self.writer.judge(sources, encoded, drafts), strict=True
             ):
-                proposals[member] = best_answer(_combined(pools[member], scores), evidence[member])
+                best = best_answer(_combined(pools[member], scores), evidence[member])
+                proposals[member] = best._replace(facts_cut=inputs[member].facts_cut)
         return [proposals[index] for index in range(len(inputs))]
 
 

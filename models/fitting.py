@@ -13,7 +13,14 @@ from finreason.models.calibration import Calibration
 from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkpoint
 from finreason.models.drafts import program_of
 from finreason.models.job import Job
-from finreason.models.predictor import CALIBRATION, NETWORK, RANKER, RETRIEVER, load_proposer
+from finreason.models.predictor import (
+    CALIBRATION,
+    NETWORK,
+    RANKER,
+    RETRIEVER,
+    Proposer,
+    load_proposer,
+)
 from finreason.models.ranker.course import RankingCourse
 from finreason.models.ranker.model import Ranker
 from finreason.models.retriever.cache import cached_retriever
@@ -59,7 +66,8 @@ def fit(job: Job, progress: Progress) -> Manifest:
         for name, part in fitted.parts.items():
             (staging / name).mkdir()
             part.save(staging / name)
-        calibration = _calibrate(staging, fitted.dev)
+        # Through the saved files, so that what is calibrated is what users will load.
+        calibration = _calibrate(load_proposer(staging, options.device), fitted.dev)
         (staging / CALIBRATION).write_text(calibration.model_dump_json(), encoding="utf-8")
         # A resumed network, or an ensemble's parts, took longer than this call did.
         earlier = manifest.metrics.get("training_seconds", 0)
@@ -140,10 +148,9 @@ def _lessons(retriever: Retriever, examples: Sequence[Example]) -> Lessons:
     return list(zip(examples, evidence, strict=True))
 
 
-def _calibrate(folder: Path, dev: Lessons) -> Calibration:
-    """Through the saved files, so that what is calibrated is what users will load."""
+def _calibrate(proposer: Proposer, dev: Lessons) -> Calibration:
     examples, evidence = zip(*dev, strict=True)
     rows = [official_rows(example.question.page.table) for example in examples]
-    proposals = load_proposer(folder).propose(evidence, rows)
+    proposals = proposer.propose(evidence, rows)
     right = list(map(is_correct, (program_of(own.draft) for own in proposals), examples))
     return Calibration.fit([own.belief for own in proposals], right)

@@ -13,10 +13,12 @@ from finreason.core.example import Dataset
 from finreason.core.files import content_hash, file_hash
 from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import models_folder, training_folder
-from finreason.models.checkpoint import FORMAT_VERSION, Manifest, open_checkpoint
+from finreason.models.checkpoint import FORMAT_VERSION, Manifest, open_checkpoint, saved_at
 from finreason.models.profiles import Recipe, TrainingOptions, resolve_recipe
+from finreason.models.training.config import TrainingConfig
 
 _ENSEMBLE_PARTS = ("rmmanr", "ranker")
+_TUNING_RATE = 0.25
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,19 @@ class Job:
         recipe = resolve_recipe(self.options)
         if self._base is None:
             return recipe
-        # The base's shape stays; only the way it is trained is this profile's.
-        kept = {
-            key: self._base.config[key]
-            for key in ("retriever", "rmmanr", "ranker")
-            if key in self._base.config
+        if self.options.sets_shape:
+            raise InputError(
+                "A fine-tuned model keeps its base's encoder, heads, recall, Selector and additions. "
+                "Leave those options out, or use --start-from scratch."
+            )
+        base = Recipe.model_validate(recipe.model_dump() | _recipe_of(self._base))
+        # The profile says how long; the rates are a fraction of those that suited the base.
+        chosen = self.options.learning_rate
+        schedules = {
+            name: _tuning(getattr(recipe, name), getattr(base, name), chosen)
+            for name in ("training", "ranker_training")
         }
-        return Recipe.model_validate(dict(recipe) | kept)
+        return base.model_copy(update=schedules)
 
     @cached_property
     def _base(self) -> Manifest | None:
@@ -88,23 +96,41 @@ class Job:
         return training_folder() / f"retriever-{self._hash(self.config['retriever'])}"
 
     def _hash(self, *values: object) -> str:
-        return content_hash(FORMAT_VERSION, self.dataset.name, self.dataset.content_hash, values)[
-            :10
-        ]
+        data = self.dataset.name, self.dataset.content_hash
+        return content_hash(FORMAT_VERSION, *data, values)[:10]
 
     def run(self, force: bool = False, progress: Progress = no_progress) -> Manifest:
-        """Train, resume, or reuse the finished model. `force` trains it again from nothing."""
+        """Train, resume, or reuse the finished model.
+
+        `force` trains it again, with whatever it was made from unless that has been redone since:
+        so a forced pipeline redoes each shared part once.
+        """
+        saved = saved_at(self.folder)
         for part in self.parts:
-            part.run(progress=progress)
+            part.run(force and saved_at(part.folder) < saved, progress)
         training_folder().mkdir(parents=True, exist_ok=True)
         with FileLock(self.state_folder.with_suffix(".lock")):
-            if force:
-                shutil.rmtree(self.state_folder, ignore_errors=True)
-                shutil.rmtree(self.retriever_folder, ignore_errors=True)
-            elif self.folder.exists():
+            newest_part = max((saved_at(part.folder) for part in self.parts), default=0)
+            if not force and saved_at(self.folder) > newest_part:
                 return open_checkpoint(self.folder)
+            if force:
+                with FileLock(self.retriever_folder.with_suffix(".lock")):
+                    if saved_at(self.retriever_folder) < saved:
+                        shutil.rmtree(self.retriever_folder, ignore_errors=True)
             from finreason.models.fitting import fit  # a finished model needs no heavy import
 
             manifest = fit(self, progress)
             shutil.rmtree(self.state_folder, ignore_errors=True)
             return manifest
+
+
+def _recipe_of(manifest: Manifest) -> dict[str, Any]:
+    return {name: value for name, value in manifest.config.items() if name in Recipe.model_fields}
+
+
+def _tuning(own: TrainingConfig, base: TrainingConfig, chosen_rate: float) -> TrainingConfig:
+    rate = chosen_rate or base.learning_rate * _TUNING_RATE
+    scaled = base.at_rate(rate)
+    return own.model_copy(
+        update={"learning_rate": rate, "encoder_learning_rate": scaled.encoder_learning_rate}
+    )

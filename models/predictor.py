@@ -3,6 +3,7 @@
 A checkpoint holds a folder for each part. The ranker alone never imports transformers.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.models.drafts import Proposal, RowReader, operands_of, program_of
 from finreason.models.ranker.model import Ranker
 from finreason.models.retriever.model import Evidence, Retriever
+from finreason.models.training.config import Device
+from finreason.models.training.devices import resolve_device
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.solver import Rows, official_rows
 
@@ -23,18 +26,21 @@ RETRIEVER, NETWORK, RANKER, CALIBRATION = "retriever", "rmmanr", "ranker", "cali
 _QUESTIONS_AT_ONCE = 512
 _RANKED_FACTS = 10
 
+logger = logging.getLogger(__name__)
+
 
 class Proposer(Protocol):
     def propose(self, evidence: Sequence[Evidence], rows: Sequence[Rows]) -> list[Proposal]: ...
 
 
-def load_proposer(folder: Path) -> Proposer:
+def load_proposer(folder: Path, device: Device = "auto") -> Proposer:
     if not (folder / NETWORK).exists():
         return Ranker.load(folder / RANKER)
     from finreason.models.ensemble import Ensemble
     from finreason.models.rmmanr.writer import ProgramWriter
 
     writer = ProgramWriter.load(folder / NETWORK)
+    writer.network.to(resolve_device(device))
     return Ensemble(Ranker.load(folder / RANKER), writer) if (folder / RANKER).exists() else writer
 
 
@@ -75,6 +81,10 @@ class Predictor:
             proposals = self.proposer.propose(evidence, [rows(own.page.table) for own in chunk])
             predictions += map(self._prediction, proposals, evidence)
             progress(f"Answering with {self.manifest.system}", len(predictions), len(questions))
+        if truncated := sum(bool(prediction.truncated) for prediction in predictions):
+            logger.info(
+                "RMMANR's input was truncated for %d of %d questions.", truncated, len(questions)
+            )
         return predictions
 
     def _prediction(self, proposal: Proposal, evidence: Evidence) -> Prediction:

@@ -48,6 +48,12 @@ class TrainingOptions(Config):
         description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset.",
     )
 
+    @property
+    def sets_shape(self) -> bool:
+        """Whether any choice changes the network itself, which rules out fine-tuning."""
+        shape = {"encoder", "heads", "recall", "selector_threshold", "additions"}
+        return bool(self.model_dump(include=shape, exclude_defaults=True))
+
 
 class BoostingConfig(Config):
     trees: int
@@ -78,7 +84,7 @@ def quick() -> Recipe:
         retriever=BoostingConfig(trees=150),
         rmmanr=_minilm(layers=1, fact_threshold=0.15, max_tokens=128),
         training=TrainingConfig(
-            epochs=3, batch_size=16, learning_rate=2e-3, encoder_learning_rate=4e-4
+            epochs=2, batch_size=16, learning_rate=2e-3, encoder_learning_rate=4e-4
         ),
         ranker=RankerConfig(members=3),
         ranker_training=_ranker_training(epochs=8),
@@ -90,7 +96,7 @@ def cpu() -> Recipe:
         retriever=BoostingConfig(trees=400, learning_rate=0.05),
         rmmanr=_minilm(layers=2, fact_threshold=0.1, max_tokens=160),
         training=TrainingConfig(
-            epochs=6, batch_size=16, learning_rate=2e-3, encoder_learning_rate=3e-4
+            epochs=5, batch_size=16, learning_rate=2e-3, encoder_learning_rate=3e-4
         ),
         ranker=RankerConfig(members=9),
         ranker_training=_ranker_training(epochs=10),
@@ -206,9 +212,5 @@ def _with_choices(training: TrainingConfig, options: TrainingOptions) -> Trainin
         "epochs": options.epochs or training.epochs,
         "batch_size": options.batch_size or training.batch_size,
     }
-    if options.learning_rate:
-        changes["learning_rate"] = options.learning_rate
-        if training.encoder_learning_rate:
-            ratio = training.encoder_learning_rate / training.learning_rate
-            changes["encoder_learning_rate"] = options.learning_rate * ratio
-    return training.model_copy(update=changes)
+    training = training.model_copy(update=changes)
+    return training.at_rate(options.learning_rate) if options.learning_rate else training

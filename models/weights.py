@@ -32,7 +32,8 @@ def quantise(path: Path) -> None:
     """Rewrite a weights file at about a quarter of its size."""
     stored: dict[str, Tensor] = {}
     for name, value in load_file(path).items():
-        if value.dtype == torch.float32 and value.dim() > 1 and value.numel() >= _LEAST_QUANTISED:
+        is_large_matrix = value.dim() > 1 and value.numel() >= _LEAST_QUANTISED
+        if is_large_matrix and value.dtype == torch.float32 and not name.endswith(_SCALE):
             stored[name + _SCALE] = value.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
             stored[name] = (value / stored[name + _SCALE]).round().to(torch.int8)
         else:

@@ -15,6 +15,7 @@ from finreason.rules.programs.solver import Rows
 CANDIDATES = 80
 _TEMPLATES = 12
 _CHOICES = {1: 10, 2: 12, 3: 8, 4: 7, 5: 7, 6: 7}  # the best numbers tried, by slots to fill
+_TEMPLATE_WEIGHT = 0.7  # below 1, so that unlikely templates still get a few candidates
 _TEMPER = 0.8  # the numbers' scores are not independent, so their sum is too sure of itself
 
 
@@ -60,7 +61,7 @@ def find_candidates(
                 (int(index), mentions, chance, total)
                 for mentions, total in zip(picked, totals[best_ways].tolist(), strict=True)
             ]
-    fillings.sort(key=lambda filling: -0.7 * filling[2] - filling[3])
+    fillings.sort(key=lambda filling: -_TEMPLATE_WEIGHT * filling[2] - filling[3])
     return [
         Candidate(draft, answer, templates[index], mentions, is_bare, index, chance, total)
         for index, mentions, chance, total in fillings[:CANDIDATES]

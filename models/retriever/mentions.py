@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -113,28 +114,32 @@ class _TableSense:
                 value = 0 if cell.number.value in _DASHES else cell.number.value
                 self.rows.setdefault(cell.row, []).append(value)
                 self.columns.setdefault(cell.column, {})[cell.row or 0] = value
+        self._orders = {key: sorted(column) for key, column in self.columns.items()}
+        self._sizes = {
+            key: sorted(map(abs, column.values())) for key, column in self.columns.items()
+        }
 
     def first_summed_row(self, cell: Quantity) -> int:
         """Where the run of rows that add up to this cell begins; its own row if none do."""
-        row, column, total = cell.row or 0, self.columns[cell.column], 0.0
-        above = [other for other in sorted(column, reverse=True) if other < row][:40]
-        for count, other in enumerate(above, 1):
-            total += column[other]
+        row, order, total = cell.row or 0, self._orders[cell.column], 0.0
+        place = bisect_left(order, row)
+        for count, other in enumerate(reversed(order[max(0, place - 40) : place]), 1):
+            total += self.columns[cell.column][other]
             if count > 1 and _close(total, cell.number.value):
                 return other
         return row
 
     def traits(self, cell: Quantity, summed_from: int) -> tuple[float, ...]:
-        row, value, column = cell.row or 0, cell.number.value, self.columns[cell.column]
-        beside = self.rows[row]
+        row, value = cell.row or 0, cell.number.value
+        order, sizes, beside = self._orders[cell.column], self._sizes[cell.column], self.rows[row]
         return (
-            row == min(column),
-            row == max(column),
+            row == order[0],
+            row == order[-1],
             row / len(self.page.table),
             summed_from < row,
             len(beside) > 2 and _close(sum(beside) - value, value),
-            abs(value) >= max(map(abs, column.values())),
-            abs(value) <= min(map(abs, column.values())),
+            abs(value) >= sizes[-1],
+            abs(value) <= sizes[0],
             value in _DASHES,
         )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
+from finreason.core.errors import InputError
 from finreason.core.example import Example, Gold, Question
 from finreason.core.page import Page
 from finreason.core.progress import Progress, no_progress
@@ -105,6 +106,8 @@ def train_retriever(
         in_questions=Rarity.of(question.text for question in questions),
     )
     readings = read_pages(questions, lexicon)
+    if not any(reading.mentions for reading in readings):
+        raise InputError("The training pages hold no numbers. Check how they were read.")
     labels = [label(r, example.gold) for r, example in zip(readings, examples, strict=True)]
     number_labels, fact_labels = zip(*labels, strict=True)
     folds = page_folds([example.page_id for example in examples])

@@ -12,9 +12,10 @@ from finreason.core.numbers import looks_like_year
 from finreason.core.page import Fact
 from finreason.core.periods import years_in
 
-_TOKEN = re.compile(r"[a-z]+|\d+(?:\.\d+)?")
+_TOKEN = re.compile(r"\b[1-4](?:st|nd|rd|th)\b|[a-z]+|\d+(?:\.\d+)?")
 # FinQA's text has 2019 for an apostrophe and 2022 for a bullet, and glues days to years.
-_FALSE_YEAR = re.compile(r"2019s?(?<=s)\b|(?:^|(?<=[:;.] )|(?<=; and ))2022\b")
+_APOSTROPHE = re.compile(r"2019s\b")
+_BULLET = re.compile(r"(?:^|(?<=[:;.] )|(?<=; and ))2022 ")
 _GLUED_DAY = re.compile(r"(?<=[a-z.] )\d\d?(?=(?:19|20)\d\d\b)")
 _SUFFIX = re.compile(r"(?<=[a-z]{3})(?:ies|ing|ed|es|(?<!s)s|e|y)$")
 _STOP_WORDS = frozenset(
@@ -58,15 +59,16 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=10_000)
 def years(text: str) -> tuple[int, ...]:
-    return tuple(map(int, years_in(_GLUED_DAY.sub("", _FALSE_YEAR.sub("", text)))))
+    return tuple(map(int, years_in(_GLUED_DAY.sub("", _APOSTROPHE.sub("", text)))))
 
 
 def placed_years(fact: Fact) -> list[tuple[int, int]]:
     """Each year in a sentence, with its offset."""
+    is_finqa = fact.text.endswith((" .", " ;"))  # nobody else spaces their punctuation so
     return [
         (int(date.literal), date.start)
         for date in (quantity.number for quantity in fact.quantities if quantity.is_date)
-        if looks_like_year(date.literal) and not _FALSE_YEAR.match(fact.text, date.start)
+        if looks_like_year(date.literal) and not (is_finqa and _BULLET.match(fact.text, date.start))
     ]
 
 

@@ -13,7 +13,7 @@ RANDOM_ENCODER = "random"
 
 
 class Additions(Config):
-    """What we add to the paper. With all of them off, the model is the published one."""
+    """What we add to the paper. docs/models.md lists the choices that no switch turns off."""
 
     input_features: bool = True  # number placeholders, and the retriever's features on each token
     pointer_relations: bool = True  # an operand's own features and its relation to those chosen

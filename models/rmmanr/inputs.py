@@ -28,7 +28,7 @@ SCORE_FEATURES = 2  # beside a number's features go the retriever's log odds and
 NUMBER, BARE_NUMBER, ROW = range(3)
 
 _PLACEHOLDER = " #"
-_CLUTTER = re.compile(r"\s*[,$()]|\s\.(?=\s|$)")
+_CLUTTER = re.compile(r"(?:\s*(?:[,$()]|(?<=\s)\.(?!\S)))+\s*")
 
 
 class Option(NamedTuple):
@@ -70,8 +70,10 @@ class InputBuilder:
     def build(self, evidence: Evidence, rows: Rows, required: Collection[int] = ()) -> Input:
         """`required` facts are read whatever their score: training adds the labelled ones."""
         reading = evidence.reading
-        question = _cut(self._piece(evidence, len(reading.facts) - 1), self._max_tokens // 2)
+        whole = self._piece(evidence, len(reading.facts) - 1)
+        question = _cut(whole, self._max_tokens // 2)
         pieces, cut = self._fitted_facts(evidence, required, len(question.token_ids))
+        cut += [question.fact] if question != whole else []
         token_ids, numbers = [self._start], {}
         for piece in (question, *pieces):
             numbers |= {mention: len(token_ids) + at for mention, at in piece.numbers.items()}
@@ -129,7 +131,7 @@ class InputBuilder:
         text, starts, done = " ", [], 0
         for start, end in (*spans, (len(fact.text), None)):
             between = fact.text[done:start].lower()
-            text += _CLUTTER.sub("", between).rstrip() if shorten else between
+            text += _CLUTTER.sub(" ", between).rstrip() if shorten else between
             if end is not None:
                 starts.append(len(text) + shorten)
                 text += _PLACEHOLDER if shorten else fact.text[start:end]

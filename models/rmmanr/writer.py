@@ -17,7 +17,6 @@ from finreason.models.rmmanr.inputs import Input, InputBuilder
 from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.model import Rmmanr
 from finreason.models.rmmanr.symbols import to_draft, to_target
-from finreason.models.training.devices import resolve_device
 from finreason.models.weights import load_weights, save_weights
 from finreason.rules.programs.solver import Rows
 
@@ -102,4 +101,4 @@ class ProgramWriter:
         encoder, tokenizer = load_encoder_shape(folder)
         network = Rmmanr(encoder, shape.config, shape.number_features)
         load_weights(network, folder)
-        return cls(network.to(resolve_device("auto")).eval(), tokenizer)
+        return cls(network.eval(), tokenizer)

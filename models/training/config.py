@@ -28,6 +28,14 @@ class TrainingConfig(Config):
     # Where it runs is not part of what is learned, so it stays out of a model's identity.
     device: Device = Field(default="auto", exclude=True)
 
+    def at_rate(self, learning_rate: float) -> "TrainingConfig":
+        """With another peak rate; the encoder's keeps its proportion."""
+        encoder_rate = self.encoder_learning_rate
+        scaled = encoder_rate and encoder_rate * learning_rate / self.learning_rate
+        return self.model_copy(
+            update={"learning_rate": learning_rate, "encoder_learning_rate": scaled}
+        )
+
     def rate_factor(self, epochs_done: float) -> float:
         """What the learning rates are multiplied by at this point of training."""
         share = epochs_done / self.epochs

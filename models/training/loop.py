@@ -13,6 +13,7 @@ from typing import Protocol, TypeVar
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.state import AcceleratorState
 from torch import Tensor, nn
 
 from finreason.core.errors import FinreasonError
@@ -77,6 +78,9 @@ class _Trainer:
         self.collate, self.config, self.seed = course.collate, config, seed
         device = resolve_device(config.device)
         self.use_bf16 = config.bf16 and device == "cuda" and torch.cuda.is_bf16_supported()
+        AcceleratorState._reset_state(
+            True
+        )  # or it keeps the device of this process's last training
         self.accelerator = Accelerator(
             cpu=device == "cpu",
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],

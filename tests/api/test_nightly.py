@@ -34,6 +34,8 @@ def test_a_regression_names_its_questions_every_night_until_it_is_accepted(store
     store_model("model", strong=False)
 
     evaluate_by_night()
+    with record_run("promote") as run:  # a contest scores the champion too, and accepts nothing
+        evaluate_model(run, "model", load_dataset("finqa"), force=True)
     second_night = evaluate_by_night()
 
     with pytest.raises(FinreasonError, match="model has regressed on dev") as fault:

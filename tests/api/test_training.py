@@ -16,7 +16,7 @@ from finreason._training import train_model
 from finreason.core.errors import InputError
 from finreason.core.example import Question
 from finreason.core.page import Page
-from finreason.models.checkpoint import open_checkpoint
+from finreason.models.checkpoint import open_checkpoint, saved_at
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
 from finreason.rules.questions import sample_dataset
@@ -120,6 +120,28 @@ def test_force_trains_again_to_the_same_weights(models, home):
     assert open_checkpoint(folder).model_hash == first.model_hash
 
 
+def test_an_ensemble_follows_a_retrained_part_and_forcing_it_redoes_the_other(models, home):
+    def saved():
+        return [saved_at(home / "models" / models[system]) for system in SYSTEMS]
+
+    first = saved()
+    train("ranker", force=True)
+    second = saved()
+    train("ensemble", force=True)
+    assert [new > old for old, new in zip(second, saved(), strict=True)] == [True, False, True]
+    assert second[1] > first[1]
+    train("ranker", force=True)
+    train("ensemble")
+    assert saved()[2] > saved()[1]
+
+
+def test_repeated_ids_are_refused_by_name(tmp_path):
+    example = DATASET.splits["dev"][0]
+    write_examples(tmp_path / "twice.json", [example, example])
+    with pytest.raises(InputError, match=f"repeats ids: {example.id}"):
+        predict_file(tmp_path / "twice.json", tmp_path / "out.json")
+
+
 def test_an_evaluation_is_reused_unless_forced(models):
     accuracies = {evaluate("rmmanr"), evaluate("rmmanr"), evaluate("rmmanr", force=True)}
     assert len(accuracies) == 1
@@ -149,6 +171,9 @@ def test_fine_tuning_keeps_the_retriever_and_moves_the_rest(models, home):
         "ranker/weights.safetensors",
         "calibration.json",
     }
+    assert open_checkpoint(home / "models" / tuned).config["training"]["learning_rate"] == 1e-2 / 4
+    with pytest.raises(InputError, match="keeps its base's encoder"):
+        train("rmmanr", own, start_from=models["rmmanr"], heads=2)
     with pytest.raises(InputError, match="Train `ranker` from it"):
         train("rmmanr", own, start_from=models["ranker"])
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from finreason.core.example import Gold, Question
-from finreason.core.page import Page
+from finreason.core.page import Page, text_fact
 from finreason.models.boosting import out_of_fold_scores, page_folds
 from finreason.models.profiles import BoostingConfig
 from finreason.models.retriever.labels import label
 from finreason.models.retriever.model import read_pages
-from finreason.models.retriever.words import Lexicon, Rarity
+from finreason.models.retriever.words import Lexicon, Rarity, placed_years, years
 
 PAGE = Page(
     (
@@ -65,3 +65,24 @@ def test_out_of_fold_scores_cannot_memorise_a_page():
     folds = page_folds([f"page {index}" for index in range(60)])
     scores = out_of_fold_scores(features, labels, folds, BoostingConfig(trees=40))
     assert np.mean((np.concatenate(scores) > 0) == np.concatenate(labels)) < 0.75
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2022", (2022,)),
+        ("december 312012", (2012,)),
+        ("the company 2019s debt", ()),
+        ("FY24", (2024,)),
+    ],
+)
+def test_years_are_told_from_finqas_stray_code_points(text, expected):
+    assert years(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [("2022 sales were $5.", [2022]), ("2022 a gain of $ 5 in 2009 .", [2009])],
+)
+def test_2022_is_a_bullet_only_in_finqas_prose(sentence, expected):
+    assert [year for year, _ in placed_years(text_fact("text_0", sentence))] == expected

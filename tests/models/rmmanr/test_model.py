@@ -141,3 +141,5 @@ def test_truncation_is_reported(untrained, retrieval):
     source = writer.inputs.build(evidence, {})
     assert len(source.token_ids) == recipe().rmmanr.max_tokens
     assert (source.facts_cut, source.options) == (("text_0",), [])
+    (evidence,) = retrieval[0].retrieve([Question("very " * 200, Page((), (), ()))])
+    assert writer.inputs.build(evidence, {}).facts_cut == ("question",)
