@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from finreason.core.numbers import find_numbers, literal_value
 from finreason.core.page import QUESTION_KEY, Quantity, Table
 from finreason.core.report import Figure, ReportPage, Sentence
-from finreason.core.units import NO_UNIT, PERCENT, Unit
+from finreason.core.units import NO_UNIT, PERCENT, SCALE_WORDS, Unit
 from finreason.rules.programs.language import (
     TABLE_OPERATORS,
     Program,
@@ -17,7 +17,7 @@ from finreason.rules.programs.language import (
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.solver import Rows
 
-SIZES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+SIZES: dict[str, int] = {scale: 1000**power for power, scale in enumerate(("", *SCALE_WORDS))}
 _SCALE_OF = {size: scale for scale, size in SIZES.items()}
 _SYMBOLS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "exp": "^", "greater": ">"}
 _PRECEDENCE = {"greater": 0, "add": 1, "subtract": 1, "multiply": 2, "divide": 2, "exp": 3}

@@ -7,7 +7,7 @@ from pathlib import Path
 from finreason._reasoner import Answer, Reasoner
 from finreason.core.errors import InputError
 from finreason.core.progress import Progress, no_progress
-from finreason.warehouse.sources.records import field_name, first_field, read_records
+from finreason.warehouse.sources.records import read_records, report_name, report_path
 from finreason.warehouse.writer import Run
 
 
@@ -22,7 +22,7 @@ def answer_questions(
     by_report = sorted(set(questions))  # so that each report is read once
     for done, (report, question) in enumerate(by_report, 1):
         try:
-            answer = reasoner.ask(questions_file.parent / Path(report).expanduser(), question)
+            answer = reasoner.ask(report_path(questions_file.parent, report), question)
         except InputError as error:
             answer = Answer(reason=str(error))
         answers[report, question] = answer
@@ -34,9 +34,9 @@ def answer_questions(
 def _read_questions(path: Path) -> list[tuple[str, str]]:
     questions = []
     for number, record in enumerate(read_records(path, ["question"]), 1):
-        fields = {field_name(k): v for k, v in record.items()} if isinstance(record, dict) else {}
-        report, question = first_field(fields, ("report", "file", "path")), fields.get("question")
-        if not (isinstance(report, str) and isinstance(question, str) and question):
+        fields = record if isinstance(record, dict) else {}
+        report, question = report_name(fields), fields.get("question")
+        if not (report and isinstance(question, str) and question):
             raise InputError(f"{path}: record {number} needs both a `report` and a `question`.")
         questions.append((report, question))
     if not questions:

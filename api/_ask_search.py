@@ -56,6 +56,12 @@ class PageIndex:
     def knows(self, term: str) -> bool:
         return term in self._pages_with
 
+    def rows_sharing_a_term(self, question: str) -> list[tuple[int, Cells]]:
+        """Such rows of every page, in reading order, each with its page's number."""
+        found = {index for term in terms(question) for index in self._entries_with.get(term, ())}
+        entries = (self._entries[index] for index in sorted(found))
+        return [(entry.page, entry.row) for entry in entries if entry.row]
+
     def search(self, question: str) -> list[Match]:
         """The best pages, best first."""
         subject, years = subject_words(question), set(years_in(question))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 
 from finreason.core.periods import spell_years
+from finreason.core.units import SCALE_WORDS
 from finreason.models.retriever.words import term_of, terms, tokens
 
 # Words that say what to calculate, or when, rather than what the figures are of.
@@ -15,14 +16,15 @@ _GENERAL = frozenset(
         current decline decrease difference dollar down drop during each end ended ending
         exceed f fall fell figure fiscal find financial fraction fy give greater grew grow
         growth half higher highest increase incurred involved larger largest last latest less
-        level lower lowest made make maximum me mean million billion minimum more most move
+        level lower lowest made make maximum me mean minimum more most move
         movement number one over overall part past per percent period please portion
         previous prior proportion rate ratio recent recorded relative report reported
         represent respective respectively rise rose share since smaller smallest spend spent
-        sum tell than them thousand three through times together total two up us usd value
+        sum tell than them three through times together total two up us usd value
         variance versus vs when within year yoy january february march april may june july
         august september october november december"""
     )
+    + terms(" ".join(SCALE_WORDS))
 )
 _SYNONYMS = (
     ("revenue", "net sales", "sales", "turnover"),

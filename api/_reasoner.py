@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from finreason import _ask_calculation as calculation
-from finreason._ask_checks import NO_FIGURES, mismatch, unanswerable
+from finreason._ask_checks import NO_FIGURES, asked_years, mismatch, unanswerable
 from finreason._ask_conventions import is_fraction, restate
 from finreason._ask_lookup import look_up
 from finreason._ask_search import PageIndex
@@ -16,6 +16,7 @@ from finreason._prediction import load_predictor
 from finreason._solvers import SolverName, open_engine
 from finreason.core.errors import InputError
 from finreason.core.example import Question
+from finreason.core.files import user_path
 from finreason.core.units import NO_UNIT, PERCENT
 from finreason.rules.programs.language import ProgramError, program_text
 from finreason.rules.programs.solver import Engine, ProgramSolver
@@ -80,12 +81,16 @@ class Reasoner:
         """Answer from the report at `path`, or decline. Bad input raises InputError."""
         question = checked_question(question)
         index = open_report(Path(path), decimal, encoding)
+        years = asked_years(question)
         question = reword(question, index.text)
-        if reason := unanswerable(question, index):
+        if reason := unanswerable(question, years, index):
             return Answer(reason=reason)
+        found = look_up(question, index)
+        if isinstance(found, str):
+            return Answer(reason=found)
+        if found:
+            return self._execute(found, question, confidence=1.0)
         matches = index.search(question)
-        if figure := look_up(question, matches[0].page):
-            return self._execute(figure, question, confidence=1.0)
         predictions = self._predictor.predict(
             [Question(question, match.page) for match in matches], rows=calculation.page_rows
         )
@@ -95,7 +100,8 @@ class Reasoner:
             if not prediction.program:
                 continue
             tree = restate(calculation.build(prediction, match.page, question), question)
-            reason = mismatch(question, [figure for _, figure in calculation.cited(tree)], index)
+            figures = [figure for _, figure in calculation.cited(tree)]
+            reason = mismatch(question, years, figures, index)
             if not reason:
                 return self._execute(tree, question, prediction.confidence)
             reasons.append(reason)
@@ -131,7 +137,7 @@ def checked_question(question: str) -> str:
 
 def open_report(path: Path, decimal: DecimalMark | None, encoding: str | None) -> PageIndex:
     """A report's index, which is built again only when the file changes."""
-    path = path.expanduser()
+    path = user_path(path)
     try:
         status = path.stat()
     except OSError as error:

@@ -1,16 +1,16 @@
 """Runs a flow in this process, with progress bars, and then prints its key tables."""
 
 from importlib import import_module
-from pathlib import Path
 
 from finreason.cli.console import progress_display
 from finreason.cli.tables import show_query
+from finreason.core.files import user_path
 
 
 def absolute_source(source: str) -> str:
     """Flows do not run in the folder that the command was typed in."""
     is_folder = source and "://" not in source
-    return str(Path(source).expanduser().resolve()) if is_folder else source
+    return str(user_path(source).resolve()) if is_folder else source
 
 
 def run_flow(flow_name: str, /, **parameters: object) -> None:

@@ -7,20 +7,26 @@ FinQA's text repeats signed and percent figures in brackets, as in `-23 ( 23 )` 
 import re
 from dataclasses import dataclass
 
+from finreason.core.units import CURRENCY, CURRENCY_CODE, PERCENT, SCALE, SCALES, Unit
+
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _LITERAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?%?", re.ASCII)
+_AFTER_CODE = rf"(?-i:(?<={CURRENCY_CODE}))"
 _NUMBER = re.compile(
     rf"""
-    (?P<minus>(?<![\w%)])[-\u2212](?:[$€£¥]\s?)?)?
-    (?<![\w.])(?P<digits>(?>{_DIGITS}))
-    (?!(?!(?:m|mm|bn|k|x|million|billion|thousand)\b)[^\W\d])
+    (?=[-\u2212.\d])  # spares most characters the slower checks
+    (?P<minus>(?:(?<![\w%)])|{_AFTER_CODE})[-\u2212](?:(?-i:{CURRENCY})\s?)?)?
+    (?:(?<![\w.])|{_AFTER_CODE})(?P<digits>(?>{_DIGITS}))
+    (?!(?!(?:{SCALE}|x)\b)[^\W\d])
     (?P<percent>\s?%)?
     (?P<echo>\s\(\s[-+]?(?P=digits)\s(?:%\s)?\))?
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_OPENING = re.compile(r"(?P<currency>[$€£¥]\s?)?\(\s?(?:[$€£¥]\s?)?$")
+_OPENING = re.compile(rf"(?P<currency>(?:{CURRENCY})\s?)?\(\s?(?:(?:{CURRENCY})\s?)?$")
 _CLOSING = re.compile(r"\s?\)(?P<percent>\s?%)?")
+_CURRENCY_BEFORE = re.compile(rf"({CURRENCY})[\s(-]*$")
+_SCALE_AFTER = re.compile(rf"\s?({SCALE})\b", re.IGNORECASE)
 _WORD = re.compile(r"\w")
 _YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d")
 
@@ -68,6 +74,17 @@ def looks_like_year(text: str) -> bool:
 def find_numbers(text: str) -> list[Number]:
     """Every number in a sentence or a cell, in order."""
     return [_read_match(text, match) for match in _NUMBER.finditer(text)]
+
+
+def unit_beside(text: str, number: Number) -> Unit:
+    """The unit printed around a number, as in `$4.2 million`."""
+    if number.is_percent:
+        return PERCENT
+    first_digit = re.compile(r"[\d.]").search(text, number.start)
+    start = first_digit.start() if first_digit else number.start
+    currency = _CURRENCY_BEFORE.search(text, max(0, start - 8), start)
+    scale = _SCALE_AFTER.match(text, number.end)
+    return Unit(currency[1] if currency else "", SCALES[scale[1].lower()] if scale else "")
 
 
 def _read_match(text: str, match: re.Match[str]) -> Number:

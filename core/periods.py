@@ -3,13 +3,16 @@
 import re
 
 from finreason.core.numbers import looks_like_year
+from finreason.core.units import CURRENCY_CODE, CURRENCY_SYMBOLS
 
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 NUMERIC_DATE = re.compile(r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b")
-_FOUR_DIGITS = re.compile(r"(?<![\d$€£¥])(?<!\d,)\d{4}(?!\d|,\d{3}\b|%)")
+_FOUR_DIGITS = re.compile(
+    rf"(?<![\d{CURRENCY_SYMBOLS}])(?<!{CURRENCY_CODE})(?<!\d,)\d{{4}}(?!\d|,\d{{3}}\b|%)"
+)
 _JOINED_YEAR = re.compile(
     r"\b(?:(?:FY|CY|F)(\d{4})[AEF]?|(\d{4})(?:[AEF]|Q[1-4]))\b(?!\s\(\d{4}\))", re.I
 )

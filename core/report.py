@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from finreason.core.numbers import Number, find_numbers
+from finreason.core.numbers import Number, find_numbers, unit_beside
 from finreason.core.page import Page, Quantity, text_fact
 from finreason.core.periods import NUMERIC_DATE, is_period
-from finreason.core.units import Unit, unit_beside
+from finreason.core.units import Unit
 
 SENTENCES_BESIDE_TABLE = 20
 ROWS_PER_PAGE = 80

@@ -39,7 +39,11 @@ def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """A text file's content, with no byte-order mark and with `\\n` ending each line."""
-    data = read_bytes(path, max_bytes)
+    return decode_file(path, read_bytes(path, max_bytes))
+
+
+def decode_file(path: Path, data: bytes) -> str:
+    """Decode what was read from `path`, naming the file in any error."""
     try:
         return decode(data)
     except InputError as error:

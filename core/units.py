@@ -1,25 +1,25 @@
 """What a figure counts: a currency, a scale such as million, or percent."""
 
-import re
 from typing import NamedTuple
 
-from finreason.core.numbers import Number
+CURRENCY_SYMBOLS = "$€£¥₹"
+CURRENCY_CODE = r"\b(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|INR|SEK|NOK|DKK)"
+CURRENCY = rf"(?:\b[A-Z]{{1,3}})?[{CURRENCY_SYMBOLS}]|{CURRENCY_CODE}"
 
-CURRENCY = r"(?:\b[A-Z]{1,3})?[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|INR|SEK|NOK|DKK)"
-SCALES = {
-    **dict.fromkeys(("thousand", "k", "000"), "thousand"),
-    **dict.fromkeys(("million", "m", "mm", "mn"), "million"),
-    **dict.fromkeys(("billion", "bn"), "billion"),
+_SHORT_SCALES = {  # each a thousand times the one before
+    "thousand": ("k", "000"),
+    "million": ("m", "mm", "mn"),
+    "billion": ("bn",),
+    "trillion": ("tn", "trn"),
 }
+SCALE_WORDS = tuple(_SHORT_SCALES)
+SCALES = {spelling: word for word, short in _SHORT_SCALES.items() for spelling in (word, *short)}
 SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
-
-_CURRENCY_BEFORE = re.compile(rf"({CURRENCY})[\s(-]*$")
-_SCALE_AFTER = re.compile(rf"\s?({SCALE})\b", re.IGNORECASE)
 
 
 class Unit(NamedTuple):
     currency: str = ""
-    scale: str = ""  # `thousand`, `million`, `billion` or `%`
+    scale: str = ""  # one of SCALE_WORDS, or `%`
 
     def __str__(self) -> str:
         return " ".join(filter(None, self))
@@ -33,14 +33,3 @@ class Unit(NamedTuple):
 
 NO_UNIT = Unit()
 PERCENT = Unit(scale="%")
-
-
-def unit_beside(text: str, number: Number) -> Unit:
-    """The unit printed around a number, as in `$4.2 million`."""
-    if number.is_percent:
-        return PERCENT
-    first_digit = re.compile(r"[\d.]").search(text, number.start)
-    start = first_digit.start() if first_digit else number.start
-    currency = _CURRENCY_BEFORE.search(text, max(0, start - 8), start)
-    scale = _SCALE_AFTER.match(text, number.end)
-    return Unit(currency[1] if currency else "", SCALES[scale[1].lower()] if scale else "")

@@ -7,6 +7,7 @@ from prefect.artifacts import create_table_artifact
 
 from finreason._datasets import prepare_dataset
 from finreason._scoring import score_file
+from finreason.core.files import user_path
 from finreason.core.settings import home
 from finreason.tasks.progress import progress
 from finreason.tasks.stage import is_deployed, recorded, stage
@@ -44,4 +45,4 @@ def answer_file(questions: str, model: str) -> None:
 
 def _on_worker(path: str) -> Path:
     """A run starts in a temporary folder, so a relative path is taken from the home folder."""
-    return home() / Path(path).expanduser()
+    return home() / user_path(path)

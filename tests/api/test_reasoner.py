@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import finreason
+from finreason._ask_checks import asked_years
 from finreason._ask_file import answer_questions
 from finreason.rules.programs.language import parse_program
 from finreason.rules.programs.solver import ProgramSolver
@@ -94,6 +95,74 @@ def test_the_right_table_of_a_long_report_is_found(reasoner, tmp_path):
     (path := tmp_path / "long.md").write_text("\n\nThe next table follows.\n\n".join(tables))
     assert reasoner.ask(path, GROWTH).answer == 0.3
     assert reasoner.ask(path, GROWTH.replace("sales", "sales of Ceia")).answer == 0.06
+
+
+def tables_of(folder, *rows):
+    tables = (f"||2025|2024|\n|-|-|-|\n|{label}|{amount}|7|" for label, amount in rows)
+    (path := folder / "tables.md").write_text("\n\nThe next table follows.\n\n".join(tables))
+    return path
+
+
+def test_a_lookup_declines_if_any_table_differs(reasoner, tmp_path):
+    path = tables_of(tmp_path, *[("Net sales", 400)] * 4, ("Net sales", 950))
+    answer = reasoner.ask(path, "What were net sales in 2025?")
+    assert answer.answer is None
+    assert '400 (table 1: "Net sales" under "2025")' in answer.reason
+    assert '950 (table 5: "Net sales" under "2025")' in answer.reason
+
+
+def test_a_lookup_answers_if_the_tables_agree(reasoner, tmp_path):
+    path = tables_of(tmp_path, ("Assets", "$1.2 trillion"), ("Assets", "$1,200 billion"))
+    answer = reasoner.ask(path, "What were assets in 2025?")
+    assert (answer.answer, answer.unit, answer.confidence) == (1.2, "$ trillion", 1)
+
+
+def test_a_lookup_matches_whole_words(reasoner, tmp_path):
+    path = tables_of(tmp_path, ("International revenue", 400), ("Income taxes", 30))
+    assert reasoner.ask(path, "What were international revenues in 2025?").answer == 400
+    assert reasoner.ask(path, "What was income tax in 2025?").answer == 30
+    question = "What was internal revenue in 2025?"
+    assert "no figures for 'internal revenue'" in reasoner.ask(path, question).reason
+    path = tables_of(tmp_path, ("International revenue", 400), ("Internal revenue", 50))
+    assert reasoner.ask(path, question).answer == 50
+
+
+@pytest.mark.parametrize(
+    ("question", "years"),
+    [
+        ("What were sales in 2025 at a price of 2000 per unit?", {2025}),
+        ("What if it sold for 2000 per unit, or the price is 1999?", set()),
+        ("What do the 2000 shares cost?", set()),
+        ("What was the change from 2019 to 2020?", {2019, 2020}),
+        ("Average sales for 2018, 2019, and 2020?", {2018, 2019, 2020}),
+        ("Net sales 2019 vs 2020?", {2019, 2020}),
+        ("Net sales FY19 against FY 2018?", {2018, 2019}),
+        ("What was 2019 revenue as a percentage of 2018 revenue?", {2018, 2019}),
+        ("What was cash at December 31, 2019, or at the end of 2018?", {2018, 2019}),
+    ],
+)
+def test_a_year_needs_a_date_context(question, years):
+    assert asked_years(question) == set(map(str, years))
+
+
+def test_a_price_is_not_taken_for_a_missing_year(reasoner):
+    answer = reasoner.ask(ALDER, GROWTH.replace("?", " at a price of 2000 per unit?"))
+    assert (answer.answer, answer.reason) == (0.1, None)
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_plain_name(reasoner, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("~$a.md").write_bytes(ALDER.read_bytes())
+    assert reasoner.ask("~$a.md", GROWTH).answer == 0.1
+
+
+def test_json_questions_may_have_capitals_backslashes_and_tildes(ranker_folder, tmp_path):
+    (tmp_path / "~$old").mkdir()
+    (tmp_path / "~$old" / "a.md").write_bytes(ALDER.read_bytes())
+    path = tmp_path / "questions.json"
+    path.write_text(json.dumps([{"File": "~$old\\a.md", "Question": GROWTH}]))
+    with record_run("answer") as run:
+        assert [a.answer for a in answer_questions(run, path, str(ranker_folder))] == [0.1]
 
 
 def test_a_file_of_questions_is_answered_into_the_warehouse(ranker_folder, tmp_path):

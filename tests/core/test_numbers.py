@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finreason.core.numbers import clean_literal, find_numbers, literal_value
+from finreason.core.numbers import clean_literal, find_numbers, literal_value, unit_beside
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,23 @@ from finreason.core.numbers import clean_literal, find_numbers, literal_value
 )
 def test_numbers_are_found(text, literals):
     assert [number.literal for number in find_numbers(text)] == literals
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "unit"),
+    [
+        ("a loss of -₹40 million", -40, "₹ million"),
+        ("a loss of ₹(40) million", -40, "₹ million"),
+        ("a loss of -US$40 million", -40, "US$ million"),
+        ("a loss of -USD 40 million", -40, "USD million"),
+        ("assets of $1.2 trillion", 1.2, "$ trillion"),
+        ("sales of $5mn", 5, "$ million"),
+        ("sales of USD300 million", 300, "USD million"),
+    ],
+)
+def test_a_figure_has_its_sign_currency_and_scale(text, value, unit):
+    (number,) = find_numbers(text)
+    assert (number.value, str(unit_beside(text, number))) == (value, unit)
 
 
 @pytest.mark.parametrize("text", ["", "nan", "inf", "1_000", "\u0663", "1.2.3", "5%%"])

@@ -29,3 +29,7 @@ def test_a_label_that_only_holds_a_year_is_no_period():
 
 def test_a_january_date_may_end_the_fiscal_year_before():
     assert years_covered("January 3, 2020 and June 30, 2017 %") == {"2020", "2019", "2017"}
+
+
+def test_an_amount_of_money_is_no_year():
+    assert years_in("$2000, ₹2001 or USD2002 in 2024") == ["2024"]

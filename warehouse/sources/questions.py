@@ -27,11 +27,16 @@ from finreason.rules.programs.scorer import is_near
 from finreason.rules.programs.solver import ProgramSolver, official_rows
 from finreason.warehouse.sources.answers import has_decimal_commas, read_answer
 from finreason.warehouse.sources.finqa import read_entry
-from finreason.warehouse.sources.records import Record, first_field, read_records
+from finreason.warehouse.sources.records import (
+    Record,
+    first_field,
+    read_records,
+    report_name,
+    report_path,
+)
 
 MAX_QUESTIONS = 200_000
 
-_REPORT_FIELDS = ("report", "file", "path")
 _PROGRAM_FIELDS = ("program", "formula", "derivation")
 _ANSWER_FIELDS = ("exe_ans", "answer")
 _SPLIT_NAMES: dict[str, Split] = {
@@ -121,12 +126,12 @@ class _Reader:
             if bad_fields := {"table", "pre_text", "post_text"}.intersection(entry.bad_fields):
                 raise _QuestionError(f"Malformed: {', '.join(sorted(bad_fields))}.")
             page_id, page = entry.example.page_id, entry.example.question.page
-        elif isinstance(report := first_field(record, _REPORT_FIELDS), str):
-            path = self._folder / Path(report.strip().replace("\\", "/")).expanduser()
+        elif report := report_name(record):
+            path = report_path(self._folder, report)
             found = max(self._contents(path.resolve()), key=lambda c: c.fit(program, text)).page
             page = Page(found.before, found.table, found.after)
             page = self._pages.setdefault(page, page)
-            page_id = f"{report.strip()}#{content_hash(astuple(page))[:8]}"
+            page_id = f"{report}#{content_hash(astuple(page))[:8]}"
         else:
             raise _QuestionError("It has no `report` (a path), nor a `table` of its own.")
         return self._page_ids.setdefault(page, page_id), page

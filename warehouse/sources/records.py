@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from finreason.core.errors import InputError
-from finreason.core.text import decode, read_delimited
+from finreason.core.files import user_path
+from finreason.core.text import decode_file, read_delimited
 from finreason.warehouse.sources.download import read_unpacked
 
 Record = dict[str, Any]
@@ -24,19 +25,28 @@ def read_json(path: Path) -> list[Any]:
 
 
 def read_records(path: Path, key_columns: Collection[str]) -> list[Any]:
-    """The items of a JSON file, or a table's rows below the header that names a key column."""
+    """The items of a JSON file, or a table's rows below the header that names a key column.
+
+    Field names are normalised in either: `Example ID` is `example_id`.
+    """
     text = _read_text(path)
     if text.lstrip().startswith(("[", "{")) or {".json", ".jsonl"} & set(path.suffixes):
-        return _parse_json(path, text)
+        return _with_field_names(path, _parse_json(path, text), key_columns)
     try:
         return _parse_table(read_delimited(text), key_columns)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
-def field_name(heading: str) -> str:
-    """`Example ID` is `example_id`."""
-    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+def report_name(record: Record) -> str | None:
+    """The path of the report that a question is about, as the record writes it."""
+    name = first_field(record, ("report", "file", "path"))
+    return name.strip() if isinstance(name, str) else None
+
+
+def report_path(folder: Path, name: str) -> Path:
+    """Where a report is, if a file in `folder` names it, perhaps with Windows' backslashes."""
+    return folder / user_path(name.replace("\\", "/"))
 
 
 def first_field(record: Record, names: Iterable[str]) -> Any:
@@ -58,11 +68,7 @@ def bad_rows_allowed(count: int) -> int:
 
 
 def _read_text(path: Path) -> str:
-    content = read_unpacked(path)
-    try:
-        text = decode(content)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    text = decode_file(path, read_unpacked(path))
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text
@@ -87,8 +93,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Record:
     """JSON would silently keep the last of two equal keys."""
     record = dict(pairs)
     if len(record) < len(pairs):
-        counts = Counter(key for key, _ in pairs)
-        repeated = [key for key, count in counts.items() if count > 1]
+        repeated = _repeated(key for key, _ in pairs)
         raise ValueError(f"an object repeats {name_some(repeated)}")
     return record
 
@@ -98,13 +103,35 @@ def _integer(digits: str) -> int | str:
     return int(digits) if len(digits) < _LONGEST_INTEGER else digits
 
 
+def _field_name(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _with_field_names(path: Path, items: list[Any], key_columns: Collection[str]) -> list[Any]:
+    records = []
+    for item in items:
+        names = list(map(_field_name, item)) if isinstance(item, dict) else []
+        # A lone object with no key column may be keyed by ids, which must keep their spelling.
+        if not names or (len(items) == 1 and set(names).isdisjoint(key_columns)):
+            records.append(item)
+        elif repeated := _repeated(names):
+            raise InputError(f"{path}: More than one field is named {name_some(repeated)}.")
+        else:
+            records.append(dict(zip(names, item.values(), strict=True)))
+    return records
+
+
+def _repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
 def _parse_table(rows: list[list[str]], key_columns: Collection[str]) -> list[Record]:
-    headers = [[field_name(cell) for cell in row] for row in rows[:_HEADER_SEARCH_ROWS]]
+    headers = [[_field_name(cell) for cell in row] for row in rows[:_HEADER_SEARCH_ROWS]]
     start = next((i for i, header in enumerate(headers) if set(header) & set(key_columns)), None)
     if start is None:
         raise InputError(f"It needs a header row with a column named {next(iter(key_columns))}.")
     header = headers[start]
-    if repeated := {name for name in header if name and header.count(name) > 1}:
+    if repeated := _repeated(filter(None, header)):
         raise InputError(f"More than one column is named {name_some(sorted(repeated))}.")
     records = []
     for number, row in enumerate(rows[start + 1 :], start + 2):

@@ -6,11 +6,12 @@ from itertools import pairwise
 from finreason.core.errors import InputError
 from finreason.core.periods import is_period
 from finreason.core.text import read_delimited, sniff_delimiter
+from finreason.core.units import CURRENCY_SYMBOLS
 from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, check_cell_count
 from finreason.warehouse.sources.reports.figures import is_amount, is_figure
 from finreason.warehouse.sources.reports.sheets import side_by_side
 
-_SPLIT_NUMBER = re.compile(r"[-($€£ ]*\d{1,3},\d{3}(?:\.\d+)?\)?")
+_SPLIT_NUMBER = re.compile(rf"[-({CURRENCY_SYMBOLS} ]*\d{{1,3}},\d{{3}}(?:\.\d+)?\)?")
 _EXCEL_TEXT = re.compile(r'^="(.*)"$')
 
 

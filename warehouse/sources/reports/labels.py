@@ -3,7 +3,15 @@
 import re
 import unicodedata
 
-from finreason.core.units import CURRENCY, NO_UNIT, SCALE, SCALES, Unit
+from finreason.core.units import (
+    CURRENCY,
+    CURRENCY_SYMBOLS,
+    NO_UNIT,
+    SCALE,
+    SCALE_WORDS,
+    SCALES,
+    Unit,
+)
 
 # Superscript digits go before NFKC, which would turn `120¹` into `1201`.
 _UNSEEN = re.compile(r"[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u207d\u207e¹²³\u2070\u2074-\u2079]")
@@ -11,14 +19,16 @@ _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uff
 _DOT_LEADER = re.compile(r"(?:\s?\.){3,}(?!\d)")
 _MARK = r"\((?:\d\d?|[a-h])(?:,\s?(?:\d\d?|[a-h]))*\)|\[\^?\w\w?\]|[*†‡§]+"
 MARK = re.compile(rf"(?:{_MARK})(?:,?\s?(?:{_MARK}))*|\d\d?(?:,\s?\d\d?)*|[a-h]")
-_LAST_MARK = re.compile(rf"(?<=[^\s$€£¥(-])(?<!401)\s?(?:{_MARK}|(?<=[a-z]{{4}})\d),?(?=:?$)")
+_LAST_MARK = re.compile(
+    rf"(?<=[^\s{CURRENCY_SYMBOLS}(-])(?<!401)\s?(?:{_MARK}|(?<=[a-z]{{4}})\d),?(?=:?$)"
+)
 _NOTE_REFERENCE = re.compile(r"\s?\((?:see |refer to )?notes? \d[\w ,.]{0,12}\)", re.IGNORECASE)
 _MOST_MARKS = 5
 
 _CURRENCY = re.compile(CURRENCY)
 _CURRENCY_NAMES = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥"}
 _CURRENCY_NAME = re.compile(rf"\b({'|'.join(_CURRENCY_NAMES)})s?\b", re.IGNORECASE)
-_SCALE_WORD = "thousand|million|billion"
+_SCALE_WORD = "|".join(SCALE_WORDS)
 _SCALE_NOTE = re.compile(
     rf"""
       (?:\bin\s?|\(|:\s|^)(?P<worded>{_SCALE_WORD})s?\b

@@ -5,6 +5,7 @@ import textwrap
 
 from finreason.core.periods import spell_years
 from finreason.core.report import Sentence
+from finreason.core.units import SCALE_WORDS
 from finreason.warehouse.sources.reports.blocks import Paragraph, Span
 from finreason.warehouse.sources.reports.figures import DecimalMark, plain_text
 from finreason.warehouse.sources.reports.labels import clean
@@ -22,7 +23,7 @@ _LEADING_MARK = re.compile(
     r"^(?:\(\w\d?\)|\[\^?\w\w?\]:?|[*†‡•]+|\d\d?(?:[.)]|\.\d\d?)?(?=\s[A-Z]))\s?"
 )
 _INNER_MARK = re.compile(
-    r"(?<=[\w.,%)])\s?(?:\(\d\d?\)(?!\s?(?:%|percent|thousand|million|billion))|\[\^?\d\d?\])"
+    rf"(?<=[\w.,%)])\s?(?:\(\d\d?\)(?!\s?(?:%|percent|{'|'.join(SCALE_WORDS)}))|\[\^?\d\d?\])"
 )
 _PAGE_NUMBER = re.compile(r"(?:page |[A-Z]-|- ?)?\d{1,4}(?: of \d+| ?-)?", re.IGNORECASE)
 _DIGITS = re.compile(r"\d[\d.,]*\d")

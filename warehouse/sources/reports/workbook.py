@@ -16,6 +16,7 @@ from openpyxl.utils import get_column_letter
 
 from finreason.core.errors import InputError
 from finreason.core.text import MEGABYTE
+from finreason.core.units import CURRENCY_SYMBOLS
 from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, Span, check_cell_count
 from finreason.warehouse.sources.reports.formulas import Address, Calculator, FormulaError
 from finreason.warehouse.sources.reports.labels import clean
@@ -98,6 +99,6 @@ def _print_number(value: float, number_format: str) -> str:
     number = Decimal(f"{value:.15g}").scaleb(shift)
     if re.match(r'"?\\?F\\?Y', positive):
         return f"FY{number}"
-    currency = re.search(r"(?<!\[)[$€£¥₹]", positive)
+    currency = re.search(rf"(?<!\[)[{CURRENCY_SYMBOLS}]", positive)
     digits = f"{number:,f}" if "#,#" in codes else f"{number:f}"
     return f"{currency[0] if currency else ''}{digits}{'%' if '%' in positive else ''}"
