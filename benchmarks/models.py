@@ -1,4 +1,4 @@
-"""RMMANR's speed beside its bare encoder's, and the retriever's: python benchmarks/models.py FINQA"""
+"""RMMANR's speed beside its encoder's, and the retriever's: python benchmarks/models.py FINQA"""
 
 import argparse
 import time

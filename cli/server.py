@@ -20,6 +20,7 @@ from filelock import FileLock
 from finreason.cli.flow_runner import absolute_source
 from finreason.cli.processes import Service, service
 from finreason.core.errors import FinreasonError, InputError, UnavailableError
+from finreason.core.files import user_path
 from finreason.core.settings import home
 
 HEARTBEAT_SECONDS = 30
@@ -63,7 +64,7 @@ def configure_prefect(console_level: str) -> None:
 
 
 def prefect_home() -> Path:
-    return Path(os.environ.get("PREFECT_HOME") or home() / "prefect").expanduser().resolve()
+    return user_path(os.environ.get("PREFECT_HOME") or home() / "prefect").resolve()
 
 
 def _make_paths_absolute() -> None:

@@ -49,7 +49,7 @@ def sql(
 
         run_query(query, write)
         whole.seek(0)
-        sys.stdout.buffer.writelines(whole.buffer)
+        sys.stdout.buffer.writelines(line.encode() for line in whole)
 
 
 def _show_result(result: "DuckDBPyConnection") -> None:

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from finreason.core.numbers import Number, find_numbers, looks_like_year
 from finreason.core.periods import MONTH
+from finreason.core.units import CURRENCY_SYMBOLS
 
 QUESTION_KEY = "question"
 
@@ -17,7 +18,7 @@ Table = tuple[tuple[str, ...], ...]
 
 _AFTER_MONTH = re.compile(rf"\b{MONTH}\s?\.?\s$", re.IGNORECASE)
 _BEFORE_MONTH = re.compile(rf"\s{MONTH}\b(?<!may)", re.IGNORECASE)
-_AFTER_CURRENCY = re.compile(r"[$€£¥]\s?$")
+_AFTER_CURRENCY = re.compile(rf"[{CURRENCY_SYMBOLS}]\s?$")
 _LETTER = re.compile(r"[^\W\d]")
 
 

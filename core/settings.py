@@ -5,11 +5,13 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from finreason.core.files import user_path
+
 
 def home() -> Path:
     """The folder for data, models and the warehouse; absolute, as workers start elsewhere."""
     chosen = os.environ.get("FINREASON_HOME")
-    return (Path(chosen).expanduser() if chosen else user_data_path("finreason")).resolve()
+    return (user_path(chosen) if chosen else user_data_path("finreason")).resolve()
 
 
 def source_setting(dataset: str) -> str | None:

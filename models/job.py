@@ -34,8 +34,8 @@ class Job:
             return recipe
         if self.options.sets_shape:
             raise InputError(
-                "A fine-tuned model keeps its base's encoder, heads, recall, Selector and additions. "
-                "Leave those options out, or use --start-from scratch."
+                "A fine-tuned model keeps its base's encoder, heads, recall, Selector and "
+                "additions. Leave those options out, or use --start-from scratch."
             )
         base = Recipe.model_validate(recipe.model_dump() | _recipe_of(self._base))
         # The profile says how long; the rates are a fraction of those that suited the base.

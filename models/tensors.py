@@ -16,7 +16,7 @@ def padded(arrays: Sequence[NDArray[Any]], fill: float = 0) -> Tensor:
     shape = np.max([array.shape for array in arrays], axis=0).clip(1)
     batch = np.full((len(arrays), *shape), fill, arrays[0].dtype)
     for index, array in enumerate(arrays):
-        batch[(index, *map(slice, array.shape))] = array
+        batch[index][tuple(map(slice, array.shape))] = array
     return torch.from_numpy(batch)
 
 

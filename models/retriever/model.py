@@ -135,7 +135,7 @@ def read_pages(questions: Sequence[Question], lexicon: Lexicon) -> list[Reading]
     by_page: dict[Page, list[int]] = {}
     for position, question in enumerate(questions):
         by_page.setdefault(question.page, []).append(position)
-    readings = {}
+    readings: dict[int, Reading] = {}
     for page, positions in by_page.items():
         index = PageIndex(page, lexicon)
         readings |= {position: index.read(questions[position]) for position in positions}

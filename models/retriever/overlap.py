@@ -25,7 +25,8 @@ class TermIndex:
         for text, slot in slots.items():
             own = terms(text)
             distinct = dict.fromkeys(own)
-            for key in (*distinct, *dict.fromkeys(pairwise(own))):
+            keys: list[str | tuple[str, str]] = [*distinct, *dict.fromkeys(pairwise(own))]
+            for key in keys:
                 self._holders[key].append(slot)
             weights.append(sum(map(rarity, distinct)))
         self._weights = np.array(weights, np.float32)

@@ -74,7 +74,8 @@ class InputBuilder:
         question = _cut(whole, self._max_tokens // 2)
         pieces, cut = self._fitted_facts(evidence, required, len(question.token_ids))
         cut += [question.fact] if question != whole else []
-        token_ids, numbers = [self._start], {}
+        token_ids = [self._start]
+        numbers: dict[int, int] = {}
         for piece in (question, *pieces):
             numbers |= {mention: len(token_ids) + at for mention, at in piece.numbers.items()}
             token_ids += [*piece.token_ids, self._end]
@@ -148,7 +149,7 @@ def _token_features(evidence: Evidence, question: _Piece, pieces: list[_Piece]) 
     asked = set(question.token_ids)
     stated = {token for piece in pieces for token in piece.token_ids}
     expected_operands = float(expit(evidence.number_scores).sum()) / 2
-    rows = [(1, 0, 0, 0, 0, expected_operands)]
+    rows: list[tuple[float, ...]] = [(1, 0, 0, 0, 0, expected_operands)]
     rows += [(1, 0, 0, token in stated, 0, 0) for token in (*question.token_ids, -1)]
     for piece in pieces:
         is_row = evidence.reading.facts[piece.fact].row is not None

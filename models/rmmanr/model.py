@@ -1,5 +1,7 @@
 """RMMANR: one encoder, the RM module, the MA module and the Selector."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
@@ -49,7 +51,7 @@ class Rmmanr(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder, self.config, self.number_features = encoder, config, number_features
-        embedded = encoder.get_input_embeddings().weight.shape[1]
+        embedded = cast(nn.Embedding, encoder.get_input_embeddings()).embedding_dim
         add_features = config.additions.input_features
         self.features = (
             InputFeatures(number_features, embedded, config.width) if add_features else None

@@ -43,7 +43,7 @@ class ProgramWriter:
 
     @torch.inference_mode()
     def write(self, inputs: Sequence[Input]) -> list[Proposal]:
-        proposals = {}
+        proposals: dict[int, Proposal] = {}
         for members, encoded in self.encode(inputs):
             proposals.update(
                 zip(members, self.decode([inputs[m] for m in members], encoded), strict=True)

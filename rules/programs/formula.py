@@ -4,13 +4,14 @@ import ast
 import re
 from functools import reduce
 
+from finreason.core.units import CURRENCY_SYMBOLS
 from finreason.rules.programs.language import MAX_STEPS, Program, ProgramError, Step
 
 MAX_CHARACTERS = 2_000
 
 _SPELLINGS = str.maketrans(
     {"\u00d7": "*", "x": "*", "÷": "/", "\u2212": "-", "\u2013": "-", "^": "**", "[": "(", "]": ")"}
-    | dict.fromkeys("$€£¥", "")
+    | dict.fromkeys(CURRENCY_SYMBOLS, "")
 )
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?\s?%?|\.\d+\s?%?"
 # A number alone in brackets is negative, as in accounts, unless the brackets are a function's.

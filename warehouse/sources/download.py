@@ -17,7 +17,7 @@ import tenacity
 
 from finreason.core import text
 from finreason.core.errors import InputError, UnavailableError
-from finreason.core.files import atomic_path, content_hash, file_hash
+from finreason.core.files import atomic_path, content_hash, file_hash, user_path
 from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import home
 
@@ -54,7 +54,7 @@ def fetch_files(
     if source.lower().startswith(("http://", "https://")):
         cache /= f"mirror-{content_hash(source)[:12]}"
         return {name: _fetch_mirrored(source, cache / name, progress) for name in checksums}
-    return {name: _find_file(Path(source).expanduser(), name) for name in checksums}
+    return {name: _find_file(user_path(source), name) for name in checksums}
 
 
 def _find_file(folder: Path, name: str) -> Path:
