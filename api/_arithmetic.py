@@ -112,7 +112,8 @@ def train_metarule(
         if folder.exists() and not force:
             logger.info("Reusing %s.", manifest.model_id)
             manifest = open_checkpoint(folder)
-            _record_if_new(run, folder, manifest)
+            record_model(run, manifest)
+            _record_missing_certificate(run, folder, manifest)
         else:
             _train(run, manifest, device, force, progress)
     run.describe(
@@ -158,7 +159,8 @@ def evaluate_arithmetic(
     run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash, input_hash=input_hash)
     if not force and (accuracy := stored_accuracy(input_hash)):
         return accuracy
-    _record_if_new(run, folder, manifest)
+    record_model(run, manifest)
+    _record_missing_certificate(run, folder, manifest)
     answers = _answers(folder, cases, alignment, progress)
     label = None if manifest.system == WHOLE_SUM else alignment
     return record_answers(run, manifest.model_id, manifest.system, cases, answers, label)
@@ -209,13 +211,13 @@ def _train(run: Run, manifest: Manifest, device: Device, force: bool, progress: 
         )
 
 
-def _record_if_new(run: Run, folder: Path, manifest: Manifest) -> None:
+def _record_missing_certificate(run: Run, folder: Path, manifest: Manifest) -> None:
     """The shipped model, or one that was copied in, has no training run in this warehouse."""
-    known = "select 1 from models where model_id = ? and model_hash = ?"
-    if not fetch(known, [manifest.model_id, manifest.model_hash]):
+    stored = "select 1 from certificates where model_id = ? and weights_hash in ?"
+    key = [manifest.model_id, list(manifest.files.values())]
+    if manifest.system != WHOLE_SUM and not fetch(stored, key):
         from finreason.models.metarule.storage import load_model
 
-        record_model(run, manifest)
         _record_certificate(run, load_model(folder))
 
 

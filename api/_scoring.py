@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from finreason.warehouse.writer import Run
 
 _OWN_SYSTEMS = re.compile(
-    r"rmmanr|rmnr|manr|baseline|ranker|ensemble|champion|metarule.*|whole_sum_control|llm:.*"
+    r"(rmmanr|rmnr|manr|baseline|ranker|ensemble|champion|whole_sum_control)(-.*)?"
+    r"|metarule.*|llm:.*|.*-shipped-.*"
 )
 _MAX_NAME = 100
 

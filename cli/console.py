@@ -4,12 +4,11 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
 import rich.progress
 from rich.console import Console
 
-from finreason.core.progress import Progress
+from finreason.core.progress import Pace, Progress
 
 # No markup: reports and questions hold square brackets, which Rich would take for styles.
 results = Console(markup=False, highlight=False, emoji=False)
@@ -37,15 +36,12 @@ def progress_display() -> Iterator[Progress]:
 
 class _ProgressLines:
     def __init__(self) -> None:
-        self._starts: dict[str, tuple[float, int]] = {}
+        self._pace = Pace()
         self._last_line = time.monotonic()
 
     def __call__(self, activity: str, done: int, total: int) -> None:
         now = time.monotonic()
-        started, done_at_start = self._starts.setdefault(activity, (now, done))
-        if done > done_at_start and total and now - self._last_line >= _SECONDS_BETWEEN_LINES:
+        left = self._pace.time_left(activity, done, total)
+        if left is not None and now - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
-            left = timedelta(
-                seconds=round((now - started) * (total - done) / (done - done_at_start))
-            )
             notices.print(f"{activity}: {done / total:.0%}, {left} left")

@@ -20,6 +20,10 @@ _PROFILES = "On 2 cores smoke takes a minute, quick 20 and cpu 90; gpu and paper
 _DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
 _SOURCE = "A folder or mirror URL with FinQA's files."
 _START = "A model to fine-tune, or scratch. Your own dataset starts from the champion."
+_EVALUATION_FLAGS = {
+    "finqa": ("dataset", "source", "split", "facts", "solver"),
+    "arithmetic": ("profile", "fast"),
+}
 
 
 def _setting(name: str, **more: Any) -> Any:
@@ -91,6 +95,7 @@ def train(
 
 @app.command()
 def evaluate(
+    context: typer.Context,
     model: Model = "champion",
     dataset: Annotated[str, Option(help="By default, the one that the model learned from.")] = "",
     source: Source = "",
@@ -112,11 +117,13 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Score a stored model, on a dataset's questions or on the arithmetic test sets."""
-    parameters = dict(locals())
-    from finreason._registry import find_any_model
+    from finreason._registry import find_any_model, kind_of
+    from finreason.models.checkpoint import read_manifest
 
-    find_any_model(model)  # so that a wrong name does not wait for Prefect to start
-    run_flow("evaluate", **parameters)
+    manifest = read_manifest(find_any_model(model))  # a mistake need not wait for Prefect to start
+    allowed = {"model", "force", *_EVALUATION_FLAGS[kind_of(manifest)]}
+    _refuse_flags(context, allowed, subject=manifest.system)
+    run_flow("evaluate", **context.params)
 
 
 @app.command()
@@ -182,7 +189,7 @@ def _training_options(flags: dict[str, Any]) -> TrainingOptions:
 
 
 def _refuse_flags(context: typer.Context, allowed: set[str], subject: str) -> None:
-    for name in context.params.keys() - allowed:
+    for name in sorted(context.params.keys() - allowed):
         source = context.get_parameter_source(name)
         if source and source.name != "DEFAULT":
             raise InputError(f"{_flag(name)} is not a setting of {subject}. Leave it out.")

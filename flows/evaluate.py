@@ -29,6 +29,8 @@ def evaluate(
 ) -> str:
     """Score a stored model: on a dataset's questions, or on the arithmetic test sets.
 
+    The dataset, source, split, facts and solver apply only to a model for questions.
+
     Args:
         dataset: finqa, sample or a dataset of your own. Empty: the one that the model learned from.
         split: Choose between models on dev, and keep test for reporting.

@@ -1,13 +1,12 @@
 """Where a task's progress shows: in the terminal that started it, or else in the Prefect UI."""
 
 import time
-from datetime import timedelta
-from typing import NamedTuple, cast
+from typing import cast
 from uuid import UUID
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 
-from finreason.core.progress import Progress
+from finreason.core.progress import Pace, Progress
 from finreason.tasks.stage import terminal
 
 _SECONDS_BETWEEN_UPDATES = 10
@@ -18,28 +17,22 @@ def progress() -> Progress:
     return watcher.progress if watcher else _ProgressArtifacts()
 
 
-class _Start(NamedTuple):
-    time: float
-    done: int
-
-
 class _ProgressArtifacts:
     """A bar for each activity that lasts long enough to need one."""
 
     def __init__(self) -> None:
-        self._starts: dict[str, _Start] = {}
+        self._pace = Pace()
         self._bars: dict[str, UUID] = {}
         self._last_update = time.monotonic()
 
     def __call__(self, activity: str, done: int, total: int) -> None:
         now = time.monotonic()
-        start = self._starts.setdefault(activity, _Start(now, done))
+        left = self._pace.time_left(activity, done, total)
         is_due = now - self._last_update >= _SECONDS_BETWEEN_UPDATES
         ends_a_bar = done == total and activity in self._bars
-        if done <= start.done or done > total or not (is_due or ends_a_bar):
+        if left is None or not (is_due or ends_a_bar):
             return
         self._last_update = now
-        left = timedelta(seconds=round((now - start.time) * (total - done) / (done - start.done)))
         percent, description = 100 * done / total, f"{activity}: {left} left"
         if activity in self._bars:
             update_progress_artifact(self._bars[activity], percent, description)

@@ -48,9 +48,18 @@ def question_summaries(
 
 
 def arithmetic_summary(model_id: str) -> Summary:
+    """The evaluation that the model's last run made or reused, which may not be `is_latest`."""
     sql = """
-        select test_set, alignment, n, accuracy, difference_ratio
-        from arithmetic_by_test_set where model_id = ?
+        with evaluated as (from runs semi join arithmetic_accuracy using (run_id))
+        select test_set, alignment, sum(n)::bigint as n, sum(correct) / sum(n) as accuracy,
+            weighted_avg(difference_ratio, n) as difference_ratio
+        from arithmetic_accuracy
+        where run_id = (
+            select evaluated.run_id from runs join evaluated using (input_hash)
+            where runs.model_id = ? and runs.status = 'completed'
+            order by runs.commit_number desc, evaluated.commit_number desc limit 1
+        )
+        group by all order by test_set
     """
     return Summary(f"Arithmetic accuracy: {model_id}", sql, [model_id])
 

@@ -6,6 +6,7 @@ Python parses the problem and its fractions work it, so nothing is shared with t
 import ast
 import operator
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from statistics import fmean
@@ -29,7 +30,7 @@ _OPERATIONS: dict[type, Any] = {
 }
 _LITERAL = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
 _ANSWER = re.compile(
-    r"[-+]?(?:[0-9]{1,4000}(?:\.[0-9]{0,4000})?|\.[0-9]{1,4000})(?:e[-+]?[0-9]{1,3})?"
+    r"[-+]?(?:[0-9]{1,4000}(?:\.[0-9]{0,4000})?|\.[0-9]{1,4000})(?:e[-+]?[0-9]{1,3})?%?"
 )
 
 
@@ -52,18 +53,17 @@ def longest_operand(problem: str) -> int:
     return max(len(literal.replace(".", "")) for literal in _LITERAL.findall(problem))
 
 
-def mark(expected: str, answer: str | None) -> tuple[bool, float]:
+def mark(expected: str, answer: Sequence[str | None]) -> tuple[bool, float]:
     """Whether an answer has the expected value, and its difference ratio.
 
+    An answer is its plainly written components: one, unless it is a vector.
     The ratio is |y - y'| / max(|y|, |y'|): 0 when both are zero, at most 2 when the signs differ,
     the mean of the components for a vector, and 1 for an answer that is missing or unreadable.
     """
-    answer = (answer or "").strip().lower().replace("\u2212", "-")
     if expected in ("yes", "no"):
-        is_right = {"true": "yes", "false": "no"}.get(answer, answer) == expected
+        is_right = list(answer) == [expected]
         return is_right, float(not is_right)
-    is_vector = expected.startswith("(")
-    wanted, given = (_numbers(text, is_vector) for text in (expected, answer))
+    wanted, given = _numbers(expected.strip("()").split(",")), _numbers(answer)
     if len(given) != len(wanted):
         return False, 1.0
     pairs = zip(wanted, given, strict=True)
@@ -71,12 +71,11 @@ def mark(expected: str, answer: str | None) -> tuple[bool, float]:
     return wanted == given, fmean(ratios)
 
 
-def _numbers(text: str, is_vector: bool) -> list[Fraction]:
-    if is_vector:
-        parts = [part.strip() for part in text.strip("()[]").split(",")]
-    else:
-        parts = [re.sub(r",(?=[0-9]{3}\b)", "", text)]
-    return [Fraction(part) for part in parts] if all(map(_ANSWER.fullmatch, parts)) else []
+def _numbers(parts: Sequence[str | None]) -> list[Fraction]:
+    readable = [part for part in parts if part and _ANSWER.fullmatch(part)]
+    if len(readable) < len(parts):
+        return []
+    return [Fraction(part.rstrip("%")) / (100 if "%" in part else 1) for part in readable]
 
 
 def _value(text: str) -> Any:

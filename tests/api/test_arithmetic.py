@@ -14,13 +14,14 @@ from finreason._arithmetic import (
     synthesize_rules,
     train_metarule,
 )
-from finreason._registry import find_model, shipped_id
+from finreason._registry import champion_id, find_model
 from finreason._solvers import open_formatter
 from finreason.cli.arithmetic import app
 from finreason.core.errors import CheckpointError, InputError
 from finreason.models.metarule.storage import load_model, save_model, weights_hash
-from finreason.rules.arithmetic.problems import TEST_SETS, WHOLE_SUM_SETS
+from finreason.rules.arithmetic.problems import TEST_SETS, WHOLE_SUM_SETS, generate_cases
 from finreason.rules.arithmetic.reference import exact_answer
+from finreason.tasks.summary import arithmetic_summary
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -71,7 +72,7 @@ def test_a_smoke_model_is_uncertified_and_nothing_will_use_it():
     accuracy = stage(evaluate_arithmetic, model_id, "smoke")
     assert accuracy == dict.fromkeys([*TEST_SETS, "gsm8k"], 1.0)
     assert fetch("select distinct model_id, system, alignment from arithmetic_accuracy") == [
-        {"model_id": shipped_id(), "system": "metarulegpt", "alignment": "network"}
+        {"model_id": champion_id("arithmetic"), "system": "metarulegpt", "alignment": "network"}
     ]
     assert count("certificates where system = 'metarulegpt' and accuracy = 1") == 17
 
@@ -86,6 +87,24 @@ def test_an_evaluation_is_reused_until_an_input_changes(gsm8k):
     gsm8k.write_text(json.dumps({"answer": "<<3*4=12>>"}))
     assert evaluations() == 4
     assert count("arithmetic_accuracy where alignment = 'formatter'") > 0
+    gsm8k.write_text(json.dumps({"answer": "<<48/2=24>>"}))
+    assert [evaluations(), evaluations()] == [5, 5]
+
+
+def test_each_evaluation_prints_its_own_result_and_smoke_replaces_no_full_one():
+    model_id = stage(train_metarule, "smoke", control="whole_sum")
+
+    def printed_latest_and_stored(profile):
+        stage(evaluate_arithmetic, model_id, profile)
+        printed = fetch(*arithmetic_summary(model_id)[1:])
+        latest = fetch("from arithmetic_by_test_set")
+        sizes = [sum(row["n"] for row in rows) for rows in (printed, latest)]
+        return (*sizes, count("arithmetic_predictions"))
+
+    assert printed_latest_and_stored("quick") == (3900, 3900, 3900)
+    assert printed_latest_and_stored("smoke") == (6, 3900, 3906)
+    assert printed_latest_and_stored("quick") == (3900, 3900, 3906)
+    assert printed_latest_and_stored("smoke") == (6, 3900, 3906)
 
 
 def test_a_recheck_tests_the_weights_and_does_not_trust_the_certificate(tmp_path):
@@ -121,10 +140,48 @@ def test_an_outside_system_can_sit_the_tests(tmp_path):
         csv.writer(file, delimiter=";").writerows([header, *filled])
     scores = json.loads(invoke("score-arithmetic", file.name, "--json"))
     assert [score["accuracy"] for score in scores] == [0.5] + [1] * (len(TEST_SETS) - 1) + [0]
-    assert scores[-1] == {"test_set": "gsm8k", "n": 1, "accuracy": 0, "difference_ratio": 0.5}
+    assert scores[-1] == {
+        "test_set": "gsm8k",
+        "n": 1,
+        "accuracy": 0,
+        "difference_ratio": 0.5,
+        "answered": 1,
+        "set_size": 1,
+    }
+    assert [scores[0][column] for column in ("n", "answered", "set_size")] == [2, 1, 1600]
     assert count("arithmetic_predictions") == 0
     assert "log_space" in invoke("score-arithmetic", file.name, "--name", "abacus")
     assert count("arithmetic_predictions where system = 'abacus'") == len(rows)
+
+
+def accuracy_of(tmp_path, test_set, answers):
+    rows = [{"test_set": test_set, "problem": p, "answer": answer} for p, answer in answers]
+    (tmp_path / "answers.json").write_text(json.dumps(rows))
+    (scores,) = json.loads(invoke("score-arithmetic", tmp_path / "answers.json", "--json"))
+    return scores["accuracy"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "answers", "accuracy"),
+    [
+        ("8-40", ["(32)", "32-", "-$32", "\u221232", "32"], 0.8),
+        ("2401/2", ["1200,5", "1.200,50", "1 200,5", "1200.5"], 0.75),
+        ("30/2", [" 15.0 ", "1,5"], 0.5),
+    ],
+)
+def test_outside_answers_are_read_as_score_reads_them(tmp_path, gsm8k, problem, answers, accuracy):
+    gsm8k.write_text(json.dumps({"answer": f"<<{problem}=0>>" * len(answers)}))
+    assert accuracy_of(tmp_path, "gsm8k", [(problem, answer) for answer in answers]) == accuracy
+
+
+def test_long_answers_stay_exact_and_vectors_keep_their_brackets(tmp_path):
+    first, second, *_ = (case for case in generate_cases(0) if case.digits == 1000)
+    answers = [(first.problem, f"{int(first.expected):,}")]
+    answers.append((second.problem, str(int(second.expected) + 1)))
+    assert accuracy_of(tmp_path, "length_sweep", answers) == 0.5
+    cross = next(case for case in generate_cases(0) if case.test_set == "cross_product")
+    spaced = f"[{cross.expected[1:-1].replace(',', ', ')}]"
+    assert accuracy_of(tmp_path, "cross_product", [(cross.problem, spaced)]) == 1
 
 
 @pytest.mark.parametrize(
@@ -132,7 +189,7 @@ def test_an_outside_system_can_sit_the_tests(tmp_path):
     [
         ("test_set,problem,answer\nlog_space,1+1,2", "mine", "'1\\+1' in 'log_space'"),
         ("test_set,problem\nlog_space,1+1", "mine", "a problem and an answer"),
-        ("test_set;problem;answer\ngsm8k;48/2;24,0", "mine", "decimal commas, as in 24,0"),
+        ("test_set,problem,answer" + "\ngsm8k,48/2,24" * 2, "mine", "more copies.*'48/2'"),
         ("[1, 2]", "mine", "a problem and an answer"),
         ("test_set,problem,answer\ngsm8k,48/2,24", "metarulegpt", "finreason's own"),
     ],

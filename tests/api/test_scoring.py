@@ -6,7 +6,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from finreason._scoring import record_predictions, score_file
+from finreason._scoring import check_name, record_predictions, score_file
 from finreason.cli.app import app
 from finreason.core.errors import InputError
 from finreason.rules.programs.language import parse_program
@@ -67,6 +67,13 @@ def test_unknown_ids_and_our_own_names_are_refused(predictions):
     predictions.write_text(json.dumps({"stranger": 1}))
     with pytest.raises(InputError, match="No known dataset has these ids: stranger"):
         score_file(None, predictions)
+
+
+@pytest.mark.parametrize("name", ["rmmanr-0123456789", "Ranker-a", "finqa-shipped-8d97b9"])
+def test_a_name_cannot_pass_for_a_models_id(name):
+    with pytest.raises(InputError, match="finreason's own"):
+        check_name(name)
+    check_name("my-ranker-2")
 
 
 def test_a_models_predictions_are_stored_with_what_it_retrieved():

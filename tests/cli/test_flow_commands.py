@@ -18,6 +18,8 @@ def invoke(line):
         ("train metarulegpt --profile smoke --heads 2", "--heads is not a setting of metarulegpt"),
         ("evaluate", "Train one with `finreason run`"),
         ("evaluate --model nothing", "no model or checkpoint folder called 'nothing'"),
+        ("evaluate --model metarulegpt --split dev", "--split is not a setting of metarulegpt"),
+        ("evaluate --model metarulegpt --fast --solver metarule", "--solver is not a setting"),
         ("up --host 0.0.0.0", "Set PREFECT_SERVER_API_AUTH_STRING"),
     ],
 )
@@ -26,3 +28,9 @@ def test_a_mistake_names_its_fix(line, message, home, monkeypatch):
     with pytest.raises(InputError, match=message):
         invoke(line)
     assert not (home / "prefect").exists()
+
+
+@pytest.mark.parametrize("flags", [["--fast"], ["--profile", "smoke"]])
+def test_a_question_model_refuses_the_arithmetic_flags(ranker_folder, flags):
+    with pytest.raises(InputError, match=f"{flags[0]} is not a setting of ranker"):
+        invoke(["evaluate", "--model", str(ranker_folder), "--facts", "gold", *flags])

@@ -40,9 +40,12 @@ def test_every_form_gives_the_same_attempts(tmp_path, text, encoding):
         ("$1,234", 1234),
         ("(32)", -32),
         ("32-", -32),
+        ("$ ( 1 234.5 )", -1234.5),
+        ("12.5 %", 0.125),
         ("\u22125", -5),
         ("1e-05", 1e-5),
         ("Yes", "yes"),
+        ("1,23,456", 123456),
         (False, "no"),
     ],
 )
@@ -59,12 +62,27 @@ def test_bare_answers(tmp_path, written, answer):
         ("id,guess\na,1", "no field named"),
         ("name,answer\na,1", "column named id"),
         ("id,program\na,divide(1, 2)", "Row 2 has more cells"),
-        ("id;answer\na;0,5\nb;0.5", "one decimal mark"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("written", "answers"),
+    [
+        (["2016, 2017", "0.25"], [None, 0.25]),
+        (["2016 2017", "0.25"], [None, 0.25]),
+        (["1, 2", "25.000%"], [None, 0.25]),
+        (["0,5", "0.5"], [None, 0.5]),
+        (["1,2", 0.5, "1,234"], [None, 0.5, 1234]),
+        (["0,5", "1 234,5", "1.234", "0.5"], [0.5, 1234.5, 1234, None]),
+    ],
+)
+def test_an_odd_answer_is_wrong_and_changes_no_other(tmp_path, written, answers):
+    attempts = read(tmp_path, json.dumps(dict(enumerate(written))))
+    assert [attempt.answer for attempt in attempts.values()] == answers
 
 
 leaves = st.none() | st.floats() | st.integers() | st.text() | st.sampled_from(TOKENS)

@@ -1,4 +1,4 @@
--- One row is a model on a test set at a length, in a run.
+-- One row is a model on a test set at a length, in a run. Smoke never replaces a full run.
 WITH counted AS (
     SELECT
         commit_number, run_id, model_id, system, alignment, test_set, digits,
@@ -15,8 +15,9 @@ SELECT
     wilson_low(accuracy, n) AS accuracy_low,
     wilson_high(accuracy, n) AS accuracy_high,
     runs.finished_at,
-    commit_number = max(commit_number) OVER (
+    commit_number = first_value(commit_number) OVER (
         PARTITION BY counted.model_id, test_set, alignment
+        ORDER BY arithmetic_is_smoke(runs.config), commit_number DESC
     ) AS is_latest
 FROM counted
 JOIN runs USING (commit_number)
