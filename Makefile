@@ -9,7 +9,7 @@ run: install
 	$(BIN)/finreason run $(ARGS)
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 test-e2e: install
 	$(BIN)/pytest -m e2e

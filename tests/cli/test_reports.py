@@ -73,4 +73,4 @@ def test_ask_never_imports_prefect(ranker_folder):
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "lxml" in imported
-    assert not imported & {"prefect", "great_expectations", "torch"}
+    assert not imported & {"prefect", "great_expectations", "transformers"}
