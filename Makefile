@@ -28,7 +28,7 @@ install:
 	@if [ "$$($(FINGERPRINT))" != "$$(cat $(STAMP) 2>/dev/null)" ]; then \
 		echo "Installing finreason into .venv (a few minutes the first time)" >&2 && \
 		rm -f $(STAMP) && $(PYTHON) -m venv .venv && \
-		$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]' && \
+		$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e '.[dev]' && \
 		$(FINGERPRINT) > $(STAMP); \
 	fi
 

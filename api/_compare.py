@@ -24,7 +24,7 @@ JOIN runs USING (run_id)
 WHERE $name IN (evaluations.model_id, system, run_id, parent_run_id)
     OR (length($name) >= 8 AND (starts_with(run_id, $name) OR starts_with(parent_run_id, $name)))
     OR ($name = 'champion'
-        AND evaluations.model_id IN (SELECT model_id FROM promotions WHERE is_champion))
+        AND evaluations.model_id IN (SELECT model_id FROM models WHERE is_champion))
 ORDER BY facts = 'gold', NOT is_latest, evaluation_id DESC
 """
 _PAIRED = """

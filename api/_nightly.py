@@ -9,8 +9,9 @@ from typing import Any
 
 from finreason._arithmetic import evaluate_arithmetic, recheck_certificate
 from finreason._datasets import prepare_dataset
+from finreason._datasets_store import prepared_names
 from finreason._evaluation import evaluate_model
-from finreason._registry import find_model
+from finreason._registry import champion_id, find_model, is_shipped
 from finreason.core.errors import FinreasonError
 from finreason.core.progress import Progress, no_progress
 from finreason.models.checkpoint import open_checkpoint
@@ -25,6 +26,11 @@ _RESULTS = """
     from leaderboard join (select run_id, flow, data_hash from runs) as runs using (run_id)
     where split = 'dev' and facts = 'retrieved' and solver = 'float'
 """
+
+
+def has_champions_data() -> bool:
+    """The shipped model is champion from the start, but FinQA is there only after a first run."""
+    return not is_shipped(champion_id("finqa")) or "finqa" in prepared_names()
 
 
 def reevaluate_champion(run: Run, progress: Progress = no_progress) -> None:

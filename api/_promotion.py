@@ -11,11 +11,10 @@ from finreason._evaluation import evaluate_model
 from finreason._registry import (
     ROLLBACK,
     Kind,
-    champion_id,
     find_any_model,
     find_model,
+    is_shipped,
     kind_of,
-    shipped_id,
     stored_models,
     succession,
 )
@@ -67,14 +66,11 @@ def _can_start(options: TrainingOptions, base: Manifest) -> bool:
 
 
 def offer_model(run: Run, model_id: str, progress: Progress = no_progress) -> None:
-    """Promote a new model for questions if there is no champion, or if it beats the champion."""
+    """Promote a new model for questions if it beats the champion."""
     challenger = open_checkpoint(find_model(model_id, "finqa"))
     run.describe(model_id=model_id, model_hash=challenger.model_hash)
     if fetch("select 1 from promotions where model_id = ?", [model_id]):
         return  # it has had its turn: running the pipeline again must not undo a rollback
-    if champion_id("finqa") is None:
-        _record(run, challenger, "the first model")
-        return
     try:
         champion = open_checkpoint(find_model(None, "finqa"))
     except CheckpointError as error:
@@ -108,7 +104,7 @@ def promote_model(run: Run, name: str) -> None:
     """Make a stored model its kind's champion, whatever its score."""
     folder = find_any_model(name)
     manifest = open_checkpoint(folder)
-    if folder.parent != models_folder() and manifest.model_id != shipped_id():
+    if folder.parent != models_folder() and not is_shipped(manifest.model_id):
         raise InputError(
             f"A champion must be in the home folder. Copy {folder} to "
             f"{models_folder() / manifest.model_id}, and promote {manifest.model_id}."
@@ -121,8 +117,6 @@ def promote_model(run: Run, name: str) -> None:
 def roll_back(run: Run, kind: Kind) -> None:
     """Return to the champion before this one. Doing it again goes further back."""
     line = succession(kind)
-    if kind == "arithmetic" and line[:1] != [shipped_id()]:
-        line.insert(0, shipped_id())
     if len(line) < 2:
         raise InputError(
             "There is no earlier champion. Choose a model with `finreason models promote MODEL`."

@@ -9,6 +9,7 @@ from typing import Literal
 
 import finreason.models
 from finreason.core.errors import CheckpointError, InputError
+from finreason.core.files import user_path
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
 from finreason.warehouse.reader import fetch
@@ -18,7 +19,11 @@ Kind = Literal["finqa", "arithmetic"]
 CHAMPION = "champion"
 ROLLBACK = "rollback"  # as a promotion's reason, it undoes the promotions since that model's own
 
-_SHIPPED = Path(finreason.models.__file__).parent / "metarule" / "shipped"
+_MODELS = Path(finreason.models.__file__).parent
+_SHIPPED: dict[Kind, Path] = {
+    "finqa": _MODELS / "shipped",
+    "arithmetic": _MODELS / "metarule/shipped",
+}
 _ARITHMETIC_SYSTEMS = ("metarule", "whole_sum")
 _PURPOSES: dict[Kind, str] = {"finqa": "questions about reports", "arithmetic": "arithmetic"}
 
@@ -49,42 +54,48 @@ def find_any_model(name: str) -> Path:
     for folder, manifest in stored_models().items():
         if name in (manifest.model_id, manifest.system):
             return folder
-    if (Path(name).expanduser() / MANIFEST).is_file():
-        return Path(name).expanduser().resolve()
+    if (user_path(name) / MANIFEST).is_file():
+        return user_path(name).resolve()
     raise InputError(
         f"There is no model or checkpoint folder called {name!r}. `finreason models` lists them."
     )
 
 
 def stored_models() -> dict[Path, Manifest]:
-    """Every checkpoint with a readable manifest: the newest first, and the shipped one last."""
+    """Every checkpoint with a readable manifest: the newest first, and the shipped ones last."""
     trained = _readable([models_folder() / model_id for model_id in _stored_ids()])
     newest_first = sorted(trained.items(), key=lambda item: item[1].created_at, reverse=True)
-    return dict(newest_first) | _readable([_SHIPPED])
+    return dict(newest_first) | _readable(list(_SHIPPED.values()))
+
+
+def damaged_ids() -> list[str]:
+    """The folders that `stored_models` leaves out, because their manifests cannot be read."""
+    readable = stored_models()
+    return sorted(name for name in _stored_ids() if models_folder() / name not in readable)
 
 
 def succession(kind: Kind) -> list[str]:
-    """The ids that rollbacks would go back through, ending with the champion's."""
-    line: list[str] = []
+    """The ids that rollbacks would go back through, from the shipped model's to the champion's."""
+    shipped = read_manifest(_SHIPPED[kind]).model_id
+    line = [shipped]
     for row in fetch("select model_id, reason from promotions where kind = ?", [kind]):
+        # After an upgrade, this release's shipped model stands in for an earlier one's.
+        model_id = shipped if is_shipped(row["model_id"]) else row["model_id"]
         if row["reason"] == ROLLBACK:
             del line[-1:]
-            while line and line[-1] != row["model_id"]:
+            while line and line[-1] != model_id:
                 line.pop()
-        if line[-1:] != [row["model_id"]]:
-            line.append(row["model_id"])
+        if line[-1:] != [model_id]:
+            line.append(model_id)
     return line
 
 
-def champion_id(kind: Kind) -> str | None:
-    """Until an arithmetic model is promoted, the shipped one is that kind's champion."""
-    if line := succession(kind):
-        return line[-1]
-    return shipped_id() if kind == "arithmetic" else None
+def champion_id(kind: Kind) -> str:
+    return succession(kind)[-1]
 
 
-def shipped_id() -> str:
-    return read_manifest(_SHIPPED).model_id
+def is_shipped(model_id: str) -> bool:
+    return "-shipped-" in model_id
 
 
 def prunable_models(keep: int) -> list[Path]:
@@ -96,7 +107,9 @@ def prunable_models(keep: int) -> list[Path]:
         others = [
             folder
             for folder, manifest in models.items()
-            if kind_of(manifest) == kind and folder != _SHIPPED and folder.name not in protected
+            if kind_of(manifest) == kind
+            and folder != _SHIPPED[kind]
+            and folder.name not in protected
         ]
         prunable += others[keep:]
     return prunable
@@ -111,17 +124,10 @@ def delete_model(folder: Path) -> None:
 
 def _find_champion(kind: Kind) -> Path:
     model_id = champion_id(kind)
-    if model_id is None:
-        advice = (
-            "Choose one with `finreason models promote MODEL`."
-            if any(kind_of(manifest) == kind for manifest in stored_models().values())
-            else "Train one with `finreason run`."
-        )
-        raise InputError(f"There is no champion model yet. {advice}")
+    if is_shipped(model_id):
+        return _SHIPPED[kind]
     if model_id in _stored_ids():
         return models_folder() / model_id
-    if kind == "arithmetic" and model_id == shipped_id():
-        return _SHIPPED
     raise CheckpointError(
         f"The champion's checkpoint, {models_folder() / model_id}, is missing. "
         "Restore it, or run `finreason models rollback`."

@@ -20,7 +20,7 @@ def list_by_default(context: typer.Context) -> None:
 @app.command("list")
 def list_models() -> None:
     """List the stored models, the newest first, with their accuracy on their own dev data."""
-    from finreason._registry import champion_id, stored_models
+    from finreason._registry import champion_id, damaged_ids, stored_models
     from finreason.warehouse.reader import fetch
 
     champions = {champion_id("finqa"), champion_id("arithmetic")}
@@ -38,8 +38,8 @@ def list_models() -> None:
         for folder, model in stored_models().items()
     ]
     show_table("", ["model_id", "role", "dataset", "dev", "trained", "MB"], rows)
-    if None in champions:
-        notices.print("There is no champion for questions yet. Train one with `finreason run`.")
+    for model_id in damaged_ids():
+        notices.print(f"{model_id} is damaged. Restore its folder, or delete it.")
 
 
 @app.command()

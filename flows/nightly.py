@@ -5,7 +5,8 @@ from prefect import flow
 from prefect.states import Completed, State
 from pydantic import Field
 
-from finreason._registry import Kind, champion_id
+from finreason._nightly import has_champions_data
+from finreason._registry import Kind
 from finreason.core.errors import FinreasonError
 from finreason.models.profiles import ProfileName
 from finreason.tasks import nightly as tasks
@@ -14,7 +15,10 @@ from finreason.tasks.summary import nightly_summary, publish
 
 logger = logging.getLogger(__name__)
 
-_NO_MODEL = "There is no trained model to check yet. Run `finreason run`, or `pipeline` in the UI."
+_NO_MODEL = (
+    "Only arithmetic was checked: no model has been trained on FinQA here. "
+    "Run `finreason run`, or `pipeline` in the UI."
+)
 
 Tolerance = Annotated[
     float, Field(ge=0, le=1, description="The fall in dev accuracy to overlook: 0.01 is one point.")
@@ -28,7 +32,7 @@ ProblemsProfile = Annotated[
 def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> State[None]:
     """Check the data and the champions, compact the warehouse and rebuild the report."""
     tasks.cancel_missed_runs()
-    has_model = champion_id("finqa") is not None
+    has_model = has_champions_data()
     subjects: list[Kind] = ["finqa", "arithmetic"] if has_model else ["arithmetic"]
     with recorded("The nightly run"):
         faults = []

@@ -51,7 +51,7 @@ _LONGEST_REORDERED = 10  # steps; unfolding shared results doubles the work with
 
 def spelled(literal: str) -> str:
     """FinQA mostly writes a page's 100, the base of a stock index, as the constant."""
-    return "const_100" if literal == "100" else literal
+    return "const_100" if literal in ("100", "100.0", "100.00") else literal
 
 
 def program_of(draft: Draft) -> Program:

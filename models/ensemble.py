@@ -15,7 +15,7 @@ from finreason.models.rmmanr.writer import ProgramWriter
 from finreason.rules.programs.solver import Rows
 
 _POOL = 10
-_NETWORK_WEIGHT = 0.4  # chosen on dev, like the floor
+_NETWORK_WEIGHT = 0.2  # chosen on dev, like the floor
 _FLOOR = math.log(1e-4)  # for a program that one of the two cannot write
 
 

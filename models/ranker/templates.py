@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finreason.core.numbers import literal_value
-from finreason.models.drafts import Argument, Draft, DraftStep, canonical, mentions_in, spelled
+from finreason.models.drafts import Argument, Draft, DraftStep, canonical, mentions_in
 from finreason.rules.programs.language import (
     CONSTANTS,
     OPERATORS,
@@ -89,7 +89,7 @@ def abstracted(draft: Draft) -> tuple[Template, list[int]] | None:
         argument.mention: Argument("const_100")
         for step in draft
         for argument in (step.left, step.right)
-        if argument.mention is not None and spelled(argument.text) == "const_100"
+        if argument.mention is not None and argument.text in ("100", "const_100")
     }
     draft = canonical(_replaced(draft, constants))
     mentions = mentions_in(draft)

@@ -20,7 +20,7 @@ def evaluations_of(model_id):
 def test_only_a_model_that_beats_the_champion_scored_afresh_is_promoted(store_model):
     for name, strong in {"first": False, "better": True, "equal": True, "worse": False}.items():
         store_model(name, strong=strong)
-    assert do(offer_model, "first") == "first"
+    do(promote_model, "first")
     assert do(offer_model, "better") == "better"
     assert do(offer_model, "equal") == "better"
     assert do(offer_model, "worse") == "better"
@@ -35,9 +35,18 @@ def test_only_a_model_that_beats_the_champion_scored_afresh_is_promoted(store_mo
 def test_a_trial_model_never_displaces_a_real_one(store_model, label):
     store_model("real", strong=False)
     store_model("trial", strong=True, **label)
-    do(offer_model, "real")
+    do(promote_model, "real")
     assert do(offer_model, "trial") == "real"
     assert do(promote_model, "trial") == "trial"
+
+
+def test_the_shipped_model_defends_its_title_and_the_views_know_it(store_model):
+    store_model("weak", strong=False)
+    shipped = do(offer_model, "weak")
+    assert shipped != "weak"
+    assert fetch("select model_id from models where is_champion") == [{"model_id": shipped}]
+    do(promote_model, "weak")
+    assert fetch("select model_id from models where is_champion") == [{"model_id": "weak"}]
 
 
 def test_offering_a_model_again_does_not_undo_its_rollback(store_model):
@@ -65,7 +74,7 @@ def test_a_damaged_champion_is_not_replaced_unasked(store_model):
         ("finqa", {}, ""),
         ("mine", {"start_from": "scratch"}, ""),
         ("mine", {"encoder": "another"}, ""),
-        ("mine", {"variant": "rmmanr"}, ""),
+        ("mine", {"variant": "manr"}, ""),
         ("finqa", {"start_from": "tuned"}, "tuned"),
     ],
 )
@@ -81,5 +90,5 @@ def test_own_data_starts_from_the_last_champion_that_it_did_not_make(
 def test_a_real_profile_does_not_start_from_a_smoke_champion(store_model):
     store_model("tiny", strong=False, profile="smoke")
     do(promote_model, "tiny")
-    assert starting_model(TrainingOptions(variant="ranker"), "mine") == ""
+    assert starting_model(TrainingOptions(variant="ranker"), "mine") != "tiny"
     assert starting_model(TrainingOptions(variant="ranker", profile="smoke"), "mine") == "tiny"

@@ -16,7 +16,6 @@ def invoke(line):
     [
         ("train manr --dataset sample --heads 99", "--heads: Input should be less than"),
         ("train metarulegpt --profile smoke --heads 2", "--heads is not a setting of metarulegpt"),
-        ("evaluate", "Train one with `finreason run`"),
         ("evaluate --model nothing", "no model or checkpoint folder called 'nothing'"),
         ("evaluate --model metarulegpt --split dev", "--split is not a setting of metarulegpt"),
         ("evaluate --model metarulegpt --fast --solver metarule", "--solver is not a setting"),

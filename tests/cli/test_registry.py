@@ -3,11 +3,12 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from finreason._registry import champion_id, find_model, shipped_id
+from finreason._registry import champion_id, find_model, is_shipped
 from finreason.cli.registry import app
 from finreason.core.errors import CheckpointError, InputError
 from finreason.models.checkpoint import Manifest, read_manifest, saving_checkpoint
 from finreason.warehouse.reader import fetch
+from finreason.warehouse.writer import record_run
 
 
 def models(*arguments):
@@ -26,11 +27,18 @@ def folder(home):
     return home / "models"
 
 
-def test_an_empty_home_has_the_shipped_model_and_says_what_to_run():
-    assert shipped_id() in models().stdout
-    assert read_manifest(find_model(None, "arithmetic")).system == "metarulegpt"
-    with pytest.raises(InputError, match="finreason run"):
-        find_model(None, "finqa")
+@pytest.mark.parametrize("kind", ["finqa", "arithmetic"])
+def test_in_an_empty_home_the_shipped_models_are_the_champions(kind):
+    manifest = read_manifest(find_model(None, kind))
+    assert is_shipped(manifest.model_id)
+    listed = [line.split()[:2] for line in models().stdout.splitlines()]
+    assert [manifest.model_id, "champion"] in listed
+
+
+def test_an_earlier_releases_shipped_champion_gives_way_to_this_ones():
+    with record_run("promote") as run:
+        run.add("promotions", [{"kind": "finqa", "model_id": "ensemble-shipped-000000"}])
+    assert read_manifest(find_model(None, "finqa")).model_id == champion_id("finqa")
 
 
 def test_a_model_is_found_by_id_system_or_folder_but_only_for_its_kind(folder, tmp_path):
@@ -51,16 +59,20 @@ def test_each_rollback_goes_one_champion_further_back(folder):
     for expected in "cba":
         models("rollback")
         assert find_model(None, "finqa") == folder / expected
-    with pytest.raises(InputError, match="no earlier champion"):
-        models("rollback")
     assert fetch("select model_id from promotions where is_champion") == [{"model_id": "a"}]
     assert ["a", "champion"] in [line.split()[:2] for line in models("list").stdout.splitlines()]
+    models("rollback")
+    assert is_shipped(champion_id("finqa"))
+    with pytest.raises(InputError, match="no earlier champion"):
+        models("rollback")
 
 
 def test_a_damaged_model_is_not_promoted_and_a_lost_champion_can_be_rolled_back(folder):
     (folder / "c/weights").write_text("changed")
     with pytest.raises(CheckpointError, match="damaged"):
         models("promote", "c")
+    (folder / "d/manifest.json").write_text("{")
+    assert "d is damaged" in models().stderr
     models("promote", "a")
     models("promote", "b")
     shutil.rmtree(folder / "b")
@@ -87,4 +99,4 @@ def test_the_arithmetic_champion_rolls_back_to_the_shipped_model(home):
     models("promote", "own")
     assert find_model(None, "arithmetic") == own
     models("rollback", "--kind", "arithmetic")
-    assert read_manifest(find_model(None, "arithmetic")).model_id == shipped_id()
+    assert is_shipped(read_manifest(find_model(None, "arithmetic")).model_id)

@@ -26,7 +26,7 @@ def test_run_prints_the_results_that_it_stored(site, first_run):
         assert title in first_run.stdout
         assert title not in first_run.stderr
     assert "synthetic" in first_run.stdout
-    results = site.sql("from leaderboard join models using (model_id) where is_champion")
+    results = site.sql("from leaderboard where system = 'rmmanr'")
     assert {result["split"] for result in results} == {"dev", "test"}
     for result in results:
         assert f"{result['exe_acc']:.4f}" in first_run.stdout
@@ -139,7 +139,8 @@ def test_only_this_machine_and_the_ui_itself_can_reach_the_api(site, up):
 
 def test_a_damaged_champion_fails_the_nightly_run_and_reaches_a_webhook(site, up, webhook):
     send_failures_to(site, webhook.url)
-    [champion] = site.sql("from models where is_champion")
+    site.command("models promote rmmanr")
+    [champion] = site.sql("from models where is_champion and system = 'rmmanr'")
     weights = next((site.home / "models" / champion["model_id"]).rglob("*.safetensors"))
     weights.write_bytes(weights.read_bytes()[:-1])
 

@@ -5,11 +5,24 @@ WITH mentions AS (
     SELECT commit_number, run_id, model_id, system, profile, dataset FROM stored.evaluations
     UNION ALL BY NAME
     SELECT DISTINCT commit_number, run_id, model_id, system FROM stored.arithmetic_predictions
+),
+
+-- Until a model of its kind is promoted, the champion is the one that came with finreason.
+champions AS (
+    SELECT model_id FROM promotions WHERE is_champion
+    UNION ALL
+    SELECT arg_max(model_id, commit_number)
+    FROM (
+        SELECT *, CASE system WHEN 'metarulegpt' THEN 'arithmetic' ELSE 'finqa' END AS kind
+        FROM mentions
+    )
+    WHERE model_id LIKE '%-shipped-%' AND kind NOT IN (SELECT kind FROM promotions)
+    GROUP BY kind
 )
 
 SELECT
     mentions.* EXCLUDE (commit_number, run_id, is_described),
-    mentions.model_id IN (SELECT model_id FROM promotions WHERE is_champion) AS is_champion,
+    mentions.model_id IN (SELECT model_id FROM champions) AS is_champion,
     min(runs.finished_at) OVER (PARTITION BY mentions.model_id) AS created_at,
     mentions.run_id
 FROM mentions

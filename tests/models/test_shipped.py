@@ -1,0 +1,33 @@
+"""The model in the package. It is never retrained here, so it also guards the checkpoint format."""
+
+from statistics import fmean
+
+import pytest
+
+from finreason import Reasoner
+from finreason._prediction import load_predictor
+from finreason._registry import find_model
+from finreason.rules.programs.scorer import is_correct
+from finreason.warehouse.sources.finqa import read_examples
+
+
+def test_it_is_at_most_25_mb():
+    files = [path for path in find_model(None, "finqa").rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) <= 25_000_000
+
+
+def test_it_answers_the_readmes_question_straight_after_install(request):
+    answer = Reasoner.load().ask(
+        request.config.rootpath / "docs/examples/alder-annual-report.md",
+        "What was the percentage change in net sales from 2024 to 2025?",
+    )
+    assert (answer.answer, answer.formula) == (0.1, "(1452.0 - 1320.0) / 1320.0")
+    # The confidence moves with any change to the features that the weights were trained on.
+    assert answer.confidence == pytest.approx(0.9426, abs=1e-3)
+
+
+def test_it_keeps_its_accuracy_on_finqa_dev(real_data):
+    examples = read_examples(real_data / "finqa/dev.json.gz")[:200]
+    predictions = load_predictor().predict([example.question for example in examples])
+    right = map(is_correct, (prediction.program for prediction in predictions), examples)
+    assert fmean(right) == pytest.approx(0.64, abs=0.011)
