@@ -3,6 +3,9 @@ BIN := .venv/bin
 STAMP := .venv/installed
 LAYERS := cli flows tasks warehouse models rules core
 
+# pip compiles nothing below, so Python must be free to keep what it compiles on first use.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-e2e lint install source-links
 
 run: install

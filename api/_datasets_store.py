@@ -8,12 +8,13 @@ import json
 import re
 import shutil
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Dataset, Example, Gold, Question, Split
-from finreason.core.files import atomic_path, write_text
+from finreason.core.files import atomic_path, file_hash, write_text
 from finreason.core.page import Page
 from finreason.core.settings import home
 
@@ -40,6 +41,16 @@ def kept_files(name: str) -> dict[Split, Path]:
 
 
 def load_dataset(name: str) -> Dataset:
+    """A pipeline's stages get the same object, so that each page is parsed once."""
+    try:
+        version = file_hash(dataset_folder(name) / "prepared.json")
+    except FileNotFoundError:
+        version = ""
+    return _load(name, version)
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, _version: str) -> Dataset:
     stored = _read(name)
     pages = [
         Page(tuple(before), tuple(map(tuple, table)), tuple(after))

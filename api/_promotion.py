@@ -1,6 +1,7 @@
 """How a model becomes champion: by beating the last one on dev, by choice, or by a rollback."""
 
 import logging
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from filelock import FileLock
@@ -63,6 +64,16 @@ def _can_start(options: TrainingOptions, base: Manifest) -> bool:
     is_part = base.system == "ensemble" and options.variant in ("rmmanr", "ranker")
     is_good_enough = base.profile != "smoke" or options.profile == "smoke"
     return (base.system == options.variant or is_part) and is_good_enough
+
+
+def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
+    """Of models that have been evaluated; a tie goes to the earlier."""
+    sql = """
+        select model_id, exe_acc from latest_leaderboard
+        where dataset = ? and split = 'dev' and facts = 'retrieved'
+    """
+    accuracies = {row["model_id"]: row["exe_acc"] for row in fetch(sql, [dataset])}
+    return max(model_ids, key=accuracies.__getitem__)
 
 
 def offer_model(run: Run, model_id: str, progress: Progress = no_progress) -> None:

@@ -8,6 +8,7 @@ import typer
 from finreason.cli import arithmetic, datasets, operations, pipeline, predict, reports, warehouse
 from finreason.cli.console import notices
 from finreason.core.errors import FinreasonError
+from finreason.core.garbage import collect_garbage_rarely
 
 app = typer.Typer(
     help="Answer numerical questions about financial reports with small, auditable programs.",
@@ -27,6 +28,7 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    collect_garbage_rarely()
     # Notices from the layers below arrive through `logging`.
     logger = logging.getLogger("finreason")
     logger.addHandler(_Notices())

@@ -73,8 +73,12 @@ def train(
     recall: Annotated[Recall, _setting("recall")] = "both",
     selector_threshold: Annotated[int, _setting("selector_threshold")] = 1,
     additions: Annotated[bool, _setting("additions")] = True,
+    encoder_layers: Annotated[int | None, _setting("encoder_layers", min=1)] = None,
+    max_tokens: Annotated[int | None, _setting("max_tokens", min=1)] = None,
     epochs: Annotated[int | None, _setting("epochs", min=1)] = None,
     batch_size: Annotated[int | None, _setting("batch_size", min=1)] = None,
+    accumulation: Annotated[int, _setting("accumulation")] = 1,
+    processes: Annotated[int, _setting("processes")] = 1,
     learning_rate: Annotated[float | None, _setting("learning_rate")] = None,
 ) -> None:
     """Train one model and evaluate it. One that beats the champion on dev is promoted."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from finreason.cli.processes import tied_to_parent
+from finreason.core.garbage import collect_garbage_rarely
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Receive, Scope, Send
@@ -64,5 +65,6 @@ def _refuse_other_sites(app: "ASGIApp", origins: list[str], has_password: bool) 
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()
     with tied_to_parent():
         (serve if sys.argv[1] == "server" else work)(*sys.argv[2:])

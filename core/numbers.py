@@ -6,6 +6,7 @@ FinQA's text repeats signed and percent figures in brackets, as in `-23 ( 23 )` 
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from finreason.core.units import CURRENCY, CURRENCY_CODE, PERCENT, SCALE, SCALES, Unit
 
@@ -53,6 +54,7 @@ class Number:
         return self.literal.lstrip("-").rstrip("%")
 
 
+@lru_cache(maxsize=4096)  # the ranker executes the same few operands many times over
 def clean_literal(text: str) -> str:
     """An operand without its commas and spaces. Raises ValueError if it is not a number."""
     literal = text.replace(",", "").replace(" %", "%").strip()
@@ -61,6 +63,7 @@ def clean_literal(text: str) -> str:
     return literal
 
 
+@lru_cache(maxsize=4096)
 def literal_value(text: str) -> float:
     """The value of an operand: `8%` is 0.08. Raises ValueError if it is not a number."""
     literal = clean_literal(text)

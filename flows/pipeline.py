@@ -2,6 +2,7 @@
 
 from prefect import flow
 
+from finreason._promotion import best_on_dev
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import (
     ComputeDevice,
@@ -56,8 +57,8 @@ def pipeline(
                 train, variant, options=options, dataset=dataset, force=force
             )
             evaluate(model_id, split="both", force=force)
-            promote(model_id)
             model_ids.append(model_id)
+        promote(best_on_dev(model_ids, dataset))
 
         trained_id = train_on_gpu_pool(
             train_metarule, "metarulegpt", profile=profile, seed=seed, device=device, force=force

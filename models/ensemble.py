@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 
 from finreason.models.drafts import Proposal, answer_of, canonical
 from finreason.models.ranker.model import Ranked, Ranker, best_answer
-from finreason.models.retriever.model import Evidence
+from finreason.models.retriever.evidence import Evidence
 from finreason.models.rmmanr.writer import ProgramWriter
 from finreason.rules.programs.solver import Rows
 

@@ -24,10 +24,12 @@ from finreason.models.predictor import (
 from finreason.models.ranker.course import RankingCourse
 from finreason.models.ranker.model import Ranker
 from finreason.models.retriever.cache import cached_retriever
-from finreason.models.retriever.model import Lessons, Retriever
+from finreason.models.retriever.evidence import Lessons
+from finreason.models.retriever.model import Retriever
 from finreason.models.training.config import CurvePoint, TrainingConfig
 from finreason.models.training.devices import resolve_device
-from finreason.models.training.loop import Course, Model, train
+from finreason.models.training.loop import Course, Model
+from finreason.models.training.processes import train_in_processes
 from finreason.rules.programs.scorer import is_correct
 from finreason.rules.programs.solver import official_rows
 
@@ -48,7 +50,7 @@ def fit(job: Job, progress: Progress) -> Manifest:
     options, dataset, started = job.options, job.dataset, time.monotonic()
     if not (dataset.splits["train"] and dataset.splits["dev"]):
         raise InputError(f"{dataset.name} needs both train and dev questions. Add more of them.")
-    resolve_device(options.device)  # a missing GPU is reported before any long work
+    resolve_device(options.device, options.processes)  # a missing GPU is reported before long work
     fitter = {"ensemble": _join, "ranker": _fit_ranker}.get(options.variant, _fit_network)
     fitted = fitter(job, progress)
     manifest = Manifest(
@@ -104,7 +106,7 @@ def _fit_ranker(job: Job, progress: Progress) -> _Fitted:
 def _train(
     job: Job, network: Model, course: Course[Model], config: TrainingConfig, progress: Progress
 ) -> tuple[list[CurvePoint], dict[str, float]]:
-    curve = train(
+    curve = train_in_processes(
         network,
         course,
         config,
@@ -134,12 +136,11 @@ def _join(job: Job, progress: Progress) -> _Fitted:
 
 def _retrieve(job: Job, progress: Progress) -> tuple[Retriever, Lessons, Lessons]:
     """Fine-tuning keeps the base's retriever, whose scores the rest of it has learned to read."""
-    train, dev = job.dataset.splits["train"], job.dataset.splits["dev"]
+    train, dev = job.examples, job.dataset.splits["dev"]
     if job.base:
         retriever = Retriever.load(job.base / RETRIEVER)
         return retriever, _lessons(retriever, train), _lessons(retriever, dev)
-    config = job.recipe.retriever
-    retriever, evidence = cached_retriever(job.retriever_folder, job.dataset, config, progress)
+    retriever, evidence = cached_retriever(job, progress)
     return retriever, list(zip(train, evidence, strict=True)), _lessons(retriever, dev)
 
 

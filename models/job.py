@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from finreason.core.errors import InputError
-from finreason.core.example import Dataset
+from finreason.core.example import Dataset, Example
 from finreason.core.files import content_hash, file_hash
 from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import models_folder, training_folder
@@ -44,7 +44,12 @@ class Job:
             name: _tuning(getattr(recipe, name), getattr(base, name), chosen)
             for name in ("training", "ranker_training")
         }
-        return base.model_copy(update=schedules)
+        return base.model_copy(update=schedules | {"max_questions": recipe.max_questions})
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        """What it is trained on."""
+        return self.dataset.splits["train"][: self.recipe.max_questions]
 
     @cached_property
     def _base(self) -> Manifest | None:
@@ -93,7 +98,8 @@ class Job:
 
     @property
     def retriever_folder(self) -> Path:
-        return training_folder() / f"retriever-{self._hash(self.config['retriever'])}"
+        digest = self._hash(self.config["retriever"], self.recipe.max_questions)
+        return training_folder() / f"retriever-{digest}"
 
     def _hash(self, *values: object) -> str:
         data = self.dataset.name, self.dataset.content_hash

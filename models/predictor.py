@@ -15,7 +15,8 @@ from finreason.models.calibration import Calibration
 from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.models.drafts import Proposal, RowReader, operands_of, program_of
 from finreason.models.ranker.model import Ranker
-from finreason.models.retriever.model import Evidence, Retriever
+from finreason.models.retriever.evidence import Evidence
+from finreason.models.retriever.model import Retriever
 from finreason.models.training.config import Device
 from finreason.models.training.devices import resolve_device
 from finreason.rules.programs.prediction import Prediction

@@ -16,6 +16,8 @@ Variant = Literal["rmmanr", "rmnr", "manr", "baseline", "ranker", "ensemble"]
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _ROBERTA_LARGE = "FacebookAI/roberta-large"
+_ENCODER_CHOICES = {"encoder", "encoder_layers", "max_tokens"}
+_LEAST_TOKENS = 32
 
 
 class TrainingOptions(Config):
@@ -35,8 +37,20 @@ class TrainingOptions(Config):
     )
     additions: bool = Field(default=True, description="Use the profile's additions to the paper.")
     encoder: str = Field(default="", description="A Hugging Face encoder's name or folder.")
+    encoder_layers: int = Field(
+        default=0, ge=0, description="How many of the encoder's first layers to keep."
+    )
+    max_tokens: int = Field(
+        default=0, ge=0, description="The encoder's longest input, question and facts together."
+    )
     epochs: int = Field(default=0, ge=0, description="Passes over the training set.")
     batch_size: int = Field(default=0, ge=0, description="Questions in a batch.")
+    accumulation: int = Field(
+        default=1, ge=1, description="Batches whose gradients are added up for each step."
+    )
+    processes: int = Field(
+        default=1, ge=1, le=64, description="Train by DDP in this many processes, one for each GPU."
+    )
     learning_rate: float = Field(
         default=0, ge=0, description="The peak rate; the encoder's follows it."
     )
@@ -51,7 +65,7 @@ class TrainingOptions(Config):
     @property
     def sets_shape(self) -> bool:
         """Whether any choice changes the network itself, which rules out fine-tuning."""
-        shape = {"encoder", "heads", "recall", "selector_threshold", "additions"}
+        shape = {"heads", "recall", "selector_threshold", "additions", *_ENCODER_CHOICES}
         return bool(self.model_dump(include=shape, exclude_defaults=True))
 
 
@@ -67,6 +81,7 @@ class Recipe(Config):
     training: TrainingConfig
     ranker: RankerConfig
     ranker_training: TrainingConfig
+    max_questions: int | None = None  # to train on, from the start of the split
 
 
 def smoke() -> Recipe:
@@ -76,6 +91,7 @@ def smoke() -> Recipe:
         training=TrainingConfig(epochs=1, batch_size=32, learning_rate=1e-2),
         ranker=RankerConfig(members=2, width=32),
         ranker_training=TrainingConfig(epochs=4, batch_size=16, learning_rate=5e-3),
+        max_questions=600,
     )
 
 
@@ -96,7 +112,7 @@ def cpu() -> Recipe:
         retriever=BoostingConfig(trees=400, learning_rate=0.05),
         rmmanr=_minilm(layers=2, fact_threshold=0.1, max_tokens=160),
         training=TrainingConfig(
-            epochs=5, batch_size=16, learning_rate=2e-3, encoder_learning_rate=3e-4
+            epochs=6, batch_size=16, learning_rate=2e-3, encoder_learning_rate=3e-4
         ),
         ranker=RankerConfig(members=9),
         ranker_training=_ranker_training(epochs=10),
@@ -188,6 +204,8 @@ def resolve_recipe(options: TrainingOptions) -> Recipe:
 def _network_changes(options: TrainingOptions) -> dict[str, Any]:
     if options.recall == "none" and options.variant == "rmnr":
         raise InputError("rmnr without recall is the baseline. Train `baseline` instead.")
+    if 0 < options.max_tokens < _LEAST_TOKENS:
+        raise InputError(f"--max-tokens leaves no room for facts. Give at least {_LEAST_TOKENS}.")
     both = {
         "recall": options.recall,
         "heads": options.heads,
@@ -199,8 +217,7 @@ def _network_changes(options: TrainingOptions) -> dict[str, Any]:
         "manr": {"recall": None, "heads": options.heads},
     }
     changes = modules.get(options.variant, both)
-    if options.encoder:
-        changes["encoder"] = options.encoder
+    changes |= options.model_dump(include=_ENCODER_CHOICES, exclude_defaults=True)
     if not options.additions:
         changes["additions"] = Additions.none()
     return changes
@@ -211,6 +228,8 @@ def _with_choices(training: TrainingConfig, options: TrainingOptions) -> Trainin
         "device": options.device,
         "epochs": options.epochs or training.epochs,
         "batch_size": options.batch_size or training.batch_size,
+        "accumulation": options.accumulation,
+        "processes": options.processes,
     }
     training = training.model_copy(update=changes)
     return training.at_rate(options.learning_rate) if options.learning_rate else training

@@ -9,7 +9,7 @@ from finreason.core.example import Answer
 from finreason.models.boosting import Floats
 from finreason.models.drafts import Argument, Draft, answer_of, spelled, usable_rows
 from finreason.models.ranker.templates import Template
-from finreason.models.retriever.model import Evidence
+from finreason.models.retriever.evidence import Evidence
 from finreason.rules.programs.solver import Rows
 
 CANDIDATES = 80

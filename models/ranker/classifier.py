@@ -12,7 +12,7 @@ from scipy.special import expit, log_softmax
 
 from finreason.core.numbers import looks_like_year
 from finreason.models.boosting import Floats
-from finreason.models.retriever.model import Evidence
+from finreason.models.retriever.evidence import Evidence
 from finreason.models.retriever.words import term_of
 
 _TOKEN = re.compile(r"[a-z]+|\d+(?:\.\d+)?|%")

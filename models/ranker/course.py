@@ -18,7 +18,7 @@ from finreason.models.ranker.features import Sheet, describe
 from finreason.models.ranker.model import Ranker, collate
 from finreason.models.ranker.network import Batch, Committee
 from finreason.models.ranker.templates import Template, abstracted
-from finreason.models.retriever.model import Lessons
+from finreason.models.retriever.evidence import Lessons
 from finreason.models.tensors import padded
 from finreason.rules.programs.solver import official_rows
 

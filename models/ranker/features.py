@@ -11,7 +11,7 @@ from scipy.special import expit
 from finreason.models.boosting import Floats
 from finreason.models.ranker.candidates import Candidate
 from finreason.models.ranker.classifier import question_words
-from finreason.models.retriever.model import Evidence
+from finreason.models.retriever.evidence import Evidence
 from finreason.models.retriever.relations import relations
 from finreason.models.retriever.words import terms
 

@@ -18,7 +18,7 @@ from finreason.models.ranker.config import RankerConfig
 from finreason.models.ranker.features import Sheet, describe
 from finreason.models.ranker.network import Batch, Committee
 from finreason.models.ranker.templates import Template, template_of
-from finreason.models.retriever.model import Evidence
+from finreason.models.retriever.evidence import Evidence
 from finreason.models.tensors import padded
 from finreason.models.weights import load_weights, save_weights
 from finreason.rules.programs.solver import Rows

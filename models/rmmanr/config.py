@@ -19,6 +19,7 @@ class Additions(Config):
     pointer_relations: bool = True  # an operand's own features and its relation to those chosen
     residual_recall: bool = True  # recall is added to g, where the paper replaces g
     canonical_programs: bool = True  # sums and products are taught in one order
+    beam_search: bool = True  # a module writes several programs, and their answers are pooled
 
     @classmethod
     def none(cls) -> "Additions":

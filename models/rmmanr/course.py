@@ -11,8 +11,8 @@ from torch import Tensor
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
 from finreason.models.drafts import canonical, gold_draft, mentions_in, program_of
+from finreason.models.retriever.evidence import Evidence, Lessons
 from finreason.models.retriever.features import number_feature_count
-from finreason.models.retriever.model import Evidence, Lessons
 from finreason.models.rmmanr.batches import collate_inputs, collate_targets, length_buckets
 from finreason.models.rmmanr.config import RmmanrConfig
 from finreason.models.rmmanr.encoder import new_encoder, prepare_for_training

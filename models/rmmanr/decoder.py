@@ -1,10 +1,8 @@
 """The RM and MA modules: each writes a program, an operator and then its operands, until EOF.
 
-One loop serves to score a given program and to write the likeliest, so both obey the same masks,
-and only well-formed programs have any probability.
+Scoring a given program here and searching for the likeliest (search.py) obey the same masks, so
+only well-formed programs have any probability.
 """
-
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,16 +13,7 @@ from finreason.models.rmmanr.parts import Generator, MultiHeadReasoning, Reasoni
 from finreason.models.rmmanr.pointer import PointerRelations
 from finreason.models.rmmanr.symbols import EOF, FIRST_CELL, MAX_STEPS
 
-_IMPOSSIBLE = -1e4
-
-
-class Decoded(NamedTuple):
-    symbols: Tensor  # (B, MAX_STEPS, 3), padded with EOF
-    log_probability: Tensor  # (B,)
-
-    @property
-    def steps(self) -> Tensor:
-        return (self.symbols[..., 0] != EOF).sum(1)
+IMPOSSIBLE = -1e4
 
 
 class Decoder(nn.Module):
@@ -50,48 +39,40 @@ class Decoder(nn.Module):
         self.pointer = PointerRelations(width, number_features) if relate else None
         self._gru_layers, self._operators_see_facts = config.gru_layers, operators_see_facts
 
-    def forward(
-        self, encoded: Encoded, symbols: Tensor | None = None, equals: Tensor | None = None
-    ) -> Decoded:
-        """Score the programs in `symbols`, or without them write the greedy ones."""
-        described = self.pointer.describe(encoded) if self.pointer else encoded.option_kinds
-        memory = Memory.new(encoded, self.start, self.constants, described, self._gru_layers)
-        written = memory.members.new_full((len(encoded.h), MAX_STEPS, 3), EOF)
+    def forward(self, encoded: Encoded, symbols: Tensor, equals: Tensor) -> Tensor:
+        """(B,): the log probability of the programs in `symbols`."""
+        memory = self.new_memory(encoded)
         total = torch.zeros_like(memory.members, dtype=torch.float32)
         for step in range(MAX_STEPS):
-            members, chances = memory.members, self._operator_chances(memory, step)
-            memory.operator = chances.argmax(1) if symbols is None else symbols[members, step, 0]
-            written[members, step, 0] = memory.operator
+            members, chances = memory.members, self.operator_chances(memory, step)
+            memory.operator = symbols[members, step, 0]
             total = total.index_add(0, members, chances.gather(1, memory.operator[:, None])[:, 0])
             memory.drop_finished()
             if not len(members := memory.members):
                 break
             memory.e = self.operators[memory.operator]
             for side in (0, 1):
-                g, chances = self._operand_chances(memory, side)
-                if symbols is None or equals is None:
-                    score, operand = chances.max(1)
-                else:  # any mention of the right value will do
-                    score = chances.masked_fill(
-                        ~equals[members, step, side], _IMPOSSIBLE
-                    ).logsumexp(1)
-                    operand = symbols[members, step, side + 1]
+                g, chances = self.operand_chances(memory, side)
+                # Any mention of the right value will do.
+                score = chances.masked_fill(~equals[members, step, side], IMPOSSIBLE).logsumexp(1)
                 if side == 1:  # a table operator's second operand is always `none`
-                    operand = torch.where(memory.on_row, written[members, step, 1], operand)
                     score = score * ~memory.on_row
-                written[members, step, side + 1] = operand
                 total = total.index_add(0, members, score)
-                memory.choose(operand, encoded)
+                memory.choose(symbols[members, step, side + 1], encoded)
             if step < MAX_STEPS - 1:
                 memory.write(step, g)
-        return Decoded(written, total)
+        return total
 
-    def _operator_chances(self, memory: Memory, step: int) -> Tensor:
+    def new_memory(self, encoded: Encoded) -> Memory:
+        described = self.pointer.describe(encoded) if self.pointer else encoded.option_kinds
+        return Memory.new(encoded, self.start, self.constants, described, self._gru_layers)
+
+    def operator_chances(self, memory: Memory, step: int) -> Tensor:
         mask = memory.is_token if self._operators_see_facts else memory.is_question
         logits = self.generator["operators"](self._guide("operators", memory, mask), self.operators)
         return _log_softmax(logits, memory.allowed_operators(step))
 
-    def _operand_chances(self, memory: Memory, side: int) -> tuple[Tensor, Tensor]:
+    def operand_chances(self, memory: Memory, side: int) -> tuple[Tensor, Tensor]:
         g = self._guide("operands", memory, memory.is_token)
         logits = self.generator["operands"](g, memory.operands)
         if self.pointer:
@@ -135,4 +116,4 @@ class MultiHeadModule(Decoder):
 
 
 def _log_softmax(logits: Tensor, allowed: Tensor) -> Tensor:
-    return logits.float().masked_fill(~allowed, _IMPOSSIBLE).log_softmax(1)
+    return logits.float().masked_fill(~allowed, IMPOSSIBLE).log_softmax(1)

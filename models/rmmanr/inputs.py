@@ -18,7 +18,7 @@ from finreason.core.numbers import literal_value
 from finreason.core.page import Fact
 from finreason.models.boosting import Floats
 from finreason.models.drafts import Argument, spelled, usable_rows
-from finreason.models.retriever.model import Evidence
+from finreason.models.retriever.evidence import Evidence
 from finreason.models.retriever.relations import relations
 from finreason.models.rmmanr.config import RmmanrConfig
 from finreason.rules.programs.solver import Rows
@@ -43,6 +43,7 @@ class Option(NamedTuple):
 @dataclass(frozen=True)
 class Input:
     evidence: Evidence
+    rows: Rows
     token_ids: list[int]
     question_length: int
     token_features: Floats  # (tokens, TOKEN_FEATURES)
@@ -83,6 +84,7 @@ class InputBuilder:
         scores = evidence.number_scores[mentions, None]
         return Input(
             evidence,
+            rows,
             token_ids,
             len(question.token_ids) + 2,
             _token_features(evidence, question, pieces),

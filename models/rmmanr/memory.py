@@ -28,10 +28,13 @@ class Encoded(NamedTuple):
     option_is_zero: Tensor  # (B, O)
     relations: Tensor  # (B, N, O, RELATIONS)
 
+    def of(self, members: list[int]) -> "Encoded":
+        return Encoded(*(part[members] for part in self))
+
 
 @dataclass
 class Memory:
-    """Each tensor has a row for each question whose program is still being written.
+    """Each tensor has a row for each program that is still being written.
 
     `operands` is the memory register: the embedding of `#n` is masked until step n is done, and
     is then the decoder's output at that step.
@@ -84,8 +87,11 @@ class Memory:
         """Most programs are short, so this halves a decoder's work."""
         going = (self.operator != EOF).nonzero()[:, 0]
         if len(going) < len(self.members):
-            for field in fields(self):
-                setattr(self, field.name, getattr(self, field.name).index_select(0, going))
+            self.keep(going)
+
+    def keep(self, rows: Tensor) -> None:
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name).index_select(0, rows))
 
     @property
     def on_row(self) -> Tensor:

@@ -8,7 +8,7 @@ from transformers import PreTrainedModel
 
 from finreason.models.retriever.query import CUES
 from finreason.models.rmmanr.config import RmmanrConfig
-from finreason.models.rmmanr.decoder import Decoded, MultiHeadModule, RecallModule
+from finreason.models.rmmanr.decoder import MultiHeadModule, RecallModule
 from finreason.models.rmmanr.inputs import ROW, TOKEN_FEATURES
 from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.parts import Selector
@@ -98,15 +98,4 @@ class Rmmanr(nn.Module):
         """(B,): of the given programs, averaged over the modules."""
         modules = self.decoders.values()
         scored = [module(encoded, targets["symbols"], targets["equals"]) for module in modules]
-        return torch.stack([decoded.log_probability for decoded in scored]).mean(0)
-
-    def write(self, encoded: Encoded) -> Decoded:
-        """The greedy programs, from the module that the Selector picks for each question."""
-        first, *second = (module(encoded) for module in self.decoders.values())
-        if not second:
-            return first
-        keep = self.selector.keeps_recall(first.steps)
-        return Decoded(
-            torch.where(keep[:, None, None], first.symbols, second[0].symbols),
-            torch.where(keep, first.log_probability, second[0].log_probability),
-        )
+        return torch.stack(scored).mean(0)

@@ -97,5 +97,5 @@ class Selector:
     def __init__(self, threshold: int) -> None:
         self.threshold = threshold
 
-    def keeps_recall(self, recall_steps: Tensor) -> Tensor:
+    def keeps_recall(self, recall_steps: int) -> bool:
         return recall_steps <= self.threshold

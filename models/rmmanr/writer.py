@@ -1,27 +1,34 @@
 """Runs a trained RMMANR over evidence: to write programs, or to judge other systems' programs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
 import torch
 from pydantic import BaseModel
 from tokenizers import Tokenizer
+from torch import nn
 
-from finreason.models.drafts import Draft, Proposal
-from finreason.models.retriever.model import Evidence
+from finreason.core.example import Answer
+from finreason.models.drafts import Draft, Proposal, answer_of
+from finreason.models.retriever.evidence import Evidence
 from finreason.models.rmmanr.batches import collate_inputs, collate_targets
 from finreason.models.rmmanr.config import RmmanrConfig
+from finreason.models.rmmanr.decoder import Decoder
 from finreason.models.rmmanr.encoder import load_encoder_shape, save_encoder_shape
 from finreason.models.rmmanr.inputs import Input, InputBuilder
 from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.model import Rmmanr
+from finreason.models.rmmanr.search import Written, search
 from finreason.models.rmmanr.symbols import to_draft, to_target
 from finreason.models.weights import load_weights, save_weights
 from finreason.rules.programs.solver import Rows
 
 _SHAPE = "rmmanr.json"
 _BATCH_SIZE = 32
+_BEAM_WIDTH = 5
 
 
 class _Shape(BaseModel):
@@ -59,11 +66,22 @@ class ProgramWriter:
             yield members, self.network.encode(self._on_device(batch))
 
     def decode(self, inputs: Sequence[Input], encoded: Encoded) -> list[Proposal]:
-        symbols, scores = (part.tolist() for part in self.network.write(encoded))
-        return [
-            Proposal(to_draft(own, source), math.exp(score), source.facts_read, source.facts_cut)
-            for source, own, score in zip(inputs, symbols, scores, strict=True)
-        ]
+        """For each question, the program of the module that the Selector picks."""
+        first, *second = self.network.decoders.values()
+        proposals = self._module_proposals(first, inputs, encoded)
+        keeps = self.network.selector.keeps_recall
+        passed_on = [place for place, own in enumerate(proposals) if not keeps(len(own.draft))]
+        if second and passed_on:
+            rest = [inputs[place] for place in passed_on], encoded.of(passed_on)
+            for place, own in zip(passed_on, self._module_proposals(second[0], *rest), strict=True):
+                proposals[place] = own
+        return proposals
+
+    def _module_proposals(
+        self, module: nn.Module, inputs: Sequence[Input], encoded: Encoded
+    ) -> list[Proposal]:
+        width = _BEAM_WIDTH if self.network.config.additions.beam_search else 1
+        return list(map(best_proposal, search(cast(Decoder, module), encoded, width), inputs))
 
     def judge(
         self, inputs: Sequence[Input], encoded: Encoded, drafts: Sequence[Sequence[Draft]]
@@ -79,7 +97,7 @@ class ProgramWriter:
         if targets:
             owners = [member for member, _ in targets]
             batch = collate_targets(list(targets.values()), encoded.option_kinds.shape[1])
-            repeated = Encoded(*(part[owners] for part in encoded))
+            repeated = encoded.of(owners)
             judged = self.network.log_probability(repeated, self._on_device(batch)).tolist()
             for (member, place), score in zip(targets, judged, strict=True):
                 scores[member][place] = score
@@ -102,3 +120,14 @@ class ProgramWriter:
         network = Rmmanr(encoder, shape.config, shape.number_features)
         load_weights(network, folder)
         return cls(network.eval(), tokenizer)
+
+
+def best_proposal(beam: Sequence[Written], source: Input) -> Proposal:
+    """The likeliest program for the likeliest answer. One that cannot run is a last resort."""
+    drafts = [to_draft(written.symbols, source) for written in beam]
+    answers = [answer_of(draft, source.rows) for draft in drafts]
+    belief: dict[Answer | None, float] = defaultdict(float)
+    for answer, written in zip(answers, beam, strict=True):
+        belief[answer] += 0 if answer is None else math.exp(written.log_probability)
+    best = max(belief, key=belief.__getitem__)
+    return Proposal(drafts[answers.index(best)], belief[best], source.facts_read, source.facts_cut)

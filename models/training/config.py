@@ -15,12 +15,12 @@ class TrainingConfig(Config):
     learning_rate: PositiveFloat
     encoder_learning_rate: PositiveFloat | None = None  # for parameters under `encoder.`
     accumulation: PositiveInt = 1  # batches in one optimiser step, on each process
+    processes: PositiveInt = 1
     betas: tuple[float, float] = (0.9, 0.999)
     weight_decay: float = 0.01
     max_gradient_norm: PositiveFloat = 1.0
-    warmup: float = Field(
-        default=0.05, ge=0, le=1
-    )  # this and the next are shares of the whole training
+    # These two are shares of the whole training.
+    warmup: float = Field(default=0.05, ge=0, le=1)
     decay_from: float = Field(default=0.05, ge=0, le=1)  # flat until here, then linear to zero
     halve_every: PositiveInt | None = None  # epochs
     stop_at: float | None = None  # a dev score that ends training early

@@ -64,7 +64,7 @@ def train(
             raise
         raise FinreasonError(
             f"Training ran out of memory with batches of {config.batch_size}. "
-            "Lower --batch-size, or use a smaller profile or encoder."
+            "Lower --batch-size and raise --accumulation, or use a smaller profile or encoder."
         ) from error
 
 
@@ -78,9 +78,8 @@ class _Trainer:
         self.collate, self.config, self.seed = course.collate, config, seed
         device = resolve_device(config.device)
         self.use_bf16 = config.bf16 and device == "cuda" and torch.cuda.is_bf16_supported()
-        AcceleratorState._reset_state(
-            True
-        )  # or it keeps the device of this process's last training
+        # Or it keeps the device of this process's last training.
+        AcceleratorState._reset_state(reset_partial_state=True)
         self.accelerator = Accelerator(
             cpu=device == "cpu",
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],

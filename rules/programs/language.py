@@ -18,6 +18,7 @@ MAX_STEPS = 100
 MAX_CHARACTERS = 20_000
 MAX_OPERAND_CHARACTERS = 1_000
 
+_REFERENCE = re.compile(r"#[0-9]{1,3}")
 _OPERATOR = rf"(?ai:({'|'.join(OPERATORS)}))\("
 _STEP_START = re.compile(rf"(?:^|(?<=\))\s*+,)\s*+{_OPERATOR}")
 _INNER_STEP = re.compile(rf"(?<=[(,])\s*+{_OPERATOR}([^()]*+\))(?=\s*+[,)])")
@@ -101,7 +102,7 @@ def program_tokens(program: Program) -> list[str]:
 
 def referenced_step(operand: str) -> int | None:
     """The n of `#n`; None for any other operand."""
-    return int(operand[1:]) if re.fullmatch(r"#[0-9]{1,3}", operand) else None
+    return int(operand[1:]) if operand[:1] == "#" and _REFERENCE.fullmatch(operand) else None
 
 
 def operand_literal(operand: str) -> str:

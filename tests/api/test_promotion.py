@@ -1,7 +1,10 @@
 import pytest
 
-from finreason._promotion import offer_model, promote_model, roll_back, starting_model
-from finreason._registry import champion_id
+from finreason._datasets import load_dataset
+from finreason._evaluation import evaluate_model
+from finreason._promotion import best_on_dev, offer_model, promote_model, roll_back, starting_model
+from finreason._registry import champion_id, find_model
+from finreason.models.checkpoint import open_checkpoint
 from finreason.models.profiles import TrainingOptions
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
@@ -29,6 +32,15 @@ def test_only_a_model_that_beats_the_champion_scored_afresh_is_promoted(store_mo
 
     do(offer_model, "worse")
     assert evaluations_of("better") == 3, "the same contest is not held twice"
+
+
+def test_the_best_of_a_pipelines_models_is_found_on_dev_and_a_tie_goes_to_the_first(store_model):
+    names = {"weak": False, "strong": True, "equal": True}
+    for name, strong in names.items():
+        store_model(name, strong=strong)
+        dataset = load_dataset(open_checkpoint(find_model(name, "finqa")).dataset)
+        do(evaluate_model, name, dataset)
+    assert best_on_dev(list(names), dataset.name) == "strong"
 
 
 @pytest.mark.parametrize("label", [{"dataset": "sample"}, {"profile": "smoke"}])

@@ -135,6 +135,15 @@ def test_an_ensemble_follows_a_retrained_part_and_forcing_it_redoes_the_other(mo
     assert saved()[2] > saved()[1]
 
 
+def test_rmmanr_trains_in_two_processes_with_accumulation(models, home):
+    def steps(model_id):
+        return open_checkpoint(home / "models" / model_id).curve[0].step
+
+    model_id = train("rmmanr", processes=2, accumulation=2)
+    assert (steps(models["rmmanr"]), steps(model_id)) == (7, 2)  # of 7 batches
+    assert len(load_predictor(model_id).predict([DATASET.splits["dev"][0].question])) == 1
+
+
 def test_repeated_ids_are_refused_by_name(tmp_path):
     example = DATASET.splits["dev"][0]
     write_examples(tmp_path / "twice.json", [example, example])

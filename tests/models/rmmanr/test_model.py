@@ -1,18 +1,29 @@
 """Untrained networks: what must hold whatever the weights are."""
 
+import math
+
 import pytest
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
+from torch.nn.functional import one_hot
 
 from finreason.core.example import Question
 from finreason.core.page import Page
 from finreason.models.drafts import Argument, DraftStep, program_of
 from finreason.models.profiles import TrainingOptions, resolve_recipe
-from finreason.models.retriever.model import train_retriever
+from finreason.models.retriever.training import train_retriever
 from finreason.models.rmmanr.course import starting_writer
 from finreason.models.rmmanr.inputs import NUMBER, InputBuilder
 from finreason.models.rmmanr.parts import Selector
-from finreason.rules.programs.language import TABLE_OPERATORS, referenced_step
+from finreason.models.rmmanr.search import Written, search
+from finreason.models.rmmanr.symbols import FIRST_OPTION, FIXED_OPERANDS, to_draft
+from finreason.models.rmmanr.writer import best_proposal
+from finreason.rules.programs.language import (
+    OPERATORS,
+    TABLE_OPERATORS,
+    program_text,
+    referenced_step,
+)
 from finreason.rules.programs.solver import official_rows
 from finreason.rules.questions import sample_dataset
 
@@ -68,17 +79,45 @@ def test_each_variant_has_its_own_parts(untrained, options, recalls, heads):
 @pytest.mark.parametrize("seed", range(6))
 def test_every_program_is_well_formed_and_scores_as_it_was_written(untrained, seed):
     writer, inputs, encoded = untrained(seed, variant=["rmnr", "manr"][seed % 2])
-    proposals = writer.decode(inputs, encoded)
-    judged = writer.judge(inputs, encoded, [[proposal.draft] for proposal in proposals])
-    for source, proposal, (score,) in zip(inputs, proposals, judged, strict=True):
-        program = program_of(proposal.draft)
-        assert program
-        assert "greater" not in [step.operator for step in program[:-1]]
-        for index, (operator, left, right) in enumerate(program):
-            assert (left in rows_of(source.evidence)) == (operator in TABLE_OPERATORS)
-            assert all((referenced_step(o) or 0) < index for o in (left, right) if o[0] == "#")
-        # Judging also credits other mentions of the same value.
-        assert torch.tensor(score).exp() >= proposal.belief * 0.999
+    (module,) = writer.network.decoders.values()
+    beams = search(module, encoded, width=3)
+    assert max(map(len, beams)) > 1
+    for member, (source, beam) in enumerate(zip(inputs, beams, strict=True)):
+        assert len({repr(written.symbols) for written in beam}) == len(beam)
+        symbols = torch.tensor([written.symbols for written in beam])
+        exactly = one_hot(symbols[..., 1:], FIRST_OPTION + encoded.option_kinds.shape[1]).bool()
+        scores = module(encoded.of([member] * len(beam)), symbols, exactly)
+        assert scores.tolist() == pytest.approx([own.log_probability for own in beam], abs=1e-3)
+        assert scores.min() > -1000
+        for program in (program_of(to_draft(written.symbols, source)) for written in beam):
+            assert program
+            assert "greater" not in [step.operator for step in program[:-1]]
+            for index, (operator, left, right) in enumerate(program):
+                assert (left in source.rows) == (operator in TABLE_OPERATORS)
+                assert all((referenced_step(o) or 0) < index for o in (left, right) if o[0] == "#")
+
+
+def test_a_beam_of_one_takes_the_likeliest_first_operator(untrained):
+    writer, _, encoded = untrained(variant="manr")
+    module = writer.network.decoders["multi_head"]
+    likeliest = module.operator_chances(module.new_memory(encoded), 0).argmax(1).tolist()
+    assert [only.symbols[0][0] for (only,) in search(module, encoded, width=1)] == likeliest
+
+
+def test_programs_with_one_answer_pool_their_chances_and_a_broken_one_is_passed_over(untrained):
+    def written(chance, *steps):
+        symbols = [[OPERATORS.index(op), *map(FIXED_OPERANDS.index, both)] for op, *both in steps]
+        return Written(symbols, math.log(chance))
+
+    beam = [
+        written(0.4, ("subtract", "const_1", "const_1"), ("divide", "const_1", "#0")),
+        written(0.25, ("add", "const_1", "const_2")),
+        written(0.2, ("add", "const_2", "const_2")),
+        written(0.1, ("multiply", "const_2", "const_2")),
+    ]
+    best = best_proposal(beam, untrained()[1][0])
+    assert program_text(program_of(best.draft)) == "add(const_2, const_2)"
+    assert best.belief == pytest.approx(0.3)
 
 
 def test_a_memory_cell_is_masked_until_its_step_is_done(untrained):
@@ -92,22 +131,22 @@ def test_a_memory_cell_is_masked_until_its_step_is_done(untrained):
 
 @pytest.mark.parametrize("threshold", [1, 2])
 def test_the_selector_keeps_short_recall_programs(threshold):
-    kept = Selector(threshold).keeps_recall(torch.tensor([1, 2, 3]))
-    assert kept.tolist() == [True, threshold == 2, False]
+    kept = map(Selector(threshold).keeps_recall, [1, 2, 3])
+    assert list(kept) == [True, threshold == 2, False]
 
 
 def test_rmmanr_routes_each_question_through_the_selector(untrained):
     routes = set()
     for seed in range(8):
-        writer, _, encoded = untrained(seed)
-        recall, multi_head = (module(encoded) for module in writer.network.decoders.values())
-        chosen = writer.network.write(encoded)
-        for index, steps in enumerate(recall.steps.tolist()):
-            source = recall if steps == 1 else multi_head
-            length = source.steps[index]
-            assert chosen.steps[index] == length
-            assert chosen.symbols[index, :length].equal(source.symbols[index, :length])
-            routes.add(steps == 1)
+        writer, inputs, encoded = untrained(seed, additions=False)
+        recall, multi_head = (
+            [to_draft(own.symbols, source) for (own,), source in zip(beams, inputs, strict=True)]
+            for beams in (search(module, encoded, 1) for module in writer.network.decoders.values())
+        )
+        for index, chosen in enumerate(writer.decode(inputs, encoded)):
+            is_short = len(recall[index]) == 1
+            assert chosen.draft == (recall if is_short else multi_head)[index]
+            routes.add(is_short)
     assert routes == {True, False}
 
 

@@ -1,4 +1,4 @@
-"""A tiny course for the loop's tests. As a script: FOLDER [STEP AT WHICH TO BE KILLED]."""
+"""A tiny course for the loop's tests. As a script: FOLDER STEP_AT_WHICH_TO_BE_KILLED."""
 
 import os
 import signal
@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
 
 from finreason.models.training import loop
 from finreason.models.training.config import TrainingConfig
+from finreason.models.training.processes import train_in_processes
 
 
 class Line(torch.nn.Module):
@@ -41,14 +41,14 @@ def run(folder, course=None, dropout=0.0, progress=loop.no_progress, **settings)
     defaults = {"epochs": 3, "batch_size": 4, "learning_rate": 0.05, "device": "cpu"}
     config = TrainingConfig(**defaults | settings)
     course = course or Course()
-    curve = loop.train(
+    curve = train_in_processes(
         model, course, config, seed=0, state_folder=folder, activity="", progress=progress
     )
     return model.state_dict(), curve
 
 
 if __name__ == "__main__":
-    folder, steps_left = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else -1
+    folder, steps_left = Path(sys.argv[1]), int(sys.argv[2])
     loop.SECONDS_BETWEEN_SAVES = 0
 
     def count_down(*_):
@@ -57,5 +57,4 @@ if __name__ == "__main__":
         if steps_left == 0:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    weights, _ = run(folder, dropout=0.2 if sys.argv[2:] else 0.0, progress=count_down)
-    save_file(weights, folder / f"process-{os.environ.get('RANK')}.safetensors")
+    run(folder, dropout=0.2, progress=count_down)

@@ -1,20 +1,19 @@
-import os
-import runpy
 import signal
-import socket
 import subprocess
 import sys
+from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
 import torch
-from safetensors.torch import load_file
 
 from finreason.core.errors import FinreasonError, InputError
 from finreason.models.profiles import paper
 
-SCRIPT = str(Path(__file__).with_name("regression.py"))
-run, Course = map(runpy.run_path(SCRIPT).get, ("run", "Course"))
+SCRIPT = Path(__file__).with_name("regression.py")
+sys.path.append(str(SCRIPT.parent))  # for the training processes too, which must import it
+run, Course = attrgetter("run", "Course")(import_module("regression"))
 
 
 def test_after_sigkill_it_resumes_to_the_same_weights(tmp_path):
@@ -29,16 +28,18 @@ def test_after_sigkill_it_resumes_to_the_same_weights(tmp_path):
 
 
 def test_two_processes_learn_what_one_does_with_accumulation(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    shared = os.environ | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "WORLD_SIZE": "2"}
-    shared |= {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "OMP_NUM_THREADS": "1"}
-    command = [sys.executable, SCRIPT, tmp_path]
-    processes = [subprocess.Popen(command, env=shared | {"RANK": n, "LOCAL_RANK": n}) for n in "01"]
-    assert [process.wait(300) for process in processes] == [0, 0]
+    reports = []
+    together, _ = run(tmp_path / "together", processes=2, progress=lambda *a: reports.append(a))
     alone, _ = run(tmp_path / "alone", accumulation=2)
-    for rank in "01":
-        torch.testing.assert_close(load_file(tmp_path / f"process-{rank}.safetensors"), alone)
+    torch.testing.assert_close(together, alone)
+    assert len([done for _, done, total in reports if done < total]) == 3 * 4
+
+
+def test_a_message_from_one_of_two_processes_reaches_the_caller(tmp_path):
+    course = Course()
+    course.points = course.points * torch.nan
+    with pytest.raises(FinreasonError, match="Lower --learning-rate"):
+        run(tmp_path, course, processes=2)
 
 
 def test_the_best_epoch_on_dev_is_kept(tmp_path):

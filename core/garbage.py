@@ -1,0 +1,8 @@
+"""Tunes Python's garbage collector, for the processes that are finreason's own."""
+
+import gc
+
+
+def collect_garbage_rarely() -> None:
+    """Imports and datasets make millions of lasting objects, which it would scan over and over."""
+    gc.set_threshold(200_000, 20, 20)

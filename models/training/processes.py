@@ -1,0 +1,110 @@
+"""Runs the training loop in several processes of one machine, joined by DDP.
+
+They leave their result in the state folder, just as an interrupted training would.
+"""
+
+import os
+import pickle
+import socket
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from multiprocessing.queues import SimpleQueue
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+import torch.multiprocessing as multiprocessing
+
+from finreason.core.errors import FinreasonError
+from finreason.core.garbage import collect_garbage_rarely
+from finreason.core.progress import Progress, no_progress
+from finreason.models.training.config import CurvePoint, Device, TrainingConfig
+from finreason.models.training.devices import resolve_device
+from finreason.models.training.loop import Course, Model, train
+
+Report = tuple[str, int, int] | FinreasonError
+
+
+def train_in_processes(
+    model: Model,
+    course: Course[Model],
+    config: TrainingConfig,
+    *,
+    seed: int,
+    state_folder: Path,
+    activity: str,
+    progress: Progress = no_progress,
+) -> list[CurvePoint]:
+    """Like `train`, in as many processes as `config` asks for."""
+    work = partial(
+        train, model, course, config, seed=seed, state_folder=state_folder, activity=activity
+    )
+    if config.processes > 1:
+        _launch(work, config.processes, resolve_device(config.device, config.processes), progress)
+    return work(progress=progress)  # after a launch, this only loads the finished weights
+
+
+def _launch(work: Callable[..., object], count: int, device: Device, progress: Progress) -> None:
+    # As bytes, because torch would otherwise give all the processes the same tensors to update.
+    packed = pickle.dumps(work)
+    reports: SimpleQueue[Report] = multiprocessing.get_context("spawn").SimpleQueue()
+    with closing(reports), TemporaryDirectory() as folder:
+        arguments = count, device, Path(folder, "meeting-place"), packed, reports
+        group = multiprocessing.spawn(_join_group, arguments, count, join=False)
+        try:
+            while not group.join(timeout=0.5):
+                _relay(reports, progress)
+        except multiprocessing.ProcessRaisedException:
+            _relay(reports, progress)
+            raise
+        except multiprocessing.ProcessExitedException as error:
+            _relay(reports, progress)
+            raise FinreasonError(
+                f"A training {error}. If memory ran out, lower --processes or --batch-size; "
+                "otherwise run the same command to resume."
+            ) from error
+        finally:
+            for process in group.processes:
+                process.kill()
+                process.join()
+        _relay(reports, progress)
+
+
+def _relay(reports: "SimpleQueue[Report]", progress: Progress) -> None:
+    while not reports.empty():
+        report = reports.get()
+        if isinstance(report, FinreasonError):
+            raise report
+        progress(*report)
+
+
+def _join_group(
+    rank: int,
+    count: int,
+    device: Device,
+    meeting_place: Path,
+    packed: bytes,
+    reports: "SimpleQueue[Report]",
+) -> None:
+    collect_garbage_rarely()
+    torch.set_num_threads(max(1, torch.get_num_threads() // count))
+    # Accelerate reads these. The group talks over the loopback interface, which is the first.
+    loopback = socket.if_indextoname(1)
+    os.environ.update(
+        dict.fromkeys(("RANK", "LOCAL_RANK"), str(rank))
+        | dict.fromkeys(("WORLD_SIZE", "LOCAL_WORLD_SIZE"), str(count))
+        | dict.fromkeys(("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"), loopback),
+        MASTER_ADDR="127.0.0.1",
+        OMP_NUM_THREADS=str(torch.get_num_threads()),
+    )
+    torch.distributed.init_process_group(
+        "nccl" if device == "cuda" else "gloo", meeting_place.as_uri(), rank=rank, world_size=count
+    )
+    try:
+        pickle.loads(packed)(progress=no_progress if rank else lambda *report: reports.put(report))
+    except FinreasonError as error:
+        reports.put(error)
+        raise
+    finally:
+        torch.distributed.destroy_process_group()
