@@ -6,6 +6,12 @@ from finreason.cli.console import progress_display
 from finreason.cli.tables import show_query
 from finreason.core.files import user_path
 
+_TRAINING_MODULES = (
+    "finreason.warehouse.quality",
+    "finreason.models.fitting",
+    "finreason.models.rmmanr.course",
+)
+
 
 def absolute_source(source: str) -> str:
     """Flows do not run in the folder that the command was typed in."""
@@ -19,7 +25,8 @@ def run_flow(flow_name: str, /, **parameters: object) -> None:
     from finreason.cli.server import any_server
 
     interrupt_on_termination()
-    with any_server(), progress_display() as progress:
+    imports = _TRAINING_MODULES if flow_name in ("pipeline", "train", "ablate") else ()
+    with any_server(imports), progress_display() as progress:
         from finreason.tasks.stage import Terminal, terminal
 
         flow = getattr(import_module(f"finreason.flows.{flow_name}"), flow_name)

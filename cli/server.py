@@ -9,7 +9,7 @@ import os
 import secrets
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -77,7 +77,7 @@ def _make_paths_absolute() -> None:
 
 
 @contextmanager
-def any_server() -> Iterator[None]:
+def any_server(imports: Sequence[str] = ()) -> Iterator[None]:
     """The server that PREFECT_API_URL names, or else a private one while the block lasts."""
     configure_prefect(console_level="CRITICAL")
     if os.environ.get("PREFECT_API_URL"):
@@ -85,7 +85,7 @@ def any_server() -> Iterator[None]:
         yield
         return
     os.environ[SERVER_PASSWORD] = os.environ[CLIENT_PASSWORD] = f"run:{secrets.token_hex()}"
-    with running_server("127.0.0.1", 0, temporary=True):
+    with running_server("127.0.0.1", 0, temporary=True, imports=imports):
         try:
             yield
         finally:
@@ -93,8 +93,13 @@ def any_server() -> Iterator[None]:
 
 
 @contextmanager
-def running_server(host: str, port: int, *, temporary: bool = False) -> Iterator[Service]:
-    """Start a server, on any free port if `port` is 0, and point this process's clients at it."""
+def running_server(
+    host: str, port: int, *, temporary: bool = False, imports: Sequence[str] = ()
+) -> Iterator[Service]:
+    """Start a server, on any free port if `port` is 0, and point this process's clients at it.
+
+    The wait is spent on `imports`: slow modules that the caller is likely to need.
+    """
     port = _free_port(host, port)
     os.environ["PREFECT_API_URL"] = f"{local_address(host, port)}/api"
     os.environ.setdefault("PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS", local_address(host, port))
@@ -110,8 +115,7 @@ def running_server(host: str, port: int, *, temporary: bool = False) -> Iterator
             server = stack.enter_context(
                 service("server", host, str(port), settings=settings, log=log)
             )
-            import_module("prefect.main")  # seconds of work, done while the server starts
-            if not _wait_until_healthy(server):
+            if not _wait_until_healthy(server, ["prefect.main", *imports]):
                 raise FinreasonError(f"Prefect's server did not start. The cause is in {log_file}.")
         yield server
 
@@ -161,14 +165,17 @@ def _free_port(host: str, port: int) -> int:
         ) from error
 
 
-def _wait_until_healthy(server: Service) -> bool:
+def _wait_until_healthy(server: Service, imports: list[str]) -> bool:
     deadline = time.monotonic() + _SECONDS_TO_START
     with httpx.Client(base_url=os.environ["PREFECT_API_URL"], trust_env=False) as client:
         while server.poll() is None and time.monotonic() < deadline:
             try:
                 return client.get("/health").is_success
             except httpx.TransportError:
-                time.sleep(0.2)
+                if imports:
+                    import_module(imports.pop(0))
+                else:
+                    time.sleep(0.2)
     return False
 
 

@@ -11,13 +11,14 @@ MONTH = (
 )
 NUMERIC_DATE = re.compile(r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b")
 _FOUR_DIGITS = re.compile(
-    rf"(?<![\d{CURRENCY_SYMBOLS}])(?<!{CURRENCY_CODE})(?<!\d,)\d{{4}}(?!\d|,\d{{3}}\b|%)"
+    rf"(?=\d)(?<![\d{CURRENCY_SYMBOLS}])(?<!{CURRENCY_CODE})(?<!\d,)\d{{4}}(?!\d|,\d{{3}}\b|%)"
 )
 _JOINED_YEAR = re.compile(
     r"\b(?:(?:FY|CY|F)(\d{4})[AEF]?|(\d{4})(?:[AEF]|Q[1-4]))\b(?!\s\(\d{4}\))", re.I
 )
 _SHORT_YEAR = re.compile(
-    rf"""(?:
+    rf"""(?=[\d'\u2019acdfhjmnoqs])(?<![a-z])  # spares most characters the slower checks
+    (?:
         \b(?:FY|CY|fiscal(?:\syear)?|Q[1-4]|H[12])\s?['\u2019-]?(?:\d\d/)?
       | \b(?:F|[1-4]Q|[12]H)
       | (?<![\w'\u2019])['\u2019]

@@ -15,6 +15,7 @@ from finreason.models.retriever.overlap import Columns, TermIndex, as_matrix, sh
 from finreason.models.retriever.query import CUES, LEADS, Query
 from finreason.models.retriever.words import Lexicon, Rarity, years
 
+_CUE_NAMES = tuple(f"asks_{name}" for name in CUES)
 _PLACE = np.dtype(
     [
         *((name, "i4") for name in ("fact", "row", "column", "summed_from", "year", "scale")),
@@ -62,28 +63,28 @@ class PageIndex:
         own = find_mentions(self.page, (asked,))
         mentions = (*self.mentions, *own)
         places = _places(mentions, facts)
-        fact_columns = {k: _extended(v, 1) for k, v in self._fact_columns(query).items()}
+        fact_columns = self._fact_columns(query)
+        of_facts = _extended(as_matrix(fact_columns, len(facts) - 1), 1)
         holds, overlaps = self._mention_overlaps(query)
-        traits = np.concatenate([self.traits, _traits(own)])
-        columns = {
-            **dict(zip(TRAITS, traits.T, strict=True)),
-            **{name: _extended(value, len(own)) for name, value in overlaps.items()},
-            **_year_columns(places, query),
-            **_value_columns(places, len(own)),
-            **{name: value[places["fact"]] for name, value in fact_columns.items()},
-            **{f"asks_{name}": value for name, value in zip(CUES, query.cues, strict=True)},
-        }
+        of_values = _year_columns(places, query) | _value_columns(places, len(own))
         cues = np.tile(query.cues, (len(facts), 1))
+        fact_features = np.hstack([of_facts, cues])
+        number_features = (
+            np.concatenate([self.traits, _traits(own)]),
+            _extended(as_matrix(overlaps, len(self.mentions)), len(own)),
+            as_matrix(of_values, len(mentions)),
+            fact_features[places["fact"]],
+        )
         return Reading(
             question,
             query,
             facts,
             mentions,
             places,
-            np.pad(holds, ((0, len(own)), (0, 0))),
-            tuple(columns),
-            as_matrix(columns, len(mentions)),
-            np.hstack([as_matrix(fact_columns, len(facts)), cues]),
+            _extended(holds, len(own)),
+            (*TRAITS, *overlaps, *of_values, *fact_columns, *_CUE_NAMES),
+            np.hstack(number_features),
+            fact_features,
         )
 
     def _fact_columns(self, query: Query) -> Columns:
@@ -141,13 +142,13 @@ def fact_features(reading: Reading, number_scores: Floats, by_people: bool = Tru
     features = np.zeros((count, reading.number_features.shape[1]), np.float32)
     worst_first = np.argsort(number_scores, kind="stable")
     features[owners[worst_first]] = reading.number_features[worst_first]
-    inherited = [not name.startswith(("fact_", "asks_")) for name in reading.feature_names]
+    inherited = features[:, : -reading.fact_features.shape[1]]  # the rest is the fact's own
     columns = with_standing("number", {"best": best, "total": total})
     columns["previous"], columns["next"] = _shifted(best, 1), _shifted(best, -1)
     columns["table"] = best[[fact.row is not None for fact in reading.facts]].max(initial=0)
     columns["by_people"] = np.full(count, by_people, np.float32)
     columns["numbers"] = np.bincount(owners, minlength=count).astype(np.float32)
-    return np.hstack([reading.fact_features, as_matrix(columns, count), features[:, inherited]])
+    return np.hstack([reading.fact_features, as_matrix(columns, count), inherited])
 
 
 def number_feature_count() -> int:
@@ -165,8 +166,15 @@ def _shifted(value: Floats, by: int) -> Floats:
     return np.concatenate([[0], value, [0]], dtype=np.float32)[1 - by :][: len(value)]
 
 
-def _extended(value: Floats, zeros: int) -> Floats:
-    return np.concatenate([value, np.zeros(zeros, value.dtype)])
+def _extended(matrix: Floats, rows: int) -> Floats:
+    """With rows of zeros for the question and its numbers."""
+    return np.concatenate([matrix, np.zeros((rows, matrix.shape[1]), matrix.dtype)])
+
+
+def _is_among(values: NDArray[Any], others: Any) -> NDArray[np.bool_]:
+    """As `np.isin`, which is many times slower on arrays this small."""
+    found: NDArray[np.bool_] = np.equal.outer(values, others).any(1)
+    return found
 
 
 def _places(mentions: tuple[Mention, ...], facts: tuple[Fact, ...]) -> NDArray[Any]:
@@ -175,7 +183,7 @@ def _places(mentions: tuple[Mention, ...], facts: tuple[Fact, ...]) -> NDArray[A
     for mention in mentions:
         quantity = mention.quantity
         cell = (quantity.row, quantity.column) if quantity.is_cell else (-1, -1)
-        value = float(np.clip(quantity.number.value, -1e30, 1e30))
+        value = max(-1e30, min(quantity.number.value, 1e30))
         records.append(
             (
                 position[quantity.fact],
@@ -194,7 +202,7 @@ def _year_columns(places: NDArray[Any], query: Query) -> Columns:
     known, in_table = year > 0, places["row"] >= 0
     first, last = (min(asked), max(asked)) if asked else (-1, -1)
     table_years = year[known & in_table]
-    is_asked = np.isin(year, asked)
+    is_asked = _is_among(year, asked)
     lead = np.array([query.year_leads.get(own, -1) for own in year.tolist()])
     columns: dict[str, Any] = {
         "year_known": known,
@@ -221,7 +229,7 @@ def _value_columns(places: NDArray[Any], asked: int) -> Columns:
     _, which, counts = np.unique(size, return_inverse=True, return_counts=True)
     columns: dict[str, Any] = {
         "repeats": np.minimum(counts[which] - 1, 4) / 2,
-        "value_in_question": np.isin(size, size[len(size) - asked :]),
+        "value_in_question": _is_among(size, size[len(size) - asked :]),
         "value_in_table": np.isin(size, size[places["row"] >= 0]),
         "columns": min(places["column"].max(initial=0), 8) / 4,
     }

@@ -73,12 +73,7 @@ class Mention:
     scale: int  # the power of ten of its unit: 6 for millions
     summed_from: int  # for a total, the first of the rows above that add up to it
     traits: tuple[float, ...]  # named by TRAITS
-
-    @property
-    def readings(self) -> tuple[str, ...]:
-        """How a program may write it: as printed, then without its sign and percent mark."""
-        number = self.quantity.number
-        return tuple(dict.fromkeys((number.literal, number.bare)))
+    readings: tuple[str, ...]  # as a program may write it: as printed, then without sign and %
 
 
 def scale_of(text: str) -> int:
@@ -178,7 +173,8 @@ def _mention(fact: Fact, amounts: list[Quantity], index: int, table: _TableSense
         *(bool(pattern.search(before)) for pattern in _BEFORE_PATTERNS),
         *(bool(pattern.match(after)) for pattern in _AFTER_PATTERNS),
     )
-    return Mention(quantity, label, header, year, scale, summed_from, traits)
+    readings = tuple(dict.fromkeys((number.literal, number.bare)))
+    return Mention(quantity, label, header, year, scale, summed_from, traits, readings)
 
 
 @lru_cache(maxsize=1000)

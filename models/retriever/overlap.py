@@ -21,6 +21,7 @@ class TermIndex:
         self._slots = np.array([slots[text] for text in texts], np.intp)
         self._holders: dict[str | tuple[str, str], list[int]] = defaultdict(list)
         self._short = [(slot, text.lower()) for text, slot in slots.items() if len(text) < 80]
+        self._all_short = "\n".join(text for _, text in self._short)
         weights = []
         for text, slot in slots.items():
             own = terms(text)
@@ -35,12 +36,15 @@ class TermIndex:
         """Which of the question's terms each text holds (texts, terms), and measures of that."""
         holds = np.zeros((len(self._weights), len(query.terms)), np.float32)
         for place, term in enumerate(query.terms):
-            if len(term) > 4:  # extraction runs words together: "nasdaqcomposite index"
+            # Extraction runs words together: "nasdaqcomposite index".
+            if len(term) > 4 and term in self._all_short:
                 holds[[slot for slot, text in self._short if term in text], place] = 1
-            holds[self._holders.get(term, []), place] = 1
+            if term in self._holders:
+                holds[self._holders[term], place] = 1
         pairs = np.zeros(len(holds), np.float32)
         for pair in pairwise(query.terms):
-            pairs[self._holders.get(pair, [])] += 1
+            if pair in self._holders:
+                pairs[self._holders[pair]] += 1
         telling = query.specificity / np.maximum(holds.sum(0), 1)  # few other texts hold these
         columns = {
             "cover": share(holds, query.rarity),
@@ -61,7 +65,8 @@ def with_standing(prefix: str, columns: Columns) -> Columns:
     """Each measure, with its gap to the page's best and its rank."""
     result = {}
     for name, value in columns.items():
-        distinct, place = np.unique(value, return_inverse=True)
+        distinct = np.array(sorted(set(value.tolist())), value.dtype)  # np.unique is slower
+        place = distinct.searchsorted(value)
         result[f"{prefix}_{name}"] = value
         result[f"{prefix}_{name}_gap"] = value - distinct[-1:]
         result[f"{prefix}_{name}_rank"] = (1 / (len(distinct) - place)).astype(np.float32)

@@ -16,7 +16,8 @@ _TOKEN = re.compile(r"\b[1-4](?:st|nd|rd|th)\b|[a-z]+|\d+(?:\.\d+)?")
 # FinQA's text has 2019 for an apostrophe and 2022 for a bullet, and glues days to years.
 _APOSTROPHE = re.compile(r"2019s\b")
 _BULLET = re.compile(r"(?:^|(?<=[:;.] )|(?<=; and ))2022 ")
-_GLUED_DAY = re.compile(r"(?<=[a-z.] )\d\d?(?=(?:19|20)\d\d\b)")
+_GLUED_DAY = re.compile(r"\d(?<=[a-z.] \d)\d?(?=(?:19|20)\d\d\b)")
+_TWO_DIGITS = re.compile(r"\d\d")
 _SUFFIX = re.compile(r"(?<=[a-z]{3})(?:ies|ing|ed|es|(?<!s)s|e|y)$")
 _STOP_WORDS = frozenset(
     """a an and are as at be been by did do does for from had has have how if in is it its many
@@ -59,6 +60,8 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=10_000)
 def years(text: str) -> tuple[int, ...]:
+    if not _TWO_DIGITS.search(text):
+        return ()
     return tuple(map(int, years_in(_GLUED_DAY.sub("", _APOSTROPHE.sub("", text)))))
 
 
