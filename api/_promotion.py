@@ -16,7 +16,6 @@ from finreason._registry import (
     find_model,
     is_shipped,
     kind_of,
-    stored_models,
     succession,
 )
 from finreason.core.errors import CheckpointError, InputError
@@ -24,7 +23,6 @@ from finreason.core.files import content_hash
 from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
-from finreason.models.profiles import TrainingOptions
 from finreason.warehouse.reader import already_done, fetch
 from finreason.warehouse.writer import Run
 
@@ -39,31 +37,6 @@ def promotion_lock() -> FileLock:
 
 def is_real(manifest: Manifest) -> bool:
     return manifest.dataset != "sample" and manifest.profile != "smoke"
-
-
-def starting_model(options: TrainingOptions, dataset: str) -> str:
-    """The model to fine-tune, or "". A user's own dataset starts from the champion, if it fits."""
-    if options.start_from:
-        return "" if options.start_from == "scratch" else options.start_from
-    if dataset in ("finqa", "sample") or options.sets_shape:
-        return ""
-    stored = {manifest.model_id: manifest for manifest in stored_models().values()}
-    champions = [stored[model_id] for model_id in succession("finqa") if model_id in stored]
-    # Not one that this dataset made, or each rerun would fine-tune the last one's result.
-    base = next((model for model in reversed(champions) if model.dataset != dataset), None)
-    if base and _can_start(options, base):
-        logger.info("Fine-tuning %s. `--start-from scratch` would not.", base.model_id)
-        return base.model_id
-    logger.info(
-        "No champion fits %s (%s): training from scratch.", options.variant, options.profile
-    )
-    return ""
-
-
-def _can_start(options: TrainingOptions, base: Manifest) -> bool:
-    is_part = base.system == "ensemble" and options.variant in ("rmmanr", "ranker")
-    is_good_enough = base.profile != "smoke" or options.profile == "smoke"
-    return (base.system == options.variant or is_part) and is_good_enough
 
 
 def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
@@ -127,12 +100,16 @@ def promote_model(run: Run, name: str) -> None:
 
 def roll_back(run: Run, kind: Kind) -> None:
     """Return to the champion before this one. Doing it again goes further back."""
-    line = succession(kind)
-    if len(line) < 2:
+    earlier = [
+        model_id
+        for model_id in succession(kind)[:-1]
+        if is_shipped(model_id) or (models_folder() / model_id).exists()  # not one since pruned
+    ]
+    if not earlier:
         raise InputError(
             "There is no earlier champion. Choose a model with `finreason models promote MODEL`."
         )
-    _record(run, open_checkpoint(find_model(line[-2], kind)), ROLLBACK)
+    _record(run, open_checkpoint(find_model(earlier[-1], kind)), ROLLBACK)
 
 
 def _record(run: Run, manifest: Manifest, reason: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from finreason._registry import find_model
 from finreason.core.example import Dataset
+from finreason.core.files import content_hash
 from finreason.core.progress import Progress, no_progress
 from finreason.models.checkpoint import Manifest, read_manifest
 from finreason.models.job import Job
@@ -77,4 +78,12 @@ def _network_settings(manifest: Manifest) -> dict[str, Any]:
         "recall": network["recall"] or "none",
         "selector_threshold": network["selector_threshold"] if has_both_modules else None,
         "additions": any(network["additions"].values()),
+        "recipe_hash": _recipe_hash(manifest.config),
     }
+
+
+def _recipe_hash(config: dict[str, Any]) -> str:
+    """Alike for the cells of one ablation, and for no model that was trained in another way."""
+    ablated = dict.fromkeys(("heads", "recall", "selector_threshold", "additions"))
+    common = {"rmmanr": config["rmmanr"] | ablated, "options": config["options"]["start_from"]}
+    return content_hash(config | common)[:10]

@@ -9,17 +9,15 @@ from typer import Argument, Option
 
 from finreason.cli.flow_runner import absolute_source, run_flow
 from finreason.core.errors import InputError
-from finreason.flows.parameters import ArithmeticVariant
+from finreason.flows.parameters import PROFILE_HELP, ArithmeticVariant
 from finreason.models.profiles import ProfileName, TrainingOptions, Variant
 from finreason.models.rmmanr.config import Recall
 from finreason.models.training.config import Device
 
 app = typer.Typer()
 
-_PROFILES = "On 2 cores smoke takes a minute, quick 20 and cpu 90; gpu and paper need a GPU."
 _DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
 _SOURCE = "A folder or mirror URL with FinQA's files."
-_START = "A model to fine-tune, or scratch. Your own dataset starts from the champion."
 _EVALUATION_FLAGS = {
     "finqa": ("dataset", "source", "split", "facts", "solver"),
     "arithmetic": ("profile", "fast"),
@@ -31,11 +29,11 @@ def _setting(name: str, **more: Any) -> Any:
     return Option(help=TrainingOptions.model_fields[name].description, **more)
 
 
-Profile = Annotated[ProfileName, Option(help=_PROFILES)]
+Profile = Annotated[ProfileName, Option(help=PROFILE_HELP)]
 Dataset = Annotated[str, Option(help=_DATASETS)]
 Source = Annotated[str, Option(help=_SOURCE, metavar="DIR_OR_URL", callback=absolute_source)]
 Encoder = Annotated[str, _setting("encoder")]
-StartFrom = Annotated[str, Option(help=_START, metavar="MODEL")]
+StartFrom = Annotated[str, _setting("start_from", metavar="MODEL")]
 Where = Annotated[Device, _setting("device")]
 Seed = Annotated[int, _setting("seed", min=0, max=2**31 - 1)]
 Model = Annotated[str, Option(help="champion, an id, a system for its newest, or a folder.")]
@@ -80,6 +78,7 @@ def train(
     accumulation: Annotated[int, _setting("accumulation")] = 1,
     processes: Annotated[int, _setting("processes")] = 1,
     learning_rate: Annotated[float | None, _setting("learning_rate")] = None,
+    encoder_learning_rate: Annotated[float | None, _setting("encoder_learning_rate")] = None,
 ) -> None:
     """Train one model and evaluate it. One that beats the champion on dev is promoted."""
     if variant in get_args(ArithmeticVariant):

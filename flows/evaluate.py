@@ -2,6 +2,7 @@ from typing import Literal
 
 from prefect import flow
 
+from finreason._datasets_store import prepared_names
 from finreason._evaluation import Facts
 from finreason._registry import find_any_model, kind_of
 from finreason._solvers import SolverName
@@ -44,10 +45,10 @@ def evaluate(
         model_id = solve_test_sets(model, profile, fast, force)
         publish(arithmetic_summary(model_id))
         return model_id
-    if dataset or source:
-        dataset = prepare_data(dataset or "finqa", source)
+    if dataset or source or manifest.dataset not in prepared_names():
+        dataset = prepare_data(dataset or ("finqa" if source else manifest.dataset), source)
     dataset = dataset or manifest.dataset
     splits: list[Split] = ["dev", "test"] if split == "both" else [split]
     predict_and_score(model, dataset, splits, facts, solver, force)
-    publish(*question_summaries([manifest.model_id], dataset, facts))
+    publish(*question_summaries([manifest.model_id], dataset, facts, solver))
     return manifest.model_id

@@ -4,15 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from finreason.models.profiles import ProfileName
+from finreason.models.profiles import ProfileName, TrainingOptions
 from finreason.models.training.config import Device
 
 ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
 
-Profile = Annotated[
-    ProfileName,
-    Field(description="smoke takes a minute, quick 20 and cpu 90; gpu and paper need a GPU."),
-]
+PROFILE_HELP = "On 2 cores smoke takes a minute, quick 15 and cpu 90; gpu and paper need a GPU."
+
+Profile = Annotated[ProfileName, Field(description=PROFILE_HELP)]
 DatasetName = Annotated[
     str, Field(description="finqa, sample (synthetic), or a name given to `finreason dataset add`.")
 ]
@@ -30,10 +29,7 @@ Encoder = Annotated[
     str, Field(description="A Hugging Face encoder's name or folder. Empty: the profile's own.")
 ]
 StartFrom = Annotated[
-    str,
-    Field(
-        description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset."
-    ),
+    str, Field(description=TrainingOptions.model_fields["start_from"].description)
 ]
 Model = Annotated[str, Field(description="champion, a model's id, or a system for its newest.")]
 Force = Annotated[bool, Field(description="Redo the work even if its inputs have not changed.")]

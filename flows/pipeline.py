@@ -3,6 +3,7 @@
 from prefect import flow
 
 from finreason._promotion import best_on_dev
+from finreason._starting import pipeline_plan
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import (
     ComputeDevice,
@@ -18,9 +19,8 @@ from finreason.flows.prepare_data import prepare_data
 from finreason.flows.synthesize_rules import synthesize_rules
 from finreason.flows.train import promote, train
 from finreason.flows.train_metarule import train_metarule
-from finreason.models.profiles import TrainingOptions, pipeline_variants
+from finreason.models.profiles import TrainingOptions
 from finreason.tasks.gpu_pool import train_on_gpu_pool
-from finreason.tasks.models import choose_start
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
 
@@ -42,19 +42,13 @@ def pipeline(
         run.describe(dataset=dataset, seed=seed, config={"profile": profile})
         synthesize_rules(force)
 
+        chosen = TrainingOptions(
+            profile=profile, seed=seed, encoder=encoder, device=device, start_from=start_from
+        )
         model_ids = []
-        for variant in pipeline_variants(profile):
-            options = TrainingOptions(
-                variant=variant,
-                profile=profile,
-                seed=seed,
-                encoder=encoder,
-                device=device,
-                start_from=start_from,
-            )
-            options = choose_start(options, dataset)
+        for options in pipeline_plan(chosen, dataset):
             model_id = train_on_gpu_pool(
-                train, variant, options=options, dataset=dataset, force=force
+                train, options.variant, options=options, dataset=dataset, force=force
             )
             evaluate(model_id, split="both", force=force)
             model_ids.append(model_id)

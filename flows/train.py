@@ -1,10 +1,11 @@
 from prefect import flow
 
+from finreason._starting import with_start
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Source
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
-from finreason.tasks.models import challenge_champion, choose_start, fit_model
+from finreason.tasks.models import challenge_champion, fit_model
 from finreason.tasks.summary import publish, question_summaries
 
 DEFAULT_OPTIONS = TrainingOptions()
@@ -26,7 +27,7 @@ def train(
     if only_train:
         return fit_model(dataset, options, force)
     dataset = prepare_data(dataset, source)
-    model_id = fit_model(dataset, choose_start(options, dataset), force)
+    model_id = fit_model(dataset, with_start(options, dataset), force)
     evaluate(model_id, split="both", force=force)
     promote(model_id)
     publish(*question_summaries([model_id], dataset))

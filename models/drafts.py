@@ -40,7 +40,7 @@ class Proposal(NamedTuple):
     """A system's answer to one question."""
 
     draft: Draft
-    belief: float  # its own probability for the draft, before calibration
+    belief: float  # its own probability for the draft's answer, before calibration
     facts_read: tuple[str, ...]
     facts_cut: tuple[str, ...] = ()
 

@@ -1,4 +1,4 @@
-"""The ranker and RMMANR together: both judge a pool of programs, and their chances multiply."""
+"""The ranker and RMMANR together: both judge the ranker's best, and their chances multiply."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from scipy.special import log_softmax
 
-from finreason.models.drafts import Proposal, answer_of, canonical
+from finreason.models.drafts import Proposal, canonical
 from finreason.models.ranker.model import Ranked, Ranker, best_answer
 from finreason.models.retriever.evidence import Evidence
 from finreason.models.rmmanr.writer import ProgramWriter
@@ -16,7 +16,7 @@ from finreason.rules.programs.solver import Rows
 
 _POOL = 10
 _NETWORK_WEIGHT = 0.2  # chosen on dev, like the floor
-_FLOOR = math.log(1e-4)  # for a program that one of the two cannot write
+_FLOOR = math.log(1e-4)  # so that neither has a veto: RMMANR cannot write some programs
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,6 @@ class Ensemble:
         proposals = {}
         for members, encoded in self.writer.encode(inputs):
             sources = [inputs[member] for member in members]
-            for member, own in zip(members, self.writer.decode(sources, encoded), strict=True):
-                answer = answer_of(own.draft, rows[member])
-                if answer is not None and all(answer != other.answer for other in pools[member]):
-                    pools[member].append(Ranked(own.draft, answer, _FLOOR))
             drafts = [[canonical(ranked.draft) for ranked in pools[m]] for m in members]
             for member, scores in zip(
                 members, self.writer.judge(sources, encoded, drafts), strict=True

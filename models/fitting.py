@@ -1,5 +1,6 @@
 """The steps of training a system: retriever, network or ranker, calibration, checkpoint."""
 
+import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -33,6 +34,8 @@ from finreason.models.training.processes import train_in_processes
 from finreason.rules.programs.scorer import is_correct
 from finreason.rules.programs.solver import official_rows
 
+logger = logging.getLogger(__name__)
+
 
 class _Part(Protocol):
     def save(self, folder: Path) -> None: ...
@@ -51,6 +54,8 @@ def fit(job: Job, progress: Progress) -> Manifest:
     if not (dataset.splits["train"] and dataset.splits["dev"]):
         raise InputError(f"{dataset.name} needs both train and dev questions. Add more of them.")
     resolve_device(options.device, options.processes)  # a missing GPU is reported before long work
+    if len(job.examples) < len(dataset.splits["train"]):
+        logger.info("%s trains on the first %d questions only.", options.profile, len(job.examples))
     fitter = {"ensemble": _join, "ranker": _fit_ranker}.get(options.variant, _fit_network)
     fitted = fitter(job, progress)
     manifest = Manifest(

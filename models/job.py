@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock
 
@@ -14,10 +14,16 @@ from finreason.core.files import content_hash, file_hash
 from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import models_folder, training_folder
 from finreason.models.checkpoint import FORMAT_VERSION, Manifest, open_checkpoint, saved_at
-from finreason.models.profiles import Recipe, TrainingOptions, resolve_recipe
+from finreason.models.profiles import (
+    Recipe,
+    TrainingOptions,
+    Variant,
+    resolve_recipe,
+    with_encoder_rate,
+)
 from finreason.models.training.config import TrainingConfig
 
-_ENSEMBLE_PARTS = ("rmmanr", "ranker")
+_ENSEMBLE_PARTS: tuple[Variant, ...] = ("rmmanr", "ranker")
 _TUNING_RATE = 0.25
 
 
@@ -34,8 +40,8 @@ class Job:
             return recipe
         if self.options.sets_shape:
             raise InputError(
-                "A fine-tuned model keeps its base's encoder, heads, recall, Selector and "
-                "additions. Leave those options out, or use --start-from scratch."
+                "A fine-tuned model keeps its base's encoder, layers, input length, heads, recall, "
+                "Selector and additions. Leave those options out, or use --start-from scratch."
             )
         base = Recipe.model_validate(recipe.model_dump() | _recipe_of(self._base))
         # The profile says how long; the rates are a fraction of those that suited the base.
@@ -44,6 +50,7 @@ class Job:
             name: _tuning(getattr(recipe, name), getattr(base, name), chosen)
             for name in ("training", "ranker_training")
         }
+        schedules["training"] = with_encoder_rate(schedules["training"], self.options)
         return base.model_copy(update=schedules | {"max_questions": recipe.max_questions})
 
     @property
@@ -56,7 +63,7 @@ class Job:
         if self.base is None:
             return None
         base, variant = open_checkpoint(self.base), self.options.variant
-        if variant not in (base.system, *(_ENSEMBLE_PARTS if base.system == "ensemble" else ())):
+        if variant not in tunable_variants(base):
             raise InputError(
                 f"{base.model_id} cannot be fine-tuned as {variant}. Train `{base.system}` from it."
             )
@@ -128,6 +135,11 @@ class Job:
             manifest = fit(self, progress)
             shutil.rmtree(self.state_folder, ignore_errors=True)
             return manifest
+
+
+def tunable_variants(base: Manifest) -> tuple[Variant, ...]:
+    """The systems that can start from this model, each after its parts."""
+    return (*(_ENSEMBLE_PARTS if base.system == "ensemble" else ()), cast(Variant, base.system))
 
 
 def _recipe_of(manifest: Manifest) -> dict[str, Any]:

@@ -54,6 +54,9 @@ class TrainingOptions(Config):
     learning_rate: float = Field(
         default=0, ge=0, description="The peak rate; the encoder's follows it."
     )
+    encoder_learning_rate: float = Field(
+        default=0, ge=0, description="The encoder's own peak rate: a large one needs a low rate."
+    )
     device: Device = Field(
         default="auto", description="Where to train; auto takes a GPU if there is one."
     )
@@ -144,6 +147,7 @@ def paper() -> Recipe:
         batch_size=3,
         learning_rate=1e-5,
         weight_decay=1e-5,
+        decoupled_decay=False,
         warmup=0,
         decay_from=1,
         halve_every=25,
@@ -195,7 +199,7 @@ def resolve_recipe(options: TrainingOptions) -> Recipe:
     recipe = _PROFILES[options.profile]()
     changes = {
         "rmmanr": recipe.rmmanr.model_copy(update=_network_changes(options)),
-        "training": _with_choices(recipe.training, options),
+        "training": with_encoder_rate(_with_choices(recipe.training, options), options),
         "ranker_training": _with_choices(recipe.ranker_training, options),
     }
     return recipe.model_copy(update=changes)
@@ -233,3 +237,8 @@ def _with_choices(training: TrainingConfig, options: TrainingOptions) -> Trainin
     }
     training = training.model_copy(update=changes)
     return training.at_rate(options.learning_rate) if options.learning_rate else training
+
+
+def with_encoder_rate(training: TrainingConfig, options: TrainingOptions) -> TrainingConfig:
+    rate = options.encoder_learning_rate or training.encoder_learning_rate
+    return training.model_copy(update={"encoder_learning_rate": rate})

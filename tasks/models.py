@@ -4,17 +4,13 @@ from collections.abc import Sequence
 
 from finreason._datasets import load_dataset
 from finreason._evaluation import Facts, evaluate_model
-from finreason._promotion import offer_model, promotion_lock, starting_model
+from finreason._promotion import offer_model, promotion_lock
 from finreason._solvers import SolverName
 from finreason._training import train_model
 from finreason.core.example import Split
 from finreason.models.profiles import TrainingOptions
 from finreason.tasks.progress import progress
 from finreason.tasks.stage import recorded, stage
-
-
-def choose_start(options: TrainingOptions, dataset: str) -> TrainingOptions:
-    return options.model_copy(update={"start_from": starting_model(options, dataset)})
 
 
 @stage

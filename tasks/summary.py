@@ -13,24 +13,27 @@ _MARKUP = re.compile(r"[][<>*`]")  # a description is Markdown, and a title can 
 
 
 def question_summaries(
-    model_ids: Sequence[str], dataset: str, facts: str = "retrieved"
+    model_ids: Sequence[str], dataset: str, facts: str = "retrieved", solver: str = "float"
 ) -> list[Summary]:
     """Every model on the dataset; then, for these models, where they are right and wrong."""
     label = ", ".join(
         ["sample (synthetic data)" if dataset == "sample" else dataset]
         + (["gold facts"] if facts == "gold" else [])
+        + (["solved by MetaRuleGPT"] if solver == "metarule" else [])
     )
-    chosen = "is_latest and dataset = ? and facts = ? and model_id in ?"
-    parameters = [dataset, facts, list(model_ids)]
+    newest = """evaluation_id in (
+        select max(evaluation_id) from evaluations
+        where dataset = ? and (facts = 'gold') = ? and (coalesce(solver, '') = 'metarule') = ?
+        group by model_id, split, facts
+    )"""
+    kind = [dataset, facts == "gold", solver == "metarule"]
+    chosen, parameters = f"{newest} and model_id in ?", [*kind, list(model_ids)]
     return [
         Summary(
             f"Leaderboard: {label}",
-            """
-            select model_id, split, n, exe_acc, exe_low, exe_high, prog_acc
-            from latest_leaderboard where dataset = ? and (facts = 'gold') = ?
-            order by split, exe_acc desc, model_id
-            """,
-            [dataset, facts == "gold"],
+            "select model_id, split, n, exe_acc, exe_low, exe_high, prog_acc from leaderboard"
+            f" where {newest} order by split, exe_acc desc, model_id",
+            kind,
         ),
         Summary(
             f"Accuracy by steps: {label}",
@@ -66,9 +69,19 @@ def arithmetic_summary(model_id: str) -> Summary:
 
 def ablation_summary(dataset: str, profile: str) -> Summary:
     sql = """
-        select study, system, setting, seeds, exe_acc, exe_low, exe_high, prog_acc from ablations
-        where dataset = ? and profile = ?
-            and split = 'dev' and facts = 'retrieved' and steps = 'all'
+        with lines as (
+            from ablations
+            where dataset = ? and profile = ? and split = 'dev' and facts = 'retrieved'
+        ),
+        by_steps as (
+            select study, model_ids, map(list(steps), list(exe_acc)) as accuracy
+            from lines group by all
+        )
+        select study, system, setting, seeds, exe_acc, exe_low, exe_high, prog_acc,
+            accuracy['1'] as one_step, accuracy['2'] as two_steps, accuracy['3+'] as more_steps
+        from lines join by_steps using (study, model_ids)
+        where steps = 'all'
+        order by recipe_hash, study, system, try_cast(setting as int), setting
     """
     return Summary(f"Ablations: {dataset} dev, {profile}", sql, [dataset, profile])
 

@@ -88,6 +88,7 @@ SCHEMAS: dict[str, pa.Schema] = {
         recall=(_TEXT, "Where recall acts: `operators`, `operands`, `both` or `none`."),
         selector_threshold=(_INTEGER, "The Selector keeps RM's program up to this many steps."),
         additions=(_FLAG, "Whether finreason's additions to the paper were on."),
+        recipe_hash=(_TEXT, "A hash of a variant's recipe, but for the settings that are ablated."),
         model_hash=_MODEL_HASH,
         data_hash=_DATA_HASH,
         parameters=(_INTEGER, "The number of parameters."),

@@ -1,5 +1,6 @@
 """Gets an encoder and its tokenizer: any from Hugging Face, or a tiny random one."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,8 @@ from finreason.models.rmmanr.config import RANDOM_ENCODER, RmmanrConfig
 _TOKENIZER = "tokenizer.json"
 _RANDOM_VOCABULARY = 2000
 
+logger = logging.getLogger(__name__)
+
 
 def new_encoder(config: RmmanrConfig, texts: Iterable[str]) -> tuple[PreTrainedModel, Tokenizer]:
     """The encoder that training starts from. `texts` give the random one its vocabulary."""
@@ -24,8 +27,13 @@ def new_encoder(config: RmmanrConfig, texts: Iterable[str]) -> tuple[PreTrainedM
         return _random_encoder(texts)
     try:
         shape = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
-        if config.encoder_layers:
-            shape.num_hidden_layers = min(config.encoder_layers, shape.num_hidden_layers)
+        if config.encoder_layers and config.encoder_layers < shape.num_hidden_layers:
+            logger.info(
+                "Keeping %d of the encoder's %d layers. `train --encoder-layers` changes that.",
+                config.encoder_layers,
+                shape.num_hidden_layers,
+            )
+            shape.num_hidden_layers = config.encoder_layers
         tokenizer = AutoTokenizer.from_pretrained(config.encoder, trust_remote_code=False)
         encoder = AutoModel.from_pretrained(
             config.encoder,

@@ -21,7 +21,7 @@ class Encoded(NamedTuple):
     h: Tensor  # (B, T, W)
     is_token: Tensor  # (B, T)
     is_question: Tensor  # (B, T)
-    option_embeddings: Tensor  # (B, O, W): a number's embedding is its h_i
+    option_embeddings: Tensor  # (B, O, W): a number's embedding is its h_i, plus that of its kind
     option_features: Tensor  # (B, O, features)
     option_kinds: Tensor  # (B, O); -1 is padding
     option_numbers: Tensor  # (B, O)

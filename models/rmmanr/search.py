@@ -9,11 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+from finreason.core.errors import FinreasonError
 from finreason.models.rmmanr.decoder import IMPOSSIBLE, Decoder
 from finreason.models.rmmanr.memory import Encoded
 from finreason.models.rmmanr.symbols import EOF, MAX_STEPS
 
-_MARGIN = 4.0  # a program this far behind its question's best, in log probability, is dropped
+_MARGIN = 4.0  # in log probability: a row this far behind its question's best row is dropped
 
 
 class Written(NamedTuple):
@@ -55,6 +56,8 @@ class _Beam:
 
     def extend(self, chances: Tensor, step: int, place: int) -> Tensor:
         """Keep each question's best continuations, and say which row each one continues."""
+        if chances.isnan().any():
+            raise FinreasonError("RMMANR's training has diverged. Lower --learning-rate.")
         scores, symbols = (self.totals[:, None] + chances).topk(self.width)
         scores, symbols = scores.flatten(), symbols.flatten()
         owners = self.memory.members.repeat_interleave(self.width)

@@ -18,6 +18,7 @@ class TrainingConfig(Config):
     processes: PositiveInt = 1
     betas: tuple[float, float] = (0.9, 0.999)
     weight_decay: float = 0.01
+    decoupled_decay: bool = True  # AdamW; otherwise Adam, which adds the decay to the gradient
     max_gradient_norm: PositiveFloat = 1.0
     # These two are shares of the whole training.
     warmup: float = Field(default=0.05, ge=0, le=1)

@@ -121,7 +121,7 @@ class _Trainer:
         plan, stride = position.plan, self.config.accumulation * processes
         steps = math.ceil(len(plan) / stride)
         for step in range(len(position.losses), steps):
-            # Wrapping round gives every process a batch in the last step too.
+            # Wrapping round fills the last step, for every process and every accumulated batch.
             mine = range(step * stride, (step + 1) * stride)[
                 self.accelerator.process_index :: processes
             ]
@@ -162,6 +162,7 @@ class _Trainer:
 
     def _end_epoch(self) -> None:
         position = self.position
+        self._save()  # with a large encoder, the pass over dev takes minutes
         self.model.eval()
         with torch.no_grad():
             score = self.evaluate()
@@ -195,4 +196,6 @@ def _optimizer(model: nn.Module, config: TrainingConfig) -> torch.optim.Optimize
         {"params": parameters, "lr": rate, "peak_rate": rate, "weight_decay": decay}
         for (rate, decay), parameters in groups.items()
     ]
-    return torch.optim.AdamW(settings, betas=config.betas, fused=True)
+    return torch.optim.Adam(
+        settings, betas=config.betas, decoupled_weight_decay=config.decoupled_decay, fused=True
+    )

@@ -13,6 +13,8 @@ from finreason.models.training.config import CurvePoint
 
 _STATE, _BEST = "state.safetensors", "best.safetensors"
 
+logger = logging.getLogger(__name__)
+
 
 class Position(BaseModel):
     """How far training has come."""
@@ -45,8 +47,12 @@ class TrainingState:
             with safe_open(path, "pt") as file:
                 position = Position.model_validate_json(file.metadata()["position"])
             tensors = load_file(path)
-        except SafetensorError:
-            logging.getLogger(__name__).warning("%s is damaged, so training starts again.", path)
+            if position.curve:
+                load_file(
+                    self._folder / _BEST
+                )  # or its damage would show only after the last epoch
+        except (SafetensorError, FileNotFoundError):
+            logger.warning("The state in %s is damaged, so training starts again.", self._folder)
             return Position()
         groups: dict[str, dict[str, torch.Tensor]] = {}
         for key, tensor in tensors.items():

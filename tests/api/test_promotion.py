@@ -2,10 +2,9 @@ import pytest
 
 from finreason._datasets import load_dataset
 from finreason._evaluation import evaluate_model
-from finreason._promotion import best_on_dev, offer_model, promote_model, roll_back, starting_model
+from finreason._promotion import best_on_dev, offer_model, promote_model, roll_back
 from finreason._registry import champion_id, find_model
 from finreason.models.checkpoint import open_checkpoint
-from finreason.models.profiles import TrainingOptions
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -76,31 +75,3 @@ def test_a_damaged_champion_is_not_replaced_unasked(store_model):
     do(promote_model, "old")
     (folder / "manifest.json").unlink()
     assert do(offer_model, "new") == "old"
-
-
-@pytest.mark.parametrize(
-    ("dataset", "choices", "expected"),
-    [
-        ("mine", {}, "general"),
-        ("theirs", {}, "tuned"),
-        ("finqa", {}, ""),
-        ("mine", {"start_from": "scratch"}, ""),
-        ("mine", {"encoder": "another"}, ""),
-        ("mine", {"variant": "manr"}, ""),
-        ("finqa", {"start_from": "tuned"}, "tuned"),
-    ],
-)
-def test_own_data_starts_from_the_last_champion_that_it_did_not_make(
-    store_model, dataset, choices, expected
-):
-    for name, its_dataset in {"general": "finqa", "tuned": "mine"}.items():
-        store_model(name, strong=False, dataset=its_dataset)
-        do(promote_model, name)
-    assert starting_model(TrainingOptions(**{"variant": "ranker"} | choices), dataset) == expected
-
-
-def test_a_real_profile_does_not_start_from_a_smoke_champion(store_model):
-    store_model("tiny", strong=False, profile="smoke")
-    do(promote_model, "tiny")
-    assert starting_model(TrainingOptions(variant="ranker"), "mine") != "tiny"
-    assert starting_model(TrainingOptions(variant="ranker", profile="smoke"), "mine") == "tiny"

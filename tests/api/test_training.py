@@ -13,7 +13,7 @@ from finreason._ablation import ablation_cells
 from finreason._evaluation import evaluate_model
 from finreason._prediction import load_predictor, predict_file
 from finreason._training import train_model
-from finreason.core.errors import InputError
+from finreason.core.errors import FinreasonError, InputError
 from finreason.core.example import Question
 from finreason.core.page import Page
 from finreason.models.checkpoint import open_checkpoint, saved_at
@@ -96,6 +96,31 @@ def test_odd_questions_get_a_prediction(models, system):
         assert [0 <= own.confidence <= 1 for own in predictions] == [True] * len(batch)
 
 
+@pytest.mark.parametrize("system", ["ranker", "ensemble"])
+def test_a_page_without_numbers_gets_no_program_and_no_answer(models, tmp_path, system):
+    (tmp_path / "empty.json").write_text('[{"id": "a", "table": [], "qa": {"question": "what?"}}]')
+    predict_file(tmp_path / "empty.json", tmp_path / "out.json", system)
+    written = json.loads((tmp_path / "out.json").read_text())
+    assert written == [{"id": "a", "predicted": ["EOF"], "answer": None}]
+
+
+def test_predictions_are_not_written_over_a_pipe_or_a_device(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="Name a new file"):
+        predict_file(tmp_path / "questions.json", tmp_path / "pipe")
+
+
+def test_training_that_diverges_in_its_last_step_says_what_to_change(models):
+    with pytest.raises(FinreasonError, match="Lower --learning-rate"):
+        train("rmmanr", epochs=1, batch_size=200, learning_rate=1e30)
+
+
+def test_only_the_cells_of_one_ablation_share_a_recipe_hash(models):
+    others = train("manr", heads=2, seed=1, additions=False), train("rmmanr", epochs=1)
+    hashes = {row["model_id"]: row["recipe_hash"] for row in fetch("from models")}
+    assert [hashes[other] == hashes[models["rmmanr"]] for other in others] == [True, False]
+
+
 def test_a_finished_model_is_reused_until_its_data_or_recipe_changes(models, home):
     folder = home / "models" / models["rmmanr"]
     first = open_checkpoint(folder)
@@ -165,7 +190,7 @@ def test_gold_facts_are_labelled_and_are_all_that_the_model_reads(models):
         [example.question for example in examples], gold_facts=[own.gold for own in examples]
     )
     for example, prediction in zip(examples, predictions, strict=True):
-        assert set(prediction.evidence) <= set(example.gold.fact_keys)
+        assert set() < set(prediction.evidence) <= set(example.gold.fact_keys)
 
 
 def test_fine_tuning_keeps_the_retriever_and_moves_the_rest(models, home):

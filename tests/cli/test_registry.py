@@ -90,6 +90,9 @@ def test_prune_keeps_the_champion_the_one_before_and_the_newest(folder):
     models("prune", "--keep", "1")
     assert sorted(path.name for path in folder.iterdir() if path.is_dir()) == ["a", "b", "e"]
     assert find_model(None, "arithmetic").exists()
+    models("rollback")
+    models("rollback")  # past c, which was pruned
+    assert is_shipped(champion_id("finqa"))
 
 
 def test_the_arithmetic_champion_rolls_back_to_the_shipped_model(home):

@@ -75,6 +75,11 @@ def test_a_rerun_reuses_every_stage(site, first_run, up):
     assert site.sql(count) == before
 
 
+def test_the_shipped_model_is_evaluated_before_its_dataset_was_ever_prepared(site, up):
+    result = site.command("evaluate", PREFECT_API_URL=f"{site.address}/api")
+    assert "Leaderboard: finqa" in result.stdout, result.stderr
+
+
 def test_bad_input_inside_a_flow_is_one_line_and_status_2(site, up):
     result = site.command("train rmmanr --dataset ../escape", PREFECT_API_URL=f"{site.address}/api")
     assert result.returncode == 2

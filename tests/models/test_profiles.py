@@ -24,6 +24,15 @@ def test_the_paper_profile_has_none_of_our_additions():
     assert set(additions.model_dump().values()) == {False}
 
 
+def test_the_encoders_rate_follows_the_peak_rate_unless_it_is_given():
+    def rates(**choices):
+        training = resolve_recipe(TrainingOptions(profile="quick", **choices)).training
+        return training.learning_rate, training.encoder_learning_rate
+
+    assert rates(learning_rate=1e-3) == pytest.approx((1e-3, 2e-4))
+    assert rates(learning_rate=1e-3, encoder_learning_rate=5e-5) == (1e-3, 5e-5)
+
+
 @pytest.mark.e2e
 @pytest.mark.parametrize("profile", ["paper", "gpu"])
 def test_the_large_profiles_take_steps_that_move_all_of_roberta_large(profile):

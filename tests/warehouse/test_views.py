@@ -160,6 +160,7 @@ def test_ablations_pool_seeds_and_vary_one_setting(store, predictions):
     train("operands", "- +", system="rmnr", recall="operands", heads=None)
     train("plain", "- -", additions=False)
     train("alone in its profile", "+ +", profile="gpu")
+    train("trained for longer", "- -", recipe_hash="other")
     train("not a variant", "+ +", system="ranker")
 
     assert rows("SELECT study, setting, seeds, exe_acc FROM ablations WHERE steps = 'all'") == [
@@ -175,7 +176,7 @@ def test_ablations_pool_seeds_and_vary_one_setting(store, predictions):
         ("variant", "rmmanr", 2, 0.75),
     ]
     cells = fetch("FROM ablation_cells")
-    assert len(cells) == 8 * 3
+    assert len(cells) == 9 * 3
     one_step, two_steps, overall = (cell for cell in cells if cell["seeds"] == 2)
     assert (one_step["exe_acc"], two_steps["exe_acc"], overall["n"]) == (1, 0.5, 4)
     assert (overall["worst_seed_acc"], overall["best_seed_acc"]) == (0.5, 1)

@@ -161,9 +161,21 @@ def byte_pair_tokenizer(texts):
     return tokenizer
 
 
+def word_piece_tokenizer(texts):
+    tokenizer = Tokenizer(models.WordPiece())
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    trainer = trainers.WordPieceTrainer(
+        vocab_size=200, special_tokens=["[CLS]", "[SEP]", "[UNK]"], show_progress=False
+    )
+    tokenizer.train_from_iterator([*(text.lower() for text in texts), " # a"], trainer)
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 1), ("[CLS]", 0))
+    return tokenizer
+
+
 @pytest.mark.parametrize("additions", [False, True])
-def test_numbers_are_aligned_with_byte_pair_tokens(retrieval, additions):
-    tokenizer = byte_pair_tokenizer(f.text for own in retrieval[1] for f in own.reading.facts)
+@pytest.mark.parametrize("trained_on", [byte_pair_tokenizer, word_piece_tokenizer])
+def test_numbers_are_aligned_with_their_tokens(retrieval, trained_on, additions):
+    tokenizer = trained_on(f.text for own in retrieval[1] for f in own.reading.facts)
     builder = InputBuilder(tokenizer, recipe(additions=additions).rmmanr, 500)
     for evidence in retrieval[1]:
         source = builder.build(evidence, {})

@@ -63,9 +63,10 @@ def test_reaching_the_goal_stops_training(tmp_path):
     assert curve[-1].dev_score >= -0.05 > curve[-2].dev_score
 
 
-def test_a_damaged_state_starts_again(tmp_path):
+@pytest.mark.parametrize("name", ["state.safetensors", "best.safetensors"])
+def test_a_damaged_state_starts_again(tmp_path, name):
     first, _ = run(tmp_path)
-    (tmp_path / "state.safetensors").write_text("damaged")
+    (tmp_path / name).write_text("damaged")
     torch.testing.assert_close(run(tmp_path)[0], first, rtol=0, atol=0)
 
 

@@ -9,7 +9,8 @@ WITH trained AS (
         {
             dataset: evaluations.dataset, split: split, facts: facts, profile: models.profile,
             system: models.system, recall: recall, heads: heads, additions: additions,
-            selector_threshold: selector_threshold, encoder: encoder, data_hash: data_hash
+            selector_threshold: selector_threshold, encoder: encoder, recipe_hash: recipe_hash,
+            data_hash: data_hash
         } AS cell
     FROM evaluations
     JOIN models USING (model_id)

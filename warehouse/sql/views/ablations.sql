@@ -25,7 +25,7 @@ SELECT *
 FROM studied
 QUALIFY count(*) OVER (
     PARTITION BY
-        study, dataset, data_hash, split, facts, profile, encoder, steps,
+        study, dataset, data_hash, split, facts, profile, encoder, recipe_hash, steps,
         CASE
             WHEN study = 'recall' AND system = 'baseline' THEN 'rmnr'  -- RMNR without recall
             WHEN study != 'variant' THEN system
@@ -35,4 +35,5 @@ QUALIFY count(*) OVER (
         CASE WHEN study NOT IN ('variant', 'selector') THEN selector_threshold END,
         CASE WHEN study != 'additions' THEN additions END
 ) > 1
-ORDER BY dataset, split, facts, profile, study, steps, system, try_cast(setting AS INT), setting
+ORDER BY dataset, split, facts, profile, recipe_hash, study, steps, system,
+    try_cast(setting AS INT), setting

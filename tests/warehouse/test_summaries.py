@@ -1,0 +1,29 @@
+"""The tables that flows print, on literal rows."""
+
+from finreason.tasks.summary import ablation_summary, question_summaries
+from finreason.warehouse.reader import fetch
+
+
+def rows_of(summary):
+    return fetch(*summary[1:])
+
+
+def test_each_solver_has_its_own_tables(store, predictions):
+    store(finqa_predictions=predictions("- -"))
+    store(finqa_predictions=predictions("+ + + -"))
+    store(finqa_predictions=predictions("+ - - -", solver="metarule"))
+    for solver, accuracy, errors in (("float", 0.75, 1), ("metarule", 0.25, 3)):
+        summaries = question_summaries(["m"], "finqa", solver=solver)
+        [leader], [steps], [wrong] = map(rows_of, summaries)
+        assert (leader["exe_acc"], steps["exe_acc"], wrong["n"]) == (accuracy, accuracy, errors)
+        assert ("MetaRuleGPT" in summaries[0].title) == (solver == "metarule")
+
+
+def test_the_ablation_table_has_accuracy_by_steps(store, predictions):
+    for heads, verdicts in ((2, "+ - -"), (4, "- + -")):
+        model = {"model_id": f"h{heads}", "system": "manr", "profile": "quick", "heads": heads}
+        answers = predictions(verdicts, model_id=model["model_id"], gold_steps=(1, 2, 3))
+        store(models=[model], finqa_predictions=answers)
+    table = rows_of(ablation_summary("finqa", "quick"))
+    columns = ("setting", "one_step", "two_steps", "more_steps")
+    assert [tuple(map(row.get, columns)) for row in table] == [("2", 1, 0, 0), ("4", 0, 1, 0)]
