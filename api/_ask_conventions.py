@@ -10,14 +10,17 @@ from dataclasses import replace
 from finreason._ask_calculation import SIZES, Leaf, Node, Operation, RowTotal, cited, unit_of
 from finreason._ask_words import asks_for_percent
 from finreason.core.numbers import literal_value
-from finreason.core.periods import years_in
+from finreason.core.periods import is_period, years_in
+from finreason.core.report import Figure
 from finreason.core.units import NO_UNIT, PERCENT
 
 _HUNDRED, _ONE = Leaf("const_100"), Leaf("const_1")
+_SCALE_CONSTANTS = [Leaf(f"const_{size}") for size in SIZES.values() if size > 1]
+_TOO_LARGE_TO_BE_SCALED = 100_000
 
 
 def restate(node: Node, question: str) -> Node:
-    rows = {figure.row for _, figure in cited(node)}
+    rows = {_series_of(figure) for _, figure in cited(node)}
     # Along one row a sign matters; costs as a share of sales are a magnitude.
     node = _restate(node, signed=len(rows) == 1 and None not in rows)
     match node:
@@ -25,6 +28,12 @@ def restate(node: Node, question: str) -> Node:
             if divisor == base and not (asks_for_percent(question) or "ratio" in question.split()):
                 return change
     return node
+
+
+def _series_of(figure: Figure) -> str | None:
+    """What the figure measures: its row, or its column where periods run down the side."""
+    is_turned = figure.row and figure.column and is_period(figure.row)
+    return figure.column if is_turned else figure.row
 
 
 def _restate(node: Node, signed: bool) -> Node:
@@ -40,6 +49,8 @@ def _restate(node: Node, signed: bool) -> Node:
                 return one
             if node.operator in ("add", "subtract") and is_fraction(one):
                 left, right = (one, _ONE) if one is left else (_ONE, one)
+    if node.operator in ("multiply", "divide") and right in _SCALE_CONSTANTS and _is_evened(left):
+        return left
     if node.operator in ("add", "subtract", "divide", "greater"):
         left, right = _in_scale_of(left, right), _in_scale_of(right, left)
     return Operation(node.operator, left, right)
@@ -68,9 +79,29 @@ def is_fraction(node: Node) -> bool:
 def _in_scale_of(node: Node, other: Node) -> Node:
     """Billions beside millions become millions."""
     own, theirs = (SIZES.get(unit_of(side).scale, 1) for side in (node, other))
-    if own > theirs > 1:
+    if own > theirs and (theirs > 1 or _is_written_in_full(other)):
         return Operation("multiply", node, Leaf(f"const_{own // theirs}"))
     return node
+
+
+def _is_written_in_full(node: Node) -> bool:
+    """A table that states no scale may still have one; `$850,000` in a sentence has none."""
+    figures = [figure for _, figure in cited(node)]
+    return bool(figures) and all(
+        not figure.unit.scale
+        and (
+            (figure.row is None and figure.unit.currency)
+            or abs(figure.value) >= _TOO_LARGE_TO_BE_SCALED
+        )
+        for figure in figures
+    )
+
+
+def _is_evened(node: Node) -> bool:
+    """A quotient of unlike scales that have been made alike, so that it needs no more scaling."""
+    scales = {figure.unit.scale for _, figure in cited(node) if figure.unit != PERCENT}
+    is_quotient = isinstance(node, Operation) and node.operator == "divide"
+    return is_quotient and len(scales) > 1 and not unit_of(node).scale
 
 
 def _over_like_figures(total: RowTotal) -> Node:

@@ -16,6 +16,7 @@ from finreason.models.retriever.words import term_of, terms, tokens
 _FILLER = "amount value company year fiscal fy end ended ending report reported"
 _CELLS_NAMED = 5
 _MAY_COMBINE_CELLS = re.compile(r"\b(?:total|sum|average|change)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"\btotal\b", re.IGNORECASE)
 _ENDING = re.compile(r"(?:(?<=x)|(?<=ss|ch|sh))es$|(?<=\w\w)(?<!s)s$|(?<=percent)age$")
 
 
@@ -28,6 +29,9 @@ class _Hit(NamedTuple):
 def look_up(question: str, index: PageIndex) -> Leaf | str | None:
     """The figure that the question names, or why no one figure is it. None leaves it to a model."""
     hits = list(_hits(question, index, _whole_words))
+    if not hits:  # `total net sales`, where the one cell that fits says only `Net sales`
+        hits = list(_hits(_TOTAL.sub("", question), index, _whole_words))
+        hits = hits if len(hits) == 1 else []
     if not hits:
         near = next(_hits(question, index, terms), None)
         return only_a_near_miss(question, near.figure) if near else None

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from finreason._datasets import prepare_examples
@@ -87,13 +88,22 @@ def _earlier_splits(name: str, examples: Sequence[Example]) -> dict[Page, Split]
     if name not in prepared_names():
         return {}
     stored = load_dataset(name).splits
-    earlier = {example.question.page: split for split in SPLITS for example in stored[split]}
-    if not any(example.question.page in earlier for example in examples):
+    # A question may be reworded under its id, but may not vanish.
+    kept = {(example.question.page, key) for example in examples for key in _keys(example)}
+    if lost := [
+        example.id
+        for example in chain(*stored.values())
+        if kept.isdisjoint((example.question.page, key) for key in _keys(example))
+    ]:
         raise InputError(
-            f"There is already a dataset {name}, about other pages. "
-            "Choose another name, or give --replace."
+            f"There is already a dataset {name}, with questions or pages that this file lacks: "
+            f"{name_some(lost)}. Put them in the file, choose another name, or give --replace."
         )
-    return earlier
+    return {example.question.page: split for split in SPLITS for example in stored[split]}
+
+
+def _keys(example: Example) -> tuple[str, str]:
+    return example.id, example.question.text
 
 
 def _report_faults(run: Run, name: str, path: Path, questions: OwnQuestions) -> None:

@@ -38,8 +38,10 @@ def predict_file(
     progress: Progress = no_progress,
 ) -> int:
     """Write a program and its answer for each question, and return how many there were."""
-    if out.is_dir() or out.resolve() == source.resolve():
-        raise InputError(f"--out {out} is a folder or the questions file itself. Name a new file.")
+    if (out.exists() and not out.is_file()) or out.resolve() == source.resolve():
+        raise InputError(
+            f"--out {out} is a folder, a device or the questions file itself. Name a new file."
+        )
     listed = read_questions(source)
     if repeated := [id_ for id_, count in Counter(id_ for id_, _ in listed).items() if count > 1]:
         raise InputError(

@@ -13,8 +13,15 @@ _SHORT_SCALES = {  # each a thousand times the one before
     "trillion": ("tn", "trn"),
 }
 SCALE_WORDS = tuple(_SHORT_SCALES)
-SCALES = {spelling: word for word, short in _SHORT_SCALES.items() for spelling in (word, *short)}
-SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
+_SPELLINGS = {name: word for word, short in _SHORT_SCALES.items() for name in (word, *short)}
+GLUED_SCALES = {"B": "billion", "T": "trillion"}  # `$4.2B`, but not `500 B shares` or `Rule 10b`
+SCALES = _SPELLINGS | {letter.lower(): word for letter, word in GLUED_SCALES.items()}
+SCALE = "|".join(
+    [
+        *sorted(_SPELLINGS, key=len, reverse=True),
+        rf"(?<=[\d{CURRENCY_SYMBOLS}])(?-i:[{''.join(GLUED_SCALES)}])",
+    ]
+)
 
 
 class Unit(NamedTuple):

@@ -1,8 +1,12 @@
+import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ("api", "cli", "flows", "tasks", "warehouse", "models", "rules", "core")
@@ -32,3 +36,32 @@ def test_the_wheel_holds_every_file_of_the_tree_under_one_import_name(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
     assert packed == expected | {"finreason/prefect.yaml"}
+
+
+@pytest.mark.e2e
+def test_installed_from_a_git_url_it_runs_outside_the_checkout(tmp_path):
+    """It installs the last commit, and borrows this environment's dependencies."""
+    site = tmp_path / "site"
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*install, "--target", site, f"git+{ROOT.as_uri()}"], check=True)
+    script = f"""
+from finreason.cli import app
+assert app.__file__.startswith({str(site)!r})
+app.main()
+"""
+    result = subprocess.run(
+        [sys.executable, "-c", script, "run", "--profile", "smoke", "--dataset", "sample"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(site)},
+        capture_output=True,
+        text=True,
+    )
+    assert "Arithmetic accuracy" in result.stdout, result.stderr
+
+
+def test_no_layer_below_the_api_imports_it():
+    """import-linter cannot name the api's modules as a layer, because they are the root's own."""
+    imports_api = re.compile(r"^\s*(from finreason import|(from|import) finreason\._)", re.M)
+    sources = [path for layer in LAYERS[4:] for path in (ROOT / layer).rglob("*.py")]
+    assert sources
+    assert [path for path in sources if imports_api.search(path.read_text(encoding="utf-8"))] == []

@@ -78,7 +78,7 @@ def list_contents() -> Contents:
 def check_format() -> None:
     marker = root() / "format-version"
     found = marker.read_text(encoding="utf-8", errors="replace").strip() if marker.exists() else ""
-    if found not in ("", str(FORMAT_VERSION)):
+    if found not in ("", *map(str, range(1, FORMAT_VERSION + 1))):
         raise FinreasonError(
             f"The warehouse in {root()} has format {found[:20]}, and this release of finreason "
             f"reads format {FORMAT_VERSION}. Upgrade finreason, or set another FINREASON_HOME."
@@ -91,7 +91,7 @@ def exclusively(job: str) -> Iterator[None]:
     check_format()
     with FileLock(root() / "locks" / job):
         marker = root() / "format-version"
-        if not marker.exists():
+        if not marker.exists() or marker.read_text(encoding="utf-8") != f"{FORMAT_VERSION}\n":
             write_text(marker, f"{FORMAT_VERSION}\n")
         yield
 

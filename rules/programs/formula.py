@@ -16,6 +16,7 @@ _SPELLINGS = str.maketrans(
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?\s?%?|\.\d+\s?%?"
 # A number alone in brackets is negative, as in accounts, unless the brackets are a function's.
 _OPERAND = re.compile(rf"(?<![a-z])\(\s*(?P<loss>{_NUMBER})\s*\)|{_NUMBER}", re.ASCII)
+_UNSPACED_LIST = re.compile(r"(?:sum|average|avg|mean)\s*\((?![^()]*,\s)[^()]*\d,\d{3}(?!\d)")
 _OPERATORS = {
     ast.Add: "add",
     ast.Sub: "subtract",
@@ -31,6 +32,11 @@ def parse_formula(text: str) -> Program:
         raise ProgramError(f"A formula may have at most {MAX_CHARACTERS:,} characters.")
     writer = _ProgramWriter()
     plain = text.lower().translate(_SPELLINGS).strip().removeprefix("=")
+    if _UNSPACED_LIST.search(plain):
+        raise ProgramError(
+            f"In the formula {text[:60]!r}, a comma could part two numbers or group one's digits. "
+            "Put a space after each comma that parts them."
+        )
     source = " ".join(_OPERAND.sub(writer.name_operand, plain).split())
     try:
         writer.write(ast.parse(source, mode="eval").body)

@@ -71,6 +71,8 @@ class ProgramSolver:
 
     def solve(self, program: Program) -> Answer:
         """The last step's result at five places, or "yes" or "no". Raises ProgramError."""
+        if not program:
+            raise ProgramError("The program has no steps.")
         results: list[Any] = []
         try:
             for step in program:

@@ -15,13 +15,19 @@ Costs,(150),(120)
 "Gains (losses), net",(8),—
 Margin,40%,32%
 Debt was $1.5 billion.
+We spent $1.2 million on training and $850000 on travel for 1600000 visitors.
 """
 
 
 @pytest.fixture
-def restate(tmp_path):
-    """A FinQA-style program over the report above, in true values."""
-    (path := tmp_path / "a.csv").write_text(REPORT, encoding="utf-8")
+def report():
+    return REPORT
+
+
+@pytest.fixture
+def restate(tmp_path, report):
+    """A FinQA-style program over the report, in true values."""
+    (path := tmp_path / "a.csv").write_text(report, encoding="utf-8")
     [page] = read_report(path).pages
     quantities = [q for fact in page.facts for q in fact.quantities if not q.is_date]
 
@@ -53,6 +59,10 @@ def restate(tmp_path):
         ("divide(150, 250)", "150 / 250", 0.6, ""),
         ("divide(1.5, 250)", "1.5 * 1000 / 250", 6, ""),
         ("multiply(1.5, const_1000), add(#0, 250)", "1.5 * 1000 + 250", 1750, "$ million"),
+        ("divide(1.5, 250), multiply(#0, const_1000)", "1.5 * 1000 / 250", 6, ""),
+        ("subtract(1.2, 850000)", "1.2 * 1000000 - 850000", 350_000, "$"),
+        ("divide(1.2, 1600000)", "1.2 * 1000000 / 1600000", 0.75, "$"),
+        ("divide(1.2, 1600000), multiply(#0, const_1000000)", "1.2 * 1000000 / 1600000", 0.75, "$"),
         ("divide(250, const_1000)", "250 / 1000", 0.25, "$ billion"),
         ("table_average(Gains (losses), net, none)", "average(-8, 0)", -4, "$ million"),
         ("table_average(Sales, none)", "(250 + 200) / 2", 225, "$ million"),
@@ -66,6 +76,12 @@ def test_programs_are_restated_in_true_values(restate, written, formula, answer,
     assert calculation.formula(tree) == formula
     assert ProgramSolver(rows).solve(parse_program(program_text(program))) == answer
     assert str(calculation.unit_of(tree)) == unit
+
+
+@pytest.mark.parametrize("report", ["Year,Sales,Profit\n2025,250,(15)\n2024,200,12"])
+def test_a_loss_keeps_its_sign_with_the_years_down_the_side(restate):
+    assert calculation.formula(restate("subtract(15, 12)")) == "(-15) - 12"
+    assert calculation.formula(restate("divide(15, 250)")) == "15 / 250"
 
 
 def test_a_change_is_a_percentage_only_when_one_is_asked_for(restate):

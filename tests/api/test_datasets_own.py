@@ -63,6 +63,9 @@ def test_questions_become_a_dataset_whose_splits_survive_additions(tmp_path):
 
     second = add("mine", questions_about(tmp_path, range(10)))
     assert split_of_each(first).items() < split_of_each(second).items()
+    with pytest.raises(InputError, match="questions or pages that this file lacks"):
+        add("mine", questions_about(tmp_path, range(8, 12)))
+    assert load_dataset("mine") == second
 
     write_examples(
         tmp_path / "other.json", sample_dataset(sizes=dict.fromkeys(first.splits, 20)).splits["dev"]

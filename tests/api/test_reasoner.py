@@ -45,6 +45,7 @@ def test_an_answer_can_be_checked(reasoner):
             "$ million",
         ),
         (ALDER, "What were net sales in 2024?", 1320, "$ million"),
+        (ALDER, "What were total net sales in 2024?", 1320, "$ million"),
         (BRENNER, "What was the change in operating margin from 2024 to 2025?", -0.011, "%"),
     ],
 )

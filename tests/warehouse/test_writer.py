@@ -101,6 +101,14 @@ def test_a_newer_format_is_refused_before_any_work(store):
             use()
 
 
+def test_a_later_release_reads_this_format_and_stamps_its_own(store, monkeypatch):
+    store(answers=[{"answer": "1"}])
+    monkeypatch.setattr(layout, "FORMAT_VERSION", 2)
+    store(answers=[{"answer": "2"}])
+    assert len(fetch("FROM answers")) == 2
+    assert (layout.root() / "format-version").read_text() == "2\n"
+
+
 @pytest.mark.parametrize("damage", [b"", b"PAR1 is not enough to make a Parquet file"])
 def test_a_damaged_file_is_named_and_not_compacted_away(store, damage):
     store(answers=[{"answer": "1"}])

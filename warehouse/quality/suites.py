@@ -111,7 +111,7 @@ def _result_row(suite: Suite, result: Any) -> dict[str, Any]:
         "suite": suite.name,
         "expectation": config.type,
         "description": config.notes,
-        "column": config.kwargs.get("column", config.kwargs.get("column_A")),
+        "column": config.kwargs.get("column"),
         "severity": config.severity.value,
         "success": result.success,
         "checked": len(suite.rows),

@@ -10,13 +10,14 @@ from typing import Any
 
 from finreason.core.example import Answer
 from finreason.core.numbers import clean_literal, literal_value
+from finreason.core.units import CURRENCY_SYMBOLS
 from finreason.warehouse.sources.records import name_some
 
 logger = logging.getLogger(__name__)
 
 _MAX_CHARACTERS = 10_000
 _WORDS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
-_DECORATION = re.compile(r"[$€£¥'\u2019]")
+_DECORATION = re.compile(rf"[{CURRENCY_SYMBOLS}'\u2019]")
 # Any other space parts two numbers, as in `2016, 2017`.
 _IDLE_SPACE = re.compile(r"(?<![\d.,]) | (?![\d.,])|(?<=\d) (?=\d{3}(?!\d))")
 _WELL_GROUPED = re.compile(
@@ -68,7 +69,7 @@ def has_decimal_commas(path: Path, values: Iterable[Any]) -> bool:
 
 def _undecorated(text: str) -> str:
     text = _DECORATION.sub("", unicodedata.normalize("NFKC", text)).lower().replace("\u2212", "-")
-    text = _IDLE_SPACE.sub("", " ".join(text.split()))
+    text = _IDLE_SPACE.sub("", " ".join(text.split())).replace(")%", "%)")
     if text.endswith("-"):  # as ledgers export a loss
         return f"-{text[:-1]}"
     return f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text

@@ -37,6 +37,8 @@ def test_formulas_as_analysts_write_them(formula, program):
         "1,5 + 2",
         "sales / 2",
         "max(1, 2)",
+        "sum(100,200)/900",
+        "average(1,250,1,200)",
         "1 // 2",
         "(" * 500 + "1",
         "1+" * 999 + "1",

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from finreason.core.periods import is_period, years_in
 from finreason.warehouse.sources.reports.blocks import Row, Span
@@ -35,7 +35,7 @@ def find_columns(part: Part, margin: Margin) -> tuple[list[Column], list[Column]
     columns = _gather(part.body, margin)
     for column in columns:
         column.headings = [_text_over(column, line, margin) for line in part.header]
-    columns = [column for column in columns if not _is_reference(column, bool(part.header))]
+    columns = _without_references(columns, bool(part.header))
     labels = _label_columns(columns)
     values = [column for column in columns if all(column is not label for label in labels)]
     for line in reversed(range(len(part.header))):
@@ -81,6 +81,20 @@ def _text_over(column: Column, line: Row, margin: Margin) -> str:
     return " ".join(span.text for span in over)
 
 
+def _without_references(columns: list[Column], has_header: bool) -> list[Column]:
+    """`Account` or `Index` may head codes beside the rows' names, or the names themselves."""
+    kept = [column for column in columns if not _is_reference(column, has_header)]
+    if kept and _is_worded(kept[0]):
+        return kept
+    leading = takewhile(lambda column: _is_reference(column, has_header), columns)
+    return list(filter(_is_worded, leading))[-1:] + kept
+
+
+def _is_worded(column: Column) -> bool:
+    worded = [t for t in column.texts if not is_value(t) and re.search(r"[^\W\d]{2}", t)]
+    return 2 * len(worded) > len(column.texts)
+
+
 def _is_reference(column: Column, has_header: bool) -> bool:
     """A column of note numbers, row numbers or footnote marks holds no quantities."""
     heading = " ".join(filter(None, column.headings))
@@ -98,8 +112,7 @@ def _label_columns(columns: list[Column]) -> list[Column]:
         may_be_dates = column is columns[0] or _DATES.search(heading)
         if may_be_dates and all(map(is_period, column.texts)) and not years_in(heading):
             return True
-        worded = [t for t in column.texts if not is_value(t) and re.search(r"[^\W\d]{2}", t)]
-        return 2 * len(worded) > len(column.texts)
+        return _is_worded(column)
 
     leading = next((i for i, column in enumerate(columns) if not is_label(column)), len(columns))
     if leading == 0 and columns and not all(map(is_figure, columns[0].texts)):

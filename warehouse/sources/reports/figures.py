@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from finreason.core.errors import InputError
 from finreason.core.numbers import looks_like_year
-from finreason.core.units import CURRENCY, SCALE
+from finreason.core.units import CURRENCY, GLUED_SCALES, SCALE
 from finreason.warehouse.sources.reports.blocks import Grid, Span
 from finreason.warehouse.sources.reports.labels import without_marks
 
@@ -62,6 +62,7 @@ def _parse(text: str) -> _Figure | None:
     currency = re.search(CURRENCY, around)
     sign = "-" if "(" in around or _MINUS.search(around) else ""
     suffix = "%" if "%" in around or word == "percent" else f" {word}".rstrip()
+    suffix = word if word in GLUED_SCALES else suffix
     return _Figure(currency[0] if currency else "", sign, digits, suffix) if digits else None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from finreason.core.periods import spell_years, years_in
 from finreason.core.report import Cell, Cells, ReportTable
 from finreason.core.units import NO_UNIT, Unit
 from finreason.warehouse.sources.reports.blocks import Grid, Paragraph, Row, Span
+from finreason.warehouse.sources.reports.cell_units import cell_unit
 from finreason.warehouse.sources.reports.columns import Column, find_columns
 from finreason.warehouse.sources.reports.figures import (
     DecimalMark,
@@ -22,12 +23,6 @@ from finreason.warehouse.sources.reports.labels import stated_unit, without_mark
 from finreason.warehouse.sources.reports.parts import Margin, Part, split_parts
 
 _BARE_LABEL = re.compile(r"(?:sub-?)?total|other|net|basic|diluted", re.IGNORECASE)
-_PER_UNIT = re.compile(r"\bper\b|\bEPS\b|\bprice\b", re.IGNORECASE)
-_NOT_MONEY = re.compile(
-    r"%|\b(?:percent|ratio|rate|days|life|number of|headcount)\b|^(?:total )?(?:employees|stores)",
-    re.IGNORECASE,
-)
-_SHARES = re.compile(r"\bshares\b", re.IGNORECASE)
 _UNFINISHED = re.compile(r" (?:of|and|to|for|the|in|on|by|with|a)$")
 _SPACED_YEAR = re.compile(r"\b([12]) ([09]) (\d) (\d)\b")
 _WORDS_IN_A_PERIOD = 8
@@ -92,10 +87,19 @@ def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
     notes = [corner, *(row.text for row in reversed(part.titles))]
     unit = next(filter(any, map(stated_unit, notes)), NO_UNIT).within(outer_unit)
     unit = unit._replace(currency=unit.currency or _only_currency(columns))
-    headings = [tuple(filter(None, map(_heading, column.headings))) for column in columns]
+    names = _names(text for column in columns for text in column.headings)
+    headings = [tuple(filter(None, map(names.get, column.headings))) for column in columns]
     units = [stated_unit(" ; ".join(column.headings)) for column in columns]
     lines = list(_lines(part.body, labels, columns, unit))
     return _Draft(corner, headings, units, lines, (part.header or part.body)[0].place)
+
+
+def _names(texts: Iterable[str]) -> dict[str, str]:
+    """Each text's heading. The digits of `Store1` and `Store2` are not footnote marks."""
+    names = {text: _heading(text) for text in texts}
+    numbered = [text for text, name in names.items() if text[:-1] == name and text[-1:].isdigit()]
+    uses = Counter(names[text] for text in numbered)
+    return names | {text: text for text in numbered if uses[names[text]] > 1}
 
 
 def _heading(text: str) -> str:
@@ -111,14 +115,14 @@ def _only_currency(columns: list[Column]) -> str:
 def _lines(
     body: list[Row], labels: list[Column], columns: list[Column], unit: Unit
 ) -> Iterator[_Line]:
-    group = ""
+    group, name_of = "", _names(text for column in labels for text in column.texts)
     for index, row in enumerate(body):
         values = tuple(column.cells.get(index, _EMPTY) for column in columns)
         if not any(span.text for span in values):
             unit = stated_unit(row.text).within(unit)
             yield _Line(without_marks(without_unit(row.text)), row.place)
             continue
-        names = [_heading(c.cells[index].text) if index in c.cells else "" for c in labels]
+        names = [name_of[c.cells[index].text] if index in c.cells else "" for c in labels]
         if len(names) > 1 and any(names[1:]):  # an outer label is printed once for its group
             names[0] = group = names[0] or group
         else:
@@ -213,15 +217,6 @@ def _table(draft: _Draft, mark: DecimalMark) -> ReportTable:
 def _row(line: _Line, label: str, names: list[str], units: list[Unit], mark: DecimalMark) -> Cells:
     cells = [Cell(label, label, label, "", line.place, NO_UNIT)]
     for span, name, unit in zip(line.values or [_EMPTY] * len(names), names, units, strict=True):
-        unit = _unit_of(f"{label} {name}", line.section, unit.within(line.unit))
+        unit = cell_unit(f"{label} | {name}", line.section, unit.within(line.unit))
         cells.append(Cell(plain_text(span, mark), span.text, label, name, line.place, unit))
     return tuple(cells)
-
-
-def _unit_of(name: str, section: str, stated: Unit) -> Unit:
-    """`In millions` is not meant for amounts per share, nor `$` for counts and ratios."""
-    if _SHARES.search(name):
-        return Unit(scale=stated.scale)
-    if _PER_UNIT.search(name) or "per share" in section.lower():
-        return Unit(stated.currency)
-    return NO_UNIT if _NOT_MONEY.search(name) else stated

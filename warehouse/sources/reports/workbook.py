@@ -16,7 +16,7 @@ from openpyxl.utils import get_column_letter
 
 from finreason.core.errors import InputError
 from finreason.core.text import MEGABYTE
-from finreason.core.units import CURRENCY_SYMBOLS
+from finreason.core.units import CURRENCY_SYMBOLS, SCALE, SCALES
 from finreason.warehouse.sources.reports.blocks import Block, Grid, Row, Span, check_cell_count
 from finreason.warehouse.sources.reports.formulas import Address, Calculator, FormulaError
 from finreason.warehouse.sources.reports.labels import clean
@@ -28,7 +28,9 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError),
     *(SyntaxError, LookupError, ValueError, TypeError),  # openpyxl has no error type of its own
 )
-_QUOTED = re.compile(r'"[^"]*"|\\.|_.|\[[^\]]*\]')
+_QUOTED = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
+_PADDING = re.compile(r'("[^"]*"|\\.)|[_*].')  # `_%` is a space as wide as a percent sign
+_SCALE_SUFFIX = re.compile(rf'[0#],*[ "\\]*((?=[a-z])(?:{SCALE}|[bt]))\b', re.IGNORECASE)
 
 
 def read_workbook(data: bytes) -> list[list[Block]]:
@@ -92,7 +94,7 @@ def _span(address: Address, calculator: Calculator, number_format: str | None) -
 
 def _print_number(value: float, number_format: str) -> str:
     """The number in the unit that its format shows, but with all of its stored digits."""
-    positive = number_format.split(";")[0]
+    positive = _PADDING.sub(r"\1", number_format).split(";")[0]
     codes = _QUOTED.sub("", positive)
     thousands = re.search(r"[0#](,+)(?![0#,])", codes)
     shift = (2 if "%" in codes else 0) - 3 * len(thousands[1] if thousands else "")
@@ -101,4 +103,6 @@ def _print_number(value: float, number_format: str) -> str:
         return f"FY{number}"
     currency = re.search(rf"(?<!\[)[{CURRENCY_SYMBOLS}]", positive)
     digits = f"{number:,f}" if "#,#" in codes else f"{number:f}"
-    return f"{currency[0] if currency else ''}{digits}{'%' if '%' in positive else ''}"
+    scale = _SCALE_SUFFIX.search(positive)
+    suffix = "%" if "%" in positive else f" {SCALES[scale[1].lower()]}" if scale else ""
+    return f"{currency[0] if currency else ''}{digits}{suffix}"

@@ -15,6 +15,12 @@ BODY = "Net sales,1452.5,1320\nOther income,-1021,\nMargin,12.5%,-3%\n"
     [
         f",2025,2024\n{BODY}",
         f"2025,2024\n{BODY}",
+        f"Account,2025,2024\n{BODY}",
+        f"Index,2025,2024\n{BODY}",
+        "Code,Account,2025,2024\n40,Net sales,1452.5,1320\n41,Other income,-1021,\n"
+        "9,Margin,12.5%,-3%",
+        "ID,Item,2025,2024\nAB-1,Net sales,1452.5,1320\nAB-2,Other income,-1021,\n"
+        "C,Margin,12.5%,-3%",
         f"Prepared on:,2026-03-01\nItem,2025,2024\n{BODY}",
         f",2025 £m,2024 £m\n{BODY}",
         ",2025,2024\nNet,1452.5,1320\nsales\nOther\n,-1021,\nincome\nMargin,12.5%,-3%",
@@ -180,3 +186,48 @@ def test_a_figure_is_read_back_in_any_locale(cents, marks, bracketed):
     printed = digits if cents >= 0 else f"({digits})" if bracketed else f"-{digits}"
     [table] = tidy(Grid([Row.of(["Sales", printed], "here")]), "point", NO_UNIT)
     assert [figure.value for figure in table.figures()] == [cents / 100]
+
+
+@pytest.mark.parametrize(
+    ("label", "unit"),
+    [
+        *[
+            (label, "$ million")
+            for label in (
+                "Fixed rate",
+                "Interest rate swaps",
+                "Effect of exchange rate changes",
+                "Tax at the statutory rate",
+                "Life insurance",
+                "Purchase price",
+                "90 days past due",
+            )
+        ],
+        ("Discount rate used", ""),
+        ("Average life of options", ""),
+        ("Days sales outstanding", ""),
+        ("Exercise price", "$"),
+        ("Purchase price per share", "$"),
+    ],
+)
+def test_only_amounts_of_money_take_the_tables_scale(read, label, unit):
+    *_, figure = read(f"($ in millions),This year,Last year\nSales,9,8\n{label},7,6").figures()
+    assert (figure.row, str(figure.unit)) == (label, unit)
+
+
+def test_a_digit_that_tells_labels_apart_is_not_a_footnote_mark(cells):
+    assert list(cells(",Quarter1,Quarter2\nStore1,5,6\nStore2,7,8\nTotal3,12,14"))[1::2] == [
+        ("Store1", "Quarter2"),
+        ("Store2", "Quarter2"),
+        ("Total", "Quarter2"),
+    ]
+
+
+def test_b_and_t_are_scales_only_against_their_digits(read):
+    text = ",2025,2024\nSales,$1.2B,$950M\nWe sold 500 B shares for $4.5T under Rule 10b."
+    assert [(figure.value, figure.unit.scale) for figure in read(text).figures()] == [
+        (1.2, "billion"),
+        (950, "million"),
+        (500, ""),
+        (4.5, "trillion"),
+    ]

@@ -81,3 +81,20 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr("finreason.warehouse.sources.reports.workbook.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="Unpacked, it is over the limit"):
         read(workbook([["Sales", 5]]), "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("number_format", "value", "unit"),
+    [
+        ("#,##0.0_%_)", 1_500_000, ""),
+        ("_-* #,##0.00 _€_-", 1_500_000, ""),
+        ('_("$"* #,##0_)', 1_500_000, "$"),
+        ('$#,##0.0,,"M"', 1.5, "$ million"),
+        ('0.0000,,," B"', 0.0015, "billion"),
+        ("0.000,\\k", 1500, "thousand"),
+    ],
+)
+def test_padding_is_not_a_unit_and_a_scale_suffix_is(read, number_format, value, unit):
+    book = workbook([[None, 2025], ["Sales", 1_500_000]], {"B2": number_format})
+    [figure] = read(book, "a.xlsx").figures()
+    assert (figure.value, str(figure.unit)) == (value, unit)
