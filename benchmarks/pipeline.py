@@ -63,7 +63,7 @@ def main():
         if quick == "sample":
             time_run_and_rerun("quick", "6 minutes", "--dataset", "sample")
         elif quick:
-            time_run_and_rerun("quick", "20 minutes and 4 GB", "--source", quick)
+            time_run_and_rerun("quick", "15 minutes and 4 GB", "--source", quick)
         else:
             time_run_and_rerun("smoke", "about a minute", "--dataset", "sample")
             os.environ["FINREASON_HOME"] = f"{folder}/up"

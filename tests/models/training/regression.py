@@ -36,6 +36,13 @@ class Course:
         return -model(self.points).item()
 
 
+class CourseThatKills(Course):
+    def plan_epoch(self, model, epoch):
+        if epoch == 1 and torch.distributed.get_rank() == 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return super().plan_epoch(model, epoch)
+
+
 def run(folder, course=None, dropout=0.0, progress=loop.no_progress, **settings):
     model = Line(dropout)
     defaults = {"epochs": 3, "batch_size": 4, "learning_rate": 0.05, "device": "cpu"}

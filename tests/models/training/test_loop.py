@@ -13,7 +13,9 @@ from finreason.models.profiles import paper
 
 SCRIPT = Path(__file__).with_name("regression.py")
 sys.path.append(str(SCRIPT.parent))  # for the training processes too, which must import it
-run, Course = attrgetter("run", "Course")(import_module("regression"))
+run, Course, CourseThatKills = attrgetter("run", "Course", "CourseThatKills")(
+    import_module("regression")
+)
 
 
 def test_after_sigkill_it_resumes_to_the_same_weights(tmp_path):
@@ -27,12 +29,16 @@ def test_after_sigkill_it_resumes_to_the_same_weights(tmp_path):
     assert [point[:4] for point in curve] == [point[:4] for point in whole_curve]
 
 
-def test_two_processes_learn_what_one_does_with_accumulation(tmp_path):
+def test_two_processes_killed_and_resumed_learn_what_one_does_with_accumulation(tmp_path):
+    with pytest.raises(FinreasonError, match=r"SIGKILL.*same command to resume"):
+        run(tmp_path / "together", CourseThatKills(), processes=2)
     reports = []
     together, _ = run(tmp_path / "together", processes=2, progress=lambda *a: reports.append(a))
     alone, _ = run(tmp_path / "alone", accumulation=2)
     torch.testing.assert_close(together, alone)
-    assert len([done for _, done, total in reports if done < total]) == 3 * 4
+    assert (
+        len([done for _, done, total in reports if done < total]) == 2 * 4
+    )  # two epochs were left
 
 
 def test_a_message_from_one_of_two_processes_reaches_the_caller(tmp_path):
