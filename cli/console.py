@@ -29,6 +29,8 @@ def progress_display() -> Iterator[Progress]:
         def show(activity: str, done: int, total: int) -> None:
             if activity not in bars:
                 bars[activity] = display.add_task(activity, total=total, completed=done)
+            elif done < next(bar.completed for bar in display.tasks if bar.id == bars[activity]):
+                display.reset(bars[activity], completed=done)  # or it would stay finished
             display.update(bars[activity], completed=done, total=total)
 
         yield show

@@ -37,9 +37,11 @@ def ablate(
             _cell_name(cell): {"options": cell, "dataset": dataset, "force": force}
             for cell in ablation_cells(base, seeds)
         }
+        model_ids = []
         for model_id in spread_over_gpu_pool(train, jobs):
             evaluate(model_id, force=force)
-        publish(ablation_summary(dataset, profile))
+            model_ids.append(model_id)
+        publish(ablation_summary(model_ids, dataset, profile))
 
 
 def _cell_name(cell: TrainingOptions) -> str:

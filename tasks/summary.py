@@ -67,11 +67,15 @@ def arithmetic_summary(model_id: str) -> Summary:
     return Summary(f"Arithmetic accuracy: {model_id}", sql, [model_id])
 
 
-def ablation_summary(dataset: str, profile: str) -> Summary:
+def ablation_summary(model_ids: list[str], dataset: str, profile: str) -> Summary:
+    """The studies made with these models' recipe; those of other recipes are not comparable."""
     sql = """
-        with lines as (
-            from ablations
-            where dataset = ? and profile = ? and split = 'dev' and facts = 'retrieved'
+        with recipes as (
+            select profile, encoder, recipe_hash from models where list_contains(?, model_id)
+        ),
+        lines as (
+            from ablations semi join recipes using (profile, encoder, recipe_hash)
+            where dataset = ? and split = 'dev' and facts = 'retrieved'
         ),
         by_steps as (
             select study, model_ids, map(list(steps), list(exe_acc)) as accuracy
@@ -81,9 +85,9 @@ def ablation_summary(dataset: str, profile: str) -> Summary:
             accuracy['1'] as one_step, accuracy['2'] as two_steps, accuracy['3+'] as more_steps
         from lines join by_steps using (study, model_ids)
         where steps = 'all'
-        order by recipe_hash, study, system, try_cast(setting as int), setting
+        order by study, system, try_cast(setting as int), setting
     """
-    return Summary(f"Ablations: {dataset} dev, {profile}", sql, [dataset, profile])
+    return Summary(f"Ablations: {dataset} dev, {profile}", sql, [model_ids, dataset])
 
 
 def quality_summary(dataset: str) -> Summary:

@@ -19,11 +19,15 @@ def test_each_solver_has_its_own_tables(store, predictions):
         assert ("MetaRuleGPT" in summaries[0].title) == (solver == "metarule")
 
 
-def test_the_ablation_table_has_accuracy_by_steps(store, predictions):
-    for heads, verdicts in ((2, "+ - -"), (4, "- + -")):
-        model = {"model_id": f"h{heads}", "system": "manr", "profile": "quick", "heads": heads}
-        answers = predictions(verdicts, model_id=model["model_id"], gold_steps=(1, 2, 3))
-        store(models=[model], finqa_predictions=answers)
-    table = rows_of(ablation_summary("finqa", "quick"))
+def test_the_ablation_table_has_one_recipe_with_accuracy_by_steps(store, predictions):
+    for recipe in ("ours", "another"):
+        for heads, verdicts in ((2, "+ - -"), (4, "- + -")):
+            name = f"{recipe} {heads}"
+            cell = {"system": "manr", "profile": "quick", "encoder": "e", "heads": heads}
+            store(
+                models=[{"model_id": name, "recipe_hash": recipe, **cell}],
+                finqa_predictions=predictions(verdicts, model_id=name, gold_steps=(1, 2, 3)),
+            )
+    table = rows_of(ablation_summary(["ours 2", "ours 4"], "finqa", "quick"))
     columns = ("setting", "one_step", "two_steps", "more_steps")
     assert [tuple(map(row.get, columns)) for row in table] == [("2", 1, 0, 0), ("4", 0, 1, 0)]

@@ -45,7 +45,9 @@ function drawAblations(rows) {
   rows.sort((a, b) => studies.indexOf(a.study) - studies.indexOf(b.study));
   const describe = (row) => {
     const subject = row.study === "variant" ? "" : `${row.study} ${row.setting}: `;
-    return `${subject}${row.system} (${row.profile}, ${row.seeds} seed${row.seeds > 1 ? "s" : ""})`;
+    const hasRival = rows.some((other) => other.profile === row.profile && other.recipe_hash !== row.recipe_hash);
+    const recipe = hasRival ? `${row.profile} recipe ${row.recipe_hash}` : row.profile;
+    return `${subject}${row.system} (${recipe}, ${row.seeds} seed${row.seeds > 1 ? "s" : ""})`;
   };
   const colour = (row) => COLOURS[studies.indexOf(row.study)];
   drawIntervals("ablations", rows, describe, colour, "No ablations on these questions. Run `finreason ablate`.");
