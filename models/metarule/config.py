@@ -46,6 +46,8 @@ def metarule_recipe(profile: ProfileName, control: Control | None = None) -> Met
             warmup=0.02,
             decay_from=0.15,
             stop_at=1.0,
+            # Rounding differs by processor, and can leave a window unlearnt as the rate runs out.
+            spare_epochs=0 if control or profile == "smoke" else 10,
             bf16=False,
         ),
         epoch_steps=epoch_steps,

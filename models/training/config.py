@@ -8,6 +8,8 @@ from finreason.models.config import Config
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
+_SPARE_RATE_FACTOR = 0.1
+
 
 class TrainingConfig(Config):
     epochs: PositiveInt
@@ -25,6 +27,7 @@ class TrainingConfig(Config):
     decay_from: float = Field(default=0.05, ge=0, le=1)  # flat until here, then linear to zero
     halve_every: PositiveInt | None = None  # epochs
     stop_at: float | None = None  # a dev score that ends training early
+    spare_epochs: int = Field(default=0, ge=0)  # more, at a low rate, while `stop_at` is unmet
     bf16: bool = True  # on GPUs that have it
     # Where it runs is not part of what is learned, so it stays out of a model's identity.
     device: Device = Field(default="auto", exclude=True)
@@ -40,6 +43,8 @@ class TrainingConfig(Config):
     def rate_factor(self, epochs_done: float) -> float:
         """What the learning rates are multiplied by at this point of training."""
         share = epochs_done / self.epochs
+        if share > 1:
+            return _SPARE_RATE_FACTOR
         rise = min(1.0, share / self.warmup) if self.warmup else 1.0
         fall = (1 - share) / (1 - self.decay_from) if share > self.decay_from else 1.0
         halvings = epochs_done // self.halve_every if self.halve_every else 0

@@ -100,7 +100,8 @@ class _Trainer:
                 self._end_epoch()
         finally:
             torch.set_flush_denormal(False)
-        progress(activity, config.epochs * 1000, config.epochs * 1000)
+        total = max(config.epochs, len(position.curve)) * 1000
+        progress(activity, total, total)
         self.accelerator.wait_for_everyone()
         self.state.load_best()
         self.model.eval()
@@ -109,7 +110,7 @@ class _Trainer:
     def _finished(self) -> bool:
         curve, goal = self.position.curve, self.config.stop_at
         reached = goal is not None and bool(curve) and curve[-1].dev_score >= goal
-        return reached or len(curve) >= self.config.epochs
+        return reached or len(curve) >= self.config.epochs + self.config.spare_epochs
 
     def _train_epoch(self, epoch: int, activity: str, progress: Progress) -> None:
         position, processes = self.position, self.accelerator.num_processes
@@ -131,7 +132,7 @@ class _Trainer:
             position.step += 1
             if time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES:
                 self._save()
-            progress(activity, int(epochs_done * 1000), self.config.epochs * 1000)
+            progress(activity, int(epochs_done * 1000), max(self.config.epochs, epoch + 1) * 1000)
 
     def _step(self, batches: list[list[int]], epochs_done: float) -> float:
         accelerator, device = self.accelerator, self.accelerator.device

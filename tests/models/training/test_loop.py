@@ -69,6 +69,16 @@ def test_reaching_the_goal_stops_training(tmp_path):
     assert curve[-1].dev_score >= -0.05 > curve[-2].dev_score
 
 
+def test_spare_epochs_go_on_learning_until_the_goal_is_reached(tmp_path):
+    _, short = run(tmp_path / "short", epochs=1)
+    goal, reports = short[0].dev_score * 0.7, []
+    settings = {"epochs": 1, "spare_epochs": 50, "stop_at": goal}
+    _, curve = run(tmp_path / "spare", progress=lambda *a: reports.append(a), **settings)
+    assert curve[0].dev_score == short[0].dev_score
+    assert curve[-1].dev_score >= goal > curve[-2].dev_score
+    assert all(done <= total for _, done, total in reports)
+
+
 @pytest.mark.parametrize("name", ["state.safetensors", "best.safetensors"])
 def test_a_damaged_state_starts_again(tmp_path, name):
     first, _ = run(tmp_path)
