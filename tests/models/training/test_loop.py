@@ -36,9 +36,8 @@ def test_two_processes_killed_and_resumed_learn_what_one_does_with_accumulation(
     together, _ = run(tmp_path / "together", processes=2, progress=lambda *a: reports.append(a))
     alone, _ = run(tmp_path / "alone", accumulation=2)
     torch.testing.assert_close(together, alone)
-    assert (
-        len([done for _, done, total in reports if done < total]) == 2 * 4
-    )  # two epochs were left
+    steps_left = 2 * 4
+    assert len([done for _, done, total in reports if done < total]) == steps_left
 
 
 def test_a_message_from_one_of_two_processes_reaches_the_caller(tmp_path):
