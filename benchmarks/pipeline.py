@@ -1,4 +1,4 @@
-"""How long the commands take, in a new home: python benchmarks/pipeline.py [--quick [FINQA]]"""
+"""How long the commands take, in a new home: python benchmarks/pipeline.py [--quick | --cpu]"""
 
 import argparse
 import os
@@ -57,10 +57,14 @@ def main():
     parser.add_argument(
         "--quick", nargs="?", const="sample", help="time only quick: on sample, or a FinQA folder"
     )
-    quick = parser.parse_args().quick
+    parser.add_argument("--cpu", metavar="FINQA", help="time only cpu, on a FinQA folder")
+    arguments = parser.parse_args()
+    quick = arguments.quick
     with tempfile.TemporaryDirectory() as folder:
         os.environ["FINREASON_HOME"] = f"{folder}/run"
-        if quick == "sample":
+        if arguments.cpu:
+            time_run_and_rerun("cpu", "90 minutes and 8 GB", "--source", arguments.cpu)
+        elif quick == "sample":
             time_run_and_rerun("quick", "6 minutes", "--dataset", "sample")
         elif quick:
             time_run_and_rerun("quick", "15 minutes and 4 GB", "--source", quick)
