@@ -1,12 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STAMP := .venv/installed
-LAYERS := cli flows tasks warehouse models rules core
 
 # pip compiles nothing below, so Python must be free to keep what it compiles on first use.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-e2e lint install source-links
+.PHONY: run test test-e2e lint install
 
 run: install
 	$(BIN)/finreason run $(ARGS)
@@ -17,15 +16,15 @@ test: lint
 test-e2e: install
 	$(BIN)/pytest -m e2e
 
-lint: install source-links
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	PYTHONPATH=.source-links $(BIN)/lint-imports
+	$(BIN)/lint-imports
 
 # The stamp is written last and holds what it was made from, so an install that was cut short,
 # is out of date or has been moved is redone.
-FINGERPRINT = { pwd; cat pyproject.toml setup.py constraints.txt; } | cksum
+FINGERPRINT = { pwd; cat pyproject.toml constraints.txt; } | cksum
 install:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("finreason needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	@if [ "$$($(FINGERPRINT))" != "$$(cat $(STAMP) 2>/dev/null)" ]; then \
@@ -34,8 +33,3 @@ install:
 		$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e '.[dev]' && \
 		$(FINGERPRINT) > $(STAMP); \
 	fi
-
-# mypy, import-linter and editors cannot follow setuptools' package-dir: show them the installed layout.
-source-links:
-	@rm -rf .source-links && mkdir -p .source-links/finreason
-	@cd .source-links/finreason && ln -s ../../api/*.py $(addprefix ../../,$(LAYERS)) .

@@ -9,11 +9,11 @@ import sys
 from collections import Counter
 from fractions import Fraction
 
-from finreason._solvers import open_engine
+from finreason.registry.solvers import open_engine
 from finreason.rules.programs.language import ProgramError
 from finreason.rules.programs.scorer import gold_program
 from finreason.rules.programs.solver import PLACES, FloatEngine, ProgramSolver, official_rows
-from finreason.warehouse.sources.finqa import fetch_finqa, read_examples
+from finreason.sources.finqa import fetch_finqa, read_examples
 
 UNEXPLAINED = "unexplained"
 

@@ -3,8 +3,8 @@
 import time
 from random import Random
 
-from finreason._registry import find_model
 from finreason.models.metarule.storage import load_model
+from finreason.registry.models import find_model
 from finreason.rules.arithmetic.expressions import solve
 from finreason.rules.arithmetic.problems import PAPER_SETS, generate_cases, whole_number
 from finreason.rules.arithmetic.refeed import RefeedFormatter

@@ -5,7 +5,7 @@ import os
 import tempfile
 import time
 
-from finreason._arithmetic import train_metarule
+from finreason.stages.arithmetic import train_metarule
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

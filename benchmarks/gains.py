@@ -7,16 +7,16 @@ import argparse
 from copy import deepcopy
 from statistics import fmean
 
-from finreason._datasets import load_dataset
-from finreason._prediction import load_predictor
 from finreason.core.garbage import collect_garbage_rarely
 from finreason.models.drafts import program_of
 from finreason.models.ensemble import Ensemble
 from finreason.models.ranker.candidates import find_candidates
 from finreason.models.ranker.classifier import clues
 from finreason.models.ranker.model import best_answer
+from finreason.registry.loading import load_predictor
 from finreason.rules.programs.scorer import is_correct
 from finreason.rules.programs.solver import official_rows
+from finreason.stages.datasets import load_dataset
 
 
 def drafts_of(proposals):

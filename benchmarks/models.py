@@ -17,7 +17,7 @@ from finreason.models.rmmanr.course import ProgramCourse, starting_writer
 from finreason.models.rmmanr.encoder import new_encoder, prepare_for_training
 from finreason.models.training.loop import train
 from finreason.rules.programs.solver import official_rows
-from finreason.warehouse.sources.finqa import read_examples
+from finreason.sources.finqa import read_examples
 
 TRAINING_QUESTIONS, EPOCHS, BATCHES, PADDED_BATCHES = 320, 5, 12, 4
 

@@ -6,9 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from finreason._scoring import score_file
 from finreason.rules.programs.language import MAX_STEPS
-from finreason.warehouse.sources.finqa import read_examples
+from finreason.sources.finqa import read_examples
+from finreason.stages.scoring import score_file
 
 REPEATS = 3
 

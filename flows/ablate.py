@@ -3,12 +3,12 @@ from typing import Annotated
 from prefect import flow
 from pydantic import Field
 
-from finreason._ablation import ablation_cells
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import ComputeDevice, DatasetName, Encoder, Force, Profile, Source
 from finreason.flows.prepare_data import prepare_data
 from finreason.flows.train import train
 from finreason.models.profiles import TrainingOptions
+from finreason.stages.ablation import ablation_cells
 from finreason.tasks.gpu_pool import spread_over_gpu_pool
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import ablation_summary, publish

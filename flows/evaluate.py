@@ -2,15 +2,15 @@ from typing import Literal
 
 from prefect import flow
 
-from finreason._datasets_store import prepared_names
-from finreason._evaluation import Facts
-from finreason._registry import find_any_model, kind_of
-from finreason._solvers import SolverName
 from finreason.core.example import Split
 from finreason.flows.parameters import Force, Model, Source
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import ProfileName
+from finreason.registry.datasets import prepared_names
+from finreason.registry.models import find_any_model, kind_of
+from finreason.registry.solvers import SolverName
+from finreason.stages.evaluation import Facts
 from finreason.tasks.arithmetic import solve_test_sets
 from finreason.tasks.models import predict_and_score
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries

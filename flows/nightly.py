@@ -5,10 +5,10 @@ from prefect import flow
 from prefect.states import Completed, State
 from pydantic import Field
 
-from finreason._nightly import has_champions_data
-from finreason._registry import Kind
 from finreason.core.errors import FinreasonError
 from finreason.models.profiles import ProfileName
+from finreason.registry.models import Kind
+from finreason.stages.nightly import has_champions_data
 from finreason.tasks import nightly as tasks
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import nightly_summary, publish

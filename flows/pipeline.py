@@ -2,8 +2,6 @@
 
 from prefect import flow
 
-from finreason._promotion import best_on_dev
-from finreason._starting import pipeline_plan
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import (
     ComputeDevice,
@@ -20,6 +18,8 @@ from finreason.flows.synthesize_rules import synthesize_rules
 from finreason.flows.train import promote, train
 from finreason.flows.train_metarule import train_metarule
 from finreason.models.profiles import TrainingOptions
+from finreason.registry.starting import pipeline_plan
+from finreason.stages.promotion import best_on_dev
 from finreason.tasks.gpu_pool import train_on_gpu_pool
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries

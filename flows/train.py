@@ -1,10 +1,10 @@
 from prefect import flow
 
-from finreason._starting import with_start
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Source
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
+from finreason.registry.starting import with_start
 from finreason.tasks.models import challenge_champion, fit_model
 from finreason.tasks.summary import publish, question_summaries
 

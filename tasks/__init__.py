@@ -1,1 +1,1 @@
-"""Thin Prefect tasks over the plain Python API."""
+"""Thin Prefect tasks over the stages."""

@@ -1,9 +1,9 @@
 """Tasks for MetaRuleGPT and the systems that it is compared with."""
 
-from finreason import _arithmetic
 from finreason.models.metarule.config import Control
 from finreason.models.profiles import ProfileName
 from finreason.models.training.config import Device
+from finreason.stages import arithmetic as _arithmetic
 from finreason.tasks.progress import progress
 from finreason.tasks.stage import recorded, recorded_model, stage, this_run_id
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from prefect.artifacts import create_table_artifact
 
-from finreason._datasets import prepare_dataset
-from finreason._scoring import score_file
 from finreason.core.files import user_path
 from finreason.core.settings import home
+from finreason.stages.datasets import prepare_dataset
+from finreason.stages.scoring import score_file
 from finreason.tasks.progress import progress
 from finreason.tasks.stage import is_deployed, recorded, stage
 
@@ -37,7 +37,7 @@ def score_predictions(predictions: str, gold: str, name: str) -> None:
 
 @stage
 def answer_file(questions: str, model: str) -> None:
-    from finreason._ask_file import answer_questions
+    from finreason.stages.answers import answer_questions
 
     with recorded("Answering the questions") as run:
         answer_questions(run, _on_worker(questions), model, progress())

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from finreason._datasets import load_dataset
-from finreason._evaluation import Facts, evaluate_model
-from finreason._promotion import offer_model, promotion_lock
-from finreason._solvers import SolverName
-from finreason._training import train_model
 from finreason.core.example import Split
 from finreason.models.profiles import TrainingOptions
+from finreason.registry.solvers import SolverName
+from finreason.stages.datasets import load_dataset
+from finreason.stages.evaluation import Facts, evaluate_model
+from finreason.stages.promotion import offer_model, promotion_lock
+from finreason.stages.training import train_model
 from finreason.tasks.progress import progress
 from finreason.tasks.stage import recorded, stage
 

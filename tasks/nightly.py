@@ -10,8 +10,8 @@ from prefect.events import emit_event
 from prefect.runtime import deployment
 from prefect.states import Cancelled
 
-from finreason import _nightly
 from finreason.models.profiles import ProfileName
+from finreason.stages import nightly as _nightly
 from finreason.tasks.progress import progress
 from finreason.tasks.stage import recorded, stage, this_run_id
 
@@ -50,7 +50,7 @@ def check_arithmetic(profile: ProfileName) -> None:
 
 @stage
 def compact_and_report() -> None:
-    from finreason._report import write_report
+    from finreason.stages.report import write_report
     from finreason.warehouse.compaction import compact
 
     compact()

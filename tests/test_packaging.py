@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -9,26 +8,20 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ("api", "cli", "flows", "tasks", "warehouse", "models", "rules", "core")
+FOLDERS = ("finreason", "flows", "tasks", "warehouse", "models", "rules")
 
 
 def test_the_wheel_holds_every_file_of_the_tree_under_one_import_name(tmp_path):
     source = tmp_path / "source"
-    for layer in LAYERS:
-        shutil.copytree(ROOT / layer, source / layer, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in FOLDERS:
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / name, source / name, symlinks=True, ignore=ignore)
     expected = {
-        "finreason/" + path.relative_to(source).as_posix().removeprefix("api/")
+        "finreason/" + path.relative_to(source).as_posix().removeprefix("finreason/")
         for path in source.rglob("*")
         if path.is_file()
     }
-    for name in (
-        "pyproject.toml",
-        "setup.py",
-        "MANIFEST.in",
-        "prefect.yaml",
-        "README.md",
-        "LICENSE",
-    ):
+    for name in ("pyproject.toml", "prefect.yaml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     # Without --wheel it goes through the source distribution, so that is checked too.
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source]
@@ -57,11 +50,3 @@ app.main()
         text=True,
     )
     assert "Arithmetic accuracy" in result.stdout, result.stderr
-
-
-def test_no_layer_below_the_api_imports_it():
-    """import-linter cannot name the api's modules as a layer, because they are the root's own."""
-    imports_api = re.compile(r"^\s*(from finreason import|(from|import) finreason\._)", re.M)
-    sources = [path for layer in LAYERS[4:] for path in (ROOT / layer).rglob("*.py")]
-    assert sources
-    assert [path for path in sources if imports_api.search(path.read_text(encoding="utf-8"))] == []

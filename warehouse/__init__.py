@@ -1,1 +1,1 @@
-"""Data in and results out: sources, quality checks, Parquet parts and DuckDB views."""
+"""Results out: quality checks, Parquet parts and DuckDB views."""

@@ -72,7 +72,7 @@ def test_bad_input_exits_2_with_the_cause():
 def test_inference_never_imports_the_rule_table_or_the_reference():
     script = """
 import sys, finreason, finreason.cli.app
-from finreason._solvers import open_engine
+from finreason.registry.solvers import open_engine
 engine = open_engine("metarule")
 print(finreason.calculate("1/8+2", places=2), engine.rounded(engine.read("8%"), 5))
 print([m for m in sys.modules if m.endswith(("arithmetic.records", "arithmetic.reference"))])

@@ -3,10 +3,10 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from finreason._registry import champion_id, find_model, is_shipped
 from finreason.cli.registry import app
 from finreason.core.errors import CheckpointError, InputError
 from finreason.models.checkpoint import Manifest, read_manifest, saving_checkpoint
+from finreason.registry.models import champion_id, find_model, is_shipped
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

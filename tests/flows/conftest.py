@@ -15,8 +15,8 @@ import psutil
 import pytest
 
 from finreason.rules.questions import sample_dataset
+from finreason.sources.finqa import write_examples
 from finreason.warehouse.reader import fetch
-from finreason.warehouse.sources.finqa import write_examples
 
 FINREASON = str(Path(sys.executable).with_name("finreason"))
 FINAL_STATES = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")

@@ -5,10 +5,10 @@ from statistics import fmean
 import pytest
 
 from finreason import Reasoner
-from finreason._prediction import load_predictor
-from finreason._registry import find_model
+from finreason.registry.loading import load_predictor
+from finreason.registry.models import find_model
 from finreason.rules.programs.scorer import is_correct
-from finreason.warehouse.sources.finqa import read_examples
+from finreason.sources.finqa import read_examples
 
 
 def test_it_is_at_most_25_mb():

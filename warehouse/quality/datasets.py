@@ -13,9 +13,9 @@ from great_expectations.expectations import Expectation
 
 from finreason.core.example import Split
 from finreason.rules.programs.scorer import label_fault
+from finreason.sources.finqa import OFFICIAL_COUNTS, Entry
+from finreason.sources.records import bad_rows_allowed
 from finreason.warehouse.quality.suites import WARNING, Suite, check_suites
-from finreason.warehouse.sources.finqa import OFFICIAL_COUNTS, Entry
-from finreason.warehouse.sources.records import bad_rows_allowed
 from finreason.warehouse.writer import Run
 
 logger = logging.getLogger(__name__)

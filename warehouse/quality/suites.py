@@ -22,7 +22,7 @@ from great_expectations.expectations.metadata_types import FailureSeverity
 
 from finreason.core.errors import InputError
 from finreason.core.settings import home
-from finreason.warehouse.sources.records import name_some
+from finreason.sources.records import name_some
 from finreason.warehouse.writer import Run
 
 WARNING = FailureSeverity.WARNING

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 import torch
 
-from finreason._registry import find_model
 from finreason.core.errors import CheckpointError
 from finreason.models.metarule.storage import WEIGHTS, load_model, save_model
 from finreason.models.metarule.training import certify
+from finreason.registry.models import find_model
 from finreason.rules.arithmetic.records import records_hash, rule_records
 
 

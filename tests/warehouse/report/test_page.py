@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from finreason._report import write_report
+from finreason.stages.report import write_report
 
 pytestmark = pytest.mark.e2e
 

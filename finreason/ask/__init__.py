@@ -1,0 +1,1 @@
+"""From a question and a document to an answer."""

@@ -1,0 +1,30 @@
+"""Runs a flow in this process, with progress bars, and then prints its key tables."""
+
+from importlib import import_module
+
+from finreason.cli.console import progress_display
+from finreason.cli.tables import show_query
+
+_TRAINING_MODULES = (
+    "finreason.warehouse.quality",
+    "finreason.models.fitting",
+    "finreason.models.rmmanr.course",
+)
+
+
+def run_flow(flow_name: str, /, **parameters: object) -> None:
+    """By name, because Prefect must not be imported before its settings are in place."""
+    from finreason.server.connection import any_server
+    from finreason.server.processes import interrupt_on_termination
+
+    interrupt_on_termination()
+    imports = _TRAINING_MODULES if flow_name in ("pipeline", "train", "ablate") else ()
+    with any_server(imports), progress_display() as progress:
+        from finreason.tasks.stage import Terminal, terminal
+
+        flow = getattr(import_module(f"finreason.flows.{flow_name}"), flow_name)
+        watcher = Terminal(progress, summaries=[])
+        terminal.set(watcher)
+        flow(**parameters)
+    for summary in watcher.summaries:
+        show_query(*summary)

@@ -1,0 +1,71 @@
+"""What the reader of each format hands over: paragraphs, and grids of text with its position.
+
+A position is a column's number in a sheet, a character's in plain text, or points in a PDF. Only
+overlap matters, so one piece of code finds the columns and headers of every format.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from finreason.core.errors import InputError
+from finreason.documents.labels import clean
+
+MAX_CELLS = 500_000
+MAX_COLUMNS = 1_000
+MAX_CELL_CHARACTERS = 20_000
+
+
+class Span(NamedTuple):
+    text: str
+    left: float
+    right: float
+    is_stored_number: bool = False  # a spreadsheet's own number, which no locale affects
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.left < other.right and other.left < self.right
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The cells of a row that are not empty, from left to right."""
+
+    spans: tuple[Span, ...]
+    place: str
+
+    def __post_init__(self) -> None:
+        if len(self.spans) > MAX_COLUMNS:
+            raise InputError(f"It has over {MAX_COLUMNS:,} columns ({self.place}). Split it.")
+        if len(self.spans) > 1 and any(len(s.text) > MAX_CELL_CHARACTERS for s in self.spans):
+            raise InputError(f"A cell has over {MAX_CELL_CHARACTERS:,} characters ({self.place}).")
+
+    @classmethod
+    def of(cls, cells: Iterable[str], place: str) -> "Row":
+        spans = (Span(clean(cell), column, column + 1) for column, cell in enumerate(cells))
+        return cls(tuple(span for span in spans if span.text), place)
+
+    @property
+    def text(self) -> str:
+        return " ".join(span.text for span in self.spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    place: str
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """Rows that may hold titles, notes and several tables."""
+
+    rows: list[Row]
+    delimiter: str | None = None
+
+
+Block = Paragraph | Grid
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"It is over the limit of {MAX_CELLS:,} filled cells. Split it.")

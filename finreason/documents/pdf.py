@@ -1,0 +1,127 @@
+"""PDFs with a text layer. PDFium gives the words and their boxes; lines and cells follow."""
+
+import logging
+import math
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_raw
+
+from finreason.core.errors import InputError
+from finreason.documents.blocks import Block, Row, Span
+from finreason.documents.figures import is_value
+from finreason.documents.labels import MARK, clean
+from finreason.documents.layout import arrange
+
+MAX_PAGES = 5_000
+
+logger = logging.getLogger(__name__)
+
+# As shares of the height of the text.
+_CELL_GAP = 0.8
+_FIGURE_GAP = 0.35
+_PARAGRAPH_GAP = 1.6
+_SUPERSCRIPT = 0.85
+
+_WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
+
+
+class _Word(NamedTuple):
+    text: str
+    left: float
+    right: float
+    middle: float
+    height: float
+
+
+def read_pdf(data: bytes) -> list[Block]:
+    try:
+        with closing(pdfium.PdfDocument(data)) as document:
+            if len(document) > MAX_PAGES:
+                raise InputError(f"It is over the limit of {MAX_PAGES:,} pages. Split it.")
+            pages = [_read_page(document, index) for index in range(len(document))]
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium_raw.FPDF_ERR_PASSWORD, pdfium_raw.FPDF_ERR_SECURITY):
+            raise InputError("It is encrypted. Save a copy without the password.") from error
+        raise InputError("It is damaged, or not a PDF.") from error
+    if not any(pages):
+        raise InputError("It has no text layer, as with a scanned PDF. Run OCR on it first.")
+    if textless := sum(not page for page in pages):
+        logger.warning("%d of %d pages have no text layer and were not read.", textless, len(pages))
+    return list(arrange([row for page in pages for row in page]))
+
+
+def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:
+    with closing(document[index]) as page, closing(page.get_textpage()) as text:
+        lines = _lines(list(_words(text)))
+    place, rows = f"page {index + 1}", list[Row]()
+    for number, line in enumerate(lines):
+        if number in (0, len(lines) - 1) and len(line) == 1 and line[0].text.isdigit():
+            continue  # the page's number
+        if (
+            not number
+            or lines[number - 1][0].middle - line[0].middle > _PARAGRAPH_GAP * line[0].height
+        ):
+            rows.append(Row((), place))
+        rows.append(Row(_cells(line), place))
+    return rows
+
+
+def _words(page: pdfium.PdfTextPage) -> Iterator[_Word]:
+    count = page.count_chars()
+    codes = (pdfium_raw.FPDFText_GetUnicode(page.raw, index) for index in range(count))
+    text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
+    matches = [match for match in _WORD.finditer(text) if match[0] != "."]
+    # A landscape table is often printed sideways on an upright page.
+    angle = (
+        pdfium_raw.FPDFText_GetCharAngle(page.raw, matches[len(matches) // 2].start())
+        if matches
+        else 0
+    )
+    turns = round(angle / (math.pi / 2)) % 4
+
+    def box(index: int) -> _Word:
+        left, bottom, right, top = page.get_charbox(index, loose=True)
+        for _ in range(turns):
+            left, bottom, right, top = -top, left, -bottom, right
+        return _Word("", left, right, (bottom + top) / 2, top - bottom)
+
+    for match in matches:
+        start, end = match.span()
+        first, last = box(start), box(end - 1)
+        while end - 1 > start and _is_raised(last, first):
+            end -= 1
+            last = box(end - 1)
+        yield first._replace(text=text[start:end], right=max(first.right, last.right))
+
+
+def _is_raised(word: _Word, beside: _Word) -> bool:
+    return word.height < _SUPERSCRIPT * beside.height and word.middle > beside.middle
+
+
+def _lines(words: list[_Word]) -> list[list[_Word]]:
+    lines: list[list[_Word]] = []
+    for word in sorted(words, key=lambda word: -word.middle):
+        if lines and lines[-1][0].middle - word.middle < 0.5 * word.height:
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    return [sorted(line, key=lambda word: word.left) for line in lines]
+
+
+def _cells(line: list[_Word]) -> tuple[Span, ...]:
+    tallest = max(line, key=lambda word: word.height)
+    spans: list[Span] = []
+    for word in line:
+        if _is_raised(word, tallest) and MARK.fullmatch(word.text):
+            continue
+        gap = (word.left - spans[-1].right) / max(word.height, 1) if spans else math.inf
+        if gap < _FIGURE_GAP or (gap < _CELL_GAP and not is_value(spans[-1].text)):
+            last = spans.pop()
+            spans.append(Span(f"{last.text} {word.text}", last.left, word.right))
+        else:
+            spans.append(Span(word.text, word.left, word.right))
+    return tuple(span._replace(text=text) for span in spans if (text := clean(span.text)))

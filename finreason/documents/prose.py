@@ -1,0 +1,51 @@
+"""Cuts paragraphs into sentences, without the footnote marks that would read as numbers."""
+
+import re
+import textwrap
+
+from finreason.core.periods import spell_years
+from finreason.core.report import Sentence
+from finreason.core.units import SCALE_WORDS
+from finreason.documents.blocks import Paragraph, Span
+from finreason.documents.figures import DecimalMark, plain_text
+from finreason.documents.labels import clean
+
+LONGEST_SENTENCE = 1_500
+
+_ABBREVIATIONS = ("Inc", "Corp", "Co", "Ltd", "No", "Mr", "Ms", "Mrs", "Dr", "vs", "approx", "St")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\.[A-Za-z]\.)"
+    + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS + _MONTHS)
+    + r"\s(?=[A-Z(\"\u201c•])"
+)
+_LEADING_MARK = re.compile(
+    r"^(?:\(\w\d?\)|\[\^?\w\w?\]:?|[*†‡•]+|\d\d?(?:[.)]|\.\d\d?)?(?=\s[A-Z]))\s?"
+)
+_INNER_MARK = re.compile(
+    rf"(?<=[\w.,%)])\s?(?:\(\d\d?\)(?!\s?(?:%|percent|{'|'.join(SCALE_WORDS)}))|\[\^?\d\d?\])"
+)
+_PAGE_NUMBER = re.compile(r"(?:page |[A-Z]-|- ?)?\d{1,4}(?: of \d+| ?-)?", re.IGNORECASE)
+_DIGITS = re.compile(r"\d[\d.,]*\d")
+
+
+def split_sentences(paragraph: Paragraph, mark: DecimalMark) -> list[Sentence]:
+    text = clean(paragraph.text)
+    if _PAGE_NUMBER.fullmatch(text):
+        return []
+    if mark == "comma":
+        text = _DIGITS.sub(lambda digits: plain_text(Span(digits[0], 0, 0), mark), text)
+    sentences = (_INNER_MARK.sub("", _LEADING_MARK.sub("", s)) for s in _SENTENCE_END.split(text))
+    return [
+        Sentence(spell_years(piece), paragraph.place)
+        for sentence in filter(None, sentences)
+        for piece in _pieces(sentence)
+    ]
+
+
+def _pieces(sentence: str) -> list[str]:
+    if len(sentence) <= LONGEST_SENTENCE:
+        return [sentence]
+    # Without the cap on a word's length, textwrap takes quadratic time over one endless word.
+    capped = re.sub(rf"\S{{{LONGEST_SENTENCE}}}", r"\g<0> ", sentence)
+    return textwrap.wrap(capped, LONGEST_SENTENCE, break_on_hyphens=False)

@@ -1,0 +1,1 @@
+"""Which models and datasets exist, and who is champion."""

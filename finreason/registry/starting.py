@@ -1,0 +1,49 @@
+"""Which model a training starts from, if any."""
+
+import logging
+
+from finreason.models.checkpoint import Manifest, read_manifest
+from finreason.models.job import tunable_variants
+from finreason.models.profiles import TrainingOptions, pipeline_variants
+from finreason.registry.models import find_model, stored_models, succession
+
+logger = logging.getLogger(__name__)
+
+
+def with_start(options: TrainingOptions, dataset: str) -> TrainingOptions:
+    """With `start_from` naming the model to fine-tune, or empty."""
+    return _planned([options], dataset)[0]
+
+
+def pipeline_plan(options: TrainingOptions, dataset: str) -> list[TrainingOptions]:
+    """What the pipeline trains, in order: when it fine-tunes, only the systems of the base."""
+    variants = pipeline_variants(options.profile)
+    if options.start_from not in ("", "scratch"):
+        variants = tunable_variants(read_manifest(find_model(options.start_from, "finqa")))
+    return _planned([options.model_copy(update={"variant": name}) for name in variants], dataset)
+
+
+def _planned(plan: list[TrainingOptions], dataset: str) -> list[TrainingOptions]:
+    """The plan's steps differ only in variant. Own data starts from the champion, if it fits."""
+    first = plan[0]
+    start = "" if first.start_from == "scratch" else first.start_from
+    if not first.start_from and dataset not in ("finqa", "sample"):
+        base = _champion_before(dataset)
+        if base and (fitting := [options for options in plan if _fits(base, options)]):
+            logger.info("Fine-tuning %s. `--start-from scratch` would not.", base.model_id)
+            plan, start = fitting, base.model_id
+        else:
+            logger.info("No champion has this system and shape: training from scratch.")
+    return [options.model_copy(update={"start_from": start}) for options in plan]
+
+
+def _champion_before(dataset: str) -> Manifest | None:
+    """Not one that this dataset made, or each rerun would fine-tune the last one's result."""
+    stored = {manifest.model_id: manifest for manifest in stored_models().values()}
+    champions = [stored[model_id] for model_id in succession("finqa") if model_id in stored]
+    return next((model for model in reversed(champions) if model.dataset != dataset), None)
+
+
+def _fits(base: Manifest, options: TrainingOptions) -> bool:
+    is_good_enough = base.profile != "smoke" or options.profile == "smoke"
+    return options.variant in tunable_variants(base) and is_good_enough and not options.sets_shape

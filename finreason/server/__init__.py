@@ -1,0 +1,1 @@
+"""Prefect's server, pools, workers and deployments."""

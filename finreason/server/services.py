@@ -1,0 +1,70 @@
+"""What the child processes run: `server HOST PORT` or `worker POOL LIMIT`."""
+
+import asyncio
+import os
+import socket
+import sys
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from finreason.core.garbage import collect_garbage_rarely
+from finreason.server.processes import tied_to_parent
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+def serve(host: str, port: str) -> None:
+    import uvicorn
+    from prefect.server.api.server import create_app
+    from prefect.settings import get_current_settings
+
+    settings = get_current_settings().server
+    app = _refuse_other_sites(
+        create_app(final=True, ephemeral=not settings.ui.enabled),
+        origins=settings.api.cors_allowed_origins.split(","),
+        has_password=settings.api.auth_string is not None,
+    )
+    uvicorn.run(app, host=host, port=int(port), log_level="warning", timeout_graceful_shutdown=3)
+
+
+def work(pool: str, limit: str) -> None:
+    from prefect.workers.process import ProcessWorker
+
+    name = worker_name(pool, os.getpid())
+    worker = ProcessWorker(pool, name=name, limit=int(limit), create_pool_if_not_found=False)
+    asyncio.run(worker.start(printer=lambda *_: None))
+
+
+def worker_name(pool: str, pid: int) -> str:
+    return f"{pool}-{socket.gethostname()}-{pid}"
+
+
+def _refuse_other_sites(app: "ASGIApp", origins: list[str], has_password: bool) -> "ASGIApp":
+    """CORS only hides the reply from a web page: its request to start a run would still count."""
+    from starlette.datastructures import Headers
+    from starlette.responses import PlainTextResponse
+
+    from finreason.server.connection import is_loopback
+
+    def is_allowed(headers: Headers) -> bool:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not has_password and not is_loopback(urlsplit(f"//{host}").hostname or ""):
+            return False  # a site that has pointed its own name at this machine
+        return origin is None or origin in origins or urlsplit(origin).netloc == host
+
+    async def guarded(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        if scope["type"] == "lifespan" or is_allowed(Headers(scope=scope)):
+            await app(scope, receive, send)
+        else:
+            await PlainTextResponse("Requests from other sites are refused.", 403)(
+                scope, receive, send
+            )
+
+    return guarded
+
+
+if __name__ == "__main__":
+    collect_garbage_rarely()
+    with tied_to_parent():
+        (serve if sys.argv[1] == "server" else work)(*sys.argv[2:])

@@ -1,0 +1,1 @@
+"""Readers for what comes from outside: public data sets, predictions and questions."""

@@ -1,0 +1,177 @@
+"""A user's own labelled questions: each with a report or a page, and a program or a formula."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from finreason.core.errors import InputError
+from finreason.core.example import Answer, Example, Gold, Question, Split
+from finreason.core.files import content_hash
+from finreason.core.page import Page
+from finreason.core.progress import Progress, no_progress
+from finreason.core.report import Report
+from finreason.rules.programs.formula import parse_formula
+from finreason.rules.programs.grounding import PageContents, read_operands, respell
+from finreason.rules.programs.language import (
+    OPERATORS,
+    Program,
+    ProgramError,
+    parse_program,
+    program_text,
+)
+from finreason.rules.programs.scorer import is_near
+from finreason.rules.programs.solver import ProgramSolver, official_rows
+from finreason.sources.answers import has_decimal_commas, read_answer
+from finreason.sources.finqa import read_entry
+from finreason.sources.records import (
+    Record,
+    first_field,
+    read_records,
+    report_name,
+    report_path,
+)
+
+MAX_QUESTIONS = 200_000
+
+_PROGRAM_FIELDS = ("program", "formula", "derivation")
+_ANSWER_FIELDS = ("exe_ans", "answer")
+_SPLIT_NAMES: dict[str, Split] = {
+    "train": "train",
+    "dev": "dev",
+    "val": "dev",
+    "validation": "dev",
+    "test": "test",
+}
+_PROGRAM_START = re.compile(rf"\s*(?:{'|'.join(OPERATORS)})\(", re.IGNORECASE)
+
+
+@dataclass
+class OwnQuestions:
+    examples: list[Example] = field(default_factory=list)
+    chosen_splits: dict[str, Split] = field(default_factory=dict)  # by id, where the file says
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # which question, and why
+    unreachable: list[str] = field(default_factory=list)  # kept, but with a number off the page
+
+
+class _QuestionError(Exception):
+    """One question cannot be used; the others may be."""
+
+
+def read_own_questions(
+    path: Path, read_report: Callable[[Path], Report], progress: Progress = no_progress
+) -> OwnQuestions:
+    """Report paths are relative to the file. An unreadable report is an error for the whole."""
+    records = [_flattened(record) for record in read_records(path, ["question"])]
+    if not 1 <= len(records) <= MAX_QUESTIONS:
+        raise InputError(f"{path} needs 1 to {MAX_QUESTIONS:,} questions, not {len(records):,}.")
+    answers = [first_field(record, _ANSWER_FIELDS) for record in records]
+    reader = _Reader(path.parent, read_report, has_decimal_commas(path, answers))
+    for number, record in enumerate(records, 1):
+        name = str(record.get("id") or f"question {number}")
+        try:
+            reader.add(name, record)
+        except (_QuestionError, ProgramError) as error:
+            reader.questions.left_out.append((name, str(error)))
+        progress("Reading questions", number, len(records))
+    return reader.questions
+
+
+def _flattened(record: Any) -> Record:
+    """FinQA's layout keeps the question and its labels under `qa`."""
+    if not isinstance(record, dict):
+        return {}
+    return record | record["qa"] if isinstance(record.get("qa"), dict) else record
+
+
+class _Reader:
+    def __init__(
+        self, folder: Path, read_report: Callable[[Path], Report], decimal_comma: bool
+    ) -> None:
+        self.questions = OwnQuestions()
+        self._folder = folder
+        self._contents = cache(lambda path: list(map(PageContents, read_report(path).pages)))
+        self._decimal_comma = decimal_comma
+        self._pages: dict[Page, Page] = {}
+        self._page_ids: dict[Page, str] = {}  # equal pages get one id, and so one split
+        self._made_ids: set[str] = set()
+
+    def add(self, name: str, record: Record) -> None:
+        text, split = record.get("question"), _split(record)
+        if not (isinstance(text, str) and text.strip()):
+            raise _QuestionError("It has no `question`.")
+        text = " ".join(unicodedata.normalize("NFC", text).split())
+        program = _program(record)
+        page_id, page = self._page(record, text, program)
+        question = Question(text, page)
+        if "qa" not in record:  # FinQA's labels are in the page's spelling already
+            program = respell(program, question)
+        absent = PageContents(page).lacks(program, text)
+        if absent and absent == read_operands(program) and "qa" not in record:
+            raise _QuestionError(f"Its report does not hold {' or '.join(sorted(absent))}.")
+        gold = self._gold(record, program, page)
+        example = Example(self._id(record, page_id, text), page_id, question, gold)
+        self.questions.examples.append(example)
+        if split:
+            self.questions.chosen_splits[example.id] = split
+        if absent:
+            self.questions.unreachable.append(f"{name} ({', '.join(sorted(absent))})")
+
+    def _page(self, record: Record, text: str, program: Program) -> tuple[str, Page]:
+        if {"table", "pre_text", "post_text"} & record.keys():
+            entry = read_entry({"table": []} | record, "", self._pages)
+            if bad_fields := {"table", "pre_text", "post_text"}.intersection(entry.bad_fields):
+                raise _QuestionError(f"Malformed: {', '.join(sorted(bad_fields))}.")
+            page_id, page = entry.example.page_id, entry.example.question.page
+        elif report := report_name(record):
+            path = report_path(self._folder, report)
+            found = max(self._contents(path.resolve()), key=lambda c: c.fit(program, text)).page
+            page = Page(found.before, found.table, found.after)
+            page = self._pages.setdefault(page, page)
+            page_id = f"{report}#{content_hash(astuple(page))[:8]}"
+        else:
+            raise _QuestionError("It has no `report` (a path), nor a `table` of its own.")
+        return self._page_ids.setdefault(page, page_id), page
+
+    def _gold(self, record: Record, program: Program, page: Page) -> Gold:
+        result = ProgramSolver(official_rows(page.table)).solve(program)
+        stated = first_field(record, _ANSWER_FIELDS)
+        answer = read_answer(stated, self._decimal_comma)
+        if answer is not None and not _agrees(answer, result):
+            raise _QuestionError(f"Its program gives {result}, but its answer is {stated}.")
+        keys = record.get("gold_inds")
+        fact_keys = tuple(map(str, keys)) if isinstance(keys, dict | list) else ()
+        return Gold(program_text(program), result, fact_keys)
+
+    def _id(self, record: Record, page_id: str, text: str) -> str:
+        """A made-up id depends on the content, so that it survives adding other questions."""
+        if (given := first_field(record, ["id"])) is not None:
+            return str(given).strip()
+        made = f"q-{content_hash(page_id, text)[:12]}"
+        if made in self._made_ids:
+            raise _QuestionError("It repeats an earlier question about the same page.")
+        self._made_ids.add(made)
+        return made
+
+
+def _agrees(stated: Answer, result: Answer) -> bool:
+    """People round their answers, often to two places, and write 12.5% as 12.5 or as 0.125."""
+    rounded = result if isinstance(result, str) else round(result, 2)
+    return stated == rounded or any(is_near(stated, result, scale) for scale in (1, 100, 0.01))
+
+
+def _program(record: Record) -> Program:
+    text = first_field(record, _PROGRAM_FIELDS)
+    if not isinstance(text, str):
+        raise _QuestionError("It has no `program` or `formula`.")
+    return parse_program(text) if _PROGRAM_START.match(text) else parse_formula(text)
+
+
+def _split(record: Record) -> Split | None:
+    name = str(record.get("split") or "").strip().lower()
+    if name and name not in _SPLIT_NAMES:
+        raise _QuestionError(f"Its split is {name[:30]!r}, not train, dev or test.")
+    return _SPLIT_NAMES.get(name)

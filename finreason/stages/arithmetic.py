@@ -1,0 +1,258 @@
+"""MetaRuleGPT's stages: synthesize the rules, train, recheck the certificate, evaluate.
+
+A stage whose inputs are unchanged is reused, without importing torch or Great Expectations.
+"""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+
+from finreason.core.errors import CheckpointError
+from finreason.core.files import atomic_path, content_hash
+from finreason.core.progress import Progress, no_progress
+from finreason.core.settings import home, models_folder, training_folder
+from finreason.models.checkpoint import Manifest, open_checkpoint
+from finreason.models.metarule.config import (
+    CERTIFIED,
+    HELD_OUT,
+    UNCERTIFIED,
+    WHOLE_SUM,
+    Control,
+    metarule_recipe,
+)
+from finreason.models.profiles import ProfileName
+from finreason.models.training.config import Device
+from finreason.registry.models import find_model
+from finreason.rules.arithmetic.problems import (
+    WHOLE_SUM_SETS,
+    Case,
+    first_of_each,
+    generate_cases,
+)
+from finreason.rules.arithmetic.records import records_hash, rule_records
+from finreason.rules.arithmetic.refeed import RefeedFormatter
+from finreason.rules.arithmetic.sheet import Alignment
+from finreason.stages.arithmetic_scoring import all_cases, record_answers, stored_accuracy
+from finreason.stages.training import record_model
+from finreason.warehouse.reader import already_done, fetch
+from finreason.warehouse.writer import Run
+
+if TYPE_CHECKING:
+    from finreason.models.metarule.storage import StoredModel
+
+logger = logging.getLogger(__name__)
+
+_DATASET = "rule_records"
+_FORMAT_VERSION = 1
+_SYSTEMS: dict[Control | None, str] = {
+    None: UNCERTIFIED,  # until its certificate says otherwise
+    "heldout": HELD_OUT,
+    "whole_sum": WHOLE_SUM,
+}
+_SMOKE_CASES, _SMOKE_DIGITS = 2, 10
+_LANGUAGE_MODEL_DIGITS = 30
+
+
+def synthesize_rules(run: Run, *, force: bool = False, progress: Progress = no_progress) -> None:
+    """Validate the rule records, and store them and the test sets as Parquet."""
+    folder = home() / "arithmetic"
+    files: dict[Path, Sequence[Any]] = {
+        folder / "rule_records.parquet": rule_records(),
+        folder / "test_sets.parquet": generate_cases(0),
+    }
+    input_hash = content_hash("synthesize", *files.values())
+    run.describe(dataset=_DATASET, data_hash=records_hash(), input_hash=input_hash)
+    if not force and all(map(Path.exists, files)) and already_done(input_hash):
+        logger.info("Reusing the rule records and the arithmetic test sets.")
+        return
+    from finreason.warehouse.quality import validate_rule_records
+
+    progress("Validating the rule records", 0, 1)
+    validate_rule_records(run, rule_records())
+    for path, rows in files.items():
+        table = pa.Table.from_pylist([row._asdict() for row in rows])
+        with atomic_path(path) as temporary:
+            stamp = {"format_version": str(_FORMAT_VERSION)}
+            pq.write_table(table.replace_schema_metadata(stamp), temporary)
+    progress("Validating the rule records", 1, 1)
+
+
+def train_metarule(
+    run: Run,
+    profile: ProfileName,
+    seed: int = 0,
+    device: Device = "auto",
+    control: Control | None = None,
+    *,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> str:
+    """Train MetaRuleGPT to a certificate, or train a control. Returns the model's id."""
+    config = metarule_recipe(profile, control).model_dump(mode="json")
+    identity = content_hash(config, seed, records_hash())
+    manifest = Manifest(
+        model_id=f"{_SYSTEMS[control] if control else 'metarule'}-{identity[:10]}",
+        system=_SYSTEMS[control],
+        profile=profile,
+        dataset="whole_sums" if control == "whole_sum" else _DATASET,
+        data_hash=records_hash(),
+        seed=seed,
+        config=config,
+    )
+    folder = models_folder() / manifest.model_id
+    run.describe(config=config, seed=seed, model_id=manifest.model_id)
+    training_folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(training_folder() / f"{manifest.model_id}.lock"):
+        if folder.exists() and not force:
+            logger.info("Reusing %s.", manifest.model_id)
+            manifest = open_checkpoint(folder)
+            record_model(run, manifest)
+            _record_missing_certificate(run, folder, manifest)
+        else:
+            _train(run, manifest, device, force, progress)
+    run.describe(
+        dataset=manifest.dataset, data_hash=manifest.data_hash, model_hash=manifest.model_hash
+    )
+    return manifest.model_id
+
+
+def recheck_certificate(run: Run, model_id: str | None = None) -> None:
+    """Check the weights on every window again. Raises CheckpointError if they fail."""
+    from finreason.models.metarule.storage import load_model
+    from finreason.models.metarule.training import certify
+
+    model = load_model(find_model(model_id, "arithmetic"))
+    run.describe(model_id=model.manifest.model_id, model_hash=model.manifest.model_hash)
+    model.require_certified()
+    rechecked = model._replace(certificate=certify(model.network))
+    _record_certificate(run, rechecked, even_on_failure=True)
+    rechecked.require_certified()
+
+
+def evaluate_arithmetic(
+    run: Run,
+    model_id: str | None,
+    profile: ProfileName,
+    *,
+    seed: int = 0,
+    alignment: Alignment = "network",
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> dict[str, float]:
+    """The accuracy on each test set. Another seed gives other problems."""
+    folder = find_model(model_id, "arithmetic")
+    if open_checkpoint(folder).system == UNCERTIFIED:
+        if profile != "smoke":
+            raise CheckpointError(f"{model_id} is not certified. Train it with another --seed.")
+        logger.info("%s is not certified, so the champion is evaluated instead.", model_id)
+        folder = find_model(None, "arithmetic")
+    manifest = open_checkpoint(folder)
+    cases = _cases_for(manifest.system, profile, seed, progress)
+    input_hash = content_hash(manifest.model_id, manifest.model_hash, alignment, cases)
+    run.describe(config={"profile": profile, "alignment": alignment}, seed=seed)
+    run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash, input_hash=input_hash)
+    if not force and (accuracy := stored_accuracy(input_hash)):
+        return accuracy
+    record_model(run, manifest)
+    _record_missing_certificate(run, folder, manifest)
+    answers = _answers(folder, cases, alignment, progress)
+    label = None if manifest.system == WHOLE_SUM else alignment
+    return record_answers(run, manifest.model_id, manifest.system, cases, answers, label)
+
+
+def evaluate_language_model(
+    run: Run,
+    name: str,
+    per_set: int = 10,
+    device: Device = "auto",
+    *,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> dict[str, float]:
+    """Put the first few problems of each test set to a Hugging Face model, by name or folder."""
+    system = f"llm:{name}"
+    cases = first_of_each(all_cases(progress=progress), per_set, _LANGUAGE_MODEL_DIGITS)
+    input_hash = content_hash(system, cases)
+    run.describe(config={"per_set": per_set}, model_id=system, input_hash=input_hash)
+    # What a folder holds can change under the same name.
+    if not force and not Path(name).exists() and (accuracy := stored_accuracy(input_hash)):
+        return accuracy
+    from finreason.models.metarule.language_model import LanguageModel
+
+    model = LanguageModel(name, device)
+    answers = model.answer([case.problem for case in cases], progress)
+    run.add("models", [{"model_id": system, "system": system, "parameters": model.parameters}])
+    return record_answers(run, system, system, cases, answers)
+
+
+def _train(run: Run, manifest: Manifest, device: Device, force: bool, progress: Progress) -> None:
+    from finreason.models.metarule.storage import save_model
+    from finreason.models.metarule.training import train_network
+    from finreason.models.training.devices import resolve_device
+
+    state_folder = training_folder() / manifest.model_id
+    if force:
+        shutil.rmtree(state_folder, ignore_errors=True)
+    run.describe(device=resolve_device(device))
+    model = train_network(manifest, device, state_folder, progress)
+    save_model(models_folder() / manifest.model_id, model)
+    shutil.rmtree(state_folder)
+    record_model(run, manifest)
+    _record_certificate(run, model)
+    if manifest.system == UNCERTIFIED:
+        logger.info(
+            "%s did not earn a certificate, and is stored as uncertified.", manifest.model_id
+        )
+
+
+def _record_missing_certificate(run: Run, folder: Path, manifest: Manifest) -> None:
+    """The shipped model, or one that was copied in, has no training run in this warehouse."""
+    stored = "select 1 from certificates where model_id = ? and weights_hash in ?"
+    key = [manifest.model_id, list(manifest.files.values())]
+    if manifest.system != WHOLE_SUM and not fetch(stored, key):
+        from finreason.models.metarule.storage import load_model
+
+        _record_certificate(run, load_model(folder))
+
+
+def _record_certificate(run: Run, model: "StoredModel", even_on_failure: bool = False) -> None:
+    if certificate := model.certificate:
+        keys = {"model_id": model.manifest.model_id, "system": model.manifest.system}
+        keys["weights_hash"] = certificate.weights_hash
+        rows = [keys | check.model_dump() for check in certificate.checks]
+        run.add("certificates", rows, even_on_failure=even_on_failure)
+
+
+def _cases_for(system: str, profile: ProfileName, seed: int, progress: Progress) -> Sequence[Case]:
+    cases: Sequence[Case]
+    if system == WHOLE_SUM:
+        cases = generate_cases(seed, WHOLE_SUM_SETS)
+    else:
+        cases = all_cases(seed, progress, may_download=profile != "smoke")
+    return first_of_each(cases, _SMOKE_CASES, _SMOKE_DIGITS) if profile == "smoke" else cases
+
+
+def _answers(
+    folder: Path, cases: Sequence[Case], alignment: Alignment, progress: Progress
+) -> list[str | None]:
+    from finreason.models.metarule.storage import load_model
+    from finreason.models.metarule.whole_sums import answer_whole_sums
+
+    model = load_model(folder)
+    if model.manifest.system == WHOLE_SUM:
+        width = model.manifest.config["whole_sum_digits"]
+        return list(answer_whole_sums(model.network, [case.problem for case in cases], width))
+    if model.manifest.system == CERTIFIED:
+        model.require_certified()
+    formatter = RefeedFormatter(model.rewrite, alignment)
+    answers: list[str | None] = []
+    for result in formatter.solve_all(case.problem for case in cases):
+        answers.append(result if isinstance(result, str) else None)
+        progress("Working the arithmetic test sets", len(answers), len(cases))
+    return answers

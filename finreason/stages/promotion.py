@@ -1,0 +1,119 @@
+"""How a model becomes champion: by beating the last one on dev, by choice, or by a rollback."""
+
+import logging
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from filelock import FileLock
+
+from finreason.core.errors import CheckpointError, InputError
+from finreason.core.files import content_hash
+from finreason.core.progress import Progress, no_progress
+from finreason.core.settings import models_folder
+from finreason.models.checkpoint import Manifest, open_checkpoint
+from finreason.registry.models import (
+    ROLLBACK,
+    Kind,
+    find_any_model,
+    find_model,
+    is_shipped,
+    kind_of,
+    succession,
+)
+from finreason.stages.arithmetic import recheck_certificate
+from finreason.stages.datasets import load_dataset
+from finreason.stages.evaluation import evaluate_model
+from finreason.warehouse.reader import already_done, fetch
+from finreason.warehouse.writer import Run
+
+logger = logging.getLogger(__name__)
+
+
+def promotion_lock() -> FileLock:
+    """Hold it around the whole run, since a promotion shows only once its run is stored."""
+    models_folder().mkdir(parents=True, exist_ok=True)
+    return FileLock(models_folder() / ".promotion.lock")
+
+
+def is_real(manifest: Manifest) -> bool:
+    return manifest.dataset != "sample" and manifest.profile != "smoke"
+
+
+def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
+    """Of models that have been evaluated; a tie goes to the earlier."""
+    sql = """
+        select model_id, exe_acc from latest_leaderboard
+        where dataset = ? and split = 'dev' and facts = 'retrieved'
+    """
+    accuracies = {row["model_id"]: row["exe_acc"] for row in fetch(sql, [dataset])}
+    return max(model_ids, key=accuracies.__getitem__)
+
+
+def offer_model(run: Run, model_id: str, progress: Progress = no_progress) -> None:
+    """Promote a new model for questions if it beats the champion."""
+    challenger = open_checkpoint(find_model(model_id, "finqa"))
+    run.describe(model_id=model_id, model_hash=challenger.model_hash)
+    if fetch("select 1 from promotions where model_id = ?", [model_id]):
+        return  # it has had its turn: running the pipeline again must not undo a rollback
+    try:
+        champion = open_checkpoint(find_model(None, "finqa"))
+    except CheckpointError as error:
+        logger.warning("%s To replace it: `finreason models promote %s`.", error, model_id)
+        return
+    if is_real(champion) and not is_real(challenger):
+        logger.info(
+            "%s stays champion: a sample or smoke model is only a trial.", champion.model_id
+        )
+        return
+    _hold_contest(run, challenger, champion, progress)
+
+
+def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, progress: Progress) -> None:
+    dataset = load_dataset(challenger.dataset)
+    entrants = [(model.model_id, model.model_hash) for model in (challenger, champion)]
+    contest = content_hash("contest", entrants, dataset.content_hash)
+    if already_done(contest):
+        return
+    old = evaluate_model(run, champion.model_id, dataset, force=True, progress=progress)["dev"]
+    new = evaluate_model(run, challenger.model_id, dataset, progress=progress)["dev"]
+    run.describe(model_id=challenger.model_id, model_hash=challenger.model_hash, input_hash=contest)
+    scores = f"{new:.2%} against {old:.2%} on {dataset.name} dev"
+    if new > old:
+        _record(run, challenger, f"beat {champion.model_id}: {scores}")
+    else:
+        logger.info("%s did not beat %s: %s.", challenger.model_id, champion.model_id, scores)
+
+
+def promote_model(run: Run, name: str) -> None:
+    """Make a stored model its kind's champion, whatever its score."""
+    folder = find_any_model(name)
+    manifest = open_checkpoint(folder)
+    if folder.parent != models_folder() and not is_shipped(manifest.model_id):
+        raise InputError(
+            f"A champion must be in the home folder. Copy {folder} to "
+            f"{models_folder() / manifest.model_id}, and promote {manifest.model_id}."
+        )
+    if kind_of(manifest) == "arithmetic":
+        recheck_certificate(run, manifest.model_id)
+    _record(run, manifest, "chosen by hand")
+
+
+def roll_back(run: Run, kind: Kind) -> None:
+    """Return to the champion before this one. Doing it again goes further back."""
+    earlier = [
+        model_id
+        for model_id in succession(kind)[:-1]
+        if is_shipped(model_id) or (models_folder() / model_id).exists()  # not one since pruned
+    ]
+    if not earlier:
+        raise InputError(
+            "There is no earlier champion. Choose a model with `finreason models promote MODEL`."
+        )
+    _record(run, open_checkpoint(find_model(earlier[-1], kind)), ROLLBACK)
+
+
+def _record(run: Run, manifest: Manifest, reason: str) -> None:
+    promotion = {"kind": kind_of(manifest), "model_id": manifest.model_id, "reason": reason}
+    run.add("promotions", [promotion | {"promoted_at": datetime.now(UTC)}])
+    run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash)
+    logger.info("%s is the champion (%s).", manifest.model_id, reason)

@@ -1,0 +1,89 @@
+"""Trains a FinQA system, and records trained models in the warehouse."""
+
+import logging
+import time
+from typing import Any
+
+from finreason.core.example import Dataset
+from finreason.core.files import content_hash
+from finreason.core.progress import Progress, no_progress
+from finreason.models.checkpoint import Manifest, read_manifest
+from finreason.models.job import Job
+from finreason.models.profiles import TrainingOptions
+from finreason.registry.models import find_model
+from finreason.warehouse.reader import fetch
+from finreason.warehouse.writer import Run
+
+logger = logging.getLogger(__name__)
+
+
+def train_model(
+    run: Run,
+    dataset: Dataset,
+    options: TrainingOptions,
+    *,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> str:
+    """The id of the model that these options give: reused, resumed or trained from nothing."""
+    job = Job(
+        dataset, options, find_model(options.start_from, "finqa") if options.start_from else None
+    )
+    started = time.time()
+    manifest = job.run(force, progress)
+    if manifest.created_at.timestamp() < started:
+        logger.info("Reusing %s: its data and recipe are unchanged.", job.model_id)
+    else:
+        from finreason.models.training.devices import resolve_device
+
+        run.describe(device=resolve_device(options.device))
+    for model in (*(read_manifest(part.folder) for part in job.parts), manifest):
+        record_model(run, model)
+    run.describe(
+        config=manifest.config,
+        seed=options.seed,
+        dataset=dataset.name,
+        data_hash=dataset.content_hash,
+        data_is_official=dataset.is_official,
+        model_id=manifest.model_id,
+        model_hash=manifest.model_hash,
+    )
+    return manifest.model_id
+
+
+def record_model(run: Run, manifest: Manifest) -> None:
+    """Once for each model: also for a reused one, if the run that trained it died first."""
+    key = [manifest.model_id, manifest.model_hash]
+    if fetch("select 1 from models where model_id = ? and model_hash = ?", key):
+        return
+    row = manifest.model_dump(
+        include={"model_id", "system", "profile", "dataset", "seed", "data_hash"}
+    )
+    row |= {"model_hash": manifest.model_hash, **_network_settings(manifest)}
+    row["training_seconds"] = manifest.metrics.get("training_seconds")
+    row["parameters"] = int(manifest.metrics.get("parameters", 0)) or None
+    run.add("models", [row])
+    points = manifest.curve
+    run.add("training_curves", [{"model_id": manifest.model_id, **p._asdict()} for p in points])
+
+
+def _network_settings(manifest: Manifest) -> dict[str, Any]:
+    network = manifest.config.get("rmmanr")
+    if network is None:
+        return {}
+    has_both_modules = network["heads"] and network["recall"]
+    return {
+        "encoder": network["encoder"],
+        "heads": network["heads"] or None,
+        "recall": network["recall"] or "none",
+        "selector_threshold": network["selector_threshold"] if has_both_modules else None,
+        "additions": any(network["additions"].values()),
+        "recipe_hash": _recipe_hash(manifest.config),
+    }
+
+
+def _recipe_hash(config: dict[str, Any]) -> str:
+    """Alike for the cells of one ablation, and for no model that was trained in another way."""
+    ablated = dict.fromkeys(("heads", "recall", "selector_threshold", "additions"))
+    common = {"rmmanr": config["rmmanr"] | ablated, "options": config["options"]["start_from"]}
+    return content_hash(config | common)[:10]

@@ -1,0 +1,40 @@
+import pytest
+
+from finreason.documents import read_report
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save text or bytes under a name, and read it as a report."""
+
+    def save_and_read(content, name="report.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_report(path, **options)
+
+    return save_and_read
+
+
+@pytest.fixture
+def cells(read):
+    """The table quantities of a file, by row and column."""
+
+    def by_label(*file, **options):
+        figures = [f for f in read(*file, **options).figures() if f.row is not None]
+        found = {(figure.row, figure.column): figure.value for figure in figures}
+        assert len(found) == len(figures)
+        return found
+
+    return by_label
+
+
+@pytest.fixture
+def clean():
+    """What every messy spelling of the tests' small statement should give."""
+    return {
+        ("Net sales", "2025"): 1452.5,
+        ("Net sales", "2024"): 1320,
+        ("Other income", "2025"): -1021,
+        ("Margin", "2025"): 0.125,
+        ("Margin", "2024"): -0.03,
+    }

@@ -1,1 +1,0 @@
-"""Readers for what comes from outside: public data sets, predictions, questions and reports."""
