@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 
+from finreason.core.context import run_context
 from finreason.stages.arithmetic import train_metarule
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
@@ -23,8 +24,8 @@ def main():
         os.environ["FINREASON_HOME"] = home
         for seed in seeds:
             started = time.perf_counter()
-            with record_run("train-metarule") as run:
-                model_id = train_metarule(run, "quick", seed, "cpu")
+            with record_run("train-metarule") as run, run_context(device="cpu"):
+                model_id = train_metarule(run, "quick", seed)
             seconds = time.perf_counter() - started
             (row,) = fetch(_CERTIFICATE, [model_id])
             print(

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import psutil
 import torch
 
+from finreason.core.context import run_context
 from finreason.core.example import Dataset
 from finreason.core.garbage import collect_garbage_rarely
 from finreason.models.profiles import quick
@@ -60,11 +61,9 @@ def train_and_watch_memory(network, course):
         epoch = min(done * EPOCHS // total, EPOCHS - 1)
         sizes[epoch] = max(sizes.get(epoch, 0), psutil.Process().memory_info().rss)
 
-    config = quick().training.model_copy(update={"epochs": EPOCHS, "device": "cpu"})
-    with TemporaryDirectory() as folder:
-        train(
-            network, course, config, seed=0, state_folder=Path(folder), activity="", progress=watch
-        )
+    config = quick().training.model_copy(update={"epochs": EPOCHS})
+    with TemporaryDirectory() as folder, run_context(progress=watch, device="cpu"):
+        train(network, course, config, seed=0, state_folder=Path(folder), activity="")
     peaks = ", ".join(f"{size / 1e9:.2f}" for size in sizes.values())
     print(f"Peak memory in each epoch: {peaks} GB (target: flat)")
 

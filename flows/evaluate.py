@@ -2,6 +2,7 @@ from typing import Literal
 
 from prefect import flow
 
+from finreason.core.context import run_context
 from finreason.core.example import Split
 from finreason.flows.parameters import Force, Model, Source
 from finreason.flows.prepare_data import prepare_data
@@ -42,13 +43,15 @@ def evaluate(
     """
     manifest = read_manifest(find_any_model(model))
     if kind_of(manifest) == "arithmetic":
-        model_id = solve_test_sets(model, profile, fast, force)
+        with run_context(force=force):
+            model_id = solve_test_sets(model, profile, fast)
         publish(arithmetic_summary(model_id))
         return model_id
     if dataset or source or manifest.dataset not in prepared_names():
         dataset = prepare_data(dataset or ("finqa" if source else manifest.dataset), source)
     dataset = dataset or manifest.dataset
     splits: list[Split] = ["dev", "test"] if split == "both" else [split]
-    predict_and_score(model, dataset, splits, facts, solver, force)
+    with run_context(force=force):
+        predict_and_score(model, dataset, splits, facts, solver)
     publish(*question_summaries([manifest.model_id], dataset, facts, solver))
     return manifest.model_id

@@ -3,6 +3,7 @@ from typing import Annotated
 from prefect import flow
 from pydantic import Field
 
+from finreason.core.context import run_context
 from finreason.flows.parameters import ComputeDevice, Force
 from finreason.tasks.arithmetic import question_language_model
 from finreason.tasks.summary import arithmetic_summary, publish
@@ -21,4 +22,5 @@ def evaluate_llm(
         name: The model's name on the hub, or its folder. Code that comes with a model is never run.
         per_set: How many problems of each test set to ask.
     """
-    publish(arithmetic_summary(question_language_model(name, per_set, device, force)))
+    with run_context(force=force, device=device):
+        publish(arithmetic_summary(question_language_model(name, per_set)))

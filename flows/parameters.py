@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from finreason.core.context import Device
 from finreason.models.profiles import ProfileName, TrainingOptions
-from finreason.models.training.config import Device
 
 ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
 

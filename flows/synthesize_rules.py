@@ -1,5 +1,6 @@
 from prefect import flow
 
+from finreason.core.context import run_context
 from finreason.flows.parameters import Force
 from finreason.tasks.arithmetic import write_and_validate_rules
 
@@ -7,4 +8,5 @@ from finreason.tasks.arithmetic import write_and_validate_rules
 @flow
 def synthesize_rules(force: Force = False) -> None:
     """Write MetaRuleGPT's rule records, and validate them."""
-    write_and_validate_rules(force)
+    with run_context(force=force):
+        write_and_validate_rules()

@@ -1,5 +1,6 @@
 from prefect import flow
 
+from finreason.core.context import run_context
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Source
 from finreason.flows.prepare_data import prepare_data
@@ -24,10 +25,11 @@ def train(
     Args:
         options: What to train, and how. Anything left at 0 or empty is the profile's own.
     """
-    if only_train:
-        return fit_model(dataset, options, force)
-    dataset = prepare_data(dataset, source)
-    model_id = fit_model(dataset, with_start(options, dataset), force)
+    with run_context(force=force, device=options.device):
+        if only_train:
+            return fit_model(dataset, options)
+        dataset = prepare_data(dataset, source)
+        model_id = fit_model(dataset, with_start(options, dataset))
     evaluate(model_id, split="both", force=force)
     promote(model_id)
     publish(*question_summaries([model_id], dataset))

@@ -1,5 +1,6 @@
 from prefect import flow
 
+from finreason.core.context import run_context
 from finreason.flows.evaluate import evaluate
 from finreason.flows.parameters import (
     ArithmeticVariant,
@@ -34,9 +35,11 @@ def train_metarule(
     Args:
         variant: MetaRuleGPT, or a control: with some windows held out, or trained on whole sums.
     """
+    if not only_train:
+        synthesize_rules()
+    with run_context(force=force, device=device):
+        model_id = fit_and_certify(profile, seed, _CONTROLS.get(variant))
     if only_train:
-        return fit_and_certify(profile, seed, device, _CONTROLS.get(variant), force)
-    synthesize_rules()
-    model_id = fit_and_certify(profile, seed, device, _CONTROLS.get(variant), force)
+        return model_id
     publish(arithmetic_summary(evaluate(model_id, profile=profile, force=force)))
     return model_id

@@ -9,7 +9,6 @@ from typing import Protocol
 
 from finreason.core.errors import InputError
 from finreason.core.example import Example
-from finreason.core.progress import Progress
 from finreason.models.calibration import Calibration
 from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkpoint
 from finreason.models.drafts import program_of
@@ -49,15 +48,15 @@ class _Fitted:
     metrics: dict[str, float] = field(default_factory=dict)
 
 
-def fit(job: Job, progress: Progress) -> Manifest:
+def fit(job: Job) -> Manifest:
     options, dataset, started = job.options, job.dataset, time.monotonic()
     if not (dataset.splits["train"] and dataset.splits["dev"]):
         raise InputError(f"{dataset.name} needs both train and dev questions. Add more of them.")
-    resolve_device(options.device, options.processes)  # a missing GPU is reported before long work
+    resolve_device(options.processes)  # a missing GPU is reported before long work
     if len(job.examples) < len(dataset.splits["train"]):
         logger.info("%s trains on the first %d questions only.", options.profile, len(job.examples))
     fitter = {"ensemble": _join, "ranker": _fit_ranker}.get(options.variant, _fit_network)
-    fitted = fitter(job, progress)
+    fitted = fitter(job)
     manifest = Manifest(
         model_id=job.model_id,
         system=options.variant,
@@ -74,7 +73,7 @@ def fit(job: Job, progress: Progress) -> Manifest:
             (staging / name).mkdir()
             part.save(staging / name)
         # Through the saved files, so that what is calibrated is what users will load.
-        calibration = _calibrate(load_proposer(staging, options.device), fitted.dev)
+        calibration = _calibrate(load_proposer(staging), fitted.dev)
         (staging / CALIBRATION).write_text(calibration.model_dump_json(), encoding="utf-8")
         # A resumed network, or an ensemble's parts, took longer than this call did.
         earlier = manifest.metrics.get("training_seconds", 0)
@@ -82,7 +81,7 @@ def fit(job: Job, progress: Progress) -> Manifest:
     return manifest
 
 
-def _fit_network(job: Job, progress: Progress) -> _Fitted:
+def _fit_network(job: Job) -> _Fitted:
     from finreason.models.rmmanr.course import (
         ProgramCourse,
         starting_writer,
@@ -91,25 +90,23 @@ def _fit_network(job: Job, progress: Progress) -> _Fitted:
     recipe, seed = job.recipe, job.options.seed
     # The encoder first: if it cannot be had, say so before any long work.
     writer = starting_writer(recipe.rmmanr, job.dataset, seed, job.base and job.base / NETWORK)
-    retriever, lessons, dev = _retrieve(job, progress)
+    retriever, lessons, dev = _retrieve(job)
     course = ProgramCourse(writer, lessons, dev, recipe.training.batch_size, seed)
-    trained = _train(job, writer.network, course, recipe.training, progress)
+    trained = _train(job, writer.network, course, recipe.training)
     return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, *trained)
 
 
-def _fit_ranker(job: Job, progress: Progress) -> _Fitted:
+def _fit_ranker(job: Job) -> _Fitted:
     base = Ranker.load(job.base / RANKER) if job.base else None
-    retriever, lessons, dev = _retrieve(job, progress)
+    retriever, lessons, dev = _retrieve(job)
     config, training = job.recipe.ranker, job.recipe.ranker_training
-    course = RankingCourse(
-        config, lessons, dev, training.batch_size, job.options.seed, base, progress
-    )
-    trained = _train(job, course.ranker.network, course, training, progress)
+    course = RankingCourse(config, lessons, dev, training.batch_size, job.options.seed, base)
+    trained = _train(job, course.ranker.network, course, training)
     return _Fitted({RETRIEVER: retriever, RANKER: course.ranker}, dev, *trained)
 
 
 def _train(
-    job: Job, network: Model, course: Course[Model], config: TrainingConfig, progress: Progress
+    job: Job, network: Model, course: Course[Model], config: TrainingConfig
 ) -> tuple[list[CurvePoint], dict[str, float]]:
     curve = train_in_processes(
         network,
@@ -118,13 +115,12 @@ def _train(
         seed=job.options.seed,
         state_folder=job.state_folder,
         activity=f"Training {job.options.variant}",
-        progress=progress,
     )
     parameters = sum(weights.numel() for weights in network.parameters())
     return curve, {"parameters": parameters, "training_seconds": curve[-1].seconds}
 
 
-def _join(job: Job, progress: Progress) -> _Fitted:
+def _join(job: Job) -> _Fitted:
     from finreason.models.rmmanr.writer import ProgramWriter
 
     network, ranker = (part.folder for part in job.parts)
@@ -139,13 +135,13 @@ def _join(job: Job, progress: Progress) -> _Fitted:
     return _Fitted(parts, _lessons(retriever, job.dataset.splits["dev"]), metrics=metrics)
 
 
-def _retrieve(job: Job, progress: Progress) -> tuple[Retriever, Lessons, Lessons]:
+def _retrieve(job: Job) -> tuple[Retriever, Lessons, Lessons]:
     """Fine-tuning keeps the base's retriever, whose scores the rest of it has learned to read."""
     train, dev = job.examples, job.dataset.splits["dev"]
     if job.base:
         retriever = Retriever.load(job.base / RETRIEVER)
         return retriever, _lessons(retriever, train), _lessons(retriever, dev)
-    retriever, evidence = cached_retriever(job, progress)
+    retriever, evidence = cached_retriever(job)
     return retriever, list(zip(train, evidence, strict=True)), _lessons(retriever, dev)
 
 

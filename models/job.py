@@ -8,10 +8,10 @@ from typing import Any, cast
 
 from filelock import FileLock
 
+from finreason.core.context import is_forced, run_context
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
 from finreason.core.files import content_hash, file_hash
-from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import models_folder, training_folder
 from finreason.models.checkpoint import FORMAT_VERSION, Manifest, open_checkpoint, saved_at
 from finreason.models.profiles import (
@@ -112,15 +112,16 @@ class Job:
         data = self.dataset.name, self.dataset.content_hash
         return content_hash(FORMAT_VERSION, *data, values)[:10]
 
-    def run(self, force: bool = False, progress: Progress = no_progress) -> Manifest:
+    def run(self) -> Manifest:
         """Train, resume, or reuse the finished model.
 
-        `force` trains it again, with whatever it was made from unless that has been redone since:
+        Forced, it trains again, with whatever it was made from unless that has been redone since:
         so a forced pipeline redoes each shared part once.
         """
-        saved = saved_at(self.folder)
+        force, saved = is_forced(), saved_at(self.folder)
         for part in self.parts:
-            part.run(force and saved_at(part.folder) < saved, progress)
+            with run_context(force=force and saved_at(part.folder) < saved):
+                part.run()
         training_folder().mkdir(parents=True, exist_ok=True)
         with FileLock(self.state_folder.with_suffix(".lock")):
             newest_part = max((saved_at(part.folder) for part in self.parts), default=0)
@@ -132,7 +133,7 @@ class Job:
                         shutil.rmtree(self.retriever_folder, ignore_errors=True)
             from finreason.models.fitting import fit  # a finished model needs no heavy import
 
-            manifest = fit(self, progress)
+            manifest = fit(self)
             shutil.rmtree(self.state_folder, ignore_errors=True)
             return manifest
 

@@ -9,15 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from finreason.core.context import report_progress
 from finreason.core.example import Gold, Question
-from finreason.core.progress import Progress, no_progress
 from finreason.models.calibration import Calibration
 from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.models.drafts import Proposal, RowReader, operands_of, program_of
 from finreason.models.ranker.model import Ranker
 from finreason.models.retriever.evidence import Evidence
 from finreason.models.retriever.model import Retriever
-from finreason.models.training.config import Device
 from finreason.models.training.devices import resolve_device
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.solver import Rows, official_rows
@@ -34,14 +33,14 @@ class Proposer(Protocol):
     def propose(self, evidence: Sequence[Evidence], rows: Sequence[Rows]) -> list[Proposal]: ...
 
 
-def load_proposer(folder: Path, device: Device = "auto") -> Proposer:
+def load_proposer(folder: Path) -> Proposer:
     if not (folder / NETWORK).exists():
         return Ranker.load(folder / RANKER)
     from finreason.models.ensemble import Ensemble
     from finreason.models.rmmanr.writer import ProgramWriter
 
     writer = ProgramWriter.load(folder / NETWORK)
-    writer.network.to(resolve_device(device))
+    writer.network.to(resolve_device())
     return Ensemble(Ranker.load(folder / RANKER), writer) if (folder / RANKER).exists() else writer
 
 
@@ -64,7 +63,6 @@ class Predictor:
     def predict(
         self,
         questions: Sequence[Question],
-        progress: Progress = no_progress,
         rows: RowReader = official_rows,
         gold_facts: Sequence[Gold] | None = None,
     ) -> list[Prediction]:
@@ -81,7 +79,9 @@ class Predictor:
                 evidence = list(map(Evidence.given_gold_facts, evidence, gold_facts[start:]))
             proposals = self.proposer.propose(evidence, [rows(own.page.table) for own in chunk])
             predictions += map(self._prediction, proposals, evidence)
-            progress(f"Answering with {self.manifest.system}", len(predictions), len(questions))
+            report_progress(
+                f"Answering with {self.manifest.system}", len(predictions), len(questions)
+            )
         if truncated := sum(bool(prediction.truncated) for prediction in predictions):
             logger.info(
                 "RMMANR's input was truncated for %d of %d questions.", truncated, len(questions)

@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from finreason.core.context import Device
 from finreason.core.errors import InputError
 from finreason.models.config import Config
 from finreason.models.ranker.config import RankerConfig
 from finreason.models.rmmanr.config import RANDOM_ENCODER, Additions, Recall, RmmanrConfig
-from finreason.models.training.config import Device, TrainingConfig
+from finreason.models.training.config import TrainingConfig
 
 ProfileName = Literal["smoke", "quick", "cpu", "gpu", "paper"]
 Variant = Literal["rmmanr", "rmnr", "manr", "baseline", "ranker", "ensemble"]
@@ -229,7 +230,6 @@ def _network_changes(options: TrainingOptions) -> dict[str, Any]:
 
 def _with_choices(training: TrainingConfig, options: TrainingOptions) -> TrainingConfig:
     changes: dict[str, Any] = {
-        "device": options.device,
         "epochs": options.epochs or training.epochs,
         "batch_size": options.batch_size or training.batch_size,
         "accumulation": options.accumulation,

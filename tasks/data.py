@@ -9,27 +9,24 @@ from finreason.core.files import user_path
 from finreason.core.settings import home
 from finreason.stages.datasets import prepare_dataset
 from finreason.stages.scoring import score_file
-from finreason.tasks.progress import progress
 from finreason.tasks.stage import is_deployed, recorded, stage
 
 
 @stage
-def fetch_and_validate(dataset: str, source: str, force: bool) -> str:
+def fetch_and_validate(dataset: str, source: str) -> str:
     """The name of the dataset that was prepared."""
     if dataset == "auto" and is_deployed():
         dataset = "finqa"  # nobody is watching a worker for the notice that `sample` stands in
     location = source if not source or "://" in source else str(_on_worker(source))
     with recorded("Fetching and validating the data") as run:
-        return prepare_dataset(
-            run, dataset, location or None, force=force, progress=progress()
-        ).name
+        return prepare_dataset(run, dataset, location or None).name
 
 
 @stage
 def score_predictions(predictions: str, gold: str, name: str) -> None:
     with recorded("Scoring the predictions") as run:
         gold_file = _on_worker(gold) if gold else None
-        score = score_file(run, _on_worker(predictions), gold_file, name or None, progress())
+        score = score_file(run, _on_worker(predictions), gold_file, name or None)
     counts = asdict(score)
     error_types = counts.pop("error_types")
     create_table_artifact([counts | error_types], "score", "Score")
@@ -40,7 +37,7 @@ def answer_file(questions: str, model: str) -> None:
     from finreason.stages.answers import answer_questions
 
     with recorded("Answering the questions") as run:
-        answer_questions(run, _on_worker(questions), model, progress())
+        answer_questions(run, _on_worker(questions), model)
 
 
 def _on_worker(path: str) -> Path:

@@ -12,7 +12,6 @@ from prefect.states import Cancelled
 
 from finreason.models.profiles import ProfileName
 from finreason.stages import nightly as _nightly
-from finreason.tasks.progress import progress
 from finreason.tasks.stage import recorded, stage, this_run_id
 
 FAILURE_EVENT = "finreason.nightly.failed"
@@ -37,14 +36,14 @@ def cancel_missed_runs() -> None:
 @stage
 def check_questions(tolerance: float) -> None:
     with recorded("Revalidating the data and re-evaluating the champion") as run:
-        _nightly.reevaluate_champion(run, progress())
+        _nightly.reevaluate_champion(run)
     _nightly.judge_champion(this_run_id(), tolerance)
 
 
 @stage
 def check_arithmetic(profile: ProfileName) -> None:
     with recorded("Rechecking MetaRuleGPT's certificate and trying fresh problems") as run:
-        _nightly.retry_arithmetic(run, profile, progress())
+        _nightly.retry_arithmetic(run, profile)
     _nightly.judge_arithmetic(this_run_id())
 
 

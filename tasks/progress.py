@@ -1,4 +1,4 @@
-"""Where a task's progress shows: in the terminal that started it, or else in the Prefect UI."""
+"""A task's progress in the Prefect UI."""
 
 import time
 from typing import cast
@@ -6,18 +6,12 @@ from uuid import UUID
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 
-from finreason.core.progress import Pace, Progress
-from finreason.tasks.stage import terminal
+from finreason.core.progress import Pace
 
 _SECONDS_BETWEEN_UPDATES = 10
 
 
-def progress() -> Progress:
-    watcher = terminal.get()
-    return watcher.progress if watcher else _ProgressArtifacts()
-
-
-class _ProgressArtifacts:
+class ProgressArtifacts:
     """A bar for each activity that lasts long enough to need one."""
 
     def __init__(self) -> None:

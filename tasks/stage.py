@@ -12,8 +12,10 @@ from prefect.client.schemas.objects import State, TaskRun
 from prefect.context import FlowRunContext
 from prefect.runtime import deployment, flow_run
 
+from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, UnavailableError
 from finreason.core.progress import Progress
+from finreason.tasks.progress import ProgressArtifacts
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run, record_run
 
@@ -55,7 +57,9 @@ def recorded(announcement: str) -> Iterator[Run]:
         raise RuntimeError("Only a flow can be recorded")
     logger.info("==> %s", announcement)
     with record_run(context.flow.name, this_run_id(), flow_run.parent_flow_run_id) as run:
-        yield run
+        watcher = terminal.get()
+        with run_context(progress=watcher.progress if watcher else ProgressArtifacts()):
+            yield run
 
 
 def recorded_model(run_id: str) -> str:

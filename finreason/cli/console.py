@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import rich.progress
 from rich.console import Console
 
+from finreason.core.context import run_context
 from finreason.core.progress import Pace, Progress
 
 # No markup: reports and questions hold square brackets, which Rich would take for styles.
@@ -20,6 +21,12 @@ _SECONDS_BETWEEN_LINES = 30
 @contextmanager
 def progress_display() -> Iterator[Progress]:
     """Bars with the time left in a terminal; an occasional line in a log."""
+    with _display() as show, run_context(progress=show):
+        yield show
+
+
+@contextmanager
+def _display() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield _ProgressLines()
         return

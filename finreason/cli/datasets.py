@@ -38,8 +38,8 @@ def score(
     from finreason.warehouse.writer import record_run
 
     recording = nullcontext() if name is None else record_run("score")
-    with recording as run, progress_display() as progress:
-        outcome = score_file(run, predictions, gold, name, progress)
+    with recording as run, progress_display():
+        outcome = score_file(run, predictions, gold, name)
     if as_json:
         typer.echo(json.dumps(asdict(outcome)))
     else:
@@ -87,10 +87,8 @@ def add(
     from finreason.stages.own_datasets import add_dataset
     from finreason.warehouse.writer import record_run
 
-    with record_run("dataset-add") as run, progress_display() as progress:
-        added = add_dataset(
-            run, name, file, replace=replace, decimal=decimal, encoding=encoding, progress=progress
-        )
+    with record_run("dataset-add") as run, progress_display():
+        added = add_dataset(run, name, file, replace=replace, decimal=decimal, encoding=encoding)
     sizes = [
         (split, len(examples), len({example.page_id for example in examples}))
         for split, examples in added.splits.items()

@@ -8,12 +8,12 @@ from pydantic import ValidationError
 from typer import Argument, Option
 
 from finreason.cli.flow_runner import run_flow
+from finreason.core.context import Device
 from finreason.core.errors import InputError
 from finreason.core.files import absolute_source
 from finreason.flows.parameters import PROFILE_HELP, ArithmeticVariant
 from finreason.models.profiles import ProfileName, TrainingOptions, Variant
 from finreason.models.rmmanr.config import Recall
-from finreason.models.training.config import Device
 
 app = typer.Typer()
 

@@ -27,6 +27,6 @@ def predict(
 
     if trace and solver != "metarule":
         raise InputError("--trace shows MetaRuleGPT's work. Add --solver metarule.")
-    with progress_display() as progress:
-        count = predict_file(file, out, model, solver, trace, progress)
+    with progress_display():
+        count = predict_file(file, out, model, solver, trace)
     notices.print(f"Wrote {count:,} predictions to {out}.")

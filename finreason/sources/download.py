@@ -16,9 +16,9 @@ import httpx
 import tenacity
 
 from finreason.core import text
+from finreason.core.context import report_progress
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.files import atomic_path, content_hash, file_hash, user_path
-from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import home
 
 MAX_BYTES = 500_000_000
@@ -34,11 +34,7 @@ class _TransientError(Exception):
 
 
 def fetch_files(
-    dataset: str,
-    pinned_url: str,
-    checksums: Mapping[str, str],
-    source: str | None = None,
-    progress: Progress = no_progress,
+    dataset: str, pinned_url: str, checksums: Mapping[str, str], source: str | None = None
 ) -> dict[str, Path]:
     """A local path for each file name in `checksums`, to be read with `read_unpacked`.
 
@@ -48,12 +44,12 @@ def fetch_files(
     cache = home() / "downloads" / dataset
     if source is None:
         return {
-            name: _fetch_pinned(f"{pinned_url.rstrip('/')}/{name}", cache / name, sha256, progress)
+            name: _fetch_pinned(f"{pinned_url.rstrip('/')}/{name}", cache / name, sha256)
             for name, sha256 in checksums.items()
         }
     if source.lower().startswith(("http://", "https://")):
         cache /= f"mirror-{content_hash(source)[:12]}"
-        return {name: _fetch_mirrored(source, cache / name, progress) for name in checksums}
+        return {name: _fetch_mirrored(source, cache / name) for name in checksums}
     return {name: _find_file(user_path(source), name) for name in checksums}
 
 
@@ -84,23 +80,23 @@ def unpacked_hash(path: Path) -> str:
     return hashlib.sha256(read_unpacked(path)).hexdigest()
 
 
-def _fetch_pinned(url: str, path: Path, sha256: str, progress: Progress) -> Path:
+def _fetch_pinned(url: str, path: Path, sha256: str) -> Path:
     if path.is_file() and file_hash(path) == sha256:
         return path
     if not _answers_promptly(url):
         raise UnavailableError(f"{url} cannot be reached.")
-    if not _download(httpx.URL(url), path, sha256, progress):
+    if not _download(httpx.URL(url), path, sha256):
         raise UnavailableError(f"{url} was not found (404).")
     return path
 
 
-def _fetch_mirrored(mirror: str, path: Path, progress: Progress) -> Path:
+def _fetch_mirrored(mirror: str, path: Path) -> Path:
     try:
         base = httpx.URL(mirror)
     except httpx.InvalidURL as error:
         raise InputError(f"The mirror's URL is not valid: {error}.") from error
     for name in (path.name, f"{path.name}.gz"):
-        if _download(base.copy_with(path=f"{base.path.rstrip('/')}/{name}"), path, None, progress):
+        if _download(base.copy_with(path=f"{base.path.rstrip('/')}/{name}"), path, None):
             return path
     raise InputError(f"{_shown(base)} holds neither {path.name} nor {path.name}.gz (404).")
 
@@ -122,7 +118,7 @@ def _answers_promptly(url: str) -> bool:
     return answered.is_set()
 
 
-def _download(url: httpx.URL, path: Path, sha256: str | None, progress: Progress) -> bool:
+def _download(url: httpx.URL, path: Path, sha256: str | None) -> bool:
     """Save `url` as `path`, whole or not at all. False if the server has no such file."""
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type((httpx.TransportError, _TransientError)),
@@ -131,13 +127,13 @@ def _download(url: httpx.URL, path: Path, sha256: str | None, progress: Progress
         reraise=True,
     )
     try:
-        return retrying(_attempt, url, path, sha256, progress)
+        return retrying(_attempt, url, path, sha256)
     except (httpx.HTTPError, _TransientError) as error:
         cause = str(error).rstrip(".") or type(error).__name__
         raise UnavailableError(f"{_shown(url)} could not be downloaded: {cause}.") from error
 
 
-def _attempt(url: httpx.URL, path: Path, sha256: str | None, progress: Progress) -> bool:
+def _attempt(url: httpx.URL, path: Path, sha256: str | None) -> bool:
     with httpx.stream("GET", url, timeout=_TIMEOUT, follow_redirects=True) as response:
         status = f"the server answered {response.status_code} {response.reason_phrase}"
         if response.status_code == httpx.codes.NOT_FOUND:
@@ -147,13 +143,13 @@ def _attempt(url: httpx.URL, path: Path, sha256: str | None, progress: Progress)
         if not response.is_success:
             raise UnavailableError(f"{_shown(url)} could not be downloaded: {status}.")
         with atomic_path(path) as temporary:
-            _save(response, temporary, f"Downloading {path.name}", progress)
+            _save(response, temporary, f"Downloading {path.name}")
             if sha256 and (found := file_hash(temporary)) != sha256:
                 raise _TransientError(f"its SHA-256 checksum is {found}, not the pinned {sha256}")
     return True
 
 
-def _save(response: httpx.Response, path: Path, activity: str, progress: Progress) -> None:
+def _save(response: httpx.Response, path: Path, activity: str) -> None:
     total = int(response.headers.get("Content-Length", 0))
     with path.open("wb") as file:
         for chunk in response.iter_bytes():
@@ -161,7 +157,7 @@ def _save(response: httpx.Response, path: Path, activity: str, progress: Progres
             if file.tell() > MAX_BYTES:
                 raise InputError(f"{_shown(response.url)} is over {MAX_BYTES // 10**6} MB.")
             done = response.num_bytes_downloaded
-            progress(activity, done, max(total, done))
+            report_progress(activity, done, max(total, done))
 
 
 def _shown(url: httpx.URL) -> str:

@@ -14,7 +14,6 @@ from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Example, Gold, Question, Split
 from finreason.core.files import content_hash, write_text
 from finreason.core.page import Page
-from finreason.core.progress import Progress, no_progress
 from finreason.sources.answers import read_answer
 from finreason.sources.download import fetch_files
 from finreason.sources.records import Record, read_json
@@ -36,8 +35,8 @@ class Entry:
     bad_fields: tuple[str, ...]
 
 
-def fetch_finqa(source: str | None, progress: Progress = no_progress) -> dict[Split, Path]:
-    files = fetch_files("finqa", PINNED_URL, CHECKSUMS, source, progress)
+def fetch_finqa(source: str | None) -> dict[Split, Path]:
+    files = fetch_files("finqa", PINNED_URL, CHECKSUMS, source)
     return {split: files[f"{split}.json"] for split in SPLITS}
 
 

@@ -4,7 +4,6 @@ import logging
 import re
 
 from finreason.core.errors import InputError, UnavailableError
-from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import source_setting
 from finreason.rules.arithmetic.problems import Case, make_case
 from finreason.sources.download import fetch_files
@@ -22,14 +21,14 @@ _NOTE = re.compile(r"<<([^<>=]{1,200})=[^<>]*>>")
 _ADVICE = "Set FINREASON_GSM8K to a folder or mirror that holds GSM8K's test.jsonl."
 
 
-def load_gsm8k(progress: Progress = no_progress, *, may_download: bool = True) -> list[Case]:
+def load_gsm8k(*, may_download: bool = True) -> list[Case]:
     """With no source set and no download, there are no cases. A broken source is an error."""
     source = source_setting(NAME)
     if source is None and not may_download:
         logger.info("GSM8K is skipped, as this profile downloads nothing. %s", _ADVICE)
         return []
     try:
-        (path,) = fetch_files(NAME, PINNED_URL, CHECKSUMS, source, progress).values()
+        (path,) = fetch_files(NAME, PINNED_URL, CHECKSUMS, source).values()
     except UnavailableError as error:
         if source:
             raise

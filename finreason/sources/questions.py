@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from finreason.core.context import report_progress
 from finreason.core.errors import InputError
 from finreason.core.example import Answer, Example, Gold, Question, Split
 from finreason.core.files import content_hash
 from finreason.core.page import Page
-from finreason.core.progress import Progress, no_progress
 from finreason.core.report import Report
 from finreason.rules.programs.formula import parse_formula
 from finreason.rules.programs.grounding import PageContents, read_operands, respell
@@ -61,9 +61,7 @@ class _QuestionError(Exception):
     """One question cannot be used; the others may be."""
 
 
-def read_own_questions(
-    path: Path, read_report: Callable[[Path], Report], progress: Progress = no_progress
-) -> OwnQuestions:
+def read_own_questions(path: Path, read_report: Callable[[Path], Report]) -> OwnQuestions:
     """Report paths are relative to the file. An unreadable report is an error for the whole."""
     records = [_flattened(record) for record in read_records(path, ["question"])]
     if not 1 <= len(records) <= MAX_QUESTIONS:
@@ -76,7 +74,7 @@ def read_own_questions(
             reader.add(name, record)
         except (_QuestionError, ProgramError) as error:
             reader.questions.left_out.append((name, str(error)))
-        progress("Reading questions", number, len(records))
+        report_progress("Reading questions", number, len(records))
     return reader.questions
 
 

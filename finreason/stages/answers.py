@@ -5,15 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from finreason.ask.reasoner import Answer, Reasoner
+from finreason.core.context import report_progress
 from finreason.core.errors import InputError
-from finreason.core.progress import Progress, no_progress
 from finreason.sources.records import read_records, report_name, report_path
 from finreason.warehouse.writer import Run
 
 
-def answer_questions(
-    run: Run, questions_file: Path, model: str | None = None, progress: Progress = no_progress
-) -> list[Answer]:
+def answer_questions(run: Run, questions_file: Path, model: str | None = None) -> list[Answer]:
     """Add a row to `answers` for each question. An unreadable report becomes its `reason`."""
     questions = _read_questions(questions_file)
     reasoner = Reasoner.load(model)
@@ -26,7 +24,7 @@ def answer_questions(
         except InputError as error:
             answer = Answer(reason=str(error))
         answers[report, question] = answer
-        progress("Answering", done, len(by_report))
+        report_progress("Answering", done, len(by_report))
     run.add("answers", (_row(reasoner.model_id, *asked, answers[asked]) for asked in questions))
     return [answers[asked] for asked in questions]
 

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
+from finreason.core.context import is_forced, report_progress
 from finreason.core.errors import CheckpointError
 from finreason.core.files import atomic_path, content_hash
-from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import home, models_folder, training_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.models.metarule.config import (
@@ -27,7 +27,6 @@ from finreason.models.metarule.config import (
     metarule_recipe,
 )
 from finreason.models.profiles import ProfileName
-from finreason.models.training.config import Device
 from finreason.registry.models import find_model
 from finreason.rules.arithmetic.problems import (
     WHOLE_SUM_SETS,
@@ -59,7 +58,7 @@ _SMOKE_CASES, _SMOKE_DIGITS = 2, 10
 _LANGUAGE_MODEL_DIGITS = 30
 
 
-def synthesize_rules(run: Run, *, force: bool = False, progress: Progress = no_progress) -> None:
+def synthesize_rules(run: Run) -> None:
     """Validate the rule records, and store them and the test sets as Parquet."""
     folder = home() / "arithmetic"
     files: dict[Path, Sequence[Any]] = {
@@ -68,30 +67,26 @@ def synthesize_rules(run: Run, *, force: bool = False, progress: Progress = no_p
     }
     input_hash = content_hash("synthesize", *files.values())
     run.describe(dataset=_DATASET, data_hash=records_hash(), input_hash=input_hash)
-    if not force and all(map(Path.exists, files)) and already_done(input_hash):
+    if not is_forced() and all(map(Path.exists, files)) and already_done(input_hash):
         logger.info("Reusing the rule records and the arithmetic test sets.")
         return
     from finreason.warehouse.quality import validate_rule_records
 
-    progress("Validating the rule records", 0, 1)
+    report_progress("Validating the rule records", 0, 1)
     validate_rule_records(run, rule_records())
     for path, rows in files.items():
         table = pa.Table.from_pylist([row._asdict() for row in rows])
         with atomic_path(path) as temporary:
             stamp = {"format_version": str(_FORMAT_VERSION)}
             pq.write_table(table.replace_schema_metadata(stamp), temporary)
-    progress("Validating the rule records", 1, 1)
+    report_progress("Validating the rule records", 1, 1)
 
 
 def train_metarule(
     run: Run,
     profile: ProfileName,
     seed: int = 0,
-    device: Device = "auto",
     control: Control | None = None,
-    *,
-    force: bool = False,
-    progress: Progress = no_progress,
 ) -> str:
     """Train MetaRuleGPT to a certificate, or train a control. Returns the model's id."""
     config = metarule_recipe(profile, control).model_dump(mode="json")
@@ -109,13 +104,13 @@ def train_metarule(
     run.describe(config=config, seed=seed, model_id=manifest.model_id)
     training_folder().mkdir(parents=True, exist_ok=True)
     with FileLock(training_folder() / f"{manifest.model_id}.lock"):
-        if folder.exists() and not force:
+        if folder.exists() and not is_forced():
             logger.info("Reusing %s.", manifest.model_id)
             manifest = open_checkpoint(folder)
             record_model(run, manifest)
             _record_missing_certificate(run, folder, manifest)
         else:
-            _train(run, manifest, device, force, progress)
+            _train(run, manifest)
     run.describe(
         dataset=manifest.dataset, data_hash=manifest.data_hash, model_hash=manifest.model_hash
     )
@@ -142,8 +137,6 @@ def evaluate_arithmetic(
     *,
     seed: int = 0,
     alignment: Alignment = "network",
-    force: bool = False,
-    progress: Progress = no_progress,
 ) -> dict[str, float]:
     """The accuracy on each test set. Another seed gives other problems."""
     folder = find_model(model_id, "arithmetic")
@@ -153,54 +146,46 @@ def evaluate_arithmetic(
         logger.info("%s is not certified, so the champion is evaluated instead.", model_id)
         folder = find_model(None, "arithmetic")
     manifest = open_checkpoint(folder)
-    cases = _cases_for(manifest.system, profile, seed, progress)
+    cases = _cases_for(manifest.system, profile, seed)
     input_hash = content_hash(manifest.model_id, manifest.model_hash, alignment, cases)
     run.describe(config={"profile": profile, "alignment": alignment}, seed=seed)
     run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash, input_hash=input_hash)
-    if not force and (accuracy := stored_accuracy(input_hash)):
+    if not is_forced() and (accuracy := stored_accuracy(input_hash)):
         return accuracy
     record_model(run, manifest)
     _record_missing_certificate(run, folder, manifest)
-    answers = _answers(folder, cases, alignment, progress)
+    answers = _answers(folder, cases, alignment)
     label = None if manifest.system == WHOLE_SUM else alignment
     return record_answers(run, manifest.model_id, manifest.system, cases, answers, label)
 
 
-def evaluate_language_model(
-    run: Run,
-    name: str,
-    per_set: int = 10,
-    device: Device = "auto",
-    *,
-    force: bool = False,
-    progress: Progress = no_progress,
-) -> dict[str, float]:
+def evaluate_language_model(run: Run, name: str, per_set: int = 10) -> dict[str, float]:
     """Put the first few problems of each test set to a Hugging Face model, by name or folder."""
     system = f"llm:{name}"
-    cases = first_of_each(all_cases(progress=progress), per_set, _LANGUAGE_MODEL_DIGITS)
+    cases = first_of_each(all_cases(), per_set, _LANGUAGE_MODEL_DIGITS)
     input_hash = content_hash(system, cases)
     run.describe(config={"per_set": per_set}, model_id=system, input_hash=input_hash)
     # What a folder holds can change under the same name.
-    if not force and not Path(name).exists() and (accuracy := stored_accuracy(input_hash)):
+    if not is_forced() and not Path(name).exists() and (accuracy := stored_accuracy(input_hash)):
         return accuracy
     from finreason.models.metarule.language_model import LanguageModel
 
-    model = LanguageModel(name, device)
-    answers = model.answer([case.problem for case in cases], progress)
+    model = LanguageModel(name)
+    answers = model.answer([case.problem for case in cases])
     run.add("models", [{"model_id": system, "system": system, "parameters": model.parameters}])
     return record_answers(run, system, system, cases, answers)
 
 
-def _train(run: Run, manifest: Manifest, device: Device, force: bool, progress: Progress) -> None:
+def _train(run: Run, manifest: Manifest) -> None:
     from finreason.models.metarule.storage import save_model
     from finreason.models.metarule.training import train_network
     from finreason.models.training.devices import resolve_device
 
     state_folder = training_folder() / manifest.model_id
-    if force:
+    if is_forced():
         shutil.rmtree(state_folder, ignore_errors=True)
-    run.describe(device=resolve_device(device))
-    model = train_network(manifest, device, state_folder, progress)
+    run.describe(device=resolve_device())
+    model = train_network(manifest, state_folder)
     save_model(models_folder() / manifest.model_id, model)
     shutil.rmtree(state_folder)
     record_model(run, manifest)
@@ -229,18 +214,16 @@ def _record_certificate(run: Run, model: "StoredModel", even_on_failure: bool = 
         run.add("certificates", rows, even_on_failure=even_on_failure)
 
 
-def _cases_for(system: str, profile: ProfileName, seed: int, progress: Progress) -> Sequence[Case]:
+def _cases_for(system: str, profile: ProfileName, seed: int) -> Sequence[Case]:
     cases: Sequence[Case]
     if system == WHOLE_SUM:
         cases = generate_cases(seed, WHOLE_SUM_SETS)
     else:
-        cases = all_cases(seed, progress, may_download=profile != "smoke")
+        cases = all_cases(seed, may_download=profile != "smoke")
     return first_of_each(cases, _SMOKE_CASES, _SMOKE_DIGITS) if profile == "smoke" else cases
 
 
-def _answers(
-    folder: Path, cases: Sequence[Case], alignment: Alignment, progress: Progress
-) -> list[str | None]:
+def _answers(folder: Path, cases: Sequence[Case], alignment: Alignment) -> list[str | None]:
     from finreason.models.metarule.storage import load_model
     from finreason.models.metarule.whole_sums import answer_whole_sums
 
@@ -254,5 +237,5 @@ def _answers(
     answers: list[str | None] = []
     for result in formatter.solve_all(case.problem for case in cases):
         answers.append(result if isinstance(result, str) else None)
-        progress("Working the arithmetic test sets", len(answers), len(cases))
+        report_progress("Working the arithmetic test sets", len(answers), len(cases))
     return answers

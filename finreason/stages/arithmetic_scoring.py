@@ -9,7 +9,6 @@ from typing import Any
 
 from finreason.core.errors import InputError
 from finreason.core.files import file_hash
-from finreason.core.progress import Progress, no_progress
 from finreason.rules.arithmetic.problems import Case, generate_cases
 from finreason.rules.arithmetic.reference import mark
 from finreason.rules.arithmetic.sheet import Alignment
@@ -24,10 +23,8 @@ logger = logging.getLogger(__name__)
 _ANSWER_COLUMNS = ("answer", "predicted", "prediction")
 
 
-def all_cases(
-    seed: int = 0, progress: Progress = no_progress, *, may_download: bool = True
-) -> list[Case]:
-    return [*generate_cases(seed), *gsm8k.load_gsm8k(progress, may_download=may_download)]
+def all_cases(seed: int = 0, *, may_download: bool = True) -> list[Case]:
+    return [*generate_cases(seed), *gsm8k.load_gsm8k(may_download=may_download)]
 
 
 def record_answers(

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
+from finreason.core.context import is_forced
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.example import Dataset, Example, Split
 from finreason.core.files import content_hash
-from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import source_setting
 from finreason.registry.datasets import (
     FORMAT_VERSION,
@@ -38,45 +38,34 @@ _WAYS_TO_FINQA = (
 _RULE = "=" * 79
 
 
-def prepare_dataset(
-    run: Run,
-    name: str = "auto",
-    source: str | None = None,
-    *,
-    force: bool = False,
-    progress: Progress = no_progress,
-) -> Dataset:
+def prepare_dataset(run: Run, name: str = "auto", source: str | None = None) -> Dataset:
     """`auto` is `finqa`, or `sample` if no source is set and FinQA cannot be had."""
     if name in ("auto", "finqa"):
-        return _prepare_finqa(run, source, force, progress, may_use_sample=name == "auto")
+        return _prepare_finqa(run, source, may_use_sample=name == "auto")
     if source:
         raise InputError(f"--source says where FinQA is, so it cannot go with --dataset {name}.")
     if name == "sample":
-        return prepare_examples(run, name, sample_dataset().splits, force=force)
+        return prepare_examples(run, name, sample_dataset().splits)
     with _preparing(name):
-        return _prepare(run, name, kept_files(name), force)
+        return _prepare(run, name, kept_files(name))
 
 
-def prepare_examples(
-    run: Run, name: str, splits: Mapping[Split, Sequence[Example]], *, force: bool = False
-) -> Dataset:
+def prepare_examples(run: Run, name: str, splits: Mapping[Split, Sequence[Example]]) -> Dataset:
     """Keep examples in FinQA's layout, and prepare them as any other files are."""
     with _preparing(name), TemporaryDirectory() as folder:
         files = {split: Path(folder, f"{split}.json") for split in splits}
         for split, path in files.items():
             finqa.write_examples(path, splits[split])
-        return _prepare(run, name, files, force)
+        return _prepare(run, name, files)
 
 
-def _prepare_finqa(
-    run: Run, source: str | None, force: bool, progress: Progress, may_use_sample: bool
-) -> Dataset:
+def _prepare_finqa(run: Run, source: str | None, may_use_sample: bool) -> Dataset:
     source = source or source_setting("finqa")
     try:
         with _preparing("finqa"):
             use_cache = not source and "finqa" in prepared_names()
-            files = kept_files("finqa") if use_cache else finqa.fetch_finqa(source, progress)
-            dataset = _prepare(run, "finqa", files, force)
+            files = kept_files("finqa") if use_cache else finqa.fetch_finqa(source)
+            dataset = _prepare(run, "finqa", files)
     except UnavailableError as error:
         if source:
             raise
@@ -87,7 +76,7 @@ def _prepare_finqa(
             "Its figures say nothing about accuracy on FinQA.\n%s\n%s\n%s",
             *(_RULE, error, _WAYS_TO_FINQA, _RULE),
         )
-        return prepare_dataset(run, "sample", force=force)
+        return prepare_dataset(run, "sample")
     if not dataset.is_official:
         logger.warning("These FinQA files are not the official bytes. The run records that.")
     return dataset
@@ -102,12 +91,12 @@ def _preparing(name: str) -> Iterator[None]:
         yield
 
 
-def _prepare(run: Run, name: str, files: Mapping[Split, Path], force: bool) -> Dataset:
+def _prepare(run: Run, name: str, files: Mapping[Split, Path]) -> Dataset:
     hashes = {f"{split}.json": unpacked_hash(path) for split, path in files.items()}
     input_hash = content_hash("dataset", FORMAT_VERSION, name, hashes)
     is_official = hashes == finqa.CHECKSUMS
     run.describe(dataset=name, data_is_official=is_official, input_hash=input_hash)
-    dataset = None if force else _reusable(name, input_hash)
+    dataset = None if is_forced() else _reusable(name, input_hash)
     if dataset is None:
         from finreason.warehouse.quality import validate_dataset
 

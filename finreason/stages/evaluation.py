@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence
 from typing import Literal
 
+from finreason.core.context import is_forced
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Split
-from finreason.core.progress import Progress, no_progress
 from finreason.models.checkpoint import open_checkpoint
 from finreason.registry.models import find_model
 from finreason.registry.solvers import SolverName, open_engine
@@ -27,8 +27,6 @@ def evaluate_model(
     *,
     facts: Facts = "retrieved",
     solver: SolverName = "float",
-    force: bool = False,
-    progress: Progress = no_progress,
 ) -> dict[Split, float]:
     """The execution accuracy on each split. Unless forced, a stored one is reused."""
     if empty := [split for split in splits if not dataset.splits.get(split)]:
@@ -52,7 +50,9 @@ def evaluate_model(
         facts,
         solver,
     ]
-    accuracies = {} if force else {row["split"]: row["exe_acc"] for row in fetch(_STORED, key)}
+    accuracies = (
+        {} if is_forced() else {row["split"]: row["exe_acc"] for row in fetch(_STORED, key)}
+    )
     wanted = [split for split in dict.fromkeys(splits) if split not in accuracies]
     if not wanted:
         logger.info("Reusing the stored evaluation of %s.", manifest.model_id)
@@ -64,9 +64,6 @@ def evaluate_model(
         examples = dataset.splits[split]
         predictions = predictor.predict(
             [example.question for example in examples],
-            lambda activity, done, total, split=split: progress(
-                f"{activity} on {split}", done, total
-            ),  # type: ignore[misc]
             gold_facts=[example.gold for example in examples] if facts == "gold" else None,
         )
         accuracies[split] = record_predictions(

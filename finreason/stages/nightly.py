@@ -7,8 +7,8 @@ is reported every night until it is mended or accepted.
 from datetime import date
 from typing import Any
 
+from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError
-from finreason.core.progress import Progress, no_progress
 from finreason.models.checkpoint import open_checkpoint
 from finreason.models.profiles import ProfileName
 from finreason.registry.datasets import prepared_names
@@ -33,11 +33,11 @@ def has_champions_data() -> bool:
     return not is_shipped(champion_id("finqa")) or "finqa" in prepared_names()
 
 
-def reevaluate_champion(run: Run, progress: Progress = no_progress) -> None:
+def reevaluate_champion(run: Run) -> None:
     """Validate the champion's data again from its source, and score the champion on dev afresh."""
     champion = open_checkpoint(find_model(None, "finqa"))
-    dataset = prepare_dataset(run, champion.dataset, force=True, progress=progress)
-    evaluate_model(run, champion.model_id, dataset, force=True, progress=progress)
+    with run_context(force=True):
+        evaluate_model(run, champion.model_id, prepare_dataset(run, champion.dataset))
 
 
 def judge_champion(run_id: str, tolerance: float) -> None:
@@ -88,11 +88,12 @@ def _describe_flips(accepted_run_id: str, tonight: dict[str, Any]) -> list[str]:
     ]
 
 
-def retry_arithmetic(run: Run, profile: ProfileName, progress: Progress = no_progress) -> None:
+def retry_arithmetic(run: Run, profile: ProfileName) -> None:
     """Recheck the arithmetic champion's certificate, and give it problems that are new today."""
     recheck_certificate(run, None)
     seed = date.today().toordinal()
-    evaluate_arithmetic(run, None, profile, seed=seed, force=True, progress=progress)
+    with run_context(force=True):
+        evaluate_arithmetic(run, None, profile, seed=seed)
 
 
 def judge_arithmetic(run_id: str) -> None:

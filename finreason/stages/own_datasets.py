@@ -7,11 +7,11 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from finreason.core.context import run_context
 from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Dataset, Example, Split
 from finreason.core.files import content_hash
 from finreason.core.page import Page
-from finreason.core.progress import Progress, no_progress
 from finreason.documents import read_report
 from finreason.documents.figures import DecimalMark
 from finreason.registry.datasets import dataset_folder, load_dataset, prepared_names
@@ -37,18 +37,18 @@ def add_dataset(
     replace: bool = False,
     decimal: DecimalMark | None = None,
     encoding: str | None = None,
-    progress: Progress = no_progress,
 ) -> Dataset:
     """Adding to a name again keeps each page in its split, so that test pages stay unseen."""
     dataset_folder(name)  # refuses a bad name before any report is read
     if name in _RESERVED_NAMES:
         raise InputError(f"The name {name} is finreason's own. Choose another.")
     reader = partial(read_report, decimal=decimal, encoding=encoding)
-    questions = read_own_questions(path, reader, progress)
+    questions = read_own_questions(path, reader)
     _report_faults(run, name, path, questions)
     earlier = {} if replace else _earlier_splits(name, questions.examples)
     splits = split_examples(questions.examples, questions.chosen_splits, earlier)
-    return prepare_examples(run, name, splits, force=True)
+    with run_context(force=True):
+        return prepare_examples(run, name, splits)
 
 
 def split_examples(

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from finreason.core.errors import InputError
 from finreason.core.files import write_text
-from finreason.core.progress import Progress, no_progress
 from finreason.registry.loading import load_predictor
 from finreason.registry.solvers import SolverName, open_engine
 from finreason.rules.programs.language import ProgramError, program_tokens
@@ -24,7 +23,6 @@ def predict_file(
     model: str | None = None,
     solver: SolverName = "float",
     trace: bool = False,
-    progress: Progress = no_progress,
 ) -> int:
     """Write a program and its answer for each question, and return how many there were."""
     if (out.exists() and not out.is_file()) or out.resolve() == source.resolve():
@@ -39,7 +37,7 @@ def predict_file(
     questions = dict(listed)
     steps: list[str] = []
     engine = open_engine(solver, steps if trace else None)
-    predictions = load_predictor(model).predict(list(questions.values()), progress)
+    predictions = load_predictor(model).predict(list(questions.values()))
     records = []
     for (id_, question), prediction in zip(questions.items(), predictions, strict=True):
         try:

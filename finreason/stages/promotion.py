@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from filelock import FileLock
 
+from finreason.core.context import run_context
 from finreason.core.errors import CheckpointError, InputError
 from finreason.core.files import content_hash
-from finreason.core.progress import Progress, no_progress
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.registry.models import (
@@ -49,7 +49,7 @@ def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
     return max(model_ids, key=accuracies.__getitem__)
 
 
-def offer_model(run: Run, model_id: str, progress: Progress = no_progress) -> None:
+def offer_model(run: Run, model_id: str) -> None:
     """Promote a new model for questions if it beats the champion."""
     challenger = open_checkpoint(find_model(model_id, "finqa"))
     run.describe(model_id=model_id, model_hash=challenger.model_hash)
@@ -65,17 +65,19 @@ def offer_model(run: Run, model_id: str, progress: Progress = no_progress) -> No
             "%s stays champion: a sample or smoke model is only a trial.", champion.model_id
         )
         return
-    _hold_contest(run, challenger, champion, progress)
+    _hold_contest(run, challenger, champion)
 
 
-def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, progress: Progress) -> None:
+def _hold_contest(run: Run, challenger: Manifest, champion: Manifest) -> None:
     dataset = load_dataset(challenger.dataset)
     entrants = [(model.model_id, model.model_hash) for model in (challenger, champion)]
     contest = content_hash("contest", entrants, dataset.content_hash)
     if already_done(contest):
         return
-    old = evaluate_model(run, champion.model_id, dataset, force=True, progress=progress)["dev"]
-    new = evaluate_model(run, challenger.model_id, dataset, progress=progress)["dev"]
+    with run_context(force=True):
+        old = evaluate_model(run, champion.model_id, dataset)["dev"]
+    with run_context(force=False):
+        new = evaluate_model(run, challenger.model_id, dataset)["dev"]
     run.describe(model_id=challenger.model_id, model_hash=challenger.model_hash, input_hash=contest)
     scores = f"{new:.2%} against {old:.2%} on {dataset.name} dev"
     if new > old:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Split
 from finreason.core.files import file_hash
-from finreason.core.progress import Progress, no_progress
 from finreason.rules.programs.diagnosis import error_type
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.scorer import Attempt, judge
@@ -72,17 +71,13 @@ def record_predictions(
 
 
 def score_file(
-    run: "Run | None",
-    predictions: Path,
-    gold: Path | None = None,
-    name: str | None = None,
-    progress: Progress = no_progress,
+    run: "Run | None", predictions: Path, gold: Path | None = None, name: str | None = None
 ) -> Score:
     """Score a file against `gold`, or else the split that holds its ids. A name also stores it."""
     if name is not None:
         check_name(name)
     attempts = read_predictions(predictions)
-    against = read_gold(gold) if gold else find_gold(attempts.keys(), progress)
+    against = read_gold(gold) if gold else find_gold(attempts.keys())
     known = against.ids
     if unknown := [id_ for id_ in attempts if id_ not in known]:
         where = gold or f"{against.dataset}'s {against.split} split"

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.example import Example, Split
-from finreason.core.progress import Progress
 from finreason.core.settings import source_setting
 from finreason.registry.datasets import load_dataset, prepared_names
 from finreason.sources import finqa
@@ -51,12 +50,12 @@ def read_gold(path: Path) -> GoldSplit:
     return GoldSplit(f"file:{stem}", split, examples, data_hash, is_official)
 
 
-def find_gold(ids: Collection[str], progress: Progress) -> GoldSplit:
+def find_gold(ids: Collection[str]) -> GoldSplit:
     """The split that holds the most of these ids, in FinQA or in a prepared dataset."""
     if not ids:
         raise InputError(f"There are no predictions, so no ids to tell the split by. {_REMEDY}")
     best, most = None, 0
-    for candidate in _candidates(ids, progress):
+    for candidate in _candidates(ids):
         found = len(candidate.ids.intersection(ids))
         if found > most:
             best, most = candidate, found
@@ -67,20 +66,20 @@ def find_gold(ids: Collection[str], progress: Progress) -> GoldSplit:
     return best
 
 
-def _candidates(ids: Collection[str], progress: Progress) -> Iterator[GoldSplit]:
+def _candidates(ids: Collection[str]) -> Iterator[GoldSplit]:
     source, names = source_setting("finqa"), prepared_names()
     if source:
-        yield from _finqa_splits(source, progress)
+        yield from _finqa_splits(source)
     yield from _prepared_splits([name for name in names if not (source and name == "finqa")])
     if not source and "finqa" not in names and any(map(_FINQA_ID.fullmatch, ids)):
         try:
-            yield from _finqa_splits(None, progress)
+            yield from _finqa_splits(None)
         except UnavailableError as error:
             raise UnavailableError(f"{error}\n{_REMEDY}") from error
 
 
-def _finqa_splits(source: str | None, progress: Progress) -> Iterator[GoldSplit]:
-    files = finqa.fetch_finqa(source, progress)
+def _finqa_splits(source: str | None) -> Iterator[GoldSplit]:
+    files = finqa.fetch_finqa(source)
     for split in _LIKELIEST_FIRST:
         examples = [entry.example for entry in finqa.read_entries(files[split])]
         data_hash = unpacked_hash(files[split])

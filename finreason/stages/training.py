@@ -6,7 +6,6 @@ from typing import Any
 
 from finreason.core.example import Dataset
 from finreason.core.files import content_hash
-from finreason.core.progress import Progress, no_progress
 from finreason.models.checkpoint import Manifest, read_manifest
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
@@ -17,26 +16,19 @@ from finreason.warehouse.writer import Run
 logger = logging.getLogger(__name__)
 
 
-def train_model(
-    run: Run,
-    dataset: Dataset,
-    options: TrainingOptions,
-    *,
-    force: bool = False,
-    progress: Progress = no_progress,
-) -> str:
+def train_model(run: Run, dataset: Dataset, options: TrainingOptions) -> str:
     """The id of the model that these options give: reused, resumed or trained from nothing."""
     job = Job(
         dataset, options, find_model(options.start_from, "finqa") if options.start_from else None
     )
     started = time.time()
-    manifest = job.run(force, progress)
+    manifest = job.run()
     if manifest.created_at.timestamp() < started:
         logger.info("Reusing %s: its data and recipe are unchanged.", job.model_id)
     else:
         from finreason.models.training.devices import resolve_device
 
-        run.describe(device=resolve_device(options.device))
+        run.describe(device=resolve_device())
     for model in (*(read_manifest(part.folder) for part in job.parts), manifest):
         record_model(run, model)
     run.describe(

@@ -8,10 +8,9 @@ from typing import Any
 import torch
 import transformers
 
+from finreason.core.context import report_progress
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.numbers import find_numbers
-from finreason.core.progress import Progress, no_progress
-from finreason.models.training.config import Device
 from finreason.models.training.devices import resolve_device
 from finreason.rules.arithmetic.syntax import CROSS, DEFAULT_PLACES, parse_problem
 
@@ -22,21 +21,21 @@ _SPARE_TOKENS = 24  # beyond restating the problem and writing an answer as long
 class LanguageModel:
     """Causal or sequence-to-sequence; asked with no examples, and decoded greedily."""
 
-    def __init__(self, name: str, device: Device = "auto") -> None:
-        self._device = resolve_device(device)
+    def __init__(self, name: str) -> None:
+        self._device = resolve_device()
         self._tokenizer, model = _load(name)
         self._model = model.to(self._device).eval()
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         self._tokenizer.padding_side = "right" if model.config.is_encoder_decoder else "left"
         self.parameters: int = model.num_parameters()
 
-    def answer(self, problems: Sequence[str], progress: Progress = no_progress) -> list[str]:
+    def answer(self, problems: Sequence[str]) -> list[str]:
         answers: dict[str, str] = {}
         by_length = sorted(set(problems), key=lambda problem: (len(problem), problem))
         for start in range(0, len(by_length), _BATCH):
             batch = by_length[start : start + _BATCH]
             answers.update(zip(batch, map(find_answer, batch, self._replies(batch)), strict=True))
-            progress("Asking the language model", len(answers), len(by_length))
+            report_progress("Asking the language model", len(answers), len(by_length))
         return [answers[problem] for problem in problems]
 
     @torch.inference_mode()

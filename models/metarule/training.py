@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 
-from finreason.core.progress import Progress
 from finreason.models.checkpoint import Manifest
 from finreason.models.metarule.certificate import Certificate, FamilyCheck
 from finreason.models.metarule.config import CERTIFIED, MetaRuleRecipe
@@ -13,15 +12,12 @@ from finreason.models.metarule.rule_course import RuleCourse, held_out_windows
 from finreason.models.metarule.storage import StoredModel, rewriter, weights_hash
 from finreason.models.metarule.transformer import ByteTransformer, encode
 from finreason.models.metarule.whole_sums import WholeSumCourse
-from finreason.models.training.config import Device
 from finreason.models.training.loop import Course, train
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.arithmetic.verigate import RULE_SET
 
 
-def train_network(
-    manifest: Manifest, device: Device, state_folder: Path, progress: Progress
-) -> StoredModel:
+def train_network(manifest: Manifest, state_folder: Path) -> StoredModel:
     """The manifest's system becomes `metarulegpt` only if the certificate allows it."""
     recipe, seed = MetaRuleRecipe(**manifest.config), manifest.seed
     torch.manual_seed(seed)
@@ -35,11 +31,10 @@ def train_network(
     manifest.curve = train(
         network,
         course,
-        recipe.training.model_copy(update={"device": device}),
+        recipe.training,
         seed=seed,
         state_folder=state_folder,
         activity=f"Training {manifest.model_id}",
-        progress=progress,
     )
     network.cpu()
     certificate = None if recipe.whole_sum_digits else certify(network, held_out)

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from finreason.core.context import report_progress
 from finreason.core.errors import InputError
-from finreason.core.progress import Progress, no_progress
 from finreason.models.boosting import Floats, page_folds
 from finreason.models.drafts import gold_draft
 from finreason.models.ranker.candidates import find_candidates
@@ -40,7 +40,6 @@ class RankingCourse:
         batch_size: int,
         seed: int,
         base: Ranker | None,
-        progress: Progress,
     ) -> None:
         self._batch_size, self._seed, self._dev_size = batch_size, seed, len(dev)
         if base:
@@ -49,7 +48,7 @@ class RankingCourse:
         else:
             templates, classifier, chances = _learn_templates(train)
         self._train = []
-        for sheet, right in _marked(train, templates, classifier, chances, progress):
+        for sheet, right in _marked(train, templates, classifier, chances):
             kept = np.lexsort((-sheet.priors, ~right))[:_TAUGHT_CANDIDATES]
             self._train.append((sheet.keeping(kept), right[kept]))
         if not self._train:
@@ -85,11 +84,7 @@ def _guess(classifier: TemplateClassifier, lessons: Lessons) -> Floats:
 
 
 def _marked(
-    lessons: Lessons,
-    templates: list[Template],
-    classifier: TemplateClassifier,
-    chances: Floats,
-    progress: Progress = no_progress,
+    lessons: Lessons, templates: list[Template], classifier: TemplateClassifier, chances: Floats
 ) -> Iterator[Marked]:
     """The questions that have a right candidate."""
     for done, (example, evidence) in enumerate(lessons):
@@ -98,7 +93,7 @@ def _marked(
         right = np.array([candidate.answer == example.gold.answer for candidate in candidates])
         if right.any():
             yield describe(evidence, candidates, classifier.vocabulary), right
-        progress("Filling templates", done + 1, len(lessons))
+        report_progress("Filling templates", done + 1, len(lessons))
 
 
 def _learn_templates(lessons: Lessons) -> tuple[list[Template], TemplateClassifier, Floats]:

@@ -7,7 +7,6 @@ from filelock import FileLock
 from safetensors.numpy import load_file, save_file
 
 from finreason.core.errors import CheckpointError
-from finreason.core.progress import Progress
 from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkpoint
 from finreason.models.job import Job
 from finreason.models.retriever.evidence import Evidence
@@ -22,7 +21,7 @@ _SCORES = "out-of-fold.safetensors"
 _latest: dict[tuple[Path, str], Trained] = {}
 
 
-def cached_retriever(job: Job, progress: Progress) -> Trained:
+def cached_retriever(job: Job) -> Trained:
     """The job's retriever, trained first if need be, and the training set's evidence."""
     folder = job.retriever_folder
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -30,7 +29,7 @@ def cached_retriever(job: Job, progress: Progress) -> Trained:
         try:
             manifest = open_checkpoint(folder)
         except CheckpointError:
-            trained = train_retriever(job.examples, job.recipe.retriever, progress)
+            trained = train_retriever(job.examples, job.recipe.retriever)
             manifest = _save(job, *trained)
         else:
             trained = _latest.get((folder, manifest.model_hash)) or _load(job)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from finreason.core.context import report_progress
 from finreason.core.errors import InputError
 from finreason.core.example import Example
-from finreason.core.progress import Progress, no_progress
 from finreason.models.boosting import fit_trees, out_of_fold_scores, page_folds
 from finreason.models.profiles import BoostingConfig
 from finreason.models.retriever.evidence import Evidence
@@ -15,11 +15,11 @@ from finreason.models.retriever.words import Lexicon, Rarity
 
 
 def train_retriever(
-    examples: Sequence[Example], config: BoostingConfig, progress: Progress = no_progress
+    examples: Sequence[Example], config: BoostingConfig
 ) -> tuple[Retriever, list[Evidence]]:
     """A retriever, and out-of-fold evidence for its own training examples."""
     activity = "Training the retriever"
-    progress(activity, 0, 4)
+    report_progress(activity, 0, 4)
     questions = [example.question for example in examples]
     pages = dict.fromkeys(question.page for question in questions)
     lexicon = Lexicon(
@@ -32,12 +32,12 @@ def train_retriever(
     labels = [label(r, example.gold) for r, example in zip(readings, examples, strict=True)]
     number_labels, fact_labels = zip(*labels, strict=True)
     folds = page_folds([example.page_id for example in examples])
-    progress(activity, 1, 4)
+    report_progress(activity, 1, 4)
     features = [reading.number_features for reading in readings]
     number_trees = fit_trees(features, number_labels, config)
-    progress(activity, 2, 4)
+    report_progress(activity, 2, 4)
     numbers = out_of_fold_scores(features, number_labels, folds, config)
-    progress(activity, 3, 4)
+    report_progress(activity, 3, 4)
     # People's labels also name captions and other facts that hold no operand. The trees are told
     # which labels are theirs, and are then always asked for that kind.
     by_people = [bool(example.gold.fact_keys) for example in examples]
@@ -45,6 +45,6 @@ def train_retriever(
     fact_trees = fit_trees(features, fact_labels, config)
     scored = list(map(fact_features, readings, numbers))
     facts = out_of_fold_scores(features, fact_labels, folds, config, scored)
-    progress(activity, 4, 4)
+    report_progress(activity, 4, 4)
     evidence = list(map(Evidence, readings, numbers, facts))
     return Retriever(lexicon, number_trees, fact_trees), evidence

@@ -1,12 +1,10 @@
 """How a network is trained. Importing this does not import torch."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from finreason.models.config import Config
-
-Device = Literal["auto", "cpu", "cuda", "mps"]
 
 _SPARE_RATE_FACTOR = 0.1
 
@@ -29,8 +27,6 @@ class TrainingConfig(Config):
     stop_at: float | None = None  # a dev score that ends training early
     spare_epochs: int = Field(default=0, ge=0)  # more, at a low rate, while `stop_at` is unmet
     bf16: bool = True  # on GPUs that have it
-    # Where it runs is not part of what is learned, so it stays out of a model's identity.
-    device: Device = Field(default="auto", exclude=True)
 
     def at_rate(self, learning_rate: float) -> "TrainingConfig":
         """With another peak rate; the encoder's keeps its proportion."""

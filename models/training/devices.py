@@ -2,12 +2,13 @@
 
 import torch
 
+from finreason.core.context import Device, current_context
 from finreason.core.errors import InputError
-from finreason.models.training.config import Device
 
 
-def resolve_device(wanted: Device, processes: int = 1) -> Device:
-    """`auto` is the best there is. Asking for a GPU that is not there is an error."""
+def resolve_device(processes: int = 1) -> Device:
+    """The run's device: `auto` is the best there is, and a GPU that is not there is an error."""
+    wanted = current_context().device
     available: dict[Device, bool] = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),

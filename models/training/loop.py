@@ -16,8 +16,8 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
 from torch import Tensor, nn
 
+from finreason.core.context import report_progress
 from finreason.core.errors import FinreasonError
-from finreason.core.progress import Progress, no_progress
 from finreason.models.training.config import CurvePoint, TrainingConfig
 from finreason.models.training.devices import resolve_device
 from finreason.models.training.state import TrainingState
@@ -48,14 +48,13 @@ def train(
     seed: int,
     state_folder: Path,
     activity: str,
-    progress: Progress = no_progress,
 ) -> list[CurvePoint]:
     """Train, resuming from `state_folder`. Leaves the best weights on dev in `model`, in eval mode.
 
     The caller deletes `state_folder` once the finished model is safe.
     """
     try:
-        return _Trainer(model, course, config, seed, state_folder).run(activity, progress)
+        return _Trainer(model, course, config, seed, state_folder).run(activity)
     except (torch.OutOfMemoryError, MemoryError, RuntimeError) as error:
         # On the CPU and on MPS, torch reports it as a plain RuntimeError.
         if not isinstance(error, MemoryError) and not any(
@@ -76,7 +75,7 @@ class _Trainer:
         self.plan_epoch = lambda epoch: course.plan_epoch(model, epoch)
         self.evaluate = lambda: course.evaluate(model)
         self.collate, self.config, self.seed = course.collate, config, seed
-        device = resolve_device(config.device)
+        device = resolve_device()
         self.use_bf16 = config.bf16 and device == "cuda" and torch.cuda.is_bf16_supported()
         # Or it keeps the device of this process's last training.
         AcceleratorState._reset_state(reset_partial_state=True)
@@ -91,17 +90,17 @@ class _Trainer:
         self.saved_at = time.monotonic()
         self.started_at = self.saved_at - self.position.seconds
 
-    def run(self, activity: str, progress: Progress) -> list[CurvePoint]:
+    def run(self, activity: str) -> list[CurvePoint]:
         position, config = self.position, self.config
         torch.set_flush_denormal(True)  # denormal floats slow a CPU many times over
         try:
             while not self._finished():
-                self._train_epoch(len(position.curve), activity, progress)
+                self._train_epoch(len(position.curve), activity)
                 self._end_epoch()
         finally:
             torch.set_flush_denormal(False)
         total = max(config.epochs, len(position.curve)) * 1000
-        progress(activity, total, total)
+        report_progress(activity, total, total)
         self.accelerator.wait_for_everyone()
         self.state.load_best()
         self.model.eval()
@@ -112,7 +111,7 @@ class _Trainer:
         reached = goal is not None and bool(curve) and curve[-1].dev_score >= goal
         return reached or len(curve) >= self.config.epochs + self.config.spare_epochs
 
-    def _train_epoch(self, epoch: int, activity: str, progress: Progress) -> None:
+    def _train_epoch(self, epoch: int, activity: str) -> None:
         position, processes = self.position, self.accelerator.num_processes
         if not position.plan:
             self.model.eval()
@@ -132,7 +131,9 @@ class _Trainer:
             position.step += 1
             if time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES:
                 self._save()
-            progress(activity, int(epochs_done * 1000), max(self.config.epochs, epoch + 1) * 1000)
+            report_progress(
+                activity, int(epochs_done * 1000), max(self.config.epochs, epoch + 1) * 1000
+            )
 
     def _step(self, batches: list[list[int]], epochs_done: float) -> float:
         accelerator, device = self.accelerator, self.accelerator.device

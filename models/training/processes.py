@@ -16,10 +16,11 @@ from tempfile import TemporaryDirectory
 import torch
 import torch.multiprocessing as multiprocessing
 
+from finreason.core.context import Device, report_progress, run_context
 from finreason.core.errors import FinreasonError
 from finreason.core.garbage import collect_garbage_rarely
-from finreason.core.progress import Progress, no_progress
-from finreason.models.training.config import CurvePoint, Device, TrainingConfig
+from finreason.core.progress import no_progress
+from finreason.models.training.config import CurvePoint, TrainingConfig
 from finreason.models.training.devices import resolve_device
 from finreason.models.training.loop import Course, Model, train
 
@@ -34,18 +35,17 @@ def train_in_processes(
     seed: int,
     state_folder: Path,
     activity: str,
-    progress: Progress = no_progress,
 ) -> list[CurvePoint]:
     """Like `train`, in as many processes as `config` asks for."""
     work = partial(
         train, model, course, config, seed=seed, state_folder=state_folder, activity=activity
     )
     if config.processes > 1:
-        _launch(work, config.processes, resolve_device(config.device, config.processes), progress)
-    return work(progress=progress)  # after a launch, this only loads the finished weights
+        _launch(work, config.processes, resolve_device(config.processes))
+    return work()  # after a launch, this only loads the finished weights
 
 
-def _launch(work: Callable[..., object], count: int, device: Device, progress: Progress) -> None:
+def _launch(work: Callable[..., object], count: int, device: Device) -> None:
     # As bytes, because torch would otherwise give all the processes the same tensors to update.
     packed = pickle.dumps(work)
     reports: SimpleQueue[Report] = multiprocessing.get_context("spawn").SimpleQueue()
@@ -54,12 +54,12 @@ def _launch(work: Callable[..., object], count: int, device: Device, progress: P
         group = multiprocessing.spawn(_join_group, arguments, count, join=False)
         try:
             while not group.join(timeout=0.5):
-                _relay(reports, progress)
+                _relay(reports)
         except multiprocessing.ProcessRaisedException:
-            _relay(reports, progress)
+            _relay(reports)
             raise
         except multiprocessing.ProcessExitedException as error:
-            _relay(reports, progress)
+            _relay(reports)
             raise FinreasonError(
                 f"A training {error}. If memory ran out, lower --processes or --batch-size; "
                 "otherwise run the same command to resume."
@@ -68,15 +68,15 @@ def _launch(work: Callable[..., object], count: int, device: Device, progress: P
             for process in group.processes:
                 process.kill()
                 process.join()
-        _relay(reports, progress)
+        _relay(reports)
 
 
-def _relay(reports: "SimpleQueue[Report]", progress: Progress) -> None:
+def _relay(reports: "SimpleQueue[Report]") -> None:
     while not reports.empty():
         report = reports.get()
         if isinstance(report, FinreasonError):
             raise report
-        progress(*report)
+        report_progress(*report)
 
 
 def _join_group(
@@ -102,7 +102,9 @@ def _join_group(
         "nccl" if device == "cuda" else "gloo", meeting_place.as_uri(), rank=rank, world_size=count
     )
     try:
-        pickle.loads(packed)(progress=no_progress if rank else lambda *report: reports.put(report))
+        relay = no_progress if rank else lambda *report: reports.put(report)
+        with run_context(device=device, progress=relay):
+            pickle.loads(packed)()
     except FinreasonError as error:
         reports.put(error)
         raise

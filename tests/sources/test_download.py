@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from finreason.core.context import run_context
 from finreason.core.errors import InputError, UnavailableError
 from finreason.rules.questions import sample_dataset
 from finreason.sources import download, finqa
@@ -61,7 +62,8 @@ def cached_files(home):
 
 def test_a_pinned_file_is_downloaded_once_with_progress(server):
     shown = []
-    first = fetch_files("set", server.url, CHECKSUMS, progress=lambda *step: shown.append(step))
+    with run_context(progress=lambda *step: shown.append(step)):
+        first = fetch_files("set", server.url, CHECKSUMS)
     assert fetch_files("set", server.url, CHECKSUMS) == first
     assert first["a.json"].read_bytes() == BODY
     assert server.requests == ["a.json"]

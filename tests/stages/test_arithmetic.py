@@ -8,6 +8,7 @@ import torch
 from typer.testing import CliRunner
 
 from finreason.cli.arithmetic import app
+from finreason.core.context import run_context
 from finreason.core.errors import CheckpointError, InputError
 from finreason.models.metarule.storage import load_model, save_model, weights_hash
 from finreason.registry.models import champion_id, find_model
@@ -78,8 +79,9 @@ def test_a_smoke_model_is_uncertified_and_nothing_will_use_it():
 
 
 def test_an_evaluation_is_reused_until_an_input_changes(gsm8k):
-    def evaluations(**options):
-        assert set(stage(evaluate_arithmetic, None, "smoke", **options).values()) == {1.0}
+    def evaluations(force=False, **options):
+        with run_context(force=force):
+            assert set(stage(evaluate_arithmetic, None, "smoke", **options).values()) == {1.0}
         return count("(select distinct run_id from arithmetic_predictions)")
 
     assert [evaluations(), evaluations(), evaluations(force=True)] == [1, 1, 2]

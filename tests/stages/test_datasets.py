@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from finreason.core.context import run_context
 from finreason.core.errors import InputError, UnavailableError
 from finreason.rules.questions import sample_dataset
 from finreason.sources import download, finqa
@@ -37,8 +38,8 @@ def save(folder, splits):
     return str(folder)
 
 
-def prepare(*arguments, **options):
-    with record_run("prepare-data") as run:
+def prepare(*arguments, force=False, **options):
+    with record_run("prepare-data") as run, run_context(force=force):
         return prepare_dataset(run, *arguments, **options)
 
 

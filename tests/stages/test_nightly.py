@@ -1,5 +1,6 @@
 import pytest
 
+from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError
 from finreason.sources.finqa import write_examples
 from finreason.stages.datasets import load_dataset
@@ -18,8 +19,8 @@ def champion(store_model):
 
 
 def evaluate_by_day():
-    with record_run("evaluate") as run:
-        evaluate_model(run, "model", load_dataset("finqa"), force=True)
+    with record_run("evaluate") as run, run_context(force=True):
+        evaluate_model(run, "model", load_dataset("finqa"))
 
 
 def evaluate_by_night():
@@ -34,8 +35,11 @@ def test_a_regression_names_its_questions_every_night_until_it_is_accepted(store
     store_model("model", strong=False)
 
     evaluate_by_night()
-    with record_run("promote") as run:  # a contest scores the champion too, and accepts nothing
-        evaluate_model(run, "model", load_dataset("finqa"), force=True)
+    with (
+        record_run("promote") as run,
+        run_context(force=True),
+    ):  # a contest scores the champion too, and accepts nothing
+        evaluate_model(run, "model", load_dataset("finqa"))
     second_night = evaluate_by_night()
 
     with pytest.raises(FinreasonError, match="model has regressed on dev") as fault:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError
 from finreason.core.example import Question
 from finreason.core.page import Page
@@ -31,12 +32,12 @@ DATASET = sample_dataset(0, {"train": 200, "dev": 40, "test": 1})
 
 def train(variant, dataset=DATASET, force=False, **choices):
     options = TrainingOptions(**{"variant": variant, "profile": "smoke", "epochs": 2} | choices)
-    with record_run("train") as run:
-        return train_model(run, dataset, options, force=force)
+    with record_run("train") as run, run_context(force=force):
+        return train_model(run, dataset, options)
 
 
-def evaluate(model, **choices):
-    with record_run("evaluate") as run:
+def evaluate(model, force=False, **choices):
+    with record_run("evaluate") as run, run_context(force=force):
         return evaluate_model(run, model, DATASET, **choices)["dev"]
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import torch
 
+from finreason.core.context import run_context
+from finreason.core.progress import no_progress
 from finreason.models.training import loop
 from finreason.models.training.config import TrainingConfig
 from finreason.models.training.processes import train_in_processes
@@ -43,14 +45,13 @@ class CourseThatKills(Course):
         return super().plan_epoch(model, epoch)
 
 
-def run(folder, course=None, dropout=0.0, progress=loop.no_progress, **settings):
+def run(folder, course=None, dropout=0.0, progress=no_progress, device="cpu", **settings):
     model = Line(dropout)
-    defaults = {"epochs": 3, "batch_size": 4, "learning_rate": 0.05, "device": "cpu"}
+    defaults = {"epochs": 3, "batch_size": 4, "learning_rate": 0.05}
     config = TrainingConfig(**defaults | settings)
     course = course or Course()
-    curve = train_in_processes(
-        model, course, config, seed=0, state_folder=folder, activity="", progress=progress
-    )
+    with run_context(progress=progress, device=device):
+        curve = train_in_processes(model, course, config, seed=0, state_folder=folder, activity="")
     return model.state_dict(), curve
 
 
