@@ -33,16 +33,19 @@ def rmmanr_stages(writer, evidence, rows):
 
 
 def ranker_stages(ranker, evidence, rows):
-    def likeliest_filling(own, own_rows, chances):
-        candidates = find_candidates(own, own_rows, ranker.templates, chances)
+    def likeliest_filling(own, own_rows, probabilities):
+        candidates = find_candidates(own, own_rows, ranker.templates, probabilities)
         best = max(candidates, key=lambda c: c.template_score + c.filling_score, default=None)
         return best.draft if best else ()
 
     def firsts(rankings):
         return [ranking[0].draft if ranking else () for ranking in rankings]
 
-    chances = ranker.classifier.log_chances(list(map(clues, evidence)))
-    yield "The likeliest filled template", list(map(likeliest_filling, evidence, rows, chances))
+    probabilities = ranker.classifier.log_probabilities(list(map(clues, evidence)))
+    yield (
+        "The likeliest filled template",
+        list(map(likeliest_filling, evidence, rows, probabilities)),
+    )
     alone = deepcopy(ranker)
     del alone.network.members[1:]
     yield "Ranked by one network", firsts(alone.rank(evidence, rows))

@@ -14,8 +14,8 @@ from finreason.core.garbage import collect_garbage_rarely
 from finreason.models.profiles import quick
 from finreason.models.retriever.training import train_retriever
 from finreason.models.rmmanr.batches import collate_inputs
-from finreason.models.rmmanr.course import ProgramCourse, starting_writer
 from finreason.models.rmmanr.encoder import new_encoder, prepare_for_training
+from finreason.models.rmmanr.objective import ProgramObjective, starting_writer
 from finreason.models.training.loop import train
 from finreason.rules.programs.solver import official_rows
 from finreason.sources.finqa import read_examples
@@ -54,7 +54,7 @@ def time_retrieval(retriever, examples):
     return evidence
 
 
-def train_and_watch_memory(network, course):
+def train_and_watch_memory(network, objective):
     sizes = {}
 
     def watch(activity, done, total):
@@ -63,18 +63,18 @@ def train_and_watch_memory(network, course):
 
     config = quick().training.model_copy(update={"epochs": EPOCHS})
     with TemporaryDirectory() as folder, run_context(progress=watch, device="cpu"):
-        train(network, course, config, seed=0, state_folder=Path(folder), activity="")
+        train(network, objective, config, seed=0, state_folder=Path(folder), activity="")
     peaks = ", ".join(f"{size / 1e9:.2f}" for size in sizes.values())
     print(f"Peak memory in each epoch: {peaks} GB (target: flat)")
 
 
-def time_training(network, encoder, course):
+def time_training(network, encoder, objective):
     def step(batch):
         network(**batch).backward()
 
     network.train()
     encoder.train()
-    batches = list(map(course.collate, course.plan_epoch(network, 0)))
+    batches = list(map(objective.collate, objective.plan_epoch(network, 0)))
     slower = ratio(step, lambda batch: bare(encoder, batch).sum().backward(), batches[:BATCHES])
     print(f"A training step: {slower:.2f} times the bare encoder's (target: at most 1.35)")
     by_length = sorted(batches, key=lambda batch: batch["token_ids"].shape[1])
@@ -108,19 +108,23 @@ def main():
     parser.add_argument("finqa", type=Path, help="a folder holding FinQA's train and dev files")
     folder = parser.parse_args().finqa
     collect_garbage_rarely()
-    taught, dev = (read_examples(next(folder.glob(f"{name}.json*"))) for name in ("train", "dev"))
-    taught = tuple(taught[:TRAINING_QUESTIONS])
-    retriever, evidence = train_retriever(taught, quick().retriever)
+    training_set, dev = (
+        read_examples(next(folder.glob(f"{name}.json*"))) for name in ("train", "dev")
+    )
+    training_set = tuple(training_set[:TRAINING_QUESTIONS])
+    retriever, evidence = train_retriever(training_set, quick().retriever)
     dev_evidence = time_retrieval(retriever, dev)
 
     config = quick().rmmanr.model_copy(update={"encoder_layers": 6})
-    writer = starting_writer(config, Dataset("finqa", "", {"train": taught}), 0, None)
-    lessons = list(zip(taught, evidence, strict=True))
-    course = ProgramCourse(writer, lessons, list(zip(dev, dev_evidence[:32], strict=False)), 16, 0)
+    writer = starting_writer(config, Dataset("finqa", "", {"train": training_set}), 0, None)
+    retrieved = list(zip(training_set, evidence, strict=True))
+    objective = ProgramObjective(
+        writer, retrieved, list(zip(dev, dev_evidence[:32], strict=False)), 16, 0
+    )
     encoder = new_encoder(config, [])[0]
     prepare_for_training(encoder, config)
-    train_and_watch_memory(writer.network, course)
-    time_training(writer.network, encoder, course)
+    train_and_watch_memory(writer.network, objective)
+    time_training(writer.network, encoder, objective)
     time_prediction(writer, encoder, dev_evidence)
 
 

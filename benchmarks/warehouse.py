@@ -36,7 +36,7 @@ _COPIES = {
 
 
 def record_night() -> None:
-    chance = random.Random(0)
+    probability = random.Random(0)
     with record_run("nightly-check") as run:
         rows = (
             {
@@ -47,12 +47,12 @@ def record_night() -> None:
                 "facts": "retrieved",
                 "example_id": f"ACME/2024/page_{number % PAGES}.pdf-{number}",
                 "page_id": f"ACME/2024/page_{number % PAGES}.pdf",
-                "question": chance.randbytes(45).hex(),
-                "evidence": chance.randbytes(150).hex(),
-                "gold_steps": chance.choices([1, 2, 3], [654, 409, 84])[0],
+                "question": probability.randbytes(45).hex(),
+                "evidence": probability.randbytes(150).hex(),
+                "gold_steps": probability.choices([1, 2, 3], [654, 409, 84])[0],
                 "exe_correct": number % 2 == 0,
                 "prog_correct": number % 2 == 0,
-                "error_type": chance.choice(ERROR_TYPES) if number % 2 else None,
+                "error_type": probability.choice(ERROR_TYPES) if number % 2 else None,
             }
             for number in range(QUESTIONS)
         )

@@ -1,4 +1,4 @@
-"""Turns a system's own probability into the chance that its answer is right (Platt scaling)."""
+"""Turns a system's belief in its answer into the probability that it is right, learned on dev."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The ranker and RMMANR together: both judge the ranker's best, and their chances multiply."""
+"""The ranker and RMMANR together: their probabilities are pooled by executed answer."""
 
 import math
 from collections.abc import Sequence
@@ -43,6 +43,8 @@ class Ensemble:
 def _combined(pool: list[Ranked], network_scores: list[float]) -> list[Ranked]:
     if not pool:
         return []
-    both = np.logaddexp([[ranked.log_chance for ranked in pool], network_scores], _FLOOR)
+    both = np.logaddexp([[ranked.log_probability for ranked in pool], network_scores], _FLOOR)
     scores = log_softmax(np.array([1 - _NETWORK_WEIGHT, _NETWORK_WEIGHT]) @ both).tolist()
-    return [ranked._replace(log_chance=score) for ranked, score in zip(pool, scores, strict=True)]
+    return [
+        ranked._replace(log_probability=score) for ranked, score in zip(pool, scores, strict=True)
+    ]

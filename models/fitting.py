@@ -21,14 +21,14 @@ from finreason.models.predictor import (
     Proposer,
     load_proposer,
 )
-from finreason.models.ranker.course import RankingCourse
 from finreason.models.ranker.model import Ranker
+from finreason.models.ranker.objective import RankingObjective
 from finreason.models.retriever.cache import cached_retriever
-from finreason.models.retriever.evidence import Lessons
+from finreason.models.retriever.evidence import RetrievedExamples
 from finreason.models.retriever.model import Retriever
 from finreason.models.training.config import CurvePoint, TrainingConfig
 from finreason.models.training.devices import resolve_device
-from finreason.models.training.loop import Course, Model
+from finreason.models.training.loop import Model, Objective
 from finreason.models.training.processes import train_in_processes
 from finreason.rules.programs.scorer import is_correct
 from finreason.rules.programs.solver import official_rows
@@ -43,7 +43,7 @@ class _Part(Protocol):
 @dataclass
 class _Fitted:
     parts: dict[str, _Part]
-    dev: Lessons
+    dev: RetrievedExamples
     curve: list[CurvePoint] = field(default_factory=list)
     metrics: dict[str, float] = field(default_factory=dict)
 
@@ -82,35 +82,37 @@ def fit(job: Job) -> Manifest:
 
 
 def _fit_network(job: Job) -> _Fitted:
-    from finreason.models.rmmanr.course import (
-        ProgramCourse,
+    from finreason.models.rmmanr.objective import (
+        ProgramObjective,
         starting_writer,
     )  # transformers is slow
 
     recipe, seed = job.recipe, job.options.seed
     # The encoder first: if it cannot be had, say so before any long work.
     writer = starting_writer(recipe.rmmanr, job.dataset, seed, job.base and job.base / NETWORK)
-    retriever, lessons, dev = _retrieve(job)
-    course = ProgramCourse(writer, lessons, dev, recipe.training.batch_size, seed)
-    trained = _train(job, writer.network, course, recipe.training)
+    retriever, retrieved, dev = _retrieve(job)
+    objective = ProgramObjective(writer, retrieved, dev, recipe.training.batch_size, seed)
+    trained = _train(job, writer.network, objective, recipe.training)
     return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, *trained)
 
 
 def _fit_ranker(job: Job) -> _Fitted:
     base = Ranker.load(job.base / RANKER) if job.base else None
-    retriever, lessons, dev = _retrieve(job)
+    retriever, retrieved, dev = _retrieve(job)
     config, training = job.recipe.ranker, job.recipe.ranker_training
-    course = RankingCourse(config, lessons, dev, training.batch_size, job.options.seed, base)
-    trained = _train(job, course.ranker.network, course, training)
-    return _Fitted({RETRIEVER: retriever, RANKER: course.ranker}, dev, *trained)
+    objective = RankingObjective(
+        config, retrieved, dev, training.batch_size, job.options.seed, base
+    )
+    trained = _train(job, objective.ranker.network, objective, training)
+    return _Fitted({RETRIEVER: retriever, RANKER: objective.ranker}, dev, *trained)
 
 
 def _train(
-    job: Job, network: Model, course: Course[Model], config: TrainingConfig
+    job: Job, network: Model, objective: Objective[Model], config: TrainingConfig
 ) -> tuple[list[CurvePoint], dict[str, float]]:
     curve = train_in_processes(
         network,
-        course,
+        objective,
         config,
         seed=job.options.seed,
         state_folder=job.state_folder,
@@ -132,25 +134,25 @@ def _join(job: Job) -> _Fitted:
     }
     first, second = (open_checkpoint(folder).metrics for folder in (network, ranker))
     metrics = {name: first[name] + second[name] for name in first}
-    return _Fitted(parts, _lessons(retriever, job.dataset.splits["dev"]), metrics=metrics)
+    return _Fitted(parts, _with_evidence(retriever, job.dataset.splits["dev"]), metrics=metrics)
 
 
-def _retrieve(job: Job) -> tuple[Retriever, Lessons, Lessons]:
+def _retrieve(job: Job) -> tuple[Retriever, RetrievedExamples, RetrievedExamples]:
     """Fine-tuning keeps the base's retriever, whose scores the rest of it has learned to read."""
     train, dev = job.examples, job.dataset.splits["dev"]
     if job.base:
         retriever = Retriever.load(job.base / RETRIEVER)
-        return retriever, _lessons(retriever, train), _lessons(retriever, dev)
+        return retriever, _with_evidence(retriever, train), _with_evidence(retriever, dev)
     retriever, evidence = cached_retriever(job)
-    return retriever, list(zip(train, evidence, strict=True)), _lessons(retriever, dev)
+    return retriever, list(zip(train, evidence, strict=True)), _with_evidence(retriever, dev)
 
 
-def _lessons(retriever: Retriever, examples: Sequence[Example]) -> Lessons:
+def _with_evidence(retriever: Retriever, examples: Sequence[Example]) -> RetrievedExamples:
     evidence = retriever.retrieve([example.question for example in examples])
     return list(zip(examples, evidence, strict=True))
 
 
-def _calibrate(proposer: Proposer, dev: Lessons) -> Calibration:
+def _calibrate(proposer: Proposer, dev: RetrievedExamples) -> Calibration:
     examples, evidence = zip(*dev, strict=True)
     rows = [official_rows(example.question.page.table) for example in examples]
     proposals = proposer.propose(evidence, rows)

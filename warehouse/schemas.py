@@ -45,7 +45,7 @@ _DATA_HASH = (_TEXT, "The content hash of the data.")
 _MODEL_HASH = (_TEXT, "The content hash of the checkpoint.")
 _EXAMPLE_ID = (_TEXT, "The question's id in its dataset.")
 _QUESTION = (_TEXT, "The question as it was asked.")
-_CONFIDENCE = (_NUMBER, "The model's own chance that its answer is right.")
+_CONFIDENCE = (_NUMBER, "The model's own probability that its answer is right.")
 _EVALUATION_ID = (_INTEGER, "A model on a split in a run; joins predictions to their summaries.")
 
 EVALUATION_KEYS: dict[str, Column] = {

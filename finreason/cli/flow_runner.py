@@ -8,7 +8,7 @@ from finreason.cli.tables import show_query
 _TRAINING_MODULES = (
     "finreason.warehouse.quality",
     "finreason.models.fitting",
-    "finreason.models.rmmanr.course",
+    "finreason.models.rmmanr.objective",
 )
 
 

@@ -89,17 +89,19 @@ def compare(a: str, b: str, split: str | None = None) -> Comparison:
 
 
 def sign_flip_p_value(gains: Iterable[int]) -> float:
-    """The exact two-sided chance of so large a total, were each page's gain as likely a loss.
+    """The exact two-sided probability of so large a total, were each page's gain as likely a loss.
 
     With one question on each page this is McNemar's exact test.
     """
     gains = [gain for gain in gains if gain]
-    chances = np.ones(1)
+    probabilities = np.ones(1)
     for gain in gains:
         gap = np.zeros(2 * abs(gain))
-        chances = (np.concatenate([chances, gap]) + np.concatenate([gap, chances])) / 2
-    totals = np.arange(len(chances)) - len(chances) // 2
-    return min(1.0, float(chances[abs(totals) >= abs(sum(gains))].sum()))
+        probabilities = (
+            np.concatenate([probabilities, gap]) + np.concatenate([gap, probabilities])
+        ) / 2
+    totals = np.arange(len(probabilities)) - len(probabilities) // 2
+    return min(1.0, float(probabilities[abs(totals) >= abs(sum(gains))].sum()))
 
 
 def _choose_pair(a: str, b: str, split: str | None) -> tuple[Evaluation, Evaluation]:

@@ -8,11 +8,11 @@ import torch
 from finreason.models.checkpoint import Manifest
 from finreason.models.metarule.certificate import Certificate, FamilyCheck
 from finreason.models.metarule.config import CERTIFIED, MetaRuleRecipe
-from finreason.models.metarule.rule_course import RuleCourse, held_out_windows
+from finreason.models.metarule.rule_objective import RuleObjective, held_out_windows
 from finreason.models.metarule.storage import StoredModel, rewriter, weights_hash
 from finreason.models.metarule.transformer import ByteTransformer, encode
-from finreason.models.metarule.whole_sums import WholeSumCourse
-from finreason.models.training.loop import Course, train
+from finreason.models.metarule.whole_sums import WholeSumObjective
+from finreason.models.training.loop import Objective, train
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.arithmetic.verigate import RULE_SET
 
@@ -23,14 +23,14 @@ def train_network(manifest: Manifest, state_folder: Path) -> StoredModel:
     torch.manual_seed(seed)
     network = ByteTransformer(recipe.network)
     held_out = held_out_windows(rule_records(), recipe.held_out_share, seed)
-    course: Course[ByteTransformer] = (
-        WholeSumCourse(recipe, seed)
+    objective: Objective[ByteTransformer] = (
+        WholeSumObjective(recipe, seed)
         if recipe.whole_sum_digits
-        else RuleCourse([r for r in rule_records() if r.window not in held_out], recipe, seed)
+        else RuleObjective([r for r in rule_records() if r.window not in held_out], recipe, seed)
     )
     manifest.curve = train(
         network,
-        course,
+        objective,
         recipe.training,
         seed=seed,
         state_folder=state_folder,

@@ -22,7 +22,7 @@ def answer_whole_sums(network: ByteTransformer, problems: Sequence[str], width: 
     return [output[::-1] for output in outputs]
 
 
-class WholeSumCourse:
+class WholeSumObjective:
     """Fresh sums at every step, each made from its index, and none from a test set."""
 
     def __init__(self, recipe: MetaRuleRecipe, seed: int) -> None:

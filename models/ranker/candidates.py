@@ -31,9 +31,9 @@ class Candidate(NamedTuple):
 
 
 def find_candidates(
-    evidence: Evidence, rows: Rows, templates: Sequence[Template], log_chances: Floats
+    evidence: Evidence, rows: Rows, templates: Sequence[Template], log_probabilities: Floats
 ) -> list[Candidate]:
-    """The best by their template's and their numbers' chances; every one can be executed."""
+    """The best by their template's and their numbers' probabilities; every one can be executed."""
     scores, table_rows = evidence.number_scores, evidence.reading.places["row"]
     numbers = [int(m) for m in np.argsort(-scores, kind="stable") if not evidence.rules_out(m)]
     names, row_scores = {}, {}
@@ -42,7 +42,7 @@ def find_candidates(
         best = int(cells[scores[cells].argmax()])
         names[best], row_scores[best] = name, scores[cells].mean()
     fillings = []
-    for index in np.argsort(-log_chances)[:_TEMPLATES]:
+    for index in np.argsort(-log_probabilities)[:_TEMPLATES]:
         template = templates[index]
         if template.on_rows:
             choices = sorted(row_scores, key=lambda mention: -row_scores[mention])[:3]
@@ -56,15 +56,15 @@ def find_candidates(
             totals -= np.logaddexp.reduce(totals)
             best_ways = np.argsort(-totals, kind="stable")[:CANDIDATES]
             picked = np.array(choices)[ways[best_ways]].tolist()
-            chance = float(log_chances[index])
+            probability = float(log_probabilities[index])
             fillings += [
-                (int(index), mentions, chance, total)
+                (int(index), mentions, probability, total)
                 for mentions, total in zip(picked, totals[best_ways].tolist(), strict=True)
             ]
     fillings.sort(key=lambda filling: -_TEMPLATE_WEIGHT * filling[2] - filling[3])
     return [
-        Candidate(draft, answer, templates[index], mentions, is_bare, index, chance, total)
-        for index, mentions, chance, total in fillings[:CANDIDATES]
+        Candidate(draft, answer, templates[index], mentions, is_bare, index, probability, total)
+        for index, mentions, probability, total in fillings[:CANDIDATES]
         for draft, answer, is_bare in _readings(evidence, rows, templates[index], mentions, names)
     ]
 

@@ -31,11 +31,11 @@ def clues(evidence: Evidence) -> set[str]:
     reading = evidence.reading
     found = question_words(reading.query.text)
     found |= {f"cue{index}={value:.1f}" for index, value in enumerate(reading.query.cues[:-1])}
-    chances = expit(evidence.number_scores)
-    found |= {f"operands>{n}" for n in (1, 1.5, 2, 2.5, 3, 4) if chances.sum() > n}
-    best = np.argsort(-chances)[:5]
+    probabilities = expit(evidence.number_scores)
+    found |= {f"operands>{n}" for n in (1, 1.5, 2, 2.5, 3, 4) if probabilities.sum() > n}
+    best = np.argsort(-probabilities)[:5]
     for rank, mention in enumerate(best.tolist()):
-        found |= {f"{rank}>{level}" for level in (0.1, 0.3, 0.6) if chances[mention] > level}
+        found |= {f"{rank}>{level}" for level in (0.1, 0.3, 0.6) if probabilities[mention] > level}
         if rank < 2:
             found |= {f"{rank}:{name}" for name in _NUMBER_TRAITS if reading.feature(name)[mention]}
             found.add(f"{rank}:scale {reading.places['scale'][mention]} for {reading.query.scale}")
@@ -59,7 +59,7 @@ class TemplateClassifier:
     vocabulary: dict[str, int]
     weights: Floats  # (clues + 1, templates); the last row is the bias
 
-    def log_chances(self, questions: Sequence[set[str]]) -> Floats:
+    def log_probabilities(self, questions: Sequence[set[str]]) -> Floats:
         logits = _matrix(questions, self.vocabulary) @ self.weights[:-1] + self.weights[-1]
         result: Floats = log_softmax(logits, axis=1)
         return result

@@ -26,7 +26,7 @@ Words = NDArray[np.int64]
 class Sheet(NamedTuple):
     """A question's C candidates, and the pool of P numbers that they use."""
 
-    priors: Floats  # (C,): the log chance of the template and of its filling
+    priors: Floats  # (C,): the log probability of the template and of its filling
     candidates: Floats  # (C, features)
     templates: NDArray[np.int64]  # (C,)
     roles: Floats  # (C, P, 3): in the first slot, in the second, and a share of all the slots

@@ -30,7 +30,7 @@ _BATCH_SIZE = 64
 class Ranked(NamedTuple):
     draft: Draft
     answer: Answer
-    log_chance: float
+    log_probability: float
 
 
 class _Shape(BaseModel):
@@ -51,10 +51,10 @@ class Ranker:
 
     def rank(self, evidence: Sequence[Evidence], rows: Sequence[Rows]) -> list[list[Ranked]]:
         """Each question's candidates, best first; none for a page without numbers."""
-        chances = self.classifier.log_chances(list(map(clues, evidence)))
+        probabilities = self.classifier.log_probabilities(list(map(clues, evidence)))
         candidates = [
-            find_candidates(own, own_rows, self.templates, own_chances)
-            for own, own_rows, own_chances in zip(evidence, rows, chances, strict=True)
+            find_candidates(own, own_rows, self.templates, own_probabilities)
+            for own, own_rows, own_probabilities in zip(evidence, rows, probabilities, strict=True)
         ]
         sheets = {
             i: describe(evidence[i], own, self.classifier.vocabulary)
@@ -68,7 +68,7 @@ class Ranker:
                     Ranked(c.draft, c.answer, s)
                     for c, s in zip(own, scores.get(i, []), strict=False)
                 ),
-                key=lambda ranked: -ranked.log_chance,
+                key=lambda ranked: -ranked.log_probability,
             )
             for i, own in enumerate(candidates)
         ]
@@ -115,9 +115,9 @@ def best_answer(ranking: Sequence[Ranked], evidence: Evidence) -> Proposal:
     if not ranking:
         return Proposal((), 0.0, ())
     belief: dict[Answer, float] = {}
-    for _, answer, log_chance in ranking:
-        belief[answer] = belief.get(answer, 0) + float(np.exp(log_chance))
-    best = max(ranking, key=lambda ranked: (belief[ranked.answer], ranked.log_chance))
+    for _, answer, log_probability in ranking:
+        belief[answer] = belief.get(answer, 0) + float(np.exp(log_probability))
+    best = max(ranking, key=lambda ranked: (belief[ranked.answer], ranked.log_probability))
     reading = evidence.reading
     used = [mention for ranked in ranking for mention in mentions_in(ranked.draft)]
     facts = sorted(set(reading.places["fact"][used].tolist()) - {len(reading.facts) - 1})

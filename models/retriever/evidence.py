@@ -28,9 +28,9 @@ class Evidence:
         return order
 
     @property
-    def fact_chances(self) -> Floats:
-        chances: Floats = expit(self.fact_scores)
-        return chances
+    def fact_probabilities(self) -> Floats:
+        probabilities: Floats = expit(self.fact_scores)
+        return probabilities
 
     def is_ruled_out(self, fact: int) -> bool:
         return bool(self.fact_scores[fact] == _RULED_OUT)
@@ -50,4 +50,4 @@ class Evidence:
         )
 
 
-Lessons = Sequence[tuple[Example, Evidence]]
+RetrievedExamples = Sequence[tuple[Example, Evidence]]

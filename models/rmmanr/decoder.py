@@ -44,17 +44,21 @@ class Decoder(nn.Module):
         memory = self.new_memory(encoded)
         total = torch.zeros_like(memory.members, dtype=torch.float32)
         for step in range(MAX_STEPS):
-            members, chances = memory.members, self.operator_chances(memory, step)
+            members, probabilities = memory.members, self.operator_probabilities(memory, step)
             memory.operator = symbols[members, step, 0]
-            total = total.index_add(0, members, chances.gather(1, memory.operator[:, None])[:, 0])
+            total = total.index_add(
+                0, members, probabilities.gather(1, memory.operator[:, None])[:, 0]
+            )
             memory.drop_finished()
             if not len(members := memory.members):
                 break
             memory.e = self.operators[memory.operator]
             for side in (0, 1):
-                g, chances = self.operand_chances(memory, side)
+                g, probabilities = self.operand_probabilities(memory, side)
                 # Any mention of the right value will do.
-                score = chances.masked_fill(~equals[members, step, side], IMPOSSIBLE).logsumexp(1)
+                score = probabilities.masked_fill(
+                    ~equals[members, step, side], IMPOSSIBLE
+                ).logsumexp(1)
                 if side == 1:  # a table operator's second operand is always `none`
                     score = score * ~memory.on_row
                 total = total.index_add(0, members, score)
@@ -67,12 +71,12 @@ class Decoder(nn.Module):
         described = self.pointer.describe(encoded) if self.pointer else encoded.option_kinds
         return Memory.new(encoded, self.start, self.constants, described, self._gru_layers)
 
-    def operator_chances(self, memory: Memory, step: int) -> Tensor:
+    def operator_probabilities(self, memory: Memory, step: int) -> Tensor:
         mask = memory.is_token if self._operators_see_facts else memory.is_question
         logits = self.generator["operators"](self._guide("operators", memory, mask), self.operators)
         return _log_softmax(logits, memory.allowed_operators(step))
 
-    def operand_chances(self, memory: Memory, side: int) -> tuple[Tensor, Tensor]:
+    def operand_probabilities(self, memory: Memory, side: int) -> tuple[Tensor, Tensor]:
         g = self._guide("operands", memory, memory.is_token)
         logits = self.generator["operands"](g, memory.operands)
         if self.pointer:

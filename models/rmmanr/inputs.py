@@ -24,7 +24,7 @@ from finreason.models.rmmanr.config import RmmanrConfig
 from finreason.rules.programs.solver import Rows
 
 TOKEN_FEATURES = 6
-SCORE_FEATURES = 2  # beside a number's features go the retriever's log odds and chance
+SCORE_FEATURES = 2  # beside a number's features go the retriever's log odds and probability
 NUMBER, BARE_NUMBER, ROW = range(3)
 
 _PLACEHOLDER = " #"
@@ -100,13 +100,13 @@ class InputBuilder:
         self, evidence: Evidence, required: Collection[int], question_length: int
     ) -> tuple[list[_Piece], list[int]]:
         """The chosen facts that fit, in reading order, and those that did not fit whole."""
-        config, chances = self._config, evidence.fact_chances
+        config, probabilities = self._config, evidence.fact_probabilities
         chosen = [
             fact
             for rank, fact in enumerate(evidence.ranked_facts())
             if fact in required
             or (rank < config.min_facts and not evidence.is_ruled_out(fact))
-            or (rank < config.max_facts and chances[fact] >= config.fact_threshold)
+            or (rank < config.max_facts and probabilities[fact] >= config.fact_threshold)
         ]
         room, pieces, cut = self._max_tokens - question_length - 2, [], []
         for fact in sorted(chosen, key=lambda fact: fact not in required):
@@ -155,8 +155,10 @@ def _token_features(evidence: Evidence, question: _Piece, pieces: list[_Piece]) 
     rows += [(1, 0, 0, token in stated, 0, 0) for token in (*question.token_ids, -1)]
     for piece in pieces:
         is_row = evidence.reading.facts[piece.fact].row is not None
-        chance = float(evidence.fact_chances[piece.fact])
-        rows += [(0, is_row, not is_row, t in asked, chance, 0) for t in (*piece.token_ids, -1)]
+        probability = float(evidence.fact_probabilities[piece.fact])
+        rows += [
+            (0, is_row, not is_row, t in asked, probability, 0) for t in (*piece.token_ids, -1)
+        ]
     return np.array(rows, np.float32)
 
 

@@ -27,18 +27,20 @@ def search(module: Decoder, encoded: Encoded, width: int) -> list[list[Written]]
     beam = _Beam(module, encoded, width)
     memory = beam.memory
     for step in range(MAX_STEPS):
-        beam.extend(module.operator_chances(memory, step), step, 0)
+        beam.extend(module.operator_probabilities(memory, step), step, 0)
         memory.operator = beam.symbols[:, step, 0]
         beam.finish(memory.operator == EOF)
         if not len(memory.members):
             break
         memory.e = module.operators[memory.operator]
         for side in (0, 1):
-            g, chances = module.operand_chances(memory, side)
+            g, probabilities = module.operand_probabilities(memory, side)
             if side == 1:  # a table operator has no second operand to choose
-                repeated = one_hot(beam.symbols[:, step, 1], chances.shape[1])
-                chances = torch.where(memory.on_row[:, None], (1 - repeated) * IMPOSSIBLE, chances)
-            g = g[beam.extend(chances, step, side + 1)]
+                repeated = one_hot(beam.symbols[:, step, 1], probabilities.shape[1])
+                probabilities = torch.where(
+                    memory.on_row[:, None], (1 - repeated) * IMPOSSIBLE, probabilities
+                )
+            g = g[beam.extend(probabilities, step, side + 1)]
             memory.choose(beam.symbols[:, step, side + 1], encoded)
         if step < MAX_STEPS - 1:
             memory.write(step, g)
@@ -54,11 +56,11 @@ class _Beam:
         self.totals = torch.zeros(questions, device=encoded.h.device)
         self.finished: list[list[Written]] = [[] for _ in range(questions)]
 
-    def extend(self, chances: Tensor, step: int, place: int) -> Tensor:
+    def extend(self, probabilities: Tensor, step: int, place: int) -> Tensor:
         """Keep each question's best continuations, and say which row each one continues."""
-        if chances.isnan().any():
+        if probabilities.isnan().any():
             raise FinreasonError("RMMANR's training has diverged. Lower --learning-rate.")
-        scores, symbols = (self.totals[:, None] + chances).topk(self.width)
+        scores, symbols = (self.totals[:, None] + probabilities).topk(self.width)
         scores, symbols = scores.flatten(), symbols.flatten()
         owners = self.memory.members.repeat_interleave(self.width)
         order = scores.argsort(descending=True, stable=True)

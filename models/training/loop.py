@@ -28,8 +28,8 @@ Model = TypeVar("Model", bound=nn.Module)
 Model_contra = TypeVar("Model_contra", bound=nn.Module, contravariant=True)
 
 
-class Course(Protocol[Model_contra]):
-    """What a model is taught. `model(**course.collate(indices))` must return the loss."""
+class Objective(Protocol[Model_contra]):
+    """What is learned. `model(**objective.collate(indices))` must return the loss."""
 
     def plan_epoch(self, model: Model_contra, epoch: int) -> list[list[int]]:
         """The examples of each batch. The same weights and epoch must give the same plan."""
@@ -42,7 +42,7 @@ class Course(Protocol[Model_contra]):
 
 def train(
     model: Model,
-    course: Course[Model],
+    objective: Objective[Model],
     config: TrainingConfig,
     *,
     seed: int,
@@ -54,7 +54,7 @@ def train(
     The caller deletes `state_folder` once the finished model is safe.
     """
     try:
-        return _Trainer(model, course, config, seed, state_folder).run(activity)
+        return _Trainer(model, objective, config, seed, state_folder).run(activity)
     except (torch.OutOfMemoryError, MemoryError, RuntimeError) as error:
         # On the CPU and on MPS, torch reports it as a plain RuntimeError.
         if not isinstance(error, MemoryError) and not any(
@@ -69,12 +69,17 @@ def train(
 
 class _Trainer:
     def __init__(
-        self, model: Model, course: Course[Model], config: TrainingConfig, seed: int, folder: Path
+        self,
+        model: Model,
+        objective: Objective[Model],
+        config: TrainingConfig,
+        seed: int,
+        folder: Path,
     ) -> None:
         self.model: nn.Module = model
-        self.plan_epoch = lambda epoch: course.plan_epoch(model, epoch)
-        self.evaluate = lambda: course.evaluate(model)
-        self.collate, self.config, self.seed = course.collate, config, seed
+        self.plan_epoch = lambda epoch: objective.plan_epoch(model, epoch)
+        self.evaluate = lambda: objective.evaluate(model)
+        self.collate, self.config, self.seed = objective.collate, config, seed
         device = resolve_device()
         self.use_bf16 = config.bf16 and device == "cuda" and torch.cuda.is_bf16_supported()
         # Or it keeps the device of this process's last training.

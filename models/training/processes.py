@@ -22,14 +22,14 @@ from finreason.core.garbage import collect_garbage_rarely
 from finreason.core.progress import no_progress
 from finreason.models.training.config import CurvePoint, TrainingConfig
 from finreason.models.training.devices import resolve_device
-from finreason.models.training.loop import Course, Model, train
+from finreason.models.training.loop import Model, Objective, train
 
 Report = tuple[str, int, int] | FinreasonError
 
 
 def train_in_processes(
     model: Model,
-    course: Course[Model],
+    objective: Objective[Model],
     config: TrainingConfig,
     *,
     seed: int,
@@ -38,7 +38,7 @@ def train_in_processes(
 ) -> list[CurvePoint]:
     """Like `train`, in as many processes as `config` asks for."""
     work = partial(
-        train, model, course, config, seed=seed, state_folder=state_folder, activity=activity
+        train, model, objective, config, seed=seed, state_folder=state_folder, activity=activity
     )
     if config.processes > 1:
         _launch(work, config.processes, resolve_device(config.processes))

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 class Position(BaseModel):
     """How far training has come."""
 
-    plan: list[list[int]] = []  # this epoch's batches; a course may draw them from the weights
+    plan: list[list[int]] = []  # this epoch's batches; an objective may draw them from the weights
     losses: list[float] = []  # of this epoch's steps so far
     curve: list[CurvePoint] = []  # a point for each finished epoch
     step: int = 0

@@ -3,7 +3,7 @@
 Each distinct operand string is a symbol, and so is each table step. Instead of simplifying
 expressions, which can take for ever, both programs are evaluated at one pseudo-random point
 modulo a large prime. That is exact, and linear in the number of steps. Two different expressions
-agree there with a chance of about their degree in 2**127.
+agree there with a probability of about their degree in 2**127.
 """
 
 import hashlib

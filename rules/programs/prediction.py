@@ -17,7 +17,7 @@ class Operand:
 @dataclass(frozen=True)
 class Prediction:
     program: Program
-    confidence: float  # the chance that the answer is right, calibrated on dev
+    confidence: float  # the probability that the answer is right, calibrated on dev
     operands: tuple[Operand, ...] = ()  # in the program's order, without constants and `#n`
     ranked_facts: tuple[str, ...] = ()  # the retriever's best fact keys, best first
     evidence: tuple[str, ...] = ()  # keys of the facts that the model read

@@ -40,12 +40,12 @@ def test_leaderboard_intervals_are_clustered_by_page(store, predictions):
 
 
 def test_leaderboard_interval_matches_a_bootstrap_over_pages(store, predictions):
-    chance = np.random.default_rng(0)
-    sizes = chance.integers(1, 9, 300)
-    right = chance.binomial(sizes, chance.beta(0.6, 0.4, 300))
+    probability = np.random.default_rng(0)
+    sizes = probability.integers(1, 9, 300)
+    right = probability.binomial(sizes, probability.beta(0.6, 0.4, 300))
     verdicts = " ".join("+" * k + "-" * (n - k) for k, n in zip(right, sizes, strict=True))
     store(finqa_predictions=predictions(verdicts, prog_correct=False))
-    drawn = chance.integers(0, 300, (4000, 300))
+    drawn = probability.integers(0, 300, (4000, 300))
     expected = np.quantile(right[drawn].sum(1) / sizes[drawn].sum(1), [0.025, 0.975])
     [row] = fetch("FROM leaderboard")
     assert (row["n"], row["exe_acc"]) == (sizes.sum(), right.sum() / sizes.sum())

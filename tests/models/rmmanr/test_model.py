@@ -12,8 +12,8 @@ from finreason.core.page import Page
 from finreason.models.drafts import Argument, DraftStep, program_of
 from finreason.models.profiles import TrainingOptions, resolve_recipe
 from finreason.models.retriever.training import train_retriever
-from finreason.models.rmmanr.course import starting_writer
 from finreason.models.rmmanr.inputs import NUMBER, InputBuilder
+from finreason.models.rmmanr.objective import starting_writer
 from finreason.models.rmmanr.parts import Selector
 from finreason.models.rmmanr.search import Written, search
 from finreason.models.rmmanr.symbols import FIRST_OPTION, FIXED_OPERANDS, to_draft
@@ -100,14 +100,16 @@ def test_every_program_is_well_formed_and_scores_as_it_was_written(untrained, se
 def test_a_beam_of_one_takes_the_likeliest_first_operator(untrained):
     writer, _, encoded = untrained(variant="manr")
     module = writer.network.decoders["multi_head"]
-    likeliest = module.operator_chances(module.new_memory(encoded), 0).argmax(1).tolist()
+    likeliest = module.operator_probabilities(module.new_memory(encoded), 0).argmax(1).tolist()
     assert [only.symbols[0][0] for (only,) in search(module, encoded, width=1)] == likeliest
 
 
-def test_programs_with_one_answer_pool_their_chances_and_a_broken_one_is_passed_over(untrained):
-    def written(chance, *steps):
+def test_programs_with_one_answer_pool_their_probabilities_and_a_broken_one_is_passed_over(
+    untrained,
+):
+    def written(probability, *steps):
         symbols = [[OPERATORS.index(op), *map(FIXED_OPERANDS.index, both)] for op, *both in steps]
-        return Written(symbols, math.log(chance))
+        return Written(symbols, math.log(probability))
 
     beam = [
         written(0.4, ("subtract", "const_1", "const_1"), ("divide", "const_1", "#0")),

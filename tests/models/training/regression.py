@@ -1,4 +1,4 @@
-"""A tiny course for the loop's tests. As a script: FOLDER STEP_AT_WHICH_TO_BE_KILLED."""
+"""A tiny objective for the loop's tests. As a script: FOLDER STEP_AT_WHICH_TO_BE_KILLED."""
 
 import os
 import signal
@@ -24,7 +24,7 @@ class Line(torch.nn.Module):
         return (self.encoder(self.dropout(x)) - x.sum(1, keepdim=True)).square().mean()
 
 
-class Course:
+class Objective:
     points = torch.linspace(-1, 1, 96).sin().reshape(32, 3)
 
     def plan_epoch(self, model, epoch):
@@ -38,20 +38,22 @@ class Course:
         return -model(self.points).item()
 
 
-class CourseThatKills(Course):
+class ObjectiveThatKills(Objective):
     def plan_epoch(self, model, epoch):
         if epoch == 1 and torch.distributed.get_rank() == 0:
             os.kill(os.getpid(), signal.SIGKILL)
         return super().plan_epoch(model, epoch)
 
 
-def run(folder, course=None, dropout=0.0, progress=no_progress, device="cpu", **settings):
+def run(folder, objective=None, dropout=0.0, progress=no_progress, device="cpu", **settings):
     model = Line(dropout)
     defaults = {"epochs": 3, "batch_size": 4, "learning_rate": 0.05}
     config = TrainingConfig(**defaults | settings)
-    course = course or Course()
+    objective = objective or Objective()
     with run_context(progress=progress, device=device):
-        curve = train_in_processes(model, course, config, seed=0, state_folder=folder, activity="")
+        curve = train_in_processes(
+            model, objective, config, seed=0, state_folder=folder, activity=""
+        )
     return model.state_dict(), curve
 
 

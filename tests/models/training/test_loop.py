@@ -13,7 +13,7 @@ from finreason.models.profiles import paper
 
 SCRIPT = Path(__file__).with_name("regression.py")
 sys.path.append(str(SCRIPT.parent))  # for the training processes too, which must import it
-run, Course, CourseThatKills = attrgetter("run", "Course", "CourseThatKills")(
+run, Objective, ObjectiveThatKills = attrgetter("run", "Objective", "ObjectiveThatKills")(
     import_module("regression")
 )
 
@@ -31,7 +31,7 @@ def test_after_sigkill_it_resumes_to_the_same_weights(tmp_path):
 
 def test_two_processes_killed_and_resumed_learn_what_one_does_with_accumulation(tmp_path):
     with pytest.raises(FinreasonError, match=r"SIGKILL.*same command to resume"):
-        run(tmp_path / "together", CourseThatKills(), processes=2)
+        run(tmp_path / "together", ObjectiveThatKills(), processes=2)
     reports = []
     together, _ = run(tmp_path / "together", processes=2, progress=lambda *a: reports.append(a))
     alone, _ = run(tmp_path / "alone", accumulation=2)
@@ -41,14 +41,14 @@ def test_two_processes_killed_and_resumed_learn_what_one_does_with_accumulation(
 
 
 def test_a_message_from_one_of_two_processes_reaches_the_caller(tmp_path):
-    course = Course()
-    course.points = course.points * torch.nan
+    objective = Objective()
+    objective.points = objective.points * torch.nan
     with pytest.raises(FinreasonError, match="Lower --learning-rate"):
-        run(tmp_path, course, processes=2)
+        run(tmp_path, objective, processes=2)
 
 
 def test_the_best_epoch_on_dev_is_kept(tmp_path):
-    class Peaks(Course):
+    class Peaks(Objective):
         def __init__(self):
             self.seen = []
 
@@ -56,11 +56,11 @@ def test_the_best_epoch_on_dev_is_kept(tmp_path):
             self.seen.append(model.encoder.weight.clone())
             return [0.1, 0.9, 0.5][len(self.seen) - 1]
 
-    course = Peaks()
-    weights, curve = run(tmp_path, course)
+    objective = Peaks()
+    weights, curve = run(tmp_path, objective)
     assert [point.dev_score for point in curve] == [0.1, 0.9, 0.5]
-    assert weights["encoder.weight"].equal(course.seen[1])
-    assert not weights["encoder.weight"].equal(course.seen[2])
+    assert weights["encoder.weight"].equal(objective.seen[1])
+    assert not weights["encoder.weight"].equal(objective.seen[2])
 
 
 def test_reaching_the_goal_stops_training(tmp_path):
@@ -93,10 +93,10 @@ def test_a_damaged_state_starts_again(tmp_path, name):
     ],
 )
 def test_nan_and_running_out_of_memory_say_what_to_change(tmp_path, batch, advice):
-    course = Course()
-    course.collate = lambda _: {"x": batch()}
+    objective = Objective()
+    objective.collate = lambda _: {"x": batch()}
     with pytest.raises(FinreasonError, match=advice):
-        run(tmp_path, course)
+        run(tmp_path, objective)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")

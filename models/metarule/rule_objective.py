@@ -31,7 +31,7 @@ def held_out_windows(records: Sequence[Record], share: float, seed: int) -> set[
     }
 
 
-class RuleCourse:
+class RuleObjective:
     def __init__(self, records: Sequence[Record], recipe: MetaRuleRecipe, seed: int) -> None:
         self._recipe, self._seed = recipe, seed
         self._encoded = encode((record.window, record.output) for record in records)

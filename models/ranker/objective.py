@@ -18,7 +18,7 @@ from finreason.models.ranker.features import Sheet, describe
 from finreason.models.ranker.model import Ranker, collate
 from finreason.models.ranker.network import Batch, Committee
 from finreason.models.ranker.templates import Template, abstracted
-from finreason.models.retriever.evidence import Lessons
+from finreason.models.retriever.evidence import RetrievedExamples
 from finreason.models.tensors import padded
 from finreason.rules.programs.solver import official_rows
 
@@ -26,17 +26,17 @@ Marked = tuple[Sheet, NDArray[np.bool_]]
 """A question's candidates, and which of them give the right answer."""
 
 _LEAST_USES = 3
-_TAUGHT_CANDIDATES = 56
+_TRAINING_CANDIDATES = 56
 
 
-class RankingCourse:
+class RankingObjective:
     """With a `base`, its templates and scales are kept, and its committee is fine-tuned."""
 
     def __init__(
         self,
         config: RankerConfig,
-        train: Lessons,
-        dev: Lessons,
+        train: RetrievedExamples,
+        dev: RetrievedExamples,
         batch_size: int,
         seed: int,
         base: Ranker | None,
@@ -44,12 +44,12 @@ class RankingCourse:
         self._batch_size, self._seed, self._dev_size = batch_size, seed, len(dev)
         if base:
             templates, classifier = base.templates, base.classifier
-            chances = _guess(classifier, train)
+            probabilities = _guess(classifier, train)
         else:
-            templates, classifier, chances = _learn_templates(train)
+            templates, classifier, probabilities = _learn_templates(train)
         self._train = []
-        for sheet, right in _marked(train, templates, classifier, chances):
-            kept = np.lexsort((-sheet.priors, ~right))[:_TAUGHT_CANDIDATES]
+        for sheet, right in _marked(train, templates, classifier, probabilities):
+            kept = np.lexsort((-sheet.priors, ~right))[:_TRAINING_CANDIDATES]
             self._train.append((sheet.keeping(kept), right[kept]))
         if not self._train:
             raise InputError("No candidate program gives a training answer. Add more questions.")
@@ -79,28 +79,33 @@ class RankingCourse:
         return float(sum(hits) / self._dev_size)
 
 
-def _guess(classifier: TemplateClassifier, lessons: Lessons) -> Floats:
-    return classifier.log_chances([clues(evidence) for _, evidence in lessons])
+def _guess(classifier: TemplateClassifier, retrieved: RetrievedExamples) -> Floats:
+    return classifier.log_probabilities([clues(evidence) for _, evidence in retrieved])
 
 
 def _marked(
-    lessons: Lessons, templates: list[Template], classifier: TemplateClassifier, chances: Floats
+    retrieved: RetrievedExamples,
+    templates: list[Template],
+    classifier: TemplateClassifier,
+    probabilities: Floats,
 ) -> Iterator[Marked]:
     """The questions that have a right candidate."""
-    for done, (example, evidence) in enumerate(lessons):
+    for done, (example, evidence) in enumerate(retrieved):
         rows = official_rows(example.question.page.table)
-        candidates = find_candidates(evidence, rows, templates, chances[done])
+        candidates = find_candidates(evidence, rows, templates, probabilities[done])
         right = np.array([candidate.answer == example.gold.answer for candidate in candidates])
         if right.any():
             yield describe(evidence, candidates, classifier.vocabulary), right
-        report_progress("Filling templates", done + 1, len(lessons))
+        report_progress("Filling templates", done + 1, len(retrieved))
 
 
-def _learn_templates(lessons: Lessons) -> tuple[list[Template], TemplateClassifier, Floats]:
-    """The common templates, their classifier, and its out-of-fold guesses for the lessons."""
-    all_clues = [clues(evidence) for _, evidence in lessons]
+def _learn_templates(
+    retrieved: RetrievedExamples,
+) -> tuple[list[Template], TemplateClassifier, Floats]:
+    """The common templates, their classifier, and its out-of-fold guesses for the retrieved."""
+    all_clues = [clues(evidence) for _, evidence in retrieved]
     found = [
-        abstracted(gold_draft(evidence.reading, example.gold)) for example, evidence in lessons
+        abstracted(gold_draft(evidence.reading, example.gold)) for example, evidence in retrieved
     ]
     counts = Counter(own[0] for own in found if own)
     templates = [t for t, count in counts.most_common() if count >= _LEAST_USES] or list(counts)
@@ -115,10 +120,10 @@ def _learn_templates(lessons: Lessons) -> tuple[list[Template], TemplateClassifi
             [all_clues[i] for i in members], [known[i] for i in members], len(templates)
         )
 
-    folds = np.array(page_folds([example.page_id for example, _ in lessons]))
-    chances = np.zeros((len(lessons), len(templates)), np.float32)
+    folds = np.array(page_folds([example.page_id for example, _ in retrieved]))
+    probabilities = np.zeros((len(retrieved), len(templates)), np.float32)
     for fold in set(folds.tolist()):
         held = np.flatnonzero(folds == fold)
         classifier = fitted([i for i in known if folds[i] != fold])
-        chances[held] = classifier.log_chances([all_clues[i] for i in held])
-    return templates, fitted(list(known)), chances
+        probabilities[held] = classifier.log_probabilities([all_clues[i] for i in held])
+    return templates, fitted(list(known)), probabilities

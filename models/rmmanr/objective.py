@@ -11,7 +11,7 @@ from torch import Tensor
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
 from finreason.models.drafts import canonical, gold_draft, mentions_in, program_of
-from finreason.models.retriever.evidence import Evidence, Lessons
+from finreason.models.retriever.evidence import Evidence, RetrievedExamples
 from finreason.models.retriever.features import number_feature_count
 from finreason.models.rmmanr.batches import collate_inputs, collate_targets, length_buckets
 from finreason.models.rmmanr.config import RmmanrConfig
@@ -42,26 +42,31 @@ def starting_writer(
     return writer
 
 
-class ProgramCourse:
+class ProgramObjective:
     def __init__(
-        self, writer: ProgramWriter, train: Lessons, dev: Lessons, batch_size: int, seed: int
+        self,
+        writer: ProgramWriter,
+        train: RetrievedExamples,
+        dev: RetrievedExamples,
+        batch_size: int,
+        seed: int,
     ) -> None:
         self._writer, self._batch_size, self._seed = writer, batch_size, seed
         pairs = [self._input_and_target(example, evidence) for example, evidence in train]
-        self.taught = [(source, target) for source, target in pairs if target is not None]
-        if not self.taught:
+        self.pairs = [(source, target) for source, target in pairs if target is not None]
+        if not self.pairs:
             raise InputError(
                 "No training program can be learned: their numbers are not on their pages."
             )
         logger.info(
             "Training on %d of %d questions; the other programs are too long or use a number that "
             "is not in the input. %d inputs were truncated.",
-            len(self.taught),
+            len(self.pairs),
             len(pairs),
             sum(bool(source.facts_cut) for source, _ in pairs),
         )
         if not writer.network.numbers.is_fitted:  # fine-tuning keeps the base's scale
-            writer.network.numbers.fit([source.number_features for source, _ in self.taught])
+            writer.network.numbers.fit([source.number_features for source, _ in self.pairs])
         self._dev = [example for example, _ in dev]
         self._dev_inputs = [
             writer.inputs.build(evidence, official_rows(example.question.page.table))
@@ -81,11 +86,11 @@ class ProgramCourse:
         return source, to_target(draft, source)
 
     def plan_epoch(self, model: Rmmanr, epoch: int) -> list[list[int]]:
-        lengths = [len(source.token_ids) for source, _ in self.taught]
+        lengths = [len(source.token_ids) for source, _ in self.pairs]
         return length_buckets(lengths, self._batch_size, np.random.default_rng([self._seed, epoch]))
 
     def collate(self, indices: list[int]) -> dict[str, Tensor]:
-        inputs, targets = zip(*(self.taught[index] for index in indices), strict=True)
+        inputs, targets = zip(*(self.pairs[index] for index in indices), strict=True)
         batch = collate_inputs(inputs)
         return batch | collate_targets(targets, batch["option_kinds"].shape[1])
 

@@ -3,9 +3,9 @@ from collections import Counter
 import torch
 
 from finreason.models.metarule.config import NetworkConfig, metarule_recipe
-from finreason.models.metarule.rule_course import RuleCourse, held_out_windows
+from finreason.models.metarule.rule_objective import RuleObjective, held_out_windows
 from finreason.models.metarule.transformer import ByteTransformer, encode
-from finreason.models.metarule.whole_sums import WholeSumCourse, answer_whole_sums
+from finreason.models.metarule.whole_sums import WholeSumObjective, answer_whole_sums
 from finreason.models.training.loop import train
 from finreason.rules.arithmetic.problems import generate_cases
 from finreason.rules.arithmetic.records import rule_records
@@ -18,12 +18,12 @@ def test_training_stops_once_every_window_is_right(tmp_path):
     recipe = recipe.model_copy(update={"training": training, "epoch_steps": 20})
     torch.manual_seed(0)
     network = ByteTransformer(recipe.network)
-    course = RuleCourse(records, recipe, seed=0)
-    curve = train(network, course, training, seed=0, state_folder=tmp_path, activity="")
+    objective = RuleObjective(records, recipe, seed=0)
+    curve = train(network, objective, training, seed=0, state_folder=tmp_path, activity="")
     assert len(curve) < training.epochs
     assert network.complete([r.window for r in records], 7) == [r.output for r in records]
     # A resumed run has lost the margins of the last epoch, and must still plan the same next one.
-    assert RuleCourse(records, recipe, seed=0).plan_epoch(network, 3) == course.plan_epoch(
+    assert RuleObjective(records, recipe, seed=0).plan_epoch(network, 3) == objective.plan_epoch(
         network, 3
     )
 
@@ -35,8 +35,8 @@ def test_a_share_of_each_family_is_held_out():
 
 
 def test_whole_sums_are_right_and_never_test_problems():
-    course = WholeSumCourse(metarule_recipe("quick", "whole_sum"), seed=0)
-    examples = dict(map(course.example, range(5000)))
+    objective = WholeSumObjective(metarule_recipe("quick", "whole_sum"), seed=0)
+    examples = dict(map(objective.example, range(5000)))
     assert all(sum(map(int, p.split("+"))) == int(total[::-1]) for p, total in examples.items())
     taught = {"+".join(str(int(operand)) for operand in p.split("+")) for p in examples}
     assert not taught & {case.problem for case in generate_cases(0, ("short_addition",))}
