@@ -1,4 +1,4 @@
-"""Turns a system's belief in its answer into the probability that it is right, learned on dev."""
+"""Turns a system's own belief into the probability that its answer is right (Platt scaling)."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The ranker and RMMANR together: their probabilities are pooled by executed answer."""
+"""The ranker and RMMANR together: both judge the ranker's best, and their beliefs multiply."""
 
 import math
 from collections.abc import Sequence

@@ -16,7 +16,8 @@ import pyarrow.parquet as pq
 
 from finreason.warehouse import layout
 from finreason.warehouse.catalogue import refresh_catalogue
-from finreason.warehouse.schemas import EVALUATION_KEYS, SCHEMAS
+from finreason.warehouse.schemas import SCHEMAS
+from finreason.warehouse.schemas.columns import EVALUATION_KEYS
 
 logger = logging.getLogger(__name__)
 

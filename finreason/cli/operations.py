@@ -126,7 +126,7 @@ def _workers(limits: Mapping[Pool, int]) -> Iterator[dict[str, "Service"]]:
 def _has_gpu() -> bool:
     from finreason.models.training.devices import resolve_device
 
-    return resolve_device("auto") != "cpu"
+    return resolve_device() != "cpu"
 
 
 def _await_workers(workers: Mapping[str, "Service"]) -> None:

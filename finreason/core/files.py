@@ -33,6 +33,14 @@ def content_hash(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
+def versioned(version: int, *values: object) -> str:
+    """A stage's reuse key. Raise the version whenever the same inputs give a new output.
+
+    Version 1 adds nothing to the hash, so what the first release made is still reused.
+    """
+    return content_hash(*values) if version == 1 else content_hash({"version": version}, *values)
+
+
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write, which becomes `path` only if the block succeeds."""

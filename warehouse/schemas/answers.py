@@ -1,0 +1,18 @@
+"""Answers to users' questions about their own reports."""
+
+from finreason.warehouse.schemas.columns import CONFIDENCE, MODEL_ID, QUESTION, TEXT, table
+
+TABLES = {
+    "answers": table(
+        model_id=MODEL_ID,
+        report=(TEXT, "The report that was asked about."),
+        question=QUESTION,
+        answer=(TEXT, "The answer; null if the model declined."),
+        unit=(TEXT, "The answer's unit."),
+        formula=(TEXT, "The calculation, as an analyst would write it."),
+        program=(TEXT, "The program that gave the answer."),
+        operands=(TEXT, "Each operand's value and source, as JSON."),
+        confidence=CONFIDENCE,
+        reason=(TEXT, "Why."),
+    ),
+}

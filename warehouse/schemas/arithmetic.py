@@ -1,0 +1,28 @@
+"""Answers to arithmetic problems, and certificates."""
+
+from finreason.warehouse.schemas.columns import FLAG, INTEGER, MODEL_ID, NUMBER, SYSTEM, TEXT, table
+
+TABLES = {
+    "arithmetic_predictions": table(
+        model_id=MODEL_ID,
+        system=SYSTEM,
+        alignment=(TEXT, "What paired the columns: the `network` or, faster, the `formatter`."),
+        test_set=(TEXT, "The set of problems."),
+        digits=(INTEGER, "The length of the problem's operands."),
+        problem=(TEXT, "The expression."),
+        expected=(TEXT, "The right result."),
+        predicted=(TEXT, "The model's result."),
+        correct=(FLAG, "Whether the result is exactly right."),
+        difference_ratio=(NUMBER, "The error relative to the larger of the two results."),
+    ),
+    "certificates": table(
+        model_id=MODEL_ID,
+        system=SYSTEM,
+        weights_hash=(TEXT, "The hash of the weights that were checked."),
+        family=(TEXT, "The family of rules."),
+        held_out=(FLAG, "Whether these windows were kept out of training."),
+        windows=(INTEGER, "Windows checked."),
+        correct=(INTEGER, "Windows that the network rewrote correctly."),
+        min_margin=(NUMBER, "The smallest logit margin."),
+    ),
+}
