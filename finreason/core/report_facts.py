@@ -1,0 +1,68 @@
+"""What the figures of a filing mean: each one's concept, period and unit, and where it stands."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
+
+Statement = Literal["income", "balance", "cash flow", "equity"]
+
+SHARES = "shares"
+PER_SHARE = "per share"
+PERCENT = "percent"
+
+
+class ReportFact(NamedTuple):
+    """One printed figure. A tuple, because a filing has thousands and they load from a cache."""
+
+    concept: str | None  # a name in rules/finance/concepts.toml
+    label: str  # the row as printed; in prose, the words that say what the figure is
+    segment: str | None  # None for the whole company
+    value: float  # in full; a concept's costs and payments are positive; 12.5% is 0.125
+    unit: str  # `USD`, `USD per share`, `shares`, `percent`, or empty for a plain number
+    period_start: date | None = None
+    period_end: date | None = None
+    fiscal_year: int | None = None  # the company's own name for the year
+    fiscal_period: str | None = None  # FY, Q1 to Q4, or 6M and 9M to date; a balance has FY or Qn
+    statement: Statement | None = None  # only in a primary statement
+    source: str = ""
+    months: int | None = None  # the period's length: 0 for a balance, None if it is not stated
+    scale: float = 1.0  # `value / scale` is the figure in its printed scale
+    printed: str = ""
+    title: str = ""  # of the table; in prose, the heading above
+    section: str = ""  # the headings over the row within its table, outermost first
+    column: str = ""
+    sentence: str = ""  # empty for a figure in a table
+    place: str = ""  # `page 12`, or a sheet and cell
+    passage: int = 0  # the index of its table or sentence in `Report.passages`
+    row: int = 0  # the index of its row in that table
+    tag: str | None = None  # the filer's own, as in `us-gaap:Revenues`
+    confidence: float = 1.0  # in `concept`: 1 for a tag, else the concept model's probability
+
+
+class Check(NamedTuple):
+    """One of a statement's own subtotals, against the lines that should add up to it."""
+
+    rule: str
+    period: str
+    printed: float
+    computed: float
+    holds: bool
+    source: str
+
+
+@dataclass(frozen=True)
+class Filing:
+    """A file's facts, in reading order, and whose they are. What it does not say is None."""
+
+    format: str
+    facts: tuple[ReportFact, ...]
+    company: str | None = None
+    ticker: str | None = None
+    form: str | None = None  # 10-K, 10-Q, 20-F, earnings release...
+    fiscal_year_end: date | None = None  # of the latest year that has ended
+    period_end: date | None = None  # of the period that the filing reports on
+    fiscal_year: int | None = None  # of that period
+    fiscal_period: str | None = None  # FY, or Q1 to Q4
+    is_tagged: bool = False
+    checks: tuple[Check, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,51 @@
+"""The standard names of a filing's figures. concepts.toml is the table, and explains its fields."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from finreason.core.report_facts import Statement
+
+TABLE = Path(__file__).with_suffix(".toml")
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    names: tuple[str, ...]
+    tags: tuple[str, ...]  # with their prefix, the best first
+    statement: Statement | None = None
+    is_balance: bool = False
+    unit: Literal["money", "shares", "per share", "percent", "count"] = "money"
+    sign: Literal["positive", "cost", "signed"] = "signed"
+
+    @property
+    def title(self) -> str:
+        return self.names[0]
+
+
+@cache
+def concepts() -> dict[str, Concept]:
+    return {
+        name: Concept(
+            name,
+            tuple(row["names"]),
+            (
+                *(f"us-gaap:{tag}" for tag in row.get("us-gaap", ())),
+                *(f"ifrs-full:{tag}" for tag in row.get("ifrs", ())),
+                *(f"dei:{tag}" for tag in row.get("dei", ())),
+            ),
+            row.get("statement"),
+            row.get("balance", row.get("statement") == "balance"),
+            row.get("unit", "money"),
+            row.get("sign", "signed"),
+        )
+        for name, row in tomllib.loads(TABLE.read_text(encoding="utf-8")).items()
+    }
+
+
+@cache
+def concepts_by_tag() -> dict[str, Concept]:
+    return {tag: concept for concept in concepts().values() for tag in concept.tags}
