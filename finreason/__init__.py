@@ -12,11 +12,13 @@ from finreason.core.errors import FinreasonError, InputError
 if TYPE_CHECKING:
     from finreason.ask.calculator import calculate
     from finreason.ask.reasoner import Reasoner
+    from finreason.models.plugins import ModelFamily
     from finreason.warehouse.dataframes import query
 
-__all__ = ["FinreasonError", "InputError", "Reasoner", "calculate", "query"]
+__all__ = ["FinreasonError", "InputError", "ModelFamily", "Reasoner", "calculate", "query"]
 
 _LAZY_EXPORTS = {
+    "ModelFamily": "models.plugins",
     "Reasoner": "ask.reasoner",
     "calculate": "ask.calculator",
     "query": "warehouse.dataframes",

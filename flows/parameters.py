@@ -10,6 +10,8 @@ from finreason.models.profiles import ProfileName, TrainingOptions
 ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
 
 PROFILE_HELP = "On 2 cores smoke takes a minute, quick 15 and cpu 90; gpu and paper need a GPU."
+SPLIT_HELP = "What to evaluate on: dev for an experiment, both to report a finished model."
+PROMOTE_HELP = "Make the model champion if it beats the present one on dev."
 
 Profile = Annotated[ProfileName, Field(description=PROFILE_HELP)]
 DatasetName = Annotated[
@@ -31,6 +33,8 @@ Encoder = Annotated[
 StartFrom = Annotated[
     str, Field(description=TrainingOptions.model_fields["start_from"].description)
 ]
+Splits = Annotated[Literal["dev", "both"], Field(description=SPLIT_HELP)]
+Promote = Annotated[bool, Field(description=PROMOTE_HELP)]
 Model = Annotated[str, Field(description="champion, a model's id, or a system for its newest.")]
 Force = Annotated[bool, Field(description="Redo the work even if its inputs have not changed.")]
 OnlyTrain = Annotated[

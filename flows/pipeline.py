@@ -15,7 +15,7 @@ from finreason.flows.parameters import (
 )
 from finreason.flows.prepare_data import prepare_data
 from finreason.flows.synthesize_rules import synthesize_rules
-from finreason.flows.train import promote, train
+from finreason.flows.train import offer, train
 from finreason.flows.train_metarule import train_metarule
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import pipeline_plan
@@ -52,7 +52,7 @@ def pipeline(
             )
             evaluate(model_id, split="both", force=force)
             model_ids.append(model_id)
-        promote(best_on_dev(model_ids, dataset))
+        offer(best_on_dev(model_ids, dataset))
 
         trained_id = train_on_gpu_pool(
             train_metarule, "metarulegpt", profile=profile, seed=seed, device=device, force=force

@@ -2,7 +2,7 @@ from prefect import flow
 
 from finreason.core.context import run_context
 from finreason.flows.evaluate import evaluate
-from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Source
+from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Promote, Source, Splits
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import with_start
@@ -19,6 +19,8 @@ def train(
     source: Source = "",
     force: Force = False,
     only_train: OnlyTrain = False,
+    split: Splits = "both",
+    promote: Promote = True,
 ) -> str:
     """Train an RMMANR variant, evaluate it, and promote it if it beats the champion on dev.
 
@@ -30,12 +32,13 @@ def train(
             return fit_model(dataset, options)
         dataset = prepare_data(dataset, source)
         model_id = fit_model(dataset, with_start(options, dataset))
-    evaluate(model_id, split="both", force=force)
-    promote(model_id)
+    evaluate(model_id, split=split, force=force)
+    if promote:
+        offer(model_id)
     publish(*question_summaries([model_id], dataset))
     return model_id
 
 
-@flow
-def promote(model_id: str) -> None:
+@flow(name="promote")
+def offer(model_id: str) -> None:
     challenge_champion(model_id)

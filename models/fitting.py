@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -48,26 +48,28 @@ class _Fitted:
     metrics: dict[str, float] = field(default_factory=dict)
 
 
-def fit(job: Job) -> Manifest:
+def fit_network(job: Job) -> Manifest:
+    return _fit(job, _fit_network)
+
+
+def fit_ranker(job: Job) -> Manifest:
+    return _fit(job, _fit_ranker)
+
+
+def fit_ensemble(job: Job) -> Manifest:
+    return _fit(job, _join)
+
+
+def _fit(job: Job, fitter: Callable[[Job], _Fitted]) -> Manifest:
     options, dataset, started = job.options, job.dataset, time.monotonic()
     if not (dataset.splits["train"] and dataset.splits["dev"]):
         raise InputError(f"{dataset.name} needs both train and dev questions. Add more of them.")
     resolve_device(options.processes)  # a missing GPU is reported before long work
     if len(job.examples) < len(dataset.splits["train"]):
         logger.info("%s trains on the first %d questions only.", options.profile, len(job.examples))
-    fitter = {"ensemble": _join, "ranker": _fit_ranker}.get(options.variant, _fit_network)
     fitted = fitter(job)
-    manifest = Manifest(
-        model_id=job.model_id,
-        system=options.variant,
-        profile=options.profile,
-        dataset=dataset.name,
-        data_hash=dataset.content_hash,
-        seed=options.seed,
-        config=job.config | {"options": options.model_dump(mode="json")},
-        metrics=fitted.metrics,
-        curve=fitted.curve,
-    )
+    manifest = job.new_manifest()
+    manifest.metrics, manifest.curve = fitted.metrics, fitted.curve
     with saving_checkpoint(job.folder, manifest) as staging:
         for name, part in fitted.parts.items():
             (staging / name).mkdir()

@@ -4,27 +4,27 @@ import shutil
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from filelock import FileLock
 
 from finreason.core.context import is_forced, run_context
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
-from finreason.core.files import content_hash, file_hash
+from finreason.core.files import file_hash, versioned
 from finreason.core.settings import models_folder, training_folder
 from finreason.models.checkpoint import FORMAT_VERSION, Manifest, open_checkpoint, saved_at
+from finreason.models.families import Family, family_of
 from finreason.models.profiles import (
     Recipe,
     TrainingOptions,
-    Variant,
     resolve_recipe,
     with_encoder_rate,
 )
 from finreason.models.training.config import TrainingConfig
 
-_ENSEMBLE_PARTS: tuple[Variant, ...] = ("rmmanr", "ranker")
 _TUNING_RATE = 0.25
+_RETRIEVER_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Job:
     dataset: Dataset
     options: TrainingOptions
     base: Path | None = None  # the checkpoint that is fine-tuned
+
+    @cached_property
+    def family(self) -> Family:
+        return family_of(self.options.variant)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -72,17 +76,15 @@ class Job:
     @property
     def parts(self) -> list["Job"]:
         """The jobs whose models an ensemble joins."""
-        variants = _ENSEMBLE_PARTS if self.options.variant == "ensemble" else ()
         return [
-            replace(self, options=self.options.model_copy(update={"variant": v})) for v in variants
+            replace(self, options=self.options.model_copy(update={"variant": variant}))
+            for variant in self.family.parts
         ]
 
     @cached_property
     def config(self) -> dict[str, Any]:
         """The parts of the recipe that this system uses."""
-        of_ranker, of_network = {"ranker", "ranker_training"}, {"rmmanr", "training"}
-        unused = {"ranker": of_network, "ensemble": set()}.get(self.options.variant, of_ranker)
-        return self.recipe.model_dump(mode="json", exclude=unused)
+        return self.recipe.model_dump(mode="json", include=set(self.family.recipe))
 
     @cached_property
     def model_id(self) -> str:
@@ -92,8 +94,8 @@ class Job:
         encoder = Path(self.recipe.rmmanr.encoder)
         is_local = "rmmanr" in self.config and (encoder / "config.json").is_file()
         encoder_files = sorted(filter(Path.is_file, encoder.iterdir())) if is_local else []
-        digest = self._hash(self.config, options.seed, base_hash, [*map(file_hash, encoder_files)])
-        return f"{options.variant}-{options.profile}-{digest}"
+        inputs = self.config, options.seed, base_hash, [*map(file_hash, encoder_files)]
+        return f"{options.variant}-{options.profile}-{self._hash(self.family.version, *inputs)}"
 
     @property
     def folder(self) -> Path:
@@ -105,12 +107,24 @@ class Job:
 
     @property
     def retriever_folder(self) -> Path:
-        digest = self._hash(self.config["retriever"], self.recipe.max_questions)
+        retriever = self.recipe.retriever.model_dump(mode="json")
+        digest = self._hash(_RETRIEVER_VERSION, retriever, self.recipe.max_questions)
         return training_folder() / f"retriever-{digest}"
 
-    def _hash(self, *values: object) -> str:
+    def _hash(self, version: int, *values: object) -> str:
         data = self.dataset.name, self.dataset.content_hash
-        return content_hash(FORMAT_VERSION, *data, values)[:10]
+        return versioned(version, FORMAT_VERSION, *data, values)[:10]
+
+    def new_manifest(self) -> Manifest:
+        return Manifest(
+            model_id=self.model_id,
+            system=self.options.variant,
+            profile=self.options.profile,
+            dataset=self.dataset.name,
+            data_hash=self.dataset.content_hash,
+            seed=self.options.seed,
+            config=self.config | {"options": self.options.model_dump(mode="json")},
+        )
 
     def run(self) -> Manifest:
         """Train, resume, or reuse the finished model.
@@ -131,16 +145,16 @@ class Job:
                 with FileLock(self.retriever_folder.with_suffix(".lock")):
                     if saved_at(self.retriever_folder) < saved:
                         shutil.rmtree(self.retriever_folder, ignore_errors=True)
-            from finreason.models.fitting import fit  # a finished model needs no heavy import
-
-            manifest = fit(self)
+            manifest: Manifest = self.family.train(self)
             shutil.rmtree(self.state_folder, ignore_errors=True)
             return manifest
 
 
-def tunable_variants(base: Manifest) -> tuple[Variant, ...]:
+def tunable_variants(base: Manifest) -> tuple[str, ...]:
     """The systems that can start from this model, each after its parts."""
-    return (*(_ENSEMBLE_PARTS if base.system == "ensemble" else ()), cast(Variant, base.system))
+    if "retriever" not in base.config:  # an installed family's training takes no base
+        return ()
+    return (*family_of(base.system).parts, base.system)
 
 
 def _recipe_of(manifest: Manifest) -> dict[str, Any]:

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from finreason.core.context import Device
 from finreason.core.errors import InputError
 from finreason.models.config import Config
+from finreason.models.families import variant_names
 from finreason.models.ranker.config import RankerConfig
 from finreason.models.rmmanr.config import RANDOM_ENCODER, Additions, Recall, RmmanrConfig
 from finreason.models.training.config import TrainingConfig
 
 ProfileName = Literal["smoke", "quick", "cpu", "gpu", "paper"]
-Variant = Literal["rmmanr", "rmnr", "manr", "baseline", "ranker", "ensemble"]
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _ROBERTA_LARGE = "FacebookAI/roberta-large"
@@ -21,10 +21,16 @@ _ENCODER_CHOICES = {"encoder", "encoder_layers", "max_tokens"}
 _LEAST_TOKENS = 32
 
 
-class TrainingOptions(Config):
+class TrainingOptions(BaseModel):
     """What a user chooses. Anything left at 0 or empty is the profile's own."""
 
-    variant: Variant = Field(default="rmmanr", description="Which system to train.")
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    variant: str = Field(
+        default="rmmanr",
+        description="Which system to train.",
+        json_schema_extra=lambda schema: schema.update(enum=[*variant_names("finqa")]),
+    )
     profile: ProfileName = Field(
         default="quick", description="How large a model, trained for how long."
     )
@@ -65,6 +71,13 @@ class TrainingOptions(Config):
         default="",
         description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset.",
     )
+
+    @field_validator("variant")
+    @classmethod
+    def _answers_questions(cls, variant: str) -> str:
+        if variant not in (names := variant_names("finqa")):
+            raise ValueError(f"choose from {', '.join(names)}")
+        return variant
 
     @property
     def sets_shape(self) -> bool:
@@ -188,11 +201,6 @@ _PROFILES: dict[ProfileName, Callable[[], Recipe]] = {
     "gpu": gpu,
     "paper": paper,
 }
-
-
-def pipeline_variants(profile: ProfileName) -> tuple[Variant, ...]:
-    """What the whole pipeline trains, in order."""
-    return ("rmmanr",) if profile in ("smoke", "paper") else ("rmmanr", "ranker", "ensemble")
 
 
 def resolve_recipe(options: TrainingOptions) -> Recipe:

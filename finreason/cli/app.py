@@ -5,7 +5,16 @@ import sys
 
 import typer
 
-from finreason.cli import arithmetic, datasets, operations, pipeline, predict, reports, warehouse
+from finreason.cli import (
+    arithmetic,
+    datasets,
+    operations,
+    pipeline,
+    predict,
+    reports,
+    train,
+    warehouse,
+)
 from finreason.cli.console import notices
 from finreason.core.errors import FinreasonError
 from finreason.core.garbage import collect_garbage_rarely
@@ -16,7 +25,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (pipeline, reports, arithmetic, predict, datasets, warehouse, operations):
+for commands in (pipeline, train, reports, arithmetic, predict, datasets, warehouse, operations):
     app.add_typer(commands.app)
 
 

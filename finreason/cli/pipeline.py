@@ -1,44 +1,32 @@
 """The commands that run a flow here and now, with no server to start."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal
 
 import typer
-from pydantic import ValidationError
 from typer import Argument, Option
 
+from finreason.cli.flags import (
+    Dataset,
+    Encoder,
+    Force,
+    Model,
+    Profile,
+    Seed,
+    Source,
+    StartFrom,
+    Where,
+    refuse_flags,
+)
 from finreason.cli.flow_runner import run_flow
-from finreason.core.context import Device
-from finreason.core.errors import InputError
-from finreason.core.files import absolute_source
-from finreason.flows.parameters import PROFILE_HELP, ArithmeticVariant
-from finreason.models.profiles import ProfileName, TrainingOptions, Variant
-from finreason.models.rmmanr.config import Recall
+from finreason.models.profiles import ProfileName
 
 app = typer.Typer()
 
-_DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
-_SOURCE = "A folder or mirror URL with FinQA's files."
 _EVALUATION_FLAGS = {
     "finqa": ("dataset", "source", "split", "facts", "solver"),
     "arithmetic": ("profile", "fast"),
 }
-
-
-def _setting(name: str, **more: Any) -> Any:
-    """A flag with the help text that the same setting has in the Prefect UI."""
-    return Option(help=TrainingOptions.model_fields[name].description, **more)
-
-
-Profile = Annotated[ProfileName, Option(help=PROFILE_HELP)]
-Dataset = Annotated[str, Option(help=_DATASETS)]
-Source = Annotated[str, Option(help=_SOURCE, metavar="DIR_OR_URL", callback=absolute_source)]
-Encoder = Annotated[str, _setting("encoder")]
-StartFrom = Annotated[str, _setting("start_from", metavar="MODEL")]
-Where = Annotated[Device, _setting("device")]
-Seed = Annotated[int, _setting("seed", min=0, max=2**31 - 1)]
-Model = Annotated[str, Option(help="champion, an id, a system for its newest, or a folder.")]
-Force = Annotated[bool, Option("--force", help="Redo work even if its inputs have not changed.")]
 
 
 @app.command()
@@ -54,47 +42,6 @@ def run(
 ) -> None:
     """Run the whole pipeline: validate the data, train both models, and print the results."""
     run_flow("pipeline", **locals())
-
-
-@app.command()
-def train(
-    context: typer.Context,
-    variant: Annotated[Literal[Variant, ArithmeticVariant], Argument(help="The system to train.")],
-    profile: Profile = "quick",
-    device: Where = "auto",
-    seed: Seed = 0,
-    force: Force = False,
-    dataset: Dataset = "auto",
-    source: Source = "",
-    encoder: Encoder = "",
-    start_from: StartFrom = "",
-    heads: Annotated[int, _setting("heads")] = 4,
-    recall: Annotated[Recall, _setting("recall")] = "both",
-    selector_threshold: Annotated[int, _setting("selector_threshold")] = 1,
-    additions: Annotated[bool, _setting("additions")] = True,
-    encoder_layers: Annotated[int | None, _setting("encoder_layers", min=1)] = None,
-    max_tokens: Annotated[int | None, _setting("max_tokens", min=1)] = None,
-    epochs: Annotated[int | None, _setting("epochs", min=1)] = None,
-    batch_size: Annotated[int | None, _setting("batch_size", min=1)] = None,
-    accumulation: Annotated[int, _setting("accumulation")] = 1,
-    processes: Annotated[int, _setting("processes")] = 1,
-    learning_rate: Annotated[float | None, _setting("learning_rate")] = None,
-    encoder_learning_rate: Annotated[float | None, _setting("encoder_learning_rate")] = None,
-) -> None:
-    """Train one model and evaluate it. One that beats the champion on dev is promoted."""
-    if variant in get_args(ArithmeticVariant):
-        shared = {
-            "variant": variant,
-            "profile": profile,
-            "device": device,
-            "seed": seed,
-            "force": force,
-        }
-        _refuse_flags(context, allowed=set(shared), subject=variant)
-        run_flow("train_metarule", **shared)
-    else:
-        options = _training_options(context.params)
-        run_flow("train", options=options, dataset=dataset, source=source, force=force)
 
 
 @app.command()
@@ -126,7 +73,7 @@ def evaluate(
 
     manifest = read_manifest(find_any_model(model))  # a mistake need not wait for Prefect to start
     allowed = {"model", "force", *_EVALUATION_FLAGS[kind_of(manifest)]}
-    _refuse_flags(context, allowed, subject=manifest.system)
+    refuse_flags(context, allowed, subject=manifest.system)
     run_flow("evaluate", **context.params)
 
 
@@ -179,25 +126,3 @@ def nightly(
 ) -> None:
     """Do the nightly run now: check the data and the champions, and rebuild the report."""
     run_flow("nightly", **locals())
-
-
-def _training_options(flags: dict[str, Any]) -> TrainingOptions:
-    chosen = {
-        name: flags[name] for name in TrainingOptions.model_fields if flags.get(name) is not None
-    }
-    try:
-        return TrainingOptions(**chosen)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{_flag(str(fault['loc'][0]))}: {fault['msg']}.") from None
-
-
-def _refuse_flags(context: typer.Context, allowed: set[str], subject: str) -> None:
-    for name in sorted(context.params.keys() - allowed):
-        source = context.get_parameter_source(name)
-        if source and source.name != "DEFAULT":
-            raise InputError(f"{_flag(name)} is not a setting of {subject}. Leave it out.")
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

@@ -1,15 +1,16 @@
 """Loads a stored model by any of its names."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from finreason.models.checkpoint import read_manifest
+from finreason.models.families import QuestionModel, family_of
 from finreason.registry.models import find_model
 
-if TYPE_CHECKING:
-    from finreason.models.predictor import Predictor
+
+def load_predictor(model: str | None = None) -> QuestionModel:
+    return load_checkpoint(find_model(model, "finqa"))
 
 
-def load_predictor(model: str | None = None) -> "Predictor":
-    folder = find_model(model, "finqa")
-    from finreason.models.predictor import Predictor  # slow, so only once there is a model
-
-    return Predictor.load(folder)
+def load_checkpoint(folder: Path) -> QuestionModel:
+    predictor: QuestionModel = family_of(read_manifest(folder).system).load(folder)
+    return predictor

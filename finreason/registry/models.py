@@ -5,16 +5,14 @@ Checkpoints are folders in the home; the warehouse's `promotions` say who is cha
 
 import shutil
 from pathlib import Path
-from typing import Literal
 
 import finreason.models
 from finreason.core.errors import CheckpointError, InputError
 from finreason.core.files import user_path
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
+from finreason.models.families import Kind, kind_of_system
 from finreason.warehouse.reader import fetch
-
-Kind = Literal["finqa", "arithmetic"]
 
 CHAMPION = "champion"
 ROLLBACK = "rollback"  # as a promotion's reason, it undoes the promotions since that model's own
@@ -24,12 +22,11 @@ _SHIPPED: dict[Kind, Path] = {
     "finqa": _MODELS / "shipped",
     "arithmetic": _MODELS / "metarule/shipped",
 }
-_ARITHMETIC_SYSTEMS = ("metarule", "whole_sum")
 _PURPOSES: dict[Kind, str] = {"finqa": "questions about reports", "arithmetic": "arithmetic"}
 
 
 def kind_of(manifest: Manifest) -> Kind:
-    return "arithmetic" if manifest.system.startswith(_ARITHMETIC_SYSTEMS) else "finqa"
+    return kind_of_system(manifest.system)
 
 
 def find_model(name: str | None, kind: Kind) -> Path:

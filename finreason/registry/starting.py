@@ -3,8 +3,9 @@
 import logging
 
 from finreason.models.checkpoint import Manifest, read_manifest
+from finreason.models.families import pipeline_variants
 from finreason.models.job import tunable_variants
-from finreason.models.profiles import TrainingOptions, pipeline_variants
+from finreason.models.profiles import TrainingOptions
 from finreason.registry.models import find_model, stored_models, succession
 
 logger = logging.getLogger(__name__)

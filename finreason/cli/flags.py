@@ -1,0 +1,45 @@
+"""The flags that several commands share."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+from finreason.core.context import Device
+from finreason.core.errors import InputError
+from finreason.core.files import absolute_source
+from finreason.flows.parameters import PROFILE_HELP, PROMOTE_HELP, SPLIT_HELP
+from finreason.models.profiles import ProfileName, TrainingOptions
+
+_DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
+_SOURCE = "A folder or mirror URL with FinQA's files."
+
+
+def _setting(name: str, **more: Any) -> Any:
+    """A flag with the help text that the same setting has in the Prefect UI."""
+    return Option(help=TrainingOptions.model_fields[name].description, **more)
+
+
+Profile = Annotated[ProfileName, Option(help=PROFILE_HELP)]
+Dataset = Annotated[str, Option(help=_DATASETS)]
+Source = Annotated[str, Option(help=_SOURCE, metavar="DIR_OR_URL", callback=absolute_source)]
+Encoder = Annotated[str, _setting("encoder")]
+StartFrom = Annotated[str, _setting("start_from", metavar="MODEL")]
+Where = Annotated[Device, _setting("device")]
+Seed = Annotated[int, _setting("seed", min=0, max=2**31 - 1)]
+Processes = Annotated[int, _setting("processes", min=1, max=64)]
+Splits = Annotated[Literal["dev", "both"], Option(help=SPLIT_HELP)]
+Promote = Annotated[bool, Option(help=PROMOTE_HELP)]
+Model = Annotated[str, Option(help="champion, an id, a system for its newest, or a folder.")]
+Force = Annotated[bool, Option("--force", help="Redo work even if its inputs have not changed.")]
+
+
+def refuse_flags(context: typer.Context, allowed: set[str], subject: str) -> None:
+    for name in sorted(context.params.keys() - allowed):
+        source = context.get_parameter_source(name)
+        if source and source.name != "DEFAULT":
+            raise InputError(f"{flag(name)} is not a setting of {subject}. Leave it out.")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,76 @@
+"""`finreason train`, whose flags follow from the table of families and the training options."""
+
+import inspect
+from typing import Annotated, Any
+
+import typer
+from pydantic import ValidationError
+from typer import Argument, Option
+
+from finreason.cli.flags import Dataset, Force, Promote, Source, Splits, flag, refuse_flags
+from finreason.cli.flow_runner import run_flow
+from finreason.core.errors import InputError
+from finreason.models.families import FAMILIES, Kind, family_of
+from finreason.models.profiles import TrainingOptions
+
+app = typer.Typer()
+
+_FLOWS: dict[Kind, str] = {"finqa": "train", "arithmetic": "train_metarule"}
+_SYSTEMS = ", ".join(name for family in FAMILIES for name in family.variants)
+
+
+def train(
+    context: typer.Context,
+    variant: Annotated[str, Argument(help=f"{_SYSTEMS}, or a family that you installed.")],
+    dataset: Dataset = "auto",
+    source: Source = "",
+    split: Splits = "both",
+    promote: Promote = True,
+    force: Force = False,
+    **choices: Any,
+) -> None:
+    """Train one model and evaluate it. One that beats the champion on dev is promoted."""
+    family = family_of(variant)
+    if family.flags is not None:
+        refuse_flags(context, allowed=set(family.flags), subject=variant)
+        run_flow(_FLOWS[family.kind], **{name: context.params[name] for name in family.flags})
+        return
+    run_flow(
+        _FLOWS[family.kind],
+        options=_validated(variant, choices),
+        dataset=dataset,
+        source=source,
+        split=split,
+        promote=promote,
+        force=force,
+    )
+
+
+def _validated(variant: str, choices: dict[str, Any]) -> TrainingOptions:
+    try:
+        return TrainingOptions(variant=variant, **choices)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{flag(str(fault['loc'][0]))}: {fault['msg']}.") from None
+
+
+def _option_flags() -> list[inspect.Parameter]:
+    return [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=Annotated[
+                field.annotation,
+                Option(help=field.description, show_default=bool(field.default) or name == "seed"),
+            ],
+        )
+        for name, field in TrainingOptions.model_fields.items()
+        if name != "variant"
+    ]
+
+
+# Typer reads the signature, in which `choices` becomes a flag for each option.
+_own = list(inspect.signature(train).parameters.values())[:-1]
+train.__signature__ = inspect.Signature(_own + _option_flags())  # type: ignore[attr-defined]
+app.command()(train)
