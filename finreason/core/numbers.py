@@ -7,8 +7,11 @@ FinQA's text repeats signed and percent figures in brackets, as in `-23 ( 23 )` 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 from finreason.core.units import CURRENCY, CURRENCY_CODE, PERCENT, SCALE, SCALES, Unit
+
+DecimalMark = Literal["point", "comma"]
 
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _LITERAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?%?", re.ASCII)
@@ -29,7 +32,8 @@ _CLOSING = re.compile(r"\s?\)(?P<percent>\s?%)?")
 _CURRENCY_BEFORE = re.compile(rf"({CURRENCY})[\s(-]*$")
 _SCALE_AFTER = re.compile(rf"\s?({SCALE})\b", re.IGNORECASE)
 _WORD = re.compile(r"\w")
-_YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d")
+YEAR = r"(?:19[5-9]|20[0-6])\d"
+_YEAR = re.compile(YEAR)
 
 
 @dataclass(frozen=True, slots=True)

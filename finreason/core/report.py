@@ -9,7 +9,7 @@ from functools import cached_property
 from finreason.core.numbers import Number, find_numbers, unit_beside
 from finreason.core.page import Page, Quantity, text_fact
 from finreason.core.periods import NUMERIC_DATE, is_period
-from finreason.core.units import Unit
+from finreason.core.units import NO_UNIT, Unit
 
 SENTENCES_BESIDE_TABLE = 20
 ROWS_PER_PAGE = 80
@@ -37,6 +37,8 @@ class Figure:
 class Sentence:
     text: str
     place: str  # `page 12`, `line 4`
+    page: int | None = None
+    tags: tuple[int, ...] = ()  # its inline XBRL figures, numbered in the order of the file
 
     def cite(self, number: Number) -> Figure:
         printed, unit = self.text[number.start : number.end], unit_beside(self.text, number)
@@ -58,6 +60,10 @@ class Cell:
     column: str
     place: str
     unit: Unit
+    page: int | None = None
+    sheet: str = ""
+    address: str = ""  # `B7`, in a workbook or a CSV file
+    tags: tuple[int, ...] = ()  # its inline XBRL figures, numbered in the order of the file
 
     def cite(self, number: Number) -> Figure:
         unit = unit_beside(self.text, number).within(self.unit)
@@ -76,12 +82,26 @@ class Cell:
 Cells = tuple[Cell, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Line:
+    """How a row stands in its table."""
+
+    label: str  # as printed, without its section's name in front
+    section: str
+    indent: int  # 0 at the margin, then 1, 2 and so on
+
+
 @dataclass(frozen=True)
 class ReportTable:
     """Rows of equal length, each led by its label. `header` is empty where there is none."""
 
     header: Cells
     rows: tuple[Cells, ...]
+    title: str = ""
+    above: tuple[str, ...] = ()  # what is printed over it, nearest last
+    headings: tuple[tuple[str, ...], ...] = ()  # over each column of values, from the top down
+    lines: tuple[Line, ...] = ()  # one for each row
+    unit: Unit = NO_UNIT
 
     def figures(self) -> Iterator[Figure]:
         return (figure for row in self.rows for cell in row[1:] for figure in cell.figures())

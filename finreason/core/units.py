@@ -13,6 +13,12 @@ _SHORT_SCALES = {  # each a thousand times the one before
     "trillion": ("tn", "trn"),
 }
 SCALE_WORDS = tuple(_SHORT_SCALES)
+SCALE_FACTORS = {
+    "": 1,
+    **{word: 1000**power for power, word in enumerate(SCALE_WORDS, 1)},
+    "lakh": 10**5,
+    "crore": 10**7,
+}
 _SPELLINGS = {name: word for word, short in _SHORT_SCALES.items() for name in (word, *short)}
 GLUED_SCALES = {"B": "billion", "T": "trillion"}  # `$4.2B`, but not `500 B shares` or `Rule 10b`
 SCALES = _SPELLINGS | {letter.lower(): word for letter, word in GLUED_SCALES.items()}
@@ -40,3 +46,14 @@ class Unit(NamedTuple):
 
 NO_UNIT = Unit()
 PERCENT = Unit(scale="%")
+
+_CURRENCY_CODES = {
+    **{"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "RMB": "CNY"},
+    **{"C$": "CAD", "CA$": "CAD", "CDN$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD"},
+    **{"HK$": "HKD", "S$": "SGD", "NT$": "TWD", "R$": "BRL", "MX$": "MXN", "CN¥": "CNY"},
+}
+
+
+def currency_code(currency: str) -> str:
+    """The ISO code for a currency as printed. A bare `$` is taken for the US dollar."""
+    return _CURRENCY_CODES.get(currency, currency)

@@ -21,6 +21,8 @@ class Span(NamedTuple):
     left: float
     right: float
     is_stored_number: bool = False  # a spreadsheet's own number, which no locale affects
+    tags: tuple[int, ...] = ()  # its inline XBRL figures
+    indent: float = 0  # within its cell, in points
 
     def overlaps(self, other: "Span") -> bool:
         return self.left < other.right and other.left < self.right
@@ -32,6 +34,8 @@ class Row:
 
     spans: tuple[Span, ...]
     place: str
+    page: int | None = None
+    number: int | None = None  # in a sheet
 
     def __post_init__(self) -> None:
         if len(self.spans) > MAX_COLUMNS:
@@ -40,9 +44,12 @@ class Row:
             raise InputError(f"A cell has over {MAX_CELL_CHARACTERS:,} characters ({self.place}).")
 
     @classmethod
-    def of(cls, cells: Iterable[str], place: str) -> "Row":
-        spans = (Span(clean(cell), column, column + 1) for column, cell in enumerate(cells))
-        return cls(tuple(span for span in spans if span.text), place)
+    def of(cls, cells: Iterable[str], place: str, number: int | None = None) -> "Row":
+        spans = (Span(clean(cell), i, i + 1) for i, cell in enumerate(cells, 1) if cell)
+        return cls(tuple(span for span in spans if span.text), place, None, number)
+
+    def with_spans(self, spans: Iterable[Span]) -> "Row":
+        return Row(tuple(spans), self.place, self.page, self.number)
 
     @property
     def text(self) -> str:
@@ -53,6 +60,8 @@ class Row:
 class Paragraph:
     text: str
     place: str
+    page: int | None = None
+    tags: tuple[tuple[int, str], ...] = ()  # its inline XBRL figures, and the text of each
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +70,7 @@ class Grid:
 
     rows: list[Row]
     delimiter: str | None = None
+    sheet: str = ""
 
 
 Block = Paragraph | Grid
@@ -69,3 +79,9 @@ Block = Paragraph | Grid
 def check_cell_count(count: int) -> None:
     if count > MAX_CELLS:
         raise InputError(f"It is over the limit of {MAX_CELLS:,} filled cells. Split it.")
+
+
+def column_letters(column: int) -> str:
+    """A spreadsheet's name for a column: 1 is A, and 27 is AA."""
+    rest, letter = divmod(column - 1, 26)
+    return (column_letters(rest) if rest else "") + chr(ord("A") + letter)

@@ -52,7 +52,7 @@ def _gather(body: list[Row], margin: Margin) -> list[Column]:
     ]
     # A remark that runs across several columns must not join them, so figures go first.
     extents = _merge_overlaps([span for span, _ in placed if is_value(span.text)])
-    words = {span._replace(text="") for span, _ in placed if not is_value(span.text)}
+    words = {Span("", span.left, span.right) for span, _ in placed if not is_value(span.text)}
     extents += _merge_overlaps([w for w in words if not any(map(w.overlaps, extents))])
     columns = [Column(extent) for extent in sorted(extents, key=lambda extent: extent.left)]
     rights = [column.extent.right for column in columns]
@@ -61,7 +61,11 @@ def _gather(body: list[Row], margin: Margin) -> list[Column]:
         if span.left <= margin.first_label:
             column = columns[0]
         earlier = column.cells.get(index)
-        column.cells[index] = span._replace(text=f"{earlier.text} {span.text}") if earlier else span
+        if earlier:
+            span = earlier._replace(
+                text=f"{earlier.text} {span.text}", tags=earlier.tags + span.tags
+            )
+        column.cells[index] = span
     return [column for column in columns if column.cells]
 
 

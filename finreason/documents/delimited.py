@@ -36,7 +36,7 @@ def delimited_grid(
         elif len(cells) > 1 and any(cells):
             lacks_corner = len(cells) == widest - 1 and all(map(is_period, cells))
             header = cells = ["", *cells] if lacks_corner else cells
-        rows.append(Row.of(cells, place))
+        rows.append(Row.of(cells, place, number if noun == "row" else None))
     return Grid(rows, delimiter)
 
 

@@ -6,15 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from finreason.core.errors import InputError
-from finreason.core.numbers import looks_like_year
+from finreason.core.numbers import DecimalMark, looks_like_year
 from finreason.core.units import CURRENCY, GLUED_SCALES, SCALE
 from finreason.documents.blocks import Grid, Span
 from finreason.documents.labels import without_marks
-
-DecimalMark = Literal["point", "comma"]
 
 logger = logging.getLogger(__name__)
 
@@ -118,7 +116,7 @@ def join_affixes(spans: Iterable[Span]) -> tuple[Span, ...]:
         if joined and not is_label and _belong_together(joined[-1].text, span.text):
             last = joined.pop()
             stored = last.is_stored_number or span.is_stored_number
-            span = Span(last.text + span.text, last.left, span.right, stored)
+            span = Span(last.text + span.text, last.left, span.right, stored, last.tags + span.tags)
         joined.append(span)
     return tuple(joined)
 

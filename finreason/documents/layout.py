@@ -51,4 +51,4 @@ def _paragraphs(rows: list[Row]) -> Iterator[Paragraph]:
         columns = [slice(1), slice(1, None)] if is_split else [slice(None)]
         text = " ".join(s.text for column in columns for line in lines for s in line.spans[column])
         if text:
-            yield Paragraph(text, lines[0].place)
+            yield Paragraph(text, lines[0].place, lines[0].page)

@@ -20,6 +20,9 @@ from finreason.documents.labels import MARK, clean
 from finreason.documents.plain import read_plain
 
 MAX_DEPTH = 2_048  # libxml2's own limit
+TAGGED_FIGURE = "ix:nonfraction"
+
+_Tags = dict[etree._Element, int]
 
 _UNSEEN_TAGS = {"head", "script", "style", "template", "noscript", "ix:header", "del", "s"}
 _BLOCK_TAGS = {
@@ -40,17 +43,22 @@ def read_markdown(text: str) -> list[Block]:
         lines = token.content.split("\n")
         if token.type == "inline" and sum("|" in line or "\t" in line for line in lines) > 1:
             token.type, token.tag = "code_block", "code"
-    return read_html(parser.renderer.render(tokens, parser.options, {}))
+    return read_html(parse_html(parser.renderer.render(tokens, parser.options, {})), [])
 
 
-def read_html(text: str) -> list[Block]:
+def parse_html(text: str) -> etree._Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     root = etree.fromstring(text.encode(), parser)
     if any("depth" in error.message for error in parser.error_log):
         raise InputError(f"Its elements are nested over {MAX_DEPTH:,} deep.")
-    return [] if root is None else list(_blocks(root))
+    return etree.Element("html") if root is None else root
+
+
+def read_html(root: etree._Element, tags: list[etree._Element]) -> list[Block]:
+    """`tags` are the elements that the blocks should point to, by their index."""
+    return list(_blocks(root, {tag: index for index, tag in enumerate(tags)}))
 
 
 def _is_unseen(element: etree._Element) -> bool:
@@ -77,6 +85,8 @@ def _walk(root: etree._Element, *, whole_tables: bool) -> Iterator[str | etree._
             walk.skip_subtree()
             yield element
         else:
+            if whole_tables and element.tag == TAGGED_FIGURE:
+                yield element
             yield element.text or ""
 
 
@@ -84,22 +94,26 @@ def _text(element: etree._Element) -> str:
     return clean("".join(map(str, _walk(element, whole_tables=False))))
 
 
-def _blocks(root: etree._Element) -> Iterator[Block]:
+def _blocks(root: etree._Element, tags: _Tags) -> Iterator[Block]:
     words: list[str] = []
+    tagged: list[tuple[int, str]] = []
     tables = paragraphs = 0
     for piece in chain(_walk(root, whole_tables=True), [_BREAK]):
         if piece == _BREAK:
             if text := "".join(words).strip():
                 paragraphs += 1
-                yield Paragraph(text, f"paragraph {paragraphs}")
+                yield Paragraph(text, f"paragraph {paragraphs}", None, tuple(tagged))
             words.clear()
+            tagged.clear()
         elif isinstance(piece, str):
             words.append(piece)
+        elif piece.tag == TAGGED_FIGURE:
+            tagged += [(tags[piece], _text(piece))] if piece in tags else []
         elif piece.tag == "pre":
             yield from read_plain("".join(piece.itertext()))
         else:
             tables += 1
-            yield Grid(list(_rows(piece, f"table {tables}")))
+            yield Grid(list(_rows(piece, f"table {tables}", tags)))
 
 
 def _is_page_layout(table: etree._Element) -> bool:
@@ -107,7 +121,7 @@ def _is_page_layout(table: etree._Element) -> bool:
     return any(len(inner.findall(".//tr")) > 1 for inner in table.iterdescendants("table"))
 
 
-def _rows(table: etree._Element, place: str) -> Iterator[Row]:
+def _rows(table: etree._Element, place: str, tags: _Tags) -> Iterator[Row]:
     yield from (Row.of([_text(caption)], place) for caption in table.findall("caption"))
     hanging: list[tuple[Span, int]] = []  # cells of rows above, and how many more rows they cover
     sections = ("thead/tr", "tr | *[not(self::thead or self::tfoot)]/tr", "tfoot/tr")
@@ -118,7 +132,8 @@ def _rows(table: etree._Element, place: str) -> Iterator[Row]:
         for cell in row.iterchildren("td", "th"):
             while above and above[0].left <= left:
                 left = max(left, above.pop(0).right)
-            span = Span(_text(cell), left, left + _extent(cell, "colspan"))
+            own = tuple(tags[tag] for tag in cell.iter(TAGGED_FIGURE) if tag in tags)
+            span = Span(_text(cell), left, left + _extent(cell, "colspan"), tags=own)
             hanging += [(span, rows)] if (rows := _extent(cell, "rowspan") - 1) else []
             spans.append(span)
             left = span.right

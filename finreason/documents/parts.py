@@ -57,8 +57,11 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
     for row, following in pairwise([*rows, Row((), "")]):
         part = parts[-1]
         if not margin.cells(row) or _is_centred_title(row, following, part, margin):
-            label = Span(row.text, margin.first_label, margin.first_label)
-            waiting += [Row((label,), row.place)] if row.spans else []
+            if row.spans:
+                first = row.spans[0]
+                indent = first.indent + first.left - margin.first_label
+                label = Span(row.text, margin.first_label, margin.first_label, indent=indent)
+                waiting.append(row.with_spans([label]))
             follows_gap = True
             continue
         if not part.body and _are_details(part.header, row, margin, follows_gap):

@@ -65,8 +65,8 @@ def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:
             not number
             or lines[number - 1][0].middle - line[0].middle > _PARAGRAPH_GAP * line[0].height
         ):
-            rows.append(Row((), place))
-        rows.append(Row(_cells(line), place))
+            rows.append(Row((), place, index + 1))
+        rows.append(Row(_cells(line), place, index + 1))
     return rows
 
 

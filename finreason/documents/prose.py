@@ -11,6 +11,7 @@ from finreason.documents.figures import DecimalMark, plain_text
 from finreason.documents.labels import clean
 
 LONGEST_SENTENCE = 1_500
+_SENTENCES_BETWEEN_TAGS = 50
 
 _ABBREVIATIONS = ("Inc", "Corp", "Co", "Ltd", "No", "Mr", "Ms", "Mrs", "Dr", "vs", "approx", "St")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
@@ -36,11 +37,25 @@ def split_sentences(paragraph: Paragraph, mark: DecimalMark) -> list[Sentence]:
     if mark == "comma":
         text = _DIGITS.sub(lambda digits: plain_text(Span(digits[0], 0, 0), mark), text)
     sentences = (_INNER_MARK.sub("", _LEADING_MARK.sub("", s)) for s in _SENTENCE_END.split(text))
+    pieces = [piece for sentence in filter(None, sentences) for piece in _pieces(sentence)]
     return [
-        Sentence(spell_years(piece), paragraph.place)
-        for sentence in filter(None, sentences)
-        for piece in _pieces(sentence)
+        Sentence(spell_years(piece), paragraph.place, paragraph.page, tags)
+        for piece, tags in zip(pieces, _share_tags(paragraph, pieces), strict=True)
     ]
+
+
+def _share_tags(paragraph: Paragraph, pieces: list[str]) -> list[tuple[int, ...]]:
+    """The tags of each piece, found by their text and in their order."""
+    shared: list[tuple[int, ...]] = [()] * len(pieces)
+    first = offset = 0
+    for tag, text in paragraph.tags:
+        printed = re.compile(rf"(?<![\w.,]){re.escape(text)}(?![.,]?\d)")
+        for index in range(first, min(len(pieces), first + _SENTENCES_BETWEEN_TAGS)):
+            if found := printed.search(pieces[index], offset if index == first else 0):
+                first, offset = index, found.start()
+                shared[index] += (tag,)
+                break
+    return shared
 
 
 def _pieces(sentence: str) -> list[str]:

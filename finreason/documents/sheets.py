@@ -30,4 +30,4 @@ def side_by_side(sheet: Grid) -> list[Block]:
 
 
 def _between(row: Row, left: float, right: float) -> Row:
-    return Row(tuple(span for span in row.spans if left <= span.left < right), row.place)
+    return row.with_spans(span for span in row.spans if left <= span.left < right)

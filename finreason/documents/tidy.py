@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from finreason.core.periods import spell_years, years_in
-from finreason.core.report import Cell, Cells, ReportTable
+from finreason.core.report import Cell, Cells, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
-from finreason.documents.blocks import Grid, Paragraph, Row, Span
+from finreason.documents.blocks import Grid, Paragraph, Row, Span, column_letters
 from finreason.documents.cell_units import cell_unit
 from finreason.documents.columns import Column, find_columns
 from finreason.documents.figures import (
@@ -34,10 +34,11 @@ class _Line:
     """A body row. One with no values opens a section."""
 
     label: str
-    place: str
+    row: Row
     values: tuple[Span, ...] = ()
     unit: Unit = NO_UNIT
     section: str = ""
+    indent: float = 0
 
 
 @dataclass
@@ -46,7 +47,9 @@ class _Draft:
     headings: list[tuple[str, ...]]  # for each column, from the top line down
     units: list[Unit]
     lines: list[_Line]
-    place: str
+    top: Row
+    unit: Unit
+    printed: list[tuple[str, ...]]  # the headings, with their units and marks
 
     @property
     def caption(self) -> tuple[str, ...]:
@@ -62,21 +65,26 @@ class _Draft:
 
 def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | ReportTable]:
     """A grid's tables, titles and notes. `unit` is what the text around the grid states."""
-    rows = [Row(join_affixes(row.spans), row.place) for row in grid.rows]
+    rows = [row.with_spans(join_affixes(row.spans)) for row in grid.rows]
     margin = Margin.of(rows)
     drafts: list[_Draft] = []
     for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
         draft = _draft(part, margin, unit) if margin and part.body else None
         if draft and drafts and _continues(drafts[0], draft):
-            draft.lines[:0] = [_Line(row.text, row.place) for row in part.titles]
+            draft.lines[:0] = [_Line(row.text, row) for row in part.titles]
             drafts.append(draft)
             continue
         if drafts:
-            yield _table(_join(drafts), mark)
+            yield _table(_join(drafts), mark, grid.sheet)
         drafts = [draft] if draft else []
         prose = part.titles if draft else part.titles + part.header + part.body
-        yield from (Paragraph(row.text, row.place) for row in prose if row.spans)
+        yield from (_paragraph(row) for row in prose if row.spans)
         unit = next(filter(any, (stated_unit(row.text) for row in prose)), unit)
+
+
+def _paragraph(row: Row) -> Paragraph:
+    tags = tuple((tag, span.text) for span in row.spans for tag in span.tags)
+    return Paragraph(row.text, row.place, row.page, tags)
 
 
 def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
@@ -91,7 +99,8 @@ def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
     headings = [tuple(filter(None, map(names.get, column.headings))) for column in columns]
     units = [stated_unit(" ; ".join(column.headings)) for column in columns]
     lines = list(_lines(part.body, labels, columns, unit))
-    return _Draft(corner, headings, units, lines, (part.header or part.body)[0].place)
+    printed = [tuple(filter(None, column.headings)) for column in columns]
+    return _Draft(corner, headings, units, lines, (part.header or part.body)[0], unit, printed)
 
 
 def _names(texts: Iterable[str]) -> dict[str, str]:
@@ -118,9 +127,10 @@ def _lines(
     group, name_of = "", _names(text for column in labels for text in column.texts)
     for index, row in enumerate(body):
         values = tuple(column.cells.get(index, _EMPTY) for column in columns)
+        indent = row.spans[0].left + row.spans[0].indent
         if not any(span.text for span in values):
             unit = stated_unit(row.text).within(unit)
-            yield _Line(without_marks(without_unit(row.text)), row.place)
+            yield _Line(without_marks(without_unit(row.text)), row, indent=indent)
             continue
         names = [name_of[c.cells[index].text] if index in c.cells else "" for c in labels]
         if len(names) > 1 and any(names[1:]):  # an outer label is printed once for its group
@@ -128,7 +138,7 @@ def _lines(
         else:
             group = ""
         own = stated_unit(" ".join(c.cells[index].text for c in labels if index in c.cells))
-        yield _Line(" ".join(filter(None, names)), row.place, values, own.within(unit))
+        yield _Line(" ".join(filter(None, names)), row, values, own.within(unit), indent=indent)
 
 
 def _continues(first: _Draft, later: _Draft) -> bool:
@@ -143,17 +153,17 @@ def _join(drafts: list[_Draft]) -> _Draft:
     first = drafts[0]
     if len({draft.caption for draft in drafts} - {()}) < 2 and first.caption == drafts[-1].caption:
         return replace(first, lines=[line for draft in drafts for line in draft.lines])
-    lines = [line for d in drafts for line in (_Line(" ".join(d.caption), d.place), *d.lines)]
-    return replace(first, headings=first.names, lines=lines)
+    lines = [line for d in drafts for line in (_Line(" ".join(d.caption), d.top), *d.lines)]
+    return replace(first, headings=first.names, printed=first.names, lines=lines)
 
 
 def _unwrap(lines: list[_Line]) -> list[_Line]:
     """Join labels that run over several lines, whichever of them the figures stand on."""
     joined: list[_Line] = []
-    for line, below in pairwise([*lines, _Line("", "")]):
+    for line, below in pairwise([*lines, _Line("", Row((), ""))]):
         above = joined[-1] if joined else None
         if above and not above.values and _wraps(above.label, line.label):
-            joined[-1] = replace(line, label=f"{above.label} {line.label}")
+            joined[-1] = replace(line, label=f"{above.label} {line.label}", indent=above.indent)
         elif above and not above.values and not line.label and _is_tail(above, below):
             joined[-1] = replace(line, label=above.label)
         elif above and _is_tail(above, line):
@@ -196,7 +206,7 @@ def _name_unlabelled(line: _Line, above: _Line | None) -> str:
     return f"{above.label} %" if is_percent == [True, False] else "Total"
 
 
-def _table(draft: _Draft, mark: DecimalMark) -> ReportTable:
+def _table(draft: _Draft, mark: DecimalMark, sheet: str) -> ReportTable:
     names = [spell_years(" ".join(lines)) for lines in draft.headings]
     lines = _place_in_sections(_unwrap(draft.lines))
     repeats = Counter(line.label.lower() for line in lines if line.values)
@@ -209,14 +219,37 @@ def _table(draft: _Draft, mark: DecimalMark) -> ReportTable:
             and (repeats[label.lower()] > 1 or _BARE_LABEL.fullmatch(label))
         ):
             label = f"{line.section}: {label}"
-        rows.append(_row(line, spell_years(label), names, draft.units, mark))
-    header = [Cell(text, text, "", text, draft.place, NO_UNIT) for text in (draft.corner, *names)]
-    return ReportTable(tuple(header) if any(names) else (), tuple(rows))
+        rows.append(_row(line, spell_years(label), names, draft.units, mark, sheet))
+    top = draft.top
+    header = [
+        Cell(t, t, "", t, top.place, NO_UNIT, top.page, sheet) for t in (draft.corner, *names)
+    ]
+    levels = _levels(line.indent for line in lines if line.row.spans)
+    return ReportTable(
+        tuple(header) if any(names) else (),
+        tuple(rows),
+        headings=tuple(draft.printed),
+        lines=tuple(Line(line.label, line.section, levels.get(line.indent, 0)) for line in lines),
+        unit=draft.unit,
+    )
 
 
-def _row(line: _Line, label: str, names: list[str], units: list[Unit], mark: DecimalMark) -> Cells:
-    cells = [Cell(label, label, label, "", line.place, NO_UNIT)]
+def _levels(indents: Iterable[float]) -> dict[float, int]:
+    ordered = sorted(set(indents))
+    steps = (deeper - indent >= 1 for indent, deeper in pairwise(ordered))
+    return dict(zip(ordered, accumulate(steps, initial=0), strict=False))
+
+
+def _row(
+    line: _Line, label: str, names: list[str], units: list[Unit], mark: DecimalMark, sheet: str
+) -> Cells:
+    place, page, number = line.row.place, line.row.page, line.row.number
+    cells = [Cell(label, label, label, "", place, NO_UNIT, page, sheet)]
     for span, name, unit in zip(line.values or [_EMPTY] * len(names), names, units, strict=True):
         unit = cell_unit(f"{label} | {name}", line.section, unit.within(line.unit))
-        cells.append(Cell(plain_text(span, mark), span.text, label, name, line.place, unit))
+        address = f"{column_letters(int(span.right) - 1)}{number}" if number and span.text else ""
+        text = plain_text(span, mark)
+        cells.append(
+            Cell(text, span.text, label, name, place, unit, page, sheet, address, span.tags)
+        )
     return tuple(cells)

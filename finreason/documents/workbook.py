@@ -54,9 +54,9 @@ def read_workbook(data: bytes) -> list[list[Block]]:
             spans = (_span(a, calculator, cells[a].number_format) for a in addresses)
             place = f"sheet {clean(sheet)}, row {row}"
             sheets[sheet] += [Row((), place)] if row != last_row + 1 else []
-            sheets[sheet].append(Row(tuple(span for span in spans if span.text), place))
+            sheets[sheet].append(Row(tuple(span for span in spans if span.text), place, None, row))
         last_row = row
-    return [side_by_side(Grid(rows)) for rows in sheets.values()]
+    return [side_by_side(Grid(rows, sheet=name)) for name, rows in sheets.items()]
 
 
 def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]:

@@ -1,0 +1,59 @@
+"""From any format's blocks to sentences and tables, each table with what is said around it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from finreason.core.report import Passage, Report, Sentence
+from finreason.core.units import NO_UNIT, Unit
+from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
+from finreason.documents.figures import DecimalMark, choose_decimal_mark
+from finreason.documents.labels import clean, stated_unit
+from finreason.documents.prose import split_sentences
+from finreason.documents.tidy import tidy
+from finreason.documents.titles import choose_title
+
+_EVERY_FIGURE = re.compile(r"\b(?:all|unless|tabular)\b", re.IGNORECASE)
+_SENTENCES_A_NOTE_REACHES = 3
+_LINES_ABOVE = 8
+
+
+def understand(kind: str, chapters: list[list[Block]], decimal: DecimalMark | None) -> Report:
+    grids = [block for blocks in chapters for block in blocks if isinstance(block, Grid)]
+    check_cell_count(sum(len(row.spans) for grid in grids for row in grid.rows))
+    mark = decimal or choose_decimal_mark(grids)
+    return Report(kind, tuple(tuple(_passages(blocks, mark)) for blocks in chapters))
+
+
+def _passages(blocks: list[Block], mark: DecimalMark) -> Iterator[Passage]:
+    recent: list[Sentence] = []  # since the last table
+    above: list[str] = []
+    general = NO_UNIT  # from a note such as `All amounts are in millions`
+    for index, block in enumerate(blocks):
+        following = blocks[index + 1 : index + 2]
+        for item in (
+            tidy(block, mark, _unit_near(recent, following).within(general))
+            if isinstance(block, Grid)
+            else [block]
+        ):
+            if not isinstance(item, Paragraph):
+                nearest = tuple(above[-_LINES_ABOVE:])
+                yield replace(item, above=nearest, title=choose_title(nearest))
+                recent, above = [], []
+                continue
+            sentences = split_sentences(item, mark)
+            above += [clean(item.text)] if sentences else []
+            recent = (recent + sentences)[-_SENTENCES_A_NOTE_REACHES:]
+            for sentence in sentences:
+                if _EVERY_FIGURE.search(sentence.text):
+                    general = stated_unit(sentence.text).within(general)
+            yield from sentences
+
+
+def _unit_near(before: list[Sentence], after: list[Block]) -> Unit:
+    """The unit stated just above a table, or in a short note right under it."""
+    under = [
+        b.text for b in after if isinstance(b, Paragraph) and not b.text.rstrip().endswith(":")
+    ]
+    notes = [sentence.text for sentence in reversed(before)] + [t for t in under if len(t) < 60]
+    return next(filter(any, map(stated_unit, notes)), NO_UNIT)
