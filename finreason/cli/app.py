@@ -8,6 +8,7 @@ import typer
 from finreason.cli import (
     arithmetic,
     datasets,
+    evaluate,
     operations,
     pipeline,
     predict,
@@ -25,7 +26,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (pipeline, train, reports, arithmetic, predict, datasets, warehouse, operations):
+for commands in (
+    pipeline,
+    train,
+    evaluate,
+    reports,
+    arithmetic,
+    predict,
+    datasets,
+    warehouse,
+    operations,
+):
     app.add_typer(commands.app)
 
 

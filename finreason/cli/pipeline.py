@@ -1,7 +1,7 @@
 """The commands that run a flow here and now, with no server to start."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -16,17 +16,11 @@ from finreason.cli.flags import (
     Source,
     StartFrom,
     Where,
-    refuse_flags,
 )
 from finreason.cli.flow_runner import run_flow
 from finreason.models.profiles import ProfileName
 
 app = typer.Typer()
-
-_EVALUATION_FLAGS = {
-    "finqa": ("dataset", "source", "split", "facts", "solver"),
-    "arithmetic": ("profile", "fast"),
-}
 
 
 @app.command()
@@ -45,39 +39,6 @@ def run(
 
 
 @app.command()
-def evaluate(
-    context: typer.Context,
-    model: Model = "champion",
-    dataset: Annotated[str, Option(help="By default, the one that the model learned from.")] = "",
-    source: Source = "",
-    split: Annotated[
-        Literal["dev", "test", "both"], Option(help="Choose on dev; keep test for reporting.")
-    ] = "dev",
-    facts: Annotated[
-        Literal["retrieved", "gold"], Option(help="Gold facts show what retrieval's mistakes cost.")
-    ] = "retrieved",
-    solver: Annotated[
-        Literal["float", "metarule"], Option(help="What executes the programs.")
-    ] = "float",
-    profile: Annotated[
-        ProfileName, Option(help="For an arithmetic model: smoke asks only a few problems.")
-    ] = "quick",
-    fast: Annotated[
-        bool, Option("--fast", help="For an arithmetic model: the formatter pairs the columns.")
-    ] = False,
-    force: Force = False,
-) -> None:
-    """Score a stored model, on a dataset's questions or on the arithmetic test sets."""
-    from finreason.models.checkpoint import read_manifest
-    from finreason.registry.models import find_any_model, kind_of
-
-    manifest = read_manifest(find_any_model(model))  # a mistake need not wait for Prefect to start
-    allowed = {"model", "force", *_EVALUATION_FLAGS[kind_of(manifest)]}
-    refuse_flags(context, allowed, subject=manifest.system)
-    run_flow("evaluate", **context.params)
-
-
-@app.command()
 def ablate(
     profile: Profile = "quick",
     dataset: Dataset = "auto",
@@ -89,17 +50,6 @@ def ablate(
 ) -> None:
     """Train the cells of the paper's ablations and score them on dev. Stop and rerun at will."""
     run_flow("ablate", **locals())
-
-
-@app.command()
-def evaluate_llm(
-    name: Annotated[str, Argument(help="A language model's name on the hub, or its folder.")],
-    per_set: Annotated[int, Option(min=1, help="Problems to ask from each test set.")] = 10,
-    device: Where = "auto",
-    force: Force = False,
-) -> None:
-    """Put MetaRuleGPT's arithmetic problems to a Hugging Face language model."""
-    run_flow("evaluate_llm", **locals())
 
 
 @app.command()

@@ -1,91 +1,111 @@
-"""Puts a split's questions to a stored model, and records every answer."""
+"""Puts a dataset's questions to a stored model, and records every answer."""
 
-import logging
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
-from finreason.core.context import is_forced
+from finreason.core.context import report_progress
 from finreason.core.errors import InputError
-from finreason.core.example import Dataset, Split
-from finreason.models.checkpoint import open_checkpoint
+from finreason.core.example import Dataset, Question, Split
+from finreason.core.report_example import ReportDataset, ReportQuestion
+from finreason.models.checkpoint import Manifest, open_checkpoint
+from finreason.models.families import QuestionModel
+from finreason.registry.loading import load_checkpoint
 from finreason.registry.models import find_model
-from finreason.registry.solvers import SolverName, open_engine
-from finreason.stages.scoring import record_predictions
-from finreason.warehouse.reader import fetch
+from finreason.registry.solvers import SolverName
+from finreason.stages.harness import System, evaluate
+from finreason.stages.question_sets import PageAnswer, PageQuestions, ReportQuestions
 from finreason.warehouse.writer import Run
 
-Facts = Literal["retrieved", "gold"]
+if TYPE_CHECKING:
+    from finreason.ask.reasoner import Answer
 
-logger = logging.getLogger(__name__)
+Facts = Literal["retrieved", "gold"]
 
 
 def evaluate_model(
     run: Run,
     model_id: str,
-    dataset: Dataset,
+    dataset: Dataset | ReportDataset,
     splits: Sequence[Split] = ("dev",),
     *,
     facts: Facts = "retrieved",
     solver: SolverName = "float",
+    limit: int | None = None,
 ) -> dict[Split, float]:
-    """The execution accuracy on each split. Unless forced, a stored one is reused."""
-    if empty := [split for split in splits if not dataset.splits.get(split)]:
-        raise InputError(f"{dataset.name} has no {empty[0]} questions. Choose another --split.")
+    """The accuracy on each split, or on its first `limit` questions.
+
+    On whole reports, what is scored is `ask` with this model behind it.
+    """
+    sets = question_sets(dataset, splits, facts, solver, limit)
     folder = find_model(model_id, "finqa")
     manifest = open_checkpoint(folder)
+    describe_questions(run, dataset, splits=list(splits), facts=facts, solver=solver, limit=limit)
+    run.describe(seed=manifest.seed)
+    predictor = cache(partial(load_checkpoint, folder))
+    accuracies = {}
+    for items in sets:
+        if isinstance(items, ReportQuestions):
+            system = _system(manifest, partial(_ask, folder, solver))
+        else:
+            system = _system(manifest, partial(_predict, predictor, items))
+        accuracies[items.split] = evaluate(run, system, items)
+    return accuracies
+
+
+def question_sets(
+    dataset: Dataset | ReportDataset,
+    splits: Sequence[Split],
+    facts: Facts,
+    solver: SolverName,
+    limit: int | None,
+) -> list[PageQuestions | ReportQuestions]:
+    splits = list(dict.fromkeys(splits))
+    if isinstance(dataset, Dataset):
+        return [PageQuestions(dataset, split, facts, solver, limit) for split in splits]
+    if facts == "gold":
+        raise InputError(f"{dataset.name} has no gold facts. Leave out --facts.")
+    # Such a dataset is all dev unless a row says otherwise.
+    splits = [split for split in splits if dataset.splits.get(split)] or splits
+    return [ReportQuestions(dataset, split, facts, solver, limit) for split in splits]
+
+
+def describe_questions(run: Run, dataset: Dataset | ReportDataset, **config: object) -> None:
     run.describe(
-        config={"splits": list(splits), "facts": facts, "solver": solver},
-        seed=manifest.seed,
+        config={name: value for name, value in config.items() if value is not None},
         dataset=dataset.name,
         data_hash=dataset.content_hash,
         data_is_official=dataset.is_official,
-        model_id=manifest.model_id,
-        model_hash=manifest.model_hash,
     )
-    key = [
-        manifest.model_id,
-        manifest.model_hash,
-        dataset.name,
-        dataset.content_hash,
-        facts,
-        solver,
-    ]
-    accuracies = (
-        {} if is_forced() else {row["split"]: row["exe_acc"] for row in fetch(_STORED, key)}
-    )
-    wanted = [split for split in dict.fromkeys(splits) if split not in accuracies]
-    if not wanted:
-        logger.info("Reusing the stored evaluation of %s.", manifest.model_id)
-        return {split: accuracies[split] for split in splits}
-    from finreason.models.predictor import Predictor
-
-    predictor, engine = Predictor.load(folder), open_engine(solver)
-    for split in wanted:
-        examples = dataset.splits[split]
-        predictions = predictor.predict(
-            [example.question for example in examples],
-            gold_facts=[example.gold for example in examples] if facts == "gold" else None,
-        )
-        accuracies[split] = record_predictions(
-            run,
-            model_id=manifest.model_id,
-            system=manifest.system,
-            profile=manifest.profile,
-            dataset=dataset,
-            split=split,
-            facts=facts,
-            predictions=predictions,
-            engine=engine,
-            solver=solver,
-        )
-    return {split: accuracies[split] for split in splits}
 
 
-# A run that evaluates two models is described by the second, so its own id must match too.
-_STORED = """
-    select leaderboard.split, leaderboard.exe_acc
-    from leaderboard join runs using (run_id, model_id, dataset)
-    where model_id = ? and runs.model_hash = ? and dataset = ? and runs.data_hash = ?
-        and facts = ? and solver = ? and (is_latest or solver != 'float')
-    order by runs.finished_at
-"""
+def _system(manifest: Manifest, answer: Callable[..., Sequence[Any]]) -> System[Any, Any]:
+    return System(manifest.model_id, manifest.system, answer, manifest.profile, manifest.model_hash)
+
+
+def _predict(
+    predictor: Callable[[], QuestionModel], items: PageQuestions, questions: Sequence[Question]
+) -> Sequence[PageAnswer]:
+    if items.facts == "gold":
+        return predictor().predict(questions, gold_facts=[each.gold for each in items.examples])
+    return predictor().predict(questions)
+
+
+def _ask(
+    folder: Path, solver: SolverName, questions: Sequence[ReportQuestion]
+) -> list["Answer | InputError"]:
+    from finreason.ask.reasoner import Reasoner
+
+    reasoner = Reasoner.load(folder, solver=solver)
+    answers: dict[ReportQuestion, Answer | InputError] = {}
+    by_report = sorted(dict.fromkeys(questions), key=lambda each: each.report)  # each is read once
+    for each in by_report:
+        try:
+            answers[each] = reasoner.ask(
+                each.report, each.text, decimal=each.decimal, encoding=each.encoding
+            )
+        except InputError as error:
+            answers[each] = error
+        report_progress("Asking about whole reports", len(answers), len(by_report))
+    return [answers[each] for each in questions]

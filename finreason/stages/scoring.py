@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from finreason.core.errors import InputError
-from finreason.core.example import Dataset, Split
+from finreason.core.example import Split
 from finreason.core.files import file_hash
 from finreason.rules.programs.diagnosis import error_type
-from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.scorer import Attempt, judge
-from finreason.rules.programs.solver import Engine
 from finreason.sources.predictions import read_predictions
 from finreason.sources.records import name_some
 from finreason.stages.scoring_gold import GoldSplit, find_gold, read_gold
@@ -43,31 +41,6 @@ class Score:
     exe_correct_scaled: int
     right_by_wrong_program: int
     error_types: dict[str, int]
-
-
-def record_predictions(
-    run: "Run",
-    *,
-    model_id: str,
-    system: str,
-    profile: str | None,
-    dataset: Dataset,
-    split: Split,
-    facts: str,
-    predictions: Sequence[Prediction | None],
-    engine: Engine[Any] | None = None,
-    solver: str = "float",
-) -> float:
-    """Score a prediction for each example of the split, and return the execution accuracy."""
-    keys = {"model_id": model_id, "system": system, "profile": profile, "dataset": dataset.name}
-    keys |= {"split": split, "facts": facts, "solver": solver}
-    rows = []
-    for example, prediction in zip(dataset.splits[split], predictions, strict=True):
-        attempt = Attempt(prediction.program) if prediction else None
-        verdict = judge(attempt, example, engine)
-        rows.append({**keys, **prediction_row(example, attempt, verdict, prediction)})
-    run.add("finqa_predictions", rows)
-    return sum(bool(row["exe_correct"]) for row in rows) / len(rows)
 
 
 def score_file(
@@ -117,6 +90,7 @@ def _record_outside(
 ) -> None:
     keys = {"model_id": name, "system": name, "dataset": gold.dataset}
     keys |= {"split": gold.split, "facts": "external", "solver": "float"}
+    keys |= {"model_hash": submission_hash, "data_hash": gold.data_hash}
     rows = (
         prediction_row(example, attempts.get(example.id), judge(attempts.get(example.id), example))
         for example in gold.examples

@@ -24,11 +24,11 @@ def prediction_row(
         "page_id": example.page_id,
         "question": example.question.text,
         "gold_program": example.gold.program,
-        "gold_answer": _answer_text(example.gold.answer),
+        "gold_answer": answer_text(example.gold.answer),
         "gold_steps": len(gold),
         "gold_operators": [step.operator for step in gold],
         "predicted_program": attempt and (program_text(attempt.program) or attempt.text or None),
-        "predicted_answer": _answer_text(outcome.pop("answer")),
+        "predicted_answer": answer_text(outcome.pop("answer")),
         **outcome,
         "error_type": error_type(attempt, verdict, example),
         "error_cause": error_cause(attempt, verdict, example, trace),
@@ -53,7 +53,7 @@ def _recall(found: Sequence[str], example: Example) -> float | None:
     return len(gold.intersection(found)) / len(gold) if gold and found else None
 
 
-def _answer_text(answer: Answer | None) -> str | None:
+def answer_text(answer: Answer | None) -> str | None:
     if isinstance(answer, float):
         return repr(answer + 0.0).removesuffix(".0")  # adding zero turns -0.0 into 0.0
     return answer

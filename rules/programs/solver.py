@@ -71,18 +71,25 @@ class ProgramSolver:
 
     def solve(self, program: Program) -> Answer:
         """The last step's result at five places, or "yes" or "no". Raises ProgramError."""
+        result = self.result(program)
+        if isinstance(result, bool):
+            return "yes" if result else "no"
+        try:
+            return self._engine.rounded(result, PLACES)
+        except (ArithmeticError, ValueError) as error:
+            raise ProgramError(f"Step {len(program) - 1} cannot be executed: {error}.") from error
+
+    def result(self, program: Program) -> Any:
+        """The last step's result, unrounded: the engine's own value, or a bool."""
         if not program:
             raise ProgramError("The program has no steps.")
         results: list[Any] = []
         try:
             for step in program:
                 results.append(self._execute(step, results))
-            if isinstance(results[-1], bool):
-                return "yes" if results[-1] else "no"
-            return self._engine.rounded(results[-1], PLACES)
         except (ArithmeticError, ValueError) as error:
-            failed = min(len(results), len(program) - 1)
-            raise ProgramError(f"Step {failed} cannot be executed: {error}.") from error
+            raise ProgramError(f"Step {len(results)} cannot be executed: {error}.") from error
+        return results[-1]
 
     def _execute(self, step: Step, results: list[Any]) -> Any:
         if step.operator in TABLE_OPERATORS:

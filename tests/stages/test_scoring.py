@@ -13,7 +13,9 @@ from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.scorer import gold_program
 from finreason.rules.questions import sample_dataset
 from finreason.sources.finqa import write_examples
-from finreason.stages.scoring import check_name, record_predictions, score_file
+from finreason.stages.harness import System, evaluate
+from finreason.stages.question_sets import PageQuestions
+from finreason.stages.scoring import check_name, score_file
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -81,11 +83,9 @@ def test_a_models_predictions_are_stored_with_what_it_retrieved():
     ranked = ("text_97", "text_98", "text_99", *keys)
     right = Prediction(gold_program(DEV[0]), 0.9, ranked_facts=ranked, evidence=keys)
     wrong = Prediction(parse_program("add(const_1, const_7)"), 0.1, truncated=("text_0",))
-    model = {"model_id": "m", "system": "rmmanr", "profile": "smoke", "facts": "retrieved"}
+    system = System("m", "rmmanr", lambda questions: [right, wrong, None, None, None])
     with record_run("evaluate") as run:
-        accuracy = record_predictions(
-            run, **model, dataset=DATASET, split="dev", predictions=[right, wrong, None, None, None]
-        )
+        accuracy = evaluate(run, system, PageQuestions(DATASET, "dev"))
     rows = {row["example_id"]: row for row in fetch("FROM finqa_predictions")}
     first, second = rows[DEV[0].id], rows[DEV[1].id]
     assert (accuracy, len(rows)) == (0.2, 5)

@@ -54,4 +54,8 @@ EVALUATION_KEYS: dict[str, Column] = {
     "split": SPLIT,
     "facts": (TEXT, "The evidence: `retrieved` (the only real result), `gold` or `external`."),
     "solver": (TEXT, "What executed the programs: `float` or `metarule`."),
+    "is_part": (FLAG, "Whether only the split's first questions were asked, by `--limit`."),
+    "model_hash": MODEL_HASH,
+    "data_hash": DATA_HASH,
+    "stage_version": (INTEGER, "The version of the code that scored the answers."),
 }

@@ -21,13 +21,16 @@ TABLES = {
         evaluation_id=EVALUATION_ID,
         **EVALUATION_KEYS,
         example_id=EXAMPLE_ID,
-        page_id=(TEXT, "The report page. Questions on one page are one cluster in intervals."),
+        page_id=(TEXT, "The page or whole report. Its questions are one cluster in intervals."),
         question=QUESTION,
         gold_program=(TEXT, "The labelled program."),
         predicted_program=(TEXT, "The model's program; null if missing or a bare answer."),
-        gold_answer=(TEXT, "The labelled answer: a number, `yes` or `no`."),
+        gold_answer=(TEXT, "The labelled answer: a number, `yes` or `no`; null to decline."),
         predicted_answer=(TEXT, "The model's answer; null if missing or invalid."),
-        exe_correct=(FLAG, "Right by the official execution rule: equal at five places."),
+        exe_correct=(
+            FLAG,
+            "Officially right: equal at five places. On whole reports, within 0.5%.",
+        ),
         prog_correct=(FLAG, "Right by the official program rule: algebraically the same."),
         exe_correct_rounded=(FLAG, "Right if rounding is forgiven."),
         exe_correct_scaled=(FLAG, "Right if the percent scale is forgiven."),
@@ -36,7 +39,8 @@ TABLES = {
         gold_operators=(TEXTS, "The operators of the labelled program."),
         error_type=(
             TEXT,
-            "`operator`, `operand`, `operator_and_operand`, `invalid` or `missing`; null if right.",
+            "`operator`, `operand`, `operator_and_operand`, `invalid` or `missing`; on whole "
+            "reports `wrong_answer`, `declined`, `not_declined` or `invalid`. Null if right.",
         ),
         error_cause=(TEXT, "The deeper cause of a wrong answer, such as the wrong year."),
         confidence=CONFIDENCE,
@@ -46,5 +50,8 @@ TABLES = {
         recall_at_5=(NUMBER, "The share of gold facts in the retriever's best 5."),
         truncated_facts=(INTEGER, "Retrieved facts that did not fit whole in the model's input."),
         flagged=(FLAG, "Validation found a fault in the question's label. It still counts."),
+        question_kind=(TEXT, "On whole reports: the question's `kind`, as its dataset gives it."),
+        report_format=(TEXT, "On whole reports: the dataset's `format`, or the file's suffix."),
+        decline_reason=(TEXT, "On whole reports: why no answer was given."),
     ),
 }

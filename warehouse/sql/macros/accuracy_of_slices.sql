@@ -1,5 +1,6 @@
 -- Accuracies with 95% intervals clustered by page, for each evaluation_id and slice in the named
--- relation. It needs those two columns, page_id, exe_correct and prog_correct.
+-- relation. It needs those two columns, page_id, exe_correct and prog_correct. Whole reports have
+-- no labelled programs, so their program accuracy is null.
 CREATE OR REPLACE MACRO accuracy_of_slices(relation) AS TABLE
 WITH pages AS (
     SELECT
@@ -7,7 +8,7 @@ WITH pages AS (
         slice,
         count(*)::DOUBLE AS questions,
         sum(coalesce(exe_correct, false)::DOUBLE) AS exe_right,
-        sum(coalesce(prog_correct, false)::DOUBLE) AS prog_right
+        sum(prog_correct::DOUBLE) AS prog_right
     FROM query_table(relation)
     GROUP BY evaluation_id, slice, hash(page_id)
 ),

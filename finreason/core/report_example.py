@@ -1,0 +1,35 @@
+"""Questions about whole reports, and their labels. `ask` is handed a ReportQuestion alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from finreason.core.example import Answer, Split
+
+
+@dataclass(frozen=True)
+class ReportQuestion:
+    text: str
+    report: Path
+    decimal: Literal["point", "comma"] | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class ReportExample:
+    id: str
+    page_id: str  # names the report: its questions are one cluster in intervals
+    question: ReportQuestion
+    answer: Answer | None  # in full, with 12.5% as 0.125; None where declining is right
+    rounding: float = 0.0  # the error allowed, where that is more than half a percent
+    kind: str | None = None  # the user's own word, such as `ratio`
+    format: str | None = None  # likewise; by default, the report's suffix
+
+
+@dataclass(frozen=True)
+class ReportDataset:
+    name: str
+    content_hash: str
+    splits: Mapping[Split, tuple[ReportExample, ...]]
+    is_official: bool = False

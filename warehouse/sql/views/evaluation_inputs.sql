@@ -1,0 +1,13 @@
+-- One row is an evaluation, with the versions of the model, the data and the code that made it.
+-- Release 1 kept these for a run alone, so they are null where a run's other model is meant.
+SELECT
+    evaluation_id,
+    coalesce(
+        evaluated.model_hash, if(runs.model_id = evaluated.model_id, runs.model_hash, NULL)
+    ) AS model_hash,
+    coalesce(
+        evaluated.data_hash, if(runs.dataset = evaluated.dataset, runs.data_hash, NULL)
+    ) AS data_hash,
+    coalesce(stage_version, 1) AS stage_version
+FROM stored.evaluations AS evaluated
+JOIN runs USING (commit_number)
