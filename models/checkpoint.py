@@ -33,6 +33,7 @@ class Manifest(_Stamp):
     data_hash: str
     seed: int
     config: dict[str, Any] = {}
+    encoder_revision: str | None = None  # the hub's commit of a pretrained encoder
     metrics: dict[str, float] = {}  # such as `parameters` and `training_seconds`
     curve: list[CurvePoint] = []
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))

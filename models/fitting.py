@@ -46,6 +46,7 @@ class _Fitted:
     dev: RetrievedExamples
     curve: list[CurvePoint] = field(default_factory=list)
     metrics: dict[str, float] = field(default_factory=dict)
+    encoder_revision: str | None = None
 
 
 def fit_network(job: Job) -> Manifest:
@@ -70,6 +71,7 @@ def _fit(job: Job, fitter: Callable[[Job], _Fitted]) -> Manifest:
     fitted = fitter(job)
     manifest = job.new_manifest()
     manifest.metrics, manifest.curve = fitted.metrics, fitted.curve
+    manifest.encoder_revision = fitted.encoder_revision
     with saving_checkpoint(job.folder, manifest) as staging:
         for name, part in fitted.parts.items():
             (staging / name).mkdir()
@@ -84,10 +86,9 @@ def _fit(job: Job, fitter: Callable[[Job], _Fitted]) -> Manifest:
 
 
 def _fit_network(job: Job) -> _Fitted:
-    from finreason.models.rmmanr.objective import (
-        ProgramObjective,
-        starting_writer,
-    )  # transformers is slow
+    # transformers is slow to import.
+    from finreason.models.rmmanr.encoder import fetched_revision
+    from finreason.models.rmmanr.objective import ProgramObjective, starting_writer
 
     recipe, seed = job.recipe, job.options.seed
     # The encoder first: if it cannot be had, say so before any long work.
@@ -95,7 +96,9 @@ def _fit_network(job: Job) -> _Fitted:
     retriever, retrieved, dev = _retrieve(job)
     objective = ProgramObjective(writer, retrieved, dev, recipe.training.batch_size, seed)
     trained = _train(job, writer.network, objective, recipe.training)
-    return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, *trained)
+    base = job.base and open_checkpoint(job.base)
+    revision = base.encoder_revision if base else fetched_revision(recipe.rmmanr.encoder)
+    return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, *trained, revision)
 
 
 def _fit_ranker(job: Job) -> _Fitted:
@@ -134,9 +137,10 @@ def _join(job: Job) -> _Fitted:
         NETWORK: ProgramWriter.load(network / NETWORK),
         RANKER: Ranker.load(ranker / RANKER),
     }
-    first, second = (open_checkpoint(folder).metrics for folder in (network, ranker))
-    metrics = {name: first[name] + second[name] for name in first}
-    return _Fitted(parts, _with_evidence(retriever, job.dataset.splits["dev"]), metrics=metrics)
+    first, second = map(open_checkpoint, (network, ranker))
+    metrics = {name: first.metrics[name] + second.metrics[name] for name in first.metrics}
+    dev = _with_evidence(retriever, job.dataset.splits["dev"])
+    return _Fitted(parts, dev, [], metrics, first.encoder_revision)
 
 
 def _retrieve(job: Job) -> tuple[Retriever, RetrievedExamples, RetrievedExamples]:

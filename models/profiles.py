@@ -10,13 +10,18 @@ from finreason.core.errors import InputError
 from finreason.models.config import Config
 from finreason.models.families import variant_names
 from finreason.models.ranker.config import RankerConfig
-from finreason.models.rmmanr.config import RANDOM_ENCODER, Additions, Recall, RmmanrConfig
+from finreason.models.rmmanr.config import (
+    MINILM,
+    RANDOM_ENCODER,
+    ROBERTA_LARGE,
+    Additions,
+    Recall,
+    RmmanrConfig,
+)
 from finreason.models.training.config import TrainingConfig
 
 ProfileName = Literal["smoke", "quick", "cpu", "gpu", "paper"]
 
-_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-_ROBERTA_LARGE = "FacebookAI/roberta-large"
 _ENCODER_CHOICES = {"encoder", "encoder_layers", "max_tokens"}
 _LEAST_TOKENS = 32
 
@@ -138,7 +143,7 @@ def cpu() -> Recipe:
 
 def gpu() -> Recipe:
     network = RmmanrConfig(
-        encoder=_ROBERTA_LARGE, width=512, min_facts=3, fact_threshold=0.01, max_tokens=384
+        encoder=ROBERTA_LARGE, width=512, min_facts=3, fact_threshold=0.01, max_tokens=384
     )
     training = TrainingConfig(
         epochs=20, batch_size=16, learning_rate=5e-4, encoder_learning_rate=1.5e-5
@@ -148,7 +153,7 @@ def gpu() -> Recipe:
 
 def paper() -> Recipe:
     network = RmmanrConfig(
-        encoder=_ROBERTA_LARGE,
+        encoder=ROBERTA_LARGE,
         width=1024,
         gru_layers=4,
         additions=Additions.none(),
@@ -172,7 +177,7 @@ def paper() -> Recipe:
 
 def _minilm(layers: int, fact_threshold: float, max_tokens: int) -> RmmanrConfig:
     return RmmanrConfig(
-        encoder=_MINILM,
+        encoder=MINILM,
         encoder_layers=layers,
         freeze_word_embeddings=True,
         encoder_dropout=0.0,  # on a CPU, dropout is over a quarter of the encoder's time

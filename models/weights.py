@@ -12,9 +12,18 @@ _SCALE = ":scale"
 _LEAST_QUANTISED = 4096  # elements
 
 
+def save_tensors(
+    tensors: dict[str, Tensor], path: Path, notes: dict[str, str] | None = None
+) -> None:
+    path.touch()
+    mode = path.stat().st_mode  # as the umask has it; safetensors lets only the owner read
+    save_file({name: value.cpu().contiguous() for name, value in tensors.items()}, path, notes)
+    path.chmod(mode)
+
+
 def save_weights(network: nn.Module, folder: Path) -> None:
-    weights = network.state_dict().items()
-    save_file({name: value.cpu().clone().contiguous() for name, value in weights}, folder / WEIGHTS)
+    weights = network.state_dict().items()  # copied, since safetensors refuses tied weights
+    save_tensors({name: value.to("cpu", copy=True) for name, value in weights}, folder / WEIGHTS)
 
 
 def load_weights(network: nn.Module, folder: Path) -> None:
@@ -38,4 +47,4 @@ def quantise(path: Path) -> None:
             stored[name] = (value / stored[name + _SCALE]).round().to(torch.int8)
         else:
             stored[name] = value.clone()
-    save_file(stored, path)
+    save_tensors(stored, path)

@@ -8,6 +8,7 @@ import typer
 from finreason.cli import (
     arithmetic,
     datasets,
+    doctor,
     evaluate,
     operations,
     pipeline,
@@ -36,6 +37,7 @@ for commands in (
     datasets,
     warehouse,
     operations,
+    doctor,
 ):
     app.add_typer(commands.app)
 

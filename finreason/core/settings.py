@@ -1,17 +1,40 @@
 """Where finreason keeps things. Read from the environment on each call, never at import."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from finreason.core.errors import InputError
 from finreason.core.files import user_path
+
+_other_home: ContextVar[Path | None] = ContextVar("other_home", default=None)
 
 
 def home() -> Path:
     """The folder for data, models and the warehouse; absolute, as workers start elsewhere."""
-    chosen = os.environ.get("FINREASON_HOME")
+    if other := _other_home.get():
+        return other
+    chosen = os.environ.get("FINREASON_HOME", "")
+    if "://" in chosen:
+        raise InputError(
+            "FINREASON_HOME must be a folder on this machine, not a URL. For workers that share "
+            "no disk, give each its own folder, and set FINREASON_STORE=s3://bucket/prefix on all."
+        )
     return (user_path(chosen) if chosen else user_data_path("finreason")).resolve()
+
+
+@contextmanager
+def using_home(folder: Path) -> Iterator[None]:
+    """Keep what a block makes out of the user's home."""
+    token = _other_home.set(folder)
+    try:
+        yield
+    finally:
+        _other_home.reset(token)
 
 
 def source_setting(dataset: str) -> str | None:

@@ -5,7 +5,7 @@ other systems' outputs, which no model here may see.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -35,9 +35,10 @@ class Entry:
     bad_fields: tuple[str, ...]
 
 
-def fetch_finqa(source: str | None) -> dict[Split, Path]:
-    files = fetch_files("finqa", PINNED_URL, CHECKSUMS, source)
-    return {split: files[f"{split}.json"] for split in SPLITS}
+def fetch_finqa(source: str | None, splits: Sequence[Split] = SPLITS) -> dict[Split, Path]:
+    checksums = {f"{split}.json": CHECKSUMS[f"{split}.json"] for split in splits}
+    files = fetch_files("finqa", PINNED_URL, checksums, source)
+    return {split: files[f"{split}.json"] for split in splits}
 
 
 def read_entries(path: Path) -> list[Entry]:

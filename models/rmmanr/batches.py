@@ -5,12 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from finreason.models.rmmanr.inputs import Input, Option
 from finreason.models.rmmanr.symbols import EOF, FIRST_OPTION, Target
 from finreason.models.tensors import padded
 
 _BATCHES_IN_A_BUCKET = 20
+_TOKEN_MULTIPLE = 32
+_LEAST_OPTIONS = 64
 
 
 def collate_inputs(inputs: Sequence[Input]) -> dict[str, Tensor]:
@@ -42,6 +45,25 @@ def collate_targets(targets: Sequence[Target], options: int) -> dict[str, Tensor
         symbols[index, :length] = target.symbols
         equals[index, :length, :, :operands] = target.equals
     return {"symbols": torch.from_numpy(symbols), "equals": torch.from_numpy(equals)}
+
+
+def in_few_shapes(batch: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The same batch with more padding, so that its shapes recur."""
+    tokens = -batch["token_ids"].shape[1] % _TOKEN_MULTIPLE
+    widest = max(batch["number_tokens"].shape[1], batch["option_kinds"].shape[1])
+    width = max(_LEAST_OPTIONS, 2 ** (widest - 1).bit_length())
+    numbers, options = (width - batch[name].shape[1] for name in ("number_tokens", "option_kinds"))
+    return batch | {
+        "token_ids": pad(batch["token_ids"], (0, tokens), value=-1),
+        "token_features": pad(batch["token_features"], (0, 0, 0, tokens)),
+        "number_tokens": pad(batch["number_tokens"], (0, numbers), value=-1),
+        "number_features": pad(batch["number_features"], (0, 0, 0, numbers)),
+        "relations": pad(batch["relations"], (0, 0, 0, numbers, 0, numbers)),
+        "option_kinds": pad(batch["option_kinds"], (0, options), value=-1),
+        "option_numbers": pad(batch["option_numbers"], (0, options), value=-1),
+        "option_is_zero": pad(batch["option_is_zero"], (0, options)),
+        "equals": pad(batch["equals"], (0, options)),
+    }
 
 
 def length_buckets(

@@ -11,6 +11,19 @@ Recall = Literal["both", "operators", "operands", "none"]
 RANDOM_ENCODER = "random"
 """In place of an encoder's name: a tiny untrained one, which downloads nothing."""
 
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+ROBERTA_LARGE = "FacebookAI/roberta-large"
+
+# The profiles' encoders are pinned, so that a change on the hub cannot change a result.
+_REVISIONS = {
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    ROBERTA_LARGE: "722cf37b1afa9454edce342e7895e588b6ff1d59",
+}
+
+
+def revision_of(encoder: str) -> str:
+    return _REVISIONS.get(encoder, "main")
+
 
 class Additions(Config):
     """What we add to the paper. docs/models.md lists the choices that no switch turns off."""

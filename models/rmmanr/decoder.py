@@ -43,14 +43,15 @@ class Decoder(nn.Module):
         """(B,): the log probability of the programs in `symbols`."""
         memory = self.new_memory(encoded)
         total = torch.zeros_like(memory.members, dtype=torch.float32)
-        for step in range(MAX_STEPS):
-            members, probabilities = memory.members, self.operator_probabilities(memory, step)
-            memory.operator = symbols[members, step, 0]
-            total = total.index_add(
-                0, members, probabilities.gather(1, memory.operator[:, None])[:, 0]
-            )
-            memory.drop_finished()
-            if not len(members := memory.members):
+        for step in range(min(MAX_STEPS, symbols.shape[1])):
+            probabilities = self.operator_probabilities(memory, step)
+            is_writing = (memory.operator != EOF) | (step == 0)
+            memory.operator = symbols[memory.members, step, 0]
+            score = probabilities.gather(1, memory.operator[:, None])[:, 0]
+            total = total.index_add(0, memory.members, score * is_writing)
+            if symbols.is_cpu:  # a GPU would wait to learn the new shapes, so it works on all
+                memory.drop_finished()
+            if step == symbols.shape[1] - 1 or not len(members := memory.members):
                 break
             memory.e = self.operators[memory.operator]
             for side in (0, 1):
@@ -59,9 +60,9 @@ class Decoder(nn.Module):
                 score = probabilities.masked_fill(
                     ~equals[members, step, side], IMPOSSIBLE
                 ).logsumexp(1)
-                if side == 1:  # a table operator's second operand is always `none`
-                    score = score * ~memory.on_row
-                total = total.index_add(0, members, score)
+                # A table operator's second operand is always `none`.
+                counts = ~memory.on_row if side else memory.operator != EOF
+                total = total.index_add(0, members, score * counts)
                 memory.choose(symbols[members, step, side + 1], encoded)
             if step < MAX_STEPS - 1:
                 memory.write(step, g)

@@ -2,16 +2,26 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from torch import nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, PreTrainedModel
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoTokenizer,
+    BertConfig,
+    PretrainedConfig,
+    PreTrainedModel,
+)
 
 from finreason.core.errors import InputError, UnavailableError
-from finreason.models.rmmanr.config import RANDOM_ENCODER, RmmanrConfig
+from finreason.models.rmmanr.config import RANDOM_ENCODER, RmmanrConfig, revision_of
 
 _TOKENIZER = "tokenizer.json"
 _RANDOM_VOCABULARY = 2000
@@ -21,39 +31,66 @@ logger = logging.getLogger(__name__)
 
 def new_encoder(config: RmmanrConfig, texts: Iterable[str]) -> tuple[PreTrainedModel, Tokenizer]:
     """The encoder that training starts from. `texts` give the random one its vocabulary."""
-    transformers.logging.set_verbosity_error()  # it would list the layers that we leave out
-    transformers.logging.disable_progress_bar()
     if config.encoder == RANDOM_ENCODER:
         return _random_encoder(texts)
-    try:
-        shape = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
-        if config.encoder_layers and config.encoder_layers < shape.num_hidden_layers:
-            logger.info(
-                "Keeping %d of the encoder's %d layers. `train --encoder-layers` changes that.",
-                config.encoder_layers,
-                shape.num_hidden_layers,
-            )
-            shape.num_hidden_layers = config.encoder_layers
-        tokenizer = AutoTokenizer.from_pretrained(config.encoder, trust_remote_code=False)
-        encoder = AutoModel.from_pretrained(
+    shape, tokenizer = encoder_shape(config)
+    if config.encoder_layers:
+        logger.info(
+            "Keeping %d of the encoder's layers. `train --encoder-layers` changes that.",
+            shape.num_hidden_layers,
+        )
+    with _fetching(config.encoder) as source:
+        encoder, loading = AutoModel.from_pretrained(
             config.encoder,
             config=shape,
-            trust_remote_code=False,
             use_safetensors=True,
             dtype="float32",
+            output_loading_info=True,
+            **source,
         )
+    if missing := sorted(name for name in loading["missing_keys"] if "pooler" not in name):
+        raise InputError(
+            f"{config.encoder} lacks {len(missing)} of its weights, such as {missing[0]}. "
+            "Download or save it again."
+        )
+    return _without_pooler(encoder), tokenizer.backend_tokenizer
+
+
+def encoder_shape(config: RmmanrConfig) -> tuple[PretrainedConfig, Any]:
+    """A pretrained encoder's settings and tokenizer, without its weights."""
+    with _fetching(config.encoder) as source:
+        shape = AutoConfig.from_pretrained(config.encoder, **source)
+        tokenizer = AutoTokenizer.from_pretrained(config.encoder, **source)
+    if config.encoder_layers and config.encoder_layers < shape.num_hidden_layers:
+        shape.num_hidden_layers = config.encoder_layers
+    return shape, tokenizer
+
+
+def fetched_revision(encoder: str) -> str | None:
+    """The hub's commit that `new_encoder` used; None for a folder or the random encoder."""
+    if encoder == RANDOM_ENCODER or Path(encoder).exists():
+        return None
+    cached = try_to_load_from_cache(encoder, "config.json", revision=revision_of(encoder))
+    return Path(cached).parent.name if isinstance(cached, str) else None
+
+
+@contextmanager
+def _fetching(encoder: str) -> Iterator[dict[str, Any]]:
+    transformers.logging.set_verbosity_error()  # it would list the layers that we leave out
+    transformers.logging.disable_progress_bar()
+    try:
+        yield {"revision": revision_of(encoder), "trust_remote_code": False}
     except (OSError, ValueError) as error:
-        if Path(config.encoder).exists() or isinstance(error, ValueError):
+        if Path(encoder).exists() or isinstance(error, ValueError):
             raise InputError(
-                f"{config.encoder} is not a usable encoder. It needs a config.json, a tokenizer "
+                f"{encoder} is not a usable encoder. It needs a config.json, a tokenizer "
                 f"and safetensors weights, and no code of its own. ({str(error).splitlines()[0]})"
             ) from error
         raise UnavailableError(
-            f"Could not get {config.encoder}: the Hugging Face hub cannot be reached, or has no "
+            f"Could not get {encoder}: the Hugging Face hub cannot be reached, or has no "
             "such model. Pass --encoder with a local folder, or use --profile smoke, which "
             "downloads nothing."
         ) from error
-    return _without_pooler(encoder), tokenizer.backend_tokenizer
 
 
 def _random_encoder(texts: Iterable[str]) -> tuple[PreTrainedModel, Tokenizer]:

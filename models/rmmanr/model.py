@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from finreason.models.retriever.query import CUES
+from finreason.models.rmmanr.batches import in_few_shapes
 from finreason.models.rmmanr.config import RmmanrConfig
 from finreason.models.rmmanr.decoder import MultiHeadModule, RecallModule
 from finreason.models.rmmanr.inputs import ROW, TOKEN_FEATURES
@@ -46,6 +47,8 @@ class InputFeatures(nn.Module):
 
 
 class Rmmanr(nn.Module):
+    in_few_shapes = staticmethod(in_few_shapes)
+
     def __init__(
         self, encoder: PreTrainedModel, config: RmmanrConfig, number_features: int
     ) -> None:

@@ -26,3 +26,8 @@ def resolve_device(processes: int = 1) -> Device:
             "Lower it, or use --device cpu."
         )
     return device
+
+
+def has_native_bf16() -> bool:
+    """Older GPUs, such as the T4, emulate it, which is slower than float32."""
+    return torch.cuda.is_bf16_supported(including_emulation=False)

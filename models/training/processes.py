@@ -89,15 +89,10 @@ def _join_group(
 ) -> None:
     collect_garbage_rarely()
     torch.set_num_threads(max(1, torch.get_num_threads() // count))
-    # Accelerate reads these. The group talks over the loopback interface, which is the first.
-    loopback = socket.if_indextoname(1)
-    os.environ.update(
-        dict.fromkeys(("RANK", "LOCAL_RANK"), str(rank))
-        | dict.fromkeys(("WORLD_SIZE", "LOCAL_WORLD_SIZE"), str(count))
-        | dict.fromkeys(("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"), loopback),
-        MASTER_ADDR="127.0.0.1",
-        OMP_NUM_THREADS=str(torch.get_num_threads()),
-    )
+    loopback = socket.if_indextoname(1)  # the first interface
+    os.environ.update(dict.fromkeys(("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"), loopback))
+    if device == "cuda":
+        torch.cuda.set_device(rank)
     torch.distributed.init_process_group(
         "nccl" if device == "cuda" else "gloo", meeting_place.as_uri(), rank=rank, world_size=count
     )

@@ -1,4 +1,7 @@
-"""What training resumes from: weights, optimiser moments and position, in one safetensors file."""
+"""What training resumes from: weights, optimiser moments and position, in one safetensors file.
+
+The best weights so far are in it too, so that it is whole by itself wherever it is copied.
+"""
 
 import logging
 from pathlib import Path
@@ -6,12 +9,13 @@ from pathlib import Path
 import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from finreason.core.files import atomic_path
 from finreason.models.training.config import CurvePoint
+from finreason.models.weights import save_tensors
 
-_STATE, _BEST = "state.safetensors", "best.safetensors"
+STATE = "state.safetensors"
 
 logger = logging.getLogger(__name__)
 
@@ -31,50 +35,48 @@ class TrainingState:
         self, folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer
     ) -> None:
         self._folder, self._model, self._optimizer = folder, model, optimizer
+        self._best: dict[str, torch.Tensor] = {}
 
     def save(self, position: Position) -> None:
-        tensors = {f"model/{name}": value for name, value in self._trainable().items()}
-        for index, moments in self._optimizer.state_dict()["state"].items():
-            tensors |= {f"{index}/{name}": value for name, value in moments.items()}
-        self._write(_STATE, tensors, {"position": position.model_dump_json()})
+        groups = {"model": self._trainable(), "best": self._best}
+        groups |= self._optimizer.state_dict()["state"]
+        tensors = {
+            f"{owner}/{name}": value
+            for owner, group in groups.items()
+            for name, value in group.items()
+        }
+        with atomic_path(self._folder / STATE) as path:
+            save_tensors(tensors, path, {"position": position.model_dump_json()})
 
     def restore(self) -> Position:
         """Load what was last saved; with nothing saved, training is at its start."""
-        path = self._folder / _STATE
+        path = self._folder / STATE
         if not path.exists():
             return Position()
+        groups: dict[str, dict[str, torch.Tensor]] = {}
         try:
             with safe_open(path, "pt") as file:
                 position = Position.model_validate_json(file.metadata()["position"])
-            tensors = load_file(path)
-            if position.curve:
-                load_file(
-                    self._folder / _BEST
-                )  # or its damage would show only after the last epoch
+            for key, tensor in load_file(path).items():
+                owner, name = key.split("/", 1)
+                groups.setdefault(owner, {})[name] = tensor
+            if position.curve:  # release 1 kept the best weights in a file of their own
+                best = groups.pop("best", None) or load_file(self._folder / "best.safetensors")
+                self._best = {name: value.clone() for name, value in best.items()}
         except (SafetensorError, FileNotFoundError):
             logger.warning("The state in %s is damaged, so training starts again.", self._folder)
             return Position()
-        groups: dict[str, dict[str, torch.Tensor]] = {}
-        for key, tensor in tensors.items():
-            owner, name = key.split("/", 1)
-            groups.setdefault(owner, {})[name] = tensor
         self._model.load_state_dict(groups.pop("model"), strict=False)
         moments = {int(index): values for index, values in groups.items()}
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
         return position
 
     def keep_as_best(self) -> None:
-        self._write(_BEST, self._trainable(), {})
+        self._best = {name: value.to("cpu", copy=True) for name, value in self._trainable().items()}
 
     def load_best(self) -> None:
-        self._model.load_state_dict(load_file(self._folder / _BEST), strict=False)
+        self._model.load_state_dict(self._best, strict=False)
 
     def _trainable(self) -> dict[str, torch.Tensor]:
         parameters = self._model.named_parameters()
         return {name: value.detach() for name, value in parameters if value.requires_grad}
-
-    def _write(self, name: str, tensors: dict[str, torch.Tensor], notes: dict[str, str]) -> None:
-        with atomic_path(self._folder / name) as path:
-            save_file(
-                {key: value.cpu().contiguous() for key, value in tensors.items()}, path, notes
-            )

@@ -78,10 +78,9 @@ def test_spare_epochs_go_on_learning_until_the_goal_is_reached(tmp_path):
     assert all(done <= total for _, done, total in reports)
 
 
-@pytest.mark.parametrize("name", ["state.safetensors", "best.safetensors"])
-def test_a_damaged_state_starts_again(tmp_path, name):
+def test_a_damaged_state_starts_again(tmp_path):
     first, _ = run(tmp_path)
-    (tmp_path / name).write_text("damaged")
+    (tmp_path / "state.safetensors").write_text("damaged")
     torch.testing.assert_close(run(tmp_path)[0], first, rtol=0, atol=0)
 
 
