@@ -53,6 +53,8 @@ def saving_checkpoint(folder: Path, manifest: Manifest) -> Iterator[Path]:
     try:
         yield staging
         paths = sorted(path for path in staging.rglob("*") if path.is_file())
+        for path in paths:  # as the umask has it; safetensors lets only the owner read
+            path.chmod(staging.stat().st_mode & 0o666)
         manifest.files = {path.relative_to(staging).as_posix(): file_hash(path) for path in paths}
         write_text(staging / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
         if folder.exists():

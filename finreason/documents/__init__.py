@@ -4,14 +4,14 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from finreason.core.errors import InputError
 from finreason.core.numbers import DecimalMark
-from finreason.core.report import Passage, Report, Sentence
+from finreason.core.report import Report
 from finreason.core.text import MEGABYTE, decode, read_bytes
 
 if TYPE_CHECKING:
