@@ -1,5 +1,4 @@
 # The single definition of finreason's deployments. `finreason up` applies it.
-# Each deployment has its flow's name: that is how a parent run finds its child.
 name: finreason
 
 # Workers import the installed package, so there is no code to fetch.
@@ -33,6 +32,11 @@ deployments:
   - name: evaluate
     entrypoint: finreason.flows.evaluate.evaluate
     work_pool: {name: cpu}
+
+  # A pipeline sends models with a pretrained encoder here.
+  - name: evaluate-gpu
+    entrypoint: finreason.flows.evaluate.evaluate
+    work_pool: {name: gpu}
 
   - name: evaluate-llm
     entrypoint: finreason.flows.evaluate_llm.evaluate_llm

@@ -3,18 +3,26 @@ from typing import Annotated
 from prefect import flow
 from pydantic import Field
 
-from finreason.flows.evaluate import evaluate
-from finreason.flows.parameters import ComputeDevice, DatasetName, Encoder, Force, Profile, Source
+from finreason.flows.branches import add_question_branches
+from finreason.flows.parameters import (
+    ComputeDevice,
+    DatasetName,
+    Encoder,
+    Force,
+    Processes,
+    Profile,
+    Source,
+)
 from finreason.flows.prepare_data import prepare_data
-from finreason.flows.train import train
 from finreason.models.profiles import TrainingOptions
 from finreason.stages.ablation import ablation_cells
-from finreason.tasks.gpu_pool import spread_over_gpu_pool
+from finreason.tasks.choices import check_choices
+from finreason.tasks.dag import DAG_RUNNER, Stage, completed, running_dag
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import ablation_summary, publish
 
 
-@flow
+@flow(flow_run_name="{profile} ablations on {dataset}", task_runner=DAG_RUNNER)
 def ablate(
     profile: Profile = "quick",
     dataset: DatasetName = "finqa",
@@ -23,30 +31,20 @@ def ablate(
     encoder: Encoder = "",
     device: ComputeDevice = "auto",
     force: Force = False,
+    processes: Processes = 1,
 ) -> None:
     """Train every cell of the paper's ablations and score it on dev. Finished cells are skipped.
 
     Args:
         seeds: How many seeds each of the four variants gets. The other cells get one.
     """
-    with recorded(f"The {profile} ablations") as run:
-        dataset = prepare_data(dataset, source)
-        run.describe(dataset=dataset, config={"profile": profile, "seeds": seeds})
-        base = TrainingOptions(profile=profile, encoder=encoder, device=device)
-        jobs = {
-            _cell_name(cell): {"options": cell, "dataset": dataset, "force": force}
-            for cell in ablation_cells(base, seeds)
-        }
-        model_ids = []
-        for model_id in spread_over_gpu_pool(train, jobs):
-            evaluate(model_id, force=force)
-            model_ids.append(model_id)
-        publish(ablation_summary(model_ids, dataset, profile))
-
-
-def _cell_name(cell: TrainingOptions) -> str:
-    """Such as `manr heads=8`: whatever sets the cell apart from the others."""
-    settings = cell.model_dump(
-        exclude={"variant", "profile", "encoder", "device"}, exclude_defaults=True
-    )
-    return " ".join([cell.variant, *(f"{name}={value}" for name, value in settings.items())])
+    base = TrainingOptions(profile=profile, encoder=encoder, device=device, processes=processes)
+    with recorded(f"The {profile} ablations") as run, running_dag() as dag:
+        check_choices(base, dataset, source)
+        data = dag.add(Stage("prepare data", prepare_data), dataset=dataset, source=source)
+        branches = add_question_branches(dag, ablation_cells(base, seeds), data, "dev", force)
+        dag.wait()
+        for name in completed([data]):
+            run.describe(dataset=name, config={"profile": profile, "seeds": seeds})
+            model_ids = completed([branch.evaluated for branch in branches])
+            publish(ablation_summary(model_ids, name, profile))

@@ -1,12 +1,12 @@
 from prefect import flow
 
-from finreason.flows.parameters import Model
+from finreason.flows.parameters import Model, Text
 from finreason.tasks.data import answer_file
 from finreason.tasks.summary import answers_summary, publish
 
 
-@flow
-def answer(questions: str, model: Model = "champion") -> None:
+@flow(flow_run_name="answer questions")
+def answer(questions: Text, model: Model = "champion") -> None:
     """Answer a file of questions about your own reports, and store the answers in the warehouse.
 
     Args:

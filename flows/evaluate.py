@@ -6,7 +6,7 @@ from pydantic import Field
 
 from finreason.core.context import run_context
 from finreason.core.example import Split
-from finreason.flows.parameters import ComputeDevice, Force, Model, Source
+from finreason.flows.parameters import ComputeDevice, Force, Model, Source, Text
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import ProfileName
@@ -19,10 +19,10 @@ from finreason.tasks.evaluation import predict_and_score
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
 
 
-@flow
+@flow(flow_run_name="evaluate {model}")
 def evaluate(
     model: Model = "champion",
-    dataset: str = "",
+    dataset: Text = "",
     source: Source = "",
     split: Literal["dev", "test", "both"] = "dev",
     facts: Facts = "retrieved",
@@ -50,7 +50,7 @@ def evaluate(
     if kind_of(manifest) == "arithmetic":
         with run_context(force=force, device=device):
             model_id = solve_test_sets(model, profile, fast)
-        publish(arithmetic_summary(model_id))
+        publish(arithmetic_summary(model_id, manifest.model_id))
         return model_id
     dataset = _prepared(dataset, source, default=manifest.dataset)
     splits: list[Split] = ["dev", "test"] if split == "both" else [split]

@@ -4,14 +4,14 @@ from prefect import flow
 from pydantic import Field
 
 from finreason.core.context import run_context
-from finreason.flows.parameters import ComputeDevice, Force
+from finreason.flows.parameters import ComputeDevice, Force, Text
 from finreason.tasks.arithmetic import question_language_model
 from finreason.tasks.summary import arithmetic_summary, publish
 
 
-@flow
+@flow(flow_run_name="evaluate {name} on arithmetic")
 def evaluate_llm(
-    name: str = "HuggingFaceTB/SmolLM2-135M-Instruct",
+    name: Text = "HuggingFaceTB/SmolLM2-135M-Instruct",
     per_set: Annotated[int, Field(ge=1)] = 10,
     device: ComputeDevice = "auto",
     force: Force = False,

@@ -28,7 +28,9 @@ ProblemsProfile = Annotated[
 ]
 
 
-@flow(on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure])
+@flow(
+    flow_run_name="nightly check", on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure]
+)
 def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> State[None]:
     """Check the data and the champions, compact the warehouse and rebuild the report."""
     tasks.cancel_missed_runs()
@@ -50,7 +52,7 @@ def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> S
     return Completed(message="All is well." if has_model else _NO_MODEL)
 
 
-@flow(flow_run_name="{subject}")
+@flow(flow_run_name="check {subject}")
 def nightly_check(subject: Kind, tolerance: float, profile: ProfileName) -> None:
     """A run of its own, so that its results are stored even when they fail the nightly run."""
     if subject == "finqa":

@@ -2,30 +2,32 @@
 
 from prefect import flow
 
-from finreason.flows.evaluate import evaluate
+from finreason.flows.branches import add_arithmetic_branch, add_question_branches
 from finreason.flows.parameters import (
     ComputeDevice,
     DatasetName,
     Encoder,
     Force,
+    Processes,
     Profile,
+    Promote,
     Seed,
     Source,
+    Splits,
     StartFrom,
+    Variants,
 )
 from finreason.flows.prepare_data import prepare_data
-from finreason.flows.synthesize_rules import synthesize_rules
-from finreason.flows.train import offer, train
-from finreason.flows.train_metarule import train_metarule
+from finreason.flows.train import promote_best
 from finreason.models.profiles import TrainingOptions
-from finreason.registry.starting import pipeline_plan
-from finreason.stages.promotion import best_on_dev
-from finreason.tasks.gpu_pool import train_on_gpu_pool
+from finreason.registry.starting import is_own_dataset, pipeline_plan
+from finreason.tasks.choices import check_choices
+from finreason.tasks.dag import DAG_RUNNER, Stage, completed, running_dag
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
 
 
-@flow
+@flow(flow_run_name="{profile} pipeline on {dataset}", task_runner=DAG_RUNNER)
 def pipeline(
     profile: Profile = "quick",
     dataset: DatasetName = "finqa",
@@ -35,28 +37,38 @@ def pipeline(
     device: ComputeDevice = "auto",
     seed: Seed = 0,
     force: Force = False,
+    variants: Variants = "",
+    split: Splits = "both",
+    promote: Promote = True,
+    processes: Processes = 1,
 ) -> None:
-    """Validate the data, then train and evaluate both models. Finished stages are reused."""
-    with recorded(f"The {profile} pipeline") as run:
-        dataset = prepare_data(dataset, source, force)
-        run.describe(dataset=dataset, seed=seed, config={"profile": profile})
-        synthesize_rules(force)
+    """Validate the data, then train and evaluate the models. Finished stages are reused."""
+    chosen = TrainingOptions(
+        profile=profile,
+        seed=seed,
+        encoder=encoder,
+        device=device,
+        start_from=start_from,
+        processes=processes,
+    )
+    with recorded(f"The {profile} pipeline") as run, running_dag() as dag:
+        check_choices(chosen, dataset, source)
+        plan = pipeline_plan(chosen, dataset, variants.replace(",", " ").split())
 
-        chosen = TrainingOptions(
-            profile=profile, seed=seed, encoder=encoder, device=device, start_from=start_from
-        )
-        model_ids = []
-        for options in pipeline_plan(chosen, dataset):
-            model_id = train_on_gpu_pool(
-                train, options.variant, options=options, dataset=dataset, force=force
-            )
-            evaluate(model_id, split="both", force=force)
-            model_ids.append(model_id)
-        offer(best_on_dev(model_ids, dataset))
+        stage = Stage("prepare data", prepare_data)
+        data = dag.add(stage, dataset=dataset, source=source, force=force)
+        questions = add_question_branches(dag, plan, data, split, force)
+        evaluated = [branch.evaluated for branch in questions]
+        if promote:
+            dag.add(Stage("promote the best", promote_best), model_ids=evaluated, dataset=data)
+        arithmetic = None if is_own_dataset(dataset) else add_arithmetic_branch(dag, chosen, force)
+        dag.wait()
 
-        trained_id = train_on_gpu_pool(
-            train_metarule, "metarulegpt", profile=profile, seed=seed, device=device, force=force
-        )
-        evaluated_id = evaluate(trained_id, profile=profile, force=force)
-
-        publish(*question_summaries(model_ids, dataset), arithmetic_summary(evaluated_id))
+        summaries = []
+        for name in completed([data]):
+            run.describe(dataset=name, seed=seed, config={"profile": profile})
+            summaries += question_summaries(completed(evaluated), name)
+        if arithmetic and completed([arithmetic.evaluated]):
+            trained_id, evaluated_id = completed(arithmetic)
+            summaries.append(arithmetic_summary(evaluated_id, trained_id))
+        publish(*summaries)

@@ -1,10 +1,11 @@
 from prefect import flow
 
+from finreason.flows.parameters import Text
 from finreason.tasks.data import score_predictions
 
 
-@flow
-def score(predictions: str, gold: str = "", name: str = "") -> None:
+@flow(flow_run_name="score predictions")
+def score(predictions: Text, gold: Text = "", name: Text = "") -> None:
     """Score a file of anyone's predictions by FinQA's official metrics.
 
     Args:

@@ -5,7 +5,7 @@ from finreason.flows.parameters import Force
 from finreason.tasks.arithmetic import write_and_validate_rules
 
 
-@flow
+@flow(flow_run_name="synthesize the arithmetic rules")
 def synthesize_rules(force: Force = False) -> None:
     """Write MetaRuleGPT's rule records, and validate them."""
     with run_context(force=force):

@@ -6,13 +6,15 @@ from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Promote, S
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import with_start
-from finreason.tasks.models import challenge_champion, fit_model
+from finreason.stages.promotion import best_on_dev
+from finreason.tasks.choices import check_choices
+from finreason.tasks.models import challenge_champion, fit_model, fit_retriever
 from finreason.tasks.summary import publish, question_summaries
 
 DEFAULT_OPTIONS = TrainingOptions()
 
 
-@flow
+@flow(flow_run_name="train {options.label} on {dataset}")
 def train(
     options: TrainingOptions = DEFAULT_OPTIONS,
     dataset: DatasetName = "finqa",
@@ -30,15 +32,22 @@ def train(
     with run_context(force=force, device=options.device):
         if only_train:
             return fit_model(dataset, options)
+        check_choices(options, dataset, source)
         dataset = prepare_data(dataset, source)
         model_id = fit_model(dataset, with_start(options, dataset))
-    evaluate(model_id, split=split, force=force)
+    evaluate(model_id, split=split, force=force, device=options.device)
     if promote:
-        offer(model_id)
+        promote_best([model_id], dataset)
     publish(*question_summaries([model_id], dataset))
     return model_id
 
 
-@flow(name="promote")
-def offer(model_id: str) -> None:
-    challenge_champion(model_id)
+@flow(flow_run_name="train the retriever on {dataset}")
+def train_retriever(plan: list[TrainingOptions], dataset: str, force: bool) -> None:
+    with run_context(force=force):
+        fit_retriever(dataset, plan)
+
+
+@flow(name="promote", flow_run_name="promote the best on {dataset}")
+def promote_best(model_ids: list[str], dataset: str) -> None:
+    challenge_champion(best_on_dev(model_ids, dataset))

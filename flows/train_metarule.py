@@ -21,7 +21,7 @@ _CONTROLS: dict[ArithmeticVariant, Control] = {
 }
 
 
-@flow
+@flow(flow_run_name="train {variant} ({profile})")
 def train_metarule(
     variant: ArithmeticVariant = "metarulegpt",
     profile: Profile = "quick",
@@ -41,5 +41,5 @@ def train_metarule(
         model_id = fit_and_certify(profile, seed, _CONTROLS.get(variant))
     if only_train:
         return model_id
-    publish(arithmetic_summary(evaluate(model_id, profile=profile, force=force)))
+    publish(arithmetic_summary(evaluate(model_id, profile=profile, force=force), model_id))
     return model_id

@@ -1,6 +1,6 @@
 """Gradient-boosted trees, as the retriever uses them. Models are stored as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ except OSError as error:
 
 Floats = NDArray[np.float32]
 Booster = lightgbm.Booster
+Fit = Callable[[Sequence[Floats], Sequence[NDArray[Any]]], Booster]
 
 FOLDS = 3
 
@@ -54,17 +55,17 @@ def out_of_fold_scores(
     features: Sequence[Floats],
     labels: Sequence[NDArray[Any]],
     folds: Sequence[int],
-    config: BoostingConfig,
+    fit: Fit,
     scored: Sequence[Floats] | None = None,
 ) -> list[Floats]:
     """Score each block with trees that never saw its fold, so the next stage learns from
     scores as imperfect as those it will meet. `scored` are the blocks to score, if they differ."""
     scores: dict[int, Floats] = {}
-    for fold in set(folds):
+    for fold in sorted(set(folds)):
         held = [index for index, own in enumerate(folds) if own == fold]
         rest = [index for index, own in enumerate(folds) if own != fold]
         rest = rest if any(len(labels[index]) for index in rest) else held  # on tiny data
-        booster = fit_trees([features[i] for i in rest], [labels[i] for i in rest], config)
+        booster = fit([features[i] for i in rest], [labels[i] for i in rest])
         scores.update(
             zip(held, score_blocks(booster, [(scored or features)[i] for i in held]), strict=True)
         )

@@ -111,6 +111,11 @@ class Job:
         digest = self._hash(_RETRIEVER_VERSION, retriever, self.recipe.max_questions)
         return training_folder() / f"retriever-{digest}"
 
+    def forget_retriever(self) -> None:
+        training_folder().mkdir(parents=True, exist_ok=True)
+        with FileLock(self.retriever_folder.with_suffix(".lock")):
+            shutil.rmtree(self.retriever_folder, ignore_errors=True)
+
     def _hash(self, version: int, *values: object) -> str:
         data = self.dataset.name, self.dataset.content_hash
         return versioned(version, FORMAT_VERSION, *data, values)[:10]
@@ -141,10 +146,8 @@ class Job:
             newest_part = max((saved_at(part.folder) for part in self.parts), default=0)
             if not force and saved_at(self.folder) > newest_part:
                 return open_checkpoint(self.folder)
-            if force:
-                with FileLock(self.retriever_folder.with_suffix(".lock")):
-                    if saved_at(self.retriever_folder) < saved:
-                        shutil.rmtree(self.retriever_folder, ignore_errors=True)
+            if force and 0 < saved_at(self.retriever_folder) < saved:
+                self.forget_retriever()
             manifest: Manifest = self.family.train(self)
             shutil.rmtree(self.state_folder, ignore_errors=True)
             return manifest

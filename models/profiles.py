@@ -85,6 +85,13 @@ class TrainingOptions(BaseModel):
         return variant
 
     @property
+    def label(self) -> str:
+        """Such as `manr heads=8`: the variant, and whatever sets it apart in an ablation."""
+        ablated = {"seed", "heads", "recall", "selector_threshold", "additions"}
+        settings = self.model_dump(include=ablated, exclude_defaults=True)
+        return " ".join([self.variant, *(f"{name}={value}" for name, value in settings.items())])
+
+    @property
     def sets_shape(self) -> bool:
         """Whether any choice changes the network itself, which rules out fine-tuning."""
         shape = {"heads", "recall", "selector_threshold", "additions", *_ENCODER_CHOICES}

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from finreason.core.example import Split
 from finreason.models.profiles import TrainingOptions
-from finreason.registry.solvers import SolverName
 from finreason.stages.datasets import load_dataset
-from finreason.stages.evaluation import Facts, evaluate_model
 from finreason.stages.promotion import offer_model, promotion_lock
-from finreason.stages.training import train_model
+from finreason.stages.training import train_model, train_shared_retriever
 from finreason.tasks.stage import recorded, stage
 
 
@@ -20,11 +17,9 @@ def fit_model(dataset: str, options: TrainingOptions) -> str:
 
 
 @stage
-def predict_and_score(
-    model: str, dataset: str, splits: Sequence[Split], facts: Facts, solver: SolverName
-) -> None:
-    with recorded(f"Evaluating {model} on {' and '.join(splits)}") as run:
-        evaluate_model(run, model, load_dataset(dataset), splits, facts=facts, solver=solver)
+def fit_retriever(dataset: str, plan: Sequence[TrainingOptions]) -> None:
+    with recorded(f"Training the retriever on {dataset}") as run:
+        train_shared_retriever(run, load_dataset(dataset), plan)
 
 
 @stage

@@ -1,7 +1,8 @@
 """What every task shares: its run in the warehouse, its retries and its logs."""
 
 import logging
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
@@ -15,11 +16,14 @@ from prefect.runtime import deployment, flow_run
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, UnavailableError
 from finreason.core.progress import Progress
-from finreason.tasks.progress import ProgressArtifacts
+from finreason.tasks.progress import RunProgress
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run, record_run
 
 logger = logging.getLogger(__name__)
+
+_STOPPED = re.compile("Crash detected! Execution was (aborted by an? [a-z]+ signal|cancelled)")
+_CANCELLED = "The run was cancelled. Its checkpoint is kept, so running it again resumes it."
 
 
 class Summary(NamedTuple):
@@ -28,6 +32,8 @@ class Summary(NamedTuple):
     title: str
     sql: str
     parameters: Sequence[object] = ()
+    chart: str = ""  # over the table's columns: each bar's label, value, low, high and n
+    outcome: Callable[[dict[str, Any]], str | None] | None = None  # a row as a line of the log
 
 
 class Terminal(NamedTuple):
@@ -57,8 +63,14 @@ def recorded(announcement: str) -> Iterator[Run]:
         raise RuntimeError("Only a flow can be recorded")
     logger.info("==> %s", announcement)
     with record_run(context.flow.name, this_run_id(), flow_run.parent_flow_run_id) as run:
-        watcher = terminal.get()
-        with run_context(progress=watcher.progress if watcher else ProgressArtifacts()):
+        watcher, in_ui = terminal.get(), RunProgress()
+
+        def show(activity: str, done: int, total: int) -> None:
+            in_ui(activity, done, total)
+            if watcher:
+                watcher.progress(activity, done, total)
+
+        with run_context(progress=show):
             yield run
 
 
@@ -91,6 +103,9 @@ def _shorten_expected_errors(record: logging.LogRecord) -> bool:
     error = record.exc_info[1] if record.exc_info else None
     if isinstance(error, FinreasonError):
         record.msg, record.args, record.exc_info = str(error), (), None
+    elif _STOPPED.match(record.getMessage()):
+        record.msg, record.args = _CANCELLED, ()
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
     return True
 
 

@@ -4,12 +4,22 @@ import re
 from collections.abc import Sequence
 
 from prefect.artifacts import create_image_artifact, create_table_artifact
+from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 
 from finreason.tasks.stage import Summary, stage, terminal, this_run_id
 from finreason.warehouse.reader import fetch
 
 _MARKUP = re.compile(r"[][<>*`]")  # a description is Markdown, and a title can hold a user's words
+_QUESTIONS = (
+    "{model_id} on {0}, {split}: {exe_acc:.1%} of {n} answers right "
+    "(95% interval {exe_low:.1%} to {exe_high:.1%})."
+)
+_CELL = "{study}, {system} {setting}: {exe_acc:.1%} of answers right."
+
+
+def plain_text(text: str) -> str:
+    return _MARKUP.sub("", text)
 
 
 def question_summaries(
@@ -27,31 +37,38 @@ def question_summaries(
         group by model_id, split, facts
     )"""
     kind = [dataset, facts == "gold", solver == "metarule"]
-    chosen, parameters = f"{newest} and model_id in ?", [*kind, list(model_ids)]
+    chosen, parameters = f"{newest} and model_id in ?", [*kind, list(model_ids) or [""]]
     return [
         Summary(
             f"Leaderboard: {label}",
             "select model_id, split, n, exe_acc, exe_low, exe_high, prog_acc from leaderboard"
             f" where {newest} order by split, exe_acc desc, model_id",
             kind,
+            "model_id || ', ' || split, exe_acc, exe_low, exe_high, n",
+            lambda row: _QUESTIONS.format(label, **row) if row["model_id"] in model_ids else None,
         ),
         Summary(
             f"Accuracy by steps: {label}",
             "select model_id, split, steps, n, exe_acc, prog_acc from accuracy_by_steps"
             f" where {chosen} order by model_id, split, steps",
             parameters,
+            "concat_ws(', ', model_id, split, steps), exe_acc, null, null, n",
         ),
         Summary(
             f"Error types: {label}",
             "select model_id, split, error_type, n, share from error_types"
             f" where {chosen} order by model_id, split, n desc",
             parameters,
+            "concat_ws(', ', model_id, split, error_type), share, null, null, n",
         ),
     ]
 
 
-def arithmetic_summary(model_id: str) -> Summary:
+def arithmetic_summary(model_id: str, asked_for: str | None = None) -> Summary:
     """The evaluation that the model's last run made or reused, which may not be `is_latest`."""
+    name = model_id
+    if asked_for not in (None, model_id):
+        name = f"the champion {model_id}, standing in for {asked_for}, which is not certified"
     sql = """
         with evaluated as (from runs semi join arithmetic_accuracy using (run_id))
         select test_set, alignment, sum(n)::bigint as n, sum(correct) / sum(n) as accuracy,
@@ -64,7 +81,15 @@ def arithmetic_summary(model_id: str) -> Summary:
         )
         group by all order by test_set
     """
-    return Summary(f"Arithmetic accuracy: {model_id}", sql, [model_id])
+    return Summary(
+        f"Arithmetic accuracy: {name}",
+        sql,
+        [model_id],
+        "test_set, accuracy, null, null, n",
+        lambda row: "{accuracy:.1%} of {n} problems right in {test_set}, by {}.".format(
+            name, **row
+        ),
+    )
 
 
 def ablation_summary(model_ids: list[str], dataset: str, profile: str) -> Summary:
@@ -87,7 +112,12 @@ def ablation_summary(model_ids: list[str], dataset: str, profile: str) -> Summar
         where steps = 'all'
         order by study, system, try_cast(setting as int), setting
     """
-    return Summary(f"Ablations: {dataset} dev, {profile}", sql, [model_ids, dataset])
+    return Summary(
+        f"Ablations: {dataset} dev, {profile}",
+        sql,
+        [model_ids, dataset],
+        outcome=lambda row: _CELL.format_map(row | {"setting": row["setting"] or ""}),
+    )
 
 
 def quality_summary(dataset: str) -> Summary:
@@ -103,7 +133,12 @@ def nightly_summary() -> Summary:
         select model_id, test_set, n, accuracy, accuracy_change from nightly_trends
         where run_id in (select run_id from runs where parent_run_id = ?)
     """
-    return Summary("Nightly results", sql, [this_run_id()])
+    return Summary(
+        "Nightly results",
+        sql,
+        [this_run_id()],
+        outcome="{model_id}: {accuracy:.1%} of {n} right in {test_set}.".format_map,
+    )
 
 
 def answers_summary() -> Summary:
@@ -116,18 +151,24 @@ def answers_summary() -> Summary:
 
 
 def publish(*summaries: Summary) -> None:
-    """Show the tables, and attach them and the charts to this run, unless it has a parent."""
-    if flow_run.parent_flow_run_id is None:
+    """Log the results. Unless this run has a parent, also attach and show their tables."""
+    is_root, watcher = flow_run.parent_flow_run_id is None, terminal.get()
+    if is_root:
         publish_artifacts(summaries)
-        if watcher := terminal.get():
+        if watcher:
             watcher.summaries.extend(summaries)
+    for summary in summaries:
+        if summary.outcome:
+            rows = fetch(summary.sql, summary.parameters)
+            if lines := [line for row in rows if (line := summary.outcome(row))]:
+                get_run_logger().info("%s", "\n".join(lines))
 
 
 @stage
 def publish_artifacts(summaries: Sequence[Summary]) -> None:
-    from finreason.warehouse.charts import svg_charts
+    from finreason.warehouse.charts import svg_chart
 
-    for title, sql, parameters in summaries:
+    for title, sql, parameters, bars, _ in summaries:
         rows = [
             {
                 name: round(value, 4) if isinstance(value, float) else value
@@ -137,6 +178,7 @@ def publish_artifacts(summaries: Sequence[Summary]) -> None:
         ]
         if rows:
             key = title.partition(":")[0].lower().replace(" ", "-")
-            create_table_artifact(rows, key, description=_MARKUP.sub("", title))
-    for key, image in svg_charts().items():
-        create_image_artifact(image, key)
+            create_table_artifact(rows, key, description=plain_text(title))
+            if bars:
+                chart = svg_chart(title, bars, sql, parameters)
+                create_image_artifact(chart, f"{key.removesuffix('-accuracy')}-chart")

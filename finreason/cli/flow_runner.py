@@ -18,7 +18,7 @@ def run_flow(flow_name: str, /, **parameters: object) -> None:
     from finreason.server.processes import interrupt_on_termination
 
     interrupt_on_termination()
-    imports = _TRAINING_MODULES if flow_name in ("pipeline", "train", "ablate") else ()
+    imports = _TRAINING_MODULES if flow_name == "train" else ()
     with any_server(imports), progress_display() as progress:
         from finreason.tasks.stage import Terminal, terminal
 
@@ -27,4 +27,4 @@ def run_flow(flow_name: str, /, **parameters: object) -> None:
         terminal.set(watcher)
         flow(**parameters)
     for summary in watcher.summaries:
-        show_query(*summary)
+        show_query(summary.title, summary.sql, summary.parameters)

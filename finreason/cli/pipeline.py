@@ -11,13 +11,17 @@ from finreason.cli.flags import (
     Encoder,
     Force,
     Model,
+    Processes,
     Profile,
+    Promote,
     Seed,
     Source,
+    Splits,
     StartFrom,
     Where,
 )
 from finreason.cli.flow_runner import run_flow
+from finreason.flows.parameters import VARIANTS_HELP
 from finreason.models.profiles import ProfileName
 
 app = typer.Typer()
@@ -25,6 +29,7 @@ app = typer.Typer()
 
 @app.command()
 def run(
+    context: typer.Context,
     profile: Profile = "quick",
     dataset: Dataset = "auto",
     source: Source = "",
@@ -33,13 +38,18 @@ def run(
     device: Where = "auto",
     seed: Seed = 0,
     force: Force = False,
+    variants: Annotated[str, Option(help=VARIANTS_HELP)] = "",
+    split: Splits = "both",
+    promote: Promote = True,
+    processes: Processes = 1,
 ) -> None:
-    """Run the whole pipeline: validate the data, train both models, and print the results."""
-    run_flow("pipeline", **locals())
+    """Run the whole pipeline: validate the data, train the models, and print the results."""
+    run_flow("pipeline", **context.params)
 
 
 @app.command()
 def ablate(
+    context: typer.Context,
     profile: Profile = "quick",
     dataset: Dataset = "auto",
     source: Source = "",
@@ -47,9 +57,10 @@ def ablate(
     encoder: Encoder = "",
     device: Where = "auto",
     force: Force = False,
+    processes: Processes = 1,
 ) -> None:
     """Train the cells of the paper's ablations and score them on dev. Stop and rerun at will."""
-    run_flow("ablate", **locals())
+    run_flow("ablate", **context.params)
 
 
 @app.command()
@@ -75,4 +86,4 @@ def nightly(
     profile: Annotated[ProfileName, Option(help="smoke tries only a few problems.")] = "quick",
 ) -> None:
     """Do the nightly run now: check the data and the champions, and rebuild the report."""
-    run_flow("nightly", **locals())
+    run_flow("nightly", tolerance=tolerance, profile=profile)

@@ -1,9 +1,11 @@
 """Which model a training starts from, if any."""
 
 import logging
+from collections.abc import Sequence
 
+from finreason.core.errors import InputError
 from finreason.models.checkpoint import Manifest, read_manifest
-from finreason.models.families import pipeline_variants
+from finreason.models.families import family_of, pipeline_variants, variant_names
 from finreason.models.job import tunable_variants
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.models import find_model, stored_models, succession
@@ -16,19 +18,32 @@ def with_start(options: TrainingOptions, dataset: str) -> TrainingOptions:
     return _planned([options], dataset)[0]
 
 
-def pipeline_plan(options: TrainingOptions, dataset: str) -> list[TrainingOptions]:
-    """What the pipeline trains, in order: when it fine-tunes, only the systems of the base."""
+def pipeline_plan(
+    options: TrainingOptions, dataset: str, further: Sequence[str] = ()
+) -> list[TrainingOptions]:
+    """What the pipeline trains, each after its parts: fine-tuning, only the base's systems."""
     variants = pipeline_variants(options.profile)
     if options.start_from not in ("", "scratch"):
         variants = tunable_variants(read_manifest(find_model(options.start_from, "finqa")))
-    return _planned([options.model_copy(update={"variant": name}) for name in variants], dataset)
+    plan = _planned([options.model_copy(update={"variant": name}) for name in variants], dataset)
+    known = variant_names("finqa")
+    if unknown := [name for name in further if name not in known]:
+        raise InputError(f"There is no variant {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    wanted = [part for name in further for part in (*family_of(name).parts, name)]
+    added = [name for name in dict.fromkeys(wanted) if name not in {own.variant for own in plan}]
+    # No base has their shape, so the further variants start from nothing.
+    return plan + [options.model_copy(update={"variant": n, "start_from": ""}) for n in added]
+
+
+def is_own_dataset(name: str) -> bool:
+    return name not in ("auto", "finqa", "sample")
 
 
 def _planned(plan: list[TrainingOptions], dataset: str) -> list[TrainingOptions]:
     """The plan's steps differ only in variant. Own data starts from the champion, if it fits."""
     first = plan[0]
     start = "" if first.start_from == "scratch" else first.start_from
-    if not first.start_from and dataset not in ("finqa", "sample"):
+    if not first.start_from and is_own_dataset(dataset):
         base = _champion_before(dataset)
         if base and (fitting := [options for options in plan if _fits(base, options)]):
             logger.info("Fine-tuning %s. `--start-from scratch` would not.", base.model_id)

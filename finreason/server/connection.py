@@ -29,6 +29,8 @@ CLIENT_PASSWORD = "PREFECT_API_AUTH_STRING"
 _SECONDS_TO_START = 300
 _NO_ANALYTICS = {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
 _DEFAULTS = {
+    # Idle OpenMP threads spin otherwise, and two runs side by side are each ten times slower.
+    "OMP_WAIT_POLICY": "PASSIVE",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
     "PREFECT_SERVER_UI_API_URL": "/api",

@@ -2,11 +2,13 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from typing import Any
 
+from finreason.core.context import is_forced
 from finreason.core.example import Dataset
 from finreason.core.files import content_hash
-from finreason.models.checkpoint import Manifest, read_manifest
+from finreason.models.checkpoint import Manifest, read_manifest, saved_at
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.models import find_model
@@ -41,6 +43,21 @@ def train_model(run: Run, dataset: Dataset, options: TrainingOptions) -> str:
         model_hash=manifest.model_hash,
     )
     return manifest.model_id
+
+
+def train_shared_retriever(run: Run, dataset: Dataset, plan: Sequence[TrainingOptions]) -> None:
+    """The retriever that all the models of the plan will use, if any of them is still to train."""
+    jobs = [Job(dataset, options) for options in plan]
+    folder = jobs[0].retriever_folder
+    run.describe(dataset=dataset.name, data_hash=dataset.content_hash)
+    if is_forced():
+        jobs[0].forget_retriever()
+    elif saved_at(folder) or all(saved_at(job.folder) for job in jobs):
+        logger.info("Reusing the retriever.")
+        return
+    from finreason.models.retriever.cache import cached_retriever
+
+    cached_retriever(jobs[0])
 
 
 def record_model(run: Run, manifest: Manifest) -> None:

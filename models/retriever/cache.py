@@ -1,5 +1,6 @@
 """Keeps a trained retriever and its out-of-fold scores, which every variant on that data shares."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +30,10 @@ def cached_retriever(job: Job) -> Trained:
         try:
             manifest = open_checkpoint(folder)
         except CheckpointError:
-            trained = train_retriever(job.examples, job.recipe.retriever)
+            unfinished = folder.with_suffix(".unfinished")
+            trained = train_retriever(job.examples, job.recipe.retriever, unfinished)
             manifest = _save(job, *trained)
+            shutil.rmtree(unfinished)
         else:
             trained = _latest.get((folder, manifest.model_hash)) or _load(job)
     _latest.clear()

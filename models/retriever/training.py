@@ -1,11 +1,23 @@
 """Trains the retriever's stages, each on the out-of-fold scores of the one before."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from finreason.core.context import report_progress
 from finreason.core.errors import InputError
 from finreason.core.example import Example
-from finreason.models.boosting import fit_trees, out_of_fold_scores, page_folds
+from finreason.core.files import write_text
+from finreason.models.boosting import (
+    FOLDS,
+    Booster,
+    Floats,
+    fit_trees,
+    out_of_fold_scores,
+    page_folds,
+)
 from finreason.models.profiles import BoostingConfig
 from finreason.models.retriever.evidence import Evidence
 from finreason.models.retriever.features import fact_features
@@ -15,11 +27,13 @@ from finreason.models.retriever.words import Lexicon, Rarity
 
 
 def train_retriever(
-    examples: Sequence[Example], config: BoostingConfig
+    examples: Sequence[Example], config: BoostingConfig, kept_in: Path | None = None
 ) -> tuple[Retriever, list[Evidence]]:
-    """A retriever, and out-of-fold evidence for its own training examples."""
-    activity = "Training the retriever"
-    report_progress(activity, 0, 4)
+    """A retriever, and out-of-fold evidence for its own training examples.
+
+    Each finished set of trees is kept in `kept_in`, where a later attempt finds it.
+    """
+    fit = _ResumingFit(config, kept_in)
     questions = [example.question for example in examples]
     pages = dict.fromkeys(question.page for question in questions)
     lexicon = Lexicon(
@@ -32,19 +46,35 @@ def train_retriever(
     labels = [label(r, example.gold) for r, example in zip(readings, examples, strict=True)]
     number_labels, fact_labels = zip(*labels, strict=True)
     folds = page_folds([example.page_id for example in examples])
-    report_progress(activity, 1, 4)
     features = [reading.number_features for reading in readings]
-    number_trees = fit_trees(features, number_labels, config)
-    report_progress(activity, 2, 4)
-    numbers = out_of_fold_scores(features, number_labels, folds, config)
-    report_progress(activity, 3, 4)
+    number_trees = fit(features, number_labels)
+    numbers = out_of_fold_scores(features, number_labels, folds, fit)
     # People's labels also name captions and other facts that hold no operand. The trees are told
     # which labels are theirs, and are then always asked for that kind.
     by_people = [bool(example.gold.fact_keys) for example in examples]
     features = list(map(fact_features, readings, numbers, by_people))
-    fact_trees = fit_trees(features, fact_labels, config)
+    fact_trees = fit(features, fact_labels)
     scored = list(map(fact_features, readings, numbers))
-    facts = out_of_fold_scores(features, fact_labels, folds, config, scored)
-    report_progress(activity, 4, 4)
+    facts = out_of_fold_scores(features, fact_labels, folds, fit, scored)
     evidence = list(map(Evidence, readings, numbers, facts))
     return Retriever(lexicon, number_trees, fact_trees), evidence
+
+
+class _ResumingFit:
+    _ALL = 2 * (FOLDS + 1)  # for numbers and for facts: each fold, and the whole
+
+    def __init__(self, config: BoostingConfig, folder: Path | None) -> None:
+        self._config, self._folder, self._done = config, folder, 0
+        report_progress("Training the retriever", 0, self._ALL)
+
+    def __call__(self, features: Sequence[Floats], labels: Sequence[NDArray[Any]]) -> Booster:
+        path = self._folder and self._folder / f"trees-{self._done}.txt"
+        if path and path.exists():
+            trees = Booster(model_str=path.read_text("utf-8"))
+        else:
+            trees = fit_trees(features, labels, self._config)
+            if path:
+                write_text(path, trees.model_to_string())
+        self._done += 1
+        report_progress("Training the retriever", self._done, self._ALL)
+        return trees

@@ -1,9 +1,11 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from finreason.core.example import Gold, Question
 from finreason.core.page import Page, text_fact
-from finreason.models.boosting import out_of_fold_scores, page_folds
+from finreason.models.boosting import fit_trees, out_of_fold_scores, page_folds
 from finreason.models.profiles import BoostingConfig
 from finreason.models.retriever.labels import label
 from finreason.models.retriever.model import read_pages
@@ -63,7 +65,9 @@ def test_out_of_fold_scores_cannot_memorise_a_page():
     labels = [np.full(40, random.random() < 0.5) for _ in range(60)]
     features = [np.tile(random.random(4, np.float32), (40, 1)) for _ in labels]
     folds = page_folds([f"page {index}" for index in range(60)])
-    scores = out_of_fold_scores(features, labels, folds, BoostingConfig(trees=40))
+    scores = out_of_fold_scores(
+        features, labels, folds, partial(fit_trees, config=BoostingConfig(trees=40))
+    )
     assert np.mean((np.concatenate(scores) > 0) == np.concatenate(labels)) < 0.75
 
 

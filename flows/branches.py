@@ -1,0 +1,72 @@
+"""The branches that `pipeline` and `ablate` are made of."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from finreason.flows.evaluate import evaluate
+from finreason.flows.synthesize_rules import synthesize_rules
+from finreason.flows.train import train, train_retriever
+from finreason.flows.train_metarule import train_metarule
+from finreason.models.families import family_of
+from finreason.models.profiles import TrainingOptions, resolve_recipe
+from finreason.models.rmmanr.config import RANDOM_ENCODER
+from finreason.tasks.dag import Dag, Node, Stage
+
+
+class Branch(NamedTuple):
+    trained: Node  # gives the model's id
+    evaluated: Node
+
+
+def add_question_branches(
+    dag: Dag, plan: Sequence[TrainingOptions], data: Node, split: str, force: bool
+) -> list[Branch]:
+    """The shared retriever, then the training and evaluation of each model, after its parts."""
+    # A fine-tuned model keeps its base's retriever.
+    retrieving = [
+        own for own in plan if family_of(own.variant).has_retriever and not own.start_from
+    ]
+    retriever = []
+    if retrieving:
+        stage = Stage("train retriever", train_retriever)
+        retriever = [dag.add(stage, plan=retrieving, dataset=data, force=force)]
+    trained: dict[str, Node] = {}
+    for options in plan:
+        family = family_of(options.variant)
+        parts = [trained[options.model_copy(update={"variant": p}).label] for p in family.parts]
+        fills_gpu = _has_pretrained_encoder(options) and options.profile in ("gpu", "paper")
+        trained[options.label] = dag.add(
+            Stage(f"train {options.label}", train, "train", fills_gpu),
+            after=parts or (retriever if options in retrieving else []),
+            options=options,
+            dataset=data,
+            force=force,
+            only_train=True,
+        )
+    branches = []
+    for options in plan:
+        pool = "evaluate-gpu" if _has_pretrained_encoder(options) else None
+        stage, model = Stage(f"evaluate {options.label}", evaluate, pool), trained[options.label]
+        evaluated = dag.add(stage, model=model, split=split, device=options.device, force=force)
+        branches.append(Branch(model, evaluated))
+    return branches
+
+
+def add_arithmetic_branch(dag: Dag, options: TrainingOptions, force: bool) -> Branch:
+    shared = {"profile": options.profile, "force": force}
+    rules = dag.add(Stage("synthesize rules", synthesize_rules), force=force)
+    trained = dag.add(
+        Stage("train metarulegpt", train_metarule, "train-metarule"),
+        after=[rules],
+        seed=options.seed,
+        device=options.device,
+        only_train=True,
+        **shared,
+    )
+    stage = Stage("evaluate metarulegpt", evaluate)
+    return Branch(trained, dag.add(stage, after=[rules], model=trained, **shared))
+
+
+def _has_pretrained_encoder(options: TrainingOptions) -> bool:
+    has_encoder = "rmmanr" in family_of(options.variant).recipe
+    return has_encoder and resolve_recipe(options).rmmanr.encoder != RANDOM_ENCODER

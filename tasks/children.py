@@ -1,0 +1,103 @@
+"""A stage's own flow run: made under the current task, and run here or on the `gpu` pool.
+
+Only runs on the `cpu` pool wait, and only for runs on the `gpu` pool, so the two cannot deadlock.
+"""
+
+import pkgutil
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+import httpx
+from prefect import Flow, get_client
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.filters import ArtifactFilter
+from prefect.client.schemas.objects import FlowRun
+from prefect.context import TaskRunContext
+from prefect.exceptions import PrefectException, TerminationSignal
+from prefect.flow_engine import run_flow
+from prefect.states import Cancelled, Cancelling, Pending
+
+from finreason.core.errors import FinreasonError
+from finreason.tasks.stage import Terminal, terminal
+from finreason.tasks.stage_processes import report_to_parent
+
+_SECONDS_BETWEEN_LOOKS = 2
+
+
+def create_child(
+    flow: Flow[..., Any], name: str, parameters: dict[str, Any], deployment: str | None
+) -> FlowRun:
+    """With a deployment's name the run is queued for a worker; without, it awaits `local_call`."""
+    with get_client(sync_client=True) as client:
+        settings: dict[str, Any] = {
+            "name": name,
+            "parameters": flow.serialize_parameters(parameters),
+            "parent_task_run_id": _recorded_task(client),
+        }
+        if deployment is None:
+            return client.create_flow_run(flow, state=Pending(), **settings)
+        deployment_id = client.read_deployment_by_name(f"{flow.name}/{deployment}").id
+        return client.create_flow_run_from_deployment(deployment_id, **settings)
+
+
+def _recorded_task(client: SyncPrefectClient) -> UUID:
+    """The server hears of a task only some seconds after it starts, and a child needs it now."""
+    context = TaskRunContext.get()
+    if context is None:
+        raise RuntimeError("Only a task can have a child")
+    run = context.task_run
+    inputs = {name: set(sources) for name, sources in run.task_inputs.items()}
+    return client.create_task_run(
+        context.task, run.flow_run_id, run.dynamic_key, run.id, run.name, task_inputs=inputs
+    ).id
+
+
+def local_call(flow: Flow[..., Any], run: FlowRun, parameters: dict[str, Any]) -> Callable[[], Any]:
+    """What runs the child in another process."""
+    return partial(_run, f"{flow.fn.__module__}:{flow.fn.__name__}", run, parameters)
+
+
+def _run(entrypoint: str, run: FlowRun, parameters: dict[str, Any]) -> Any:
+    terminal.set(Terminal(partial(report_to_parent, run.name), summaries=[]))
+    try:
+        return run_flow(pkgutil.resolve_name(entrypoint), run, parameters)
+    except (KeyboardInterrupt, TerminationSignal):
+        raise FinreasonError("It was stopped.") from None
+
+
+def await_child(run_id: UUID, stopped: threading.Event, show: Callable[[float], None]) -> None:
+    """Wait for a worker to complete the run, showing the share that is done."""
+    with get_client(sync_client=True) as client:
+        while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
+            try:
+                state = client.read_flow_run(run_id).state
+                if state and state.is_running():
+                    show(_share_done(client, run_id))
+            except httpx.HTTPError:
+                continue  # the child trains on while the server is away
+            if state and state.is_completed():
+                return
+            if state and state.is_final():
+                raise FinreasonError(f"It ended as {state.name}. {state.message or ''}")
+    raise FinreasonError("It was stopped.")
+
+
+def _share_done(client: SyncPrefectClient, run_id: UUID) -> float:
+    wanted = {"flow_run_id": {"any_": [run_id]}, "type": {"any_": ["progress"]}}
+    bars = client.read_artifacts(artifact_filter=ArtifactFilter.model_validate(wanted))
+    newest = max(bars, key=lambda bar: str(bar.updated), default=None)
+    return float(str(newest.data)) / 100 if newest else 0.0
+
+
+def cancel_child(run: FlowRun) -> None:
+    """A worker stops a deployed run when it sees the request. The DAG has stopped any other."""
+    with suppress(httpx.HTTPError, PrefectException), get_client(sync_client=True) as client:
+        message = "Its parent was cancelled."
+        if run.deployment_id:
+            client.set_flow_run_state(run.id, Cancelling(message=message))
+        else:
+            client.set_flow_run_state(run.id, Cancelled(message=message), force=True)
