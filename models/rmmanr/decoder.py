@@ -51,7 +51,8 @@ class Decoder(nn.Module):
             total = total.index_add(0, memory.members, score * is_writing)
             if symbols.is_cpu:  # a GPU would wait to learn the new shapes, so it works on all
                 memory.drop_finished()
-            if step == symbols.shape[1] - 1 or not len(members := memory.members):
+            all_ended = step + 1 == symbols.shape[1] < MAX_STEPS  # the last row holds only EOF
+            if all_ended or not len(members := memory.members):
                 break
             memory.e = self.operators[memory.operator]
             for side in (0, 1):

@@ -99,6 +99,8 @@ class _Trainer:
             while not self._finished():
                 self._train_epoch(len(position.curve), activity)
                 self._end_epoch()
+            if self.processes > 1 and self.rank == 0:  # how the result reaches their parent
+                self.state.save(position)
         finally:
             torch.set_flush_denormal(False)
         total = max(config.epochs, len(position.curve)) * 1000

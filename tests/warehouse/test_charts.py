@@ -1,20 +1,12 @@
 from base64 import b64decode
 from xml.etree import ElementTree
 
-from finreason.warehouse.charts import svg_charts
+from finreason.warehouse.charts import svg_chart
 
 
-def test_an_empty_warehouse_has_no_charts():
-    assert svg_charts() == {}
-
-
-def test_charts_are_well_formed_and_show_the_latest_results(history):
-    texts = {
-        key: [text.text for text in ElementTree.fromstring(b64decode(uri.split(",")[1])).iter()]
-        for key, uri in svg_charts().items()
-    }
-    assert {"<b>theirs</b> & co, finqa dev", "75.0% of 4"} <= set(texts["leaderboard-chart"])
-    assert "100.0% of 4" not in texts["leaderboard-chart"]  # gold facts
-    assert {"3+", "50.0% of 2"} <= set(texts["accuracy-by-steps-chart"])
-    assert {"operand", "100.0% of 3"} <= set(texts["error-types-chart"])
-    assert {"sums, metarulegpt", "50.0% of 2"} <= set(texts["arithmetic-chart"])
+def test_a_chart_is_well_formed_and_shows_the_rows_asked_for(history):
+    bars, sql = "model_id, exe_acc, exe_low, exe_high, n", "from leaderboard where facts != ?"
+    uri = svg_chart("A & <B>", bars, sql, ["gold"])
+    texts = {text.text for text in ElementTree.fromstring(b64decode(uri.split(",")[1])).iter()}
+    assert {"A & <B>", "<b>theirs</b> & co", "75.0% of 4"} <= texts
+    assert "100.0% of 4" not in texts  # gold facts

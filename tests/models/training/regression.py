@@ -59,7 +59,7 @@ def run(folder, objective=None, dropout=0.0, progress=no_progress, device="cpu",
 
 if __name__ == "__main__":
     folder, steps_left = Path(sys.argv[1]), int(sys.argv[2])
-    loop.SECONDS_BETWEEN_SAVES = 0
+    loop.SECONDS_BETWEEN_SAVES = loop.TRAINING_PER_SAVING = 0
 
     def count_down(*_):
         global steps_left
