@@ -43,7 +43,7 @@ def evaluate(
         facts: Gold facts show what retrieval's mistakes cost. Only retrieved facts give a result.
         solver: What executes the programs: floating point, or MetaRuleGPT.
         profile: For an arithmetic model: smoke asks a few short problems, the others all of them.
-        fast: For an arithmetic model: the formatter, not the network, pairs the columns.
+        fast: For an arithmetic model: use rule set 1, in which a script picks each rule.
         limit: Ask only the first so many questions, and label the result a part. 0: all.
     """
     manifest = read_manifest(find_any_model(model))

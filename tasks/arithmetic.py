@@ -3,13 +3,14 @@
 from finreason.models.metarule.config import Control
 from finreason.models.profiles import ProfileName
 from finreason.stages import arithmetic as _arithmetic
+from finreason.stages.synthesis import synthesize_rules
 from finreason.tasks.stage import recorded, recorded_model, stage, this_run_id
 
 
 @stage
 def write_and_validate_rules() -> None:
     with recorded("Synthesizing and validating the arithmetic rules") as run:
-        _arithmetic.synthesize_rules(run)
+        synthesize_rules(run)
 
 
 @stage

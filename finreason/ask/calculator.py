@@ -1,6 +1,6 @@
 """`finreason.calculate`."""
 
-from finreason.registry.solvers import open_formatter
+from finreason.registry.solvers import open_calculator
 
 
 def calculate(expression: str, places: int | None = None) -> str:
@@ -13,4 +13,4 @@ def calculate(expression: str, places: int | None = None) -> str:
     >>> calculate("6*(2/3)")
     '4'
     """
-    return open_formatter().solve(expression, places)
+    return open_calculator().solve(expression, places)

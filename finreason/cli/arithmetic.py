@@ -37,7 +37,7 @@ def calc(
     ] = None,
     trace: Annotated[bool, typer.Option("--trace", help="Show each rewrite and its rule.")] = False,
     fast: Annotated[
-        bool, typer.Option("--fast", help="Let the formatter, not the network, pair the columns.")
+        bool, typer.Option("--fast", help="Use rule set 1, in which a script picks each rule.")
     ] = False,
     cache: Annotated[bool, typer.Option(help="Remember the network's outputs.")] = True,
     model: Annotated[
@@ -45,12 +45,14 @@ def calc(
     ] = None,
 ) -> None:
     """Do arithmetic with MetaRuleGPT, and print the bare result."""
-    from finreason.registry.solvers import open_formatter
+    from finreason.registry.solvers import open_calculator
 
     problems = _checked_problems(expression, file)
-    formatter = open_formatter(model, "formatter" if fast else "network", cache=cache)
+    formatter = open_calculator(model, fast=fast, cache=cache)
     if fast:
-        notices.print("Faster mode: the formatter pairs the columns, not the network.")
+        notices.print(
+            "Faster mode, with rule set 1: a script picks each rule and pairs the columns."
+        )
     if trace:
         for where, text in problems.items():
             lines: list[str] = []

@@ -40,7 +40,7 @@ def evaluate(
         ProfileName, Option(help="For an arithmetic model: smoke asks only a few problems.")
     ] = "quick",
     fast: Annotated[
-        bool, Option("--fast", help="For an arithmetic model: the formatter pairs the columns.")
+        bool, Option("--fast", help="For an arithmetic model: use scripted rule set 1.")
     ] = False,
     device: Where = "auto",
     force: Force = False,

@@ -12,6 +12,7 @@ from finreason.core.files import user_path
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
 from finreason.models.families import Kind, kind_of_system
+from finreason.models.metarule.certificate import is_scripted
 from finreason.warehouse.reader import fetch
 
 CHAMPION = "champion"
@@ -22,6 +23,7 @@ _SHIPPED: dict[Kind, Path] = {
     "finqa": _MODELS / "shipped",
     "arithmetic": _MODELS / "metarule/shipped",
 }
+_SCRIPTED = _MODELS / "metarule/scripted"  # release 1's MetaRuleGPT
 _PURPOSES: dict[Kind, str] = {"finqa": "questions about reports", "arithmetic": "arithmetic"}
 
 
@@ -39,6 +41,12 @@ def find_model(name: str | None, kind: Kind) -> Path:
             f"{name} is not a model for {_PURPOSES[kind]}. `finreason models` lists the models."
         )
     return folder
+
+
+def find_arithmetic_model(name: str | None, fast: bool) -> Path:
+    """Only rule set 1 has the fast mode, so the packaged weights stand in for a later model."""
+    folder = find_model(name, "arithmetic")
+    return _SCRIPTED if fast and not is_scripted(folder) else folder
 
 
 def find_any_model(name: str) -> Path:
@@ -62,7 +70,7 @@ def stored_models() -> dict[Path, Manifest]:
     """Every checkpoint with a readable manifest: the newest first, and the shipped ones last."""
     trained = _readable([models_folder() / model_id for model_id in _stored_ids()])
     newest_first = sorted(trained.items(), key=lambda item: item[1].created_at, reverse=True)
-    return dict(newest_first) | _readable(list(_SHIPPED.values()))
+    return dict(newest_first) | _readable([*_SHIPPED.values(), _SCRIPTED])
 
 
 def damaged_ids() -> list[str]:
@@ -76,8 +84,9 @@ def succession(kind: Kind) -> list[str]:
     shipped = read_manifest(_SHIPPED[kind]).model_id
     line = [shipped]
     for row in fetch("select model_id, reason from promotions where kind = ?", [kind]):
-        # After an upgrade, this release's shipped model stands in for an earlier one's.
-        model_id = shipped if is_shipped(row["model_id"]) else row["model_id"]
+        # After an upgrade, this release's shipped model stands in for one that it lacks.
+        is_gone = is_shipped(row["model_id"]) and row["model_id"] not in _packaged()
+        model_id = shipped if is_gone else row["model_id"]
         if row["reason"] == ROLLBACK:
             del line[-1:]
             while line and line[-1] != model_id:
@@ -105,7 +114,7 @@ def prunable_models(keep: int) -> list[Path]:
             folder
             for folder, manifest in models.items()
             if kind_of(manifest) == kind
-            and folder != _SHIPPED[kind]
+            and not is_shipped(manifest.model_id)
             and folder.name not in protected
         ]
         prunable += others[keep:]
@@ -122,13 +131,17 @@ def delete_model(folder: Path) -> None:
 def _find_champion(kind: Kind) -> Path:
     model_id = champion_id(kind)
     if is_shipped(model_id):
-        return _SHIPPED[kind]
+        return _packaged()[model_id]
     if model_id in _stored_ids():
         return models_folder() / model_id
     raise CheckpointError(
         f"The champion's checkpoint, {models_folder() / model_id}, is missing. "
         "Restore it, or run `finreason models rollback`."
     )
+
+
+def _packaged() -> dict[str, Path]:
+    return {read_manifest(folder).model_id: folder for folder in (*_SHIPPED.values(), _SCRIPTED)}
 
 
 def _stored_ids() -> list[str]:

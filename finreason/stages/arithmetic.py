@@ -1,4 +1,4 @@
-"""MetaRuleGPT's stages: synthesize the rules, train, recheck the certificate, evaluate.
+"""MetaRuleGPT's stages: train, recheck the certificate, evaluate.
 
 A stage whose inputs are unchanged is reused, without importing torch or Great Expectations.
 """
@@ -7,17 +7,16 @@ import logging
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock
 
 from finreason.core.context import is_forced, report_progress
 from finreason.core.errors import CheckpointError
-from finreason.core.files import atomic_path, content_hash
-from finreason.core.settings import home, models_folder, training_folder
+from finreason.core.files import content_hash, versioned
+from finreason.core.settings import models_folder, training_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
+from finreason.models.metarule.certificate import is_scripted
 from finreason.models.metarule.config import (
     CERTIFIED,
     HELD_OUT,
@@ -27,19 +26,22 @@ from finreason.models.metarule.config import (
     metarule_recipe,
 )
 from finreason.models.profiles import ProfileName
-from finreason.registry.models import find_model
+from finreason.registry.models import find_arithmetic_model, find_model
+from finreason.registry.solvers import calculator_of
 from finreason.rules.arithmetic.problems import (
     WHOLE_SUM_SETS,
     Case,
     first_of_each,
     generate_cases,
 )
-from finreason.rules.arithmetic.records import records_hash, rule_records
-from finreason.rules.arithmetic.refeed import RefeedFormatter
-from finreason.rules.arithmetic.sheet import Alignment
+from finreason.rules.arithmetic.records import Record
+from finreason.rules.arithmetic.scripted.sheet import Alignment
+from finreason.rules.arithmetic.worked_steps import WORKED
+from finreason.sources.gsm8k import load_gsm8k
 from finreason.stages.arithmetic_scoring import all_cases, record_answers, stored_accuracy
+from finreason.stages.synthesis import DATASET, synthesized
 from finreason.stages.training import record_model
-from finreason.warehouse.reader import already_done, fetch
+from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
 if TYPE_CHECKING:
@@ -47,8 +49,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_DATASET = "rule_records"
-_FORMAT_VERSION = 1
+_VERSION = 2
 _SYSTEMS: dict[Control | None, str] = {
     None: UNCERTIFIED,  # until its certificate says otherwise
     "heldout": HELD_OUT,
@@ -56,30 +57,6 @@ _SYSTEMS: dict[Control | None, str] = {
 }
 _SMOKE_CASES, _SMOKE_DIGITS = 2, 10
 _LANGUAGE_MODEL_DIGITS = 30
-
-
-def synthesize_rules(run: Run) -> None:
-    """Validate the rule records, and store them and the test sets as Parquet."""
-    folder = home() / "arithmetic"
-    files: dict[Path, Sequence[Any]] = {
-        folder / "rule_records.parquet": rule_records(),
-        folder / "test_sets.parquet": generate_cases(0),
-    }
-    input_hash = content_hash("synthesize", *files.values())
-    run.describe(dataset=_DATASET, data_hash=records_hash(), input_hash=input_hash)
-    if not is_forced() and all(map(Path.exists, files)) and already_done(input_hash):
-        logger.info("Reusing the rule records and the arithmetic test sets.")
-        return
-    from finreason.warehouse.quality import validate_rule_records
-
-    report_progress("Validating the rule records", 0, 1)
-    validate_rule_records(run, rule_records())
-    for path, rows in files.items():
-        table = pa.Table.from_pylist([row._asdict() for row in rows])
-        with atomic_path(path) as temporary:
-            stamp = {"format_version": str(_FORMAT_VERSION)}
-            pq.write_table(table.replace_schema_metadata(stamp), temporary)
-    report_progress("Validating the rule records", 1, 1)
 
 
 def train_metarule(
@@ -90,13 +67,14 @@ def train_metarule(
 ) -> str:
     """Train MetaRuleGPT to a certificate, or train a control. Returns the model's id."""
     config = metarule_recipe(profile, control).model_dump(mode="json")
-    identity = content_hash(config, seed, records_hash())
+    rules = [record for record in synthesized().records if not record.family.startswith(WORKED)]
+    identity = versioned(_VERSION, config, seed, content_hash(rules))
     manifest = Manifest(
         model_id=f"{_SYSTEMS[control] if control else 'metarule'}-{identity[:10]}",
         system=_SYSTEMS[control],
         profile=profile,
-        dataset="whole_sums" if control == "whole_sum" else _DATASET,
-        data_hash=records_hash(),
+        dataset="whole_sums" if control == "whole_sum" else DATASET,
+        data_hash=content_hash(rules),
         seed=seed,
         config=config,
     )
@@ -110,7 +88,7 @@ def train_metarule(
             record_model(run, manifest)
             _record_missing_certificate(run, folder, manifest)
         else:
-            _train(run, manifest)
+            _train(run, manifest, rules)
     run.describe(
         dataset=manifest.dataset, data_hash=manifest.data_hash, model_hash=manifest.model_hash
     )
@@ -125,7 +103,7 @@ def recheck_certificate(run: Run, model_id: str | None = None) -> None:
     model = load_model(find_model(model_id, "arithmetic"))
     run.describe(model_id=model.manifest.model_id, model_hash=model.manifest.model_hash)
     model.require_certified()
-    rechecked = model._replace(certificate=certify(model.network))
+    rechecked = model._replace(certificate=certify(model.network, is_scripted=model.is_scripted))
     _record_certificate(run, rechecked, even_on_failure=True)
     rechecked.require_certified()
 
@@ -145,6 +123,8 @@ def evaluate_arithmetic(
             raise CheckpointError(f"{model_id} is not certified. Train it with another --seed.")
         logger.info("%s is not certified, so the champion is evaluated instead.", model_id)
         folder = find_model(None, "arithmetic")
+    if alignment == "formatter" and open_checkpoint(folder).system == CERTIFIED:
+        folder = find_arithmetic_model(str(folder), fast=True)
     manifest = open_checkpoint(folder)
     cases = _cases_for(manifest.system, profile, seed)
     input_hash = content_hash(manifest.model_id, manifest.model_hash, alignment, cases)
@@ -155,7 +135,9 @@ def evaluate_arithmetic(
     record_model(run, manifest)
     _record_missing_certificate(run, folder, manifest)
     answers = _answers(folder, cases, alignment)
-    label = None if manifest.system == WHOLE_SUM else alignment
+    label = (
+        None if manifest.system == WHOLE_SUM else alignment if is_scripted(folder) else "network"
+    )
     return record_answers(run, manifest.model_id, manifest.system, cases, answers, label)
 
 
@@ -176,7 +158,7 @@ def evaluate_language_model(run: Run, name: str, per_set: int = 10) -> dict[str,
     return record_answers(run, system, system, cases, answers)
 
 
-def _train(run: Run, manifest: Manifest) -> None:
+def _train(run: Run, manifest: Manifest, rules: Sequence[Record]) -> None:
     from finreason.models.metarule.storage import save_model
     from finreason.models.metarule.training import train_network
     from finreason.models.training.devices import resolve_device
@@ -185,7 +167,7 @@ def _train(run: Run, manifest: Manifest) -> None:
     if is_forced():
         shutil.rmtree(state_folder, ignore_errors=True)
     run.describe(device=resolve_device())
-    model = train_network(manifest, state_folder)
+    model = train_network(manifest, rules, state_folder)
     save_model(models_folder() / manifest.model_id, model)
     shutil.rmtree(state_folder)
     record_model(run, manifest)
@@ -219,7 +201,8 @@ def _cases_for(system: str, profile: ProfileName, seed: int) -> Sequence[Case]:
     if system == WHOLE_SUM:
         cases = generate_cases(seed, WHOLE_SUM_SETS)
     else:
-        cases = all_cases(seed, may_download=profile != "smoke")
+        synthetic = generate_cases(seed) if seed else synthesized().cases
+        cases = [*synthetic, *load_gsm8k(may_download=profile != "smoke")]
     return first_of_each(cases, _SMOKE_CASES, _SMOKE_DIGITS) if profile == "smoke" else cases
 
 
@@ -233,7 +216,7 @@ def _answers(folder: Path, cases: Sequence[Case], alignment: Alignment) -> list[
         return list(answer_whole_sums(model.network, [case.problem for case in cases], width))
     if model.manifest.system == CERTIFIED:
         model.require_certified()
-    formatter = RefeedFormatter(model.rewrite, alignment)
+    formatter = calculator_of(model, fast=alignment == "formatter")
     answers: list[str | None] = []
     for result in formatter.solve_all(case.problem for case in cases):
         answers.append(result if isinstance(result, str) else None)

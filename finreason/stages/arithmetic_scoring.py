@@ -11,7 +11,7 @@ from finreason.core.errors import InputError
 from finreason.core.files import file_hash
 from finreason.rules.arithmetic.problems import Case, generate_cases
 from finreason.rules.arithmetic.reference import mark
-from finreason.rules.arithmetic.sheet import Alignment
+from finreason.rules.arithmetic.scripted.sheet import Alignment
 from finreason.sources import gsm8k
 from finreason.sources.answers import has_decimal_commas, plain_answer
 from finreason.sources.records import first_field, name_some, read_records
@@ -23,8 +23,8 @@ logger = logging.getLogger(__name__)
 _ANSWER_COLUMNS = ("answer", "predicted", "prediction")
 
 
-def all_cases(seed: int = 0, *, may_download: bool = True) -> list[Case]:
-    return [*generate_cases(seed), *gsm8k.load_gsm8k(may_download=may_download)]
+def all_cases() -> list[Case]:
+    return [*generate_cases(0), *gsm8k.load_gsm8k()]
 
 
 def record_answers(

@@ -1,8 +1,13 @@
 """The certificate: how one set of weights did on every window that it can be asked."""
 
-from pydantic import BaseModel
+from pathlib import Path
 
-from finreason.rules.arithmetic.verigate import RULE_SET
+from pydantic import BaseModel, ValidationError
+
+from finreason.rules.arithmetic.records import RULE_SET
+from finreason.rules.arithmetic.scripted.verigate import RULE_SET as SCRIPTED
+
+CERTIFICATE = "certificate.json"
 
 # Rounding moves a logit by far less than this, whatever the device or the batch.
 LEAST_MARGIN = 1.0
@@ -27,7 +32,7 @@ class Certificate(BaseModel):
         wrong = windows - sum(check.correct for check in self.checks)
         if weights_hash != self.weights_hash:
             return "its certificate is for other weights"
-        if self.rule_set != RULE_SET or not windows:
+        if self.rule_set not in (SCRIPTED, RULE_SET) or not windows:
             return "its certificate is for another release's rules"
         if wrong:
             return f"it gets {wrong:,} of the {windows:,} windows wrong"
@@ -36,3 +41,12 @@ class Certificate(BaseModel):
         if (margin := min(check.min_margin for check in self.checks)) < LEAST_MARGIN:
             return f"its smallest logit margin is {margin:.2f}, under {LEAST_MARGIN}"
         return None
+
+
+def is_scripted(folder: Path) -> bool:
+    """Whether the checkpoint names rule set 1."""
+    try:
+        certificate = Certificate.model_validate_json((folder / CERTIFICATE).read_bytes())
+    except (OSError, ValidationError):
+        return False  # loading it says what is wrong
+    return certificate.rule_set == SCRIPTED

@@ -1,6 +1,5 @@
 """Teaches the rule records. Its score is the certificate's own test, never the loss."""
 
-from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
@@ -10,11 +9,8 @@ from torch import Tensor
 from finreason.models.metarule.config import MetaRuleRecipe
 from finreason.models.metarule.transformer import ByteTransformer, encode
 from finreason.rules.arithmetic.records import Record
-from finreason.rules.arithmetic.verigate import Rule
 
 GOAL_MARGIN = 2.0
-_FAMILY_SIZE_POWER = -0.75  # a big family is one pattern, and needs few of its records
-_COMPUTE_BOOST = 6  # facts such as 7*8 follow no pattern, and each must be memorised
 _WEAK_SHARE = 1 / 6
 
 
@@ -35,9 +31,7 @@ class RuleObjective:
     def __init__(self, records: Sequence[Record], recipe: MetaRuleRecipe, seed: int) -> None:
         self._recipe, self._seed = recipe, seed
         self._encoded = encode((record.window, record.output) for record in records)
-        sizes = Counter(record.family for record in records)
-        self._weights = torch.tensor([sizes[r.family] ** _FAMILY_SIZE_POWER for r in records])
-        self._weights[[r.family == Rule.COMPUTE.family for r in records]] *= _COMPUTE_BOOST
+        self._weights = torch.ones(len(records))
         self._margins: Tensor | None = None
 
     def plan_epoch(self, model: ByteTransformer, epoch: int) -> list[list[int]]:

@@ -9,14 +9,13 @@ import safetensors.torch
 
 from finreason.core.errors import CheckpointError
 from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkpoint
-from finreason.models.metarule.certificate import Certificate
+from finreason.models.metarule.certificate import CERTIFICATE, SCRIPTED, Certificate
 from finreason.models.metarule.config import NetworkConfig
 from finreason.models.metarule.transformer import ByteTransformer
 from finreason.rules.arithmetic.refeed import Rewriter
 
 WEIGHTS = "weights.safetensors"
-CERTIFICATE = "certificate.json"
-MAX_REWRITE_BYTES = 7
+MAX_REWRITE_BYTES = 60
 
 
 class StoredModel(NamedTuple):
@@ -27,6 +26,10 @@ class StoredModel(NamedTuple):
     @property
     def rewrite(self) -> Rewriter:
         return rewriter(self.network)
+
+    @property
+    def is_scripted(self) -> bool:
+        return self.certificate is not None and self.certificate.rule_set == SCRIPTED
 
     def require_certified(self) -> None:
         objection = (

@@ -1,32 +1,35 @@
 """Trains MetaRuleGPT or a control, and certifies the result."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import torch
 
 from finreason.models.checkpoint import Manifest
-from finreason.models.metarule.certificate import Certificate, FamilyCheck
+from finreason.models.metarule.certificate import SCRIPTED, Certificate, FamilyCheck
 from finreason.models.metarule.config import CERTIFIED, MetaRuleRecipe
 from finreason.models.metarule.rule_objective import RuleObjective, held_out_windows
 from finreason.models.metarule.storage import StoredModel, rewriter, weights_hash
 from finreason.models.metarule.transformer import ByteTransformer, encode
 from finreason.models.metarule.whole_sums import WholeSumObjective
 from finreason.models.training.loop import Objective, train
-from finreason.rules.arithmetic.records import rule_records
-from finreason.rules.arithmetic.verigate import RULE_SET
+from finreason.rules.arithmetic.records import RULE_SET, Record, rule_records
+from finreason.rules.arithmetic.refeed import RefeedFormatter
+from finreason.rules.arithmetic.scripted import records as scripted
+from finreason.rules.arithmetic.worked_steps import WORKED, all_records
 
 
-def train_network(manifest: Manifest, state_folder: Path) -> StoredModel:
+def train_network(manifest: Manifest, rules: Sequence[Record], state_folder: Path) -> StoredModel:
     """The manifest's system becomes `metarulegpt` only if the certificate allows it."""
     recipe, seed = MetaRuleRecipe(**manifest.config), manifest.seed
     torch.manual_seed(seed)
     network = ByteTransformer(recipe.network)
-    held_out = held_out_windows(rule_records(), recipe.held_out_share, seed)
+    held_out = held_out_windows(rules, recipe.held_out_share, seed)
     objective: Objective[ByteTransformer] = (
         WholeSumObjective(recipe, seed)
         if recipe.whole_sum_digits
-        else RuleObjective([r for r in rule_records() if r.window not in held_out], recipe, seed)
+        else RuleObjective([r for r in rules if r.window not in held_out], recipe, seed)
     )
     manifest.curve = train(
         network,
@@ -47,9 +50,11 @@ def train_network(manifest: Manifest, state_folder: Path) -> StoredModel:
     return StoredModel(manifest, network, certificate)
 
 
-def certify(network: ByteTransformer, held_out: Collection[str] = ()) -> Certificate:
+def certify(
+    network: ByteTransformer, held_out: Collection[str] = (), *, is_scripted: bool = False
+) -> Certificate:
     """Check every window. One counts as right only if decoding it, as inference does, agrees."""
-    records = rule_records()
+    records = scripted.rule_records() if is_scripted else rule_records()
     margins = network.margins(**encode((r.window, r.output) for r in records)).tolist()
     promising = [r.window for r, margin in zip(records, margins, strict=True) if margin > 0]
     decoded = dict(zip(promising, rewriter(network)(promising), strict=True))
@@ -67,4 +72,19 @@ def certify(network: ByteTransformer, held_out: Collection[str] = ()) -> Certifi
         )
         for (family, is_held_out), outcomes in sorted(groups.items())
     ]
-    return Certificate(rule_set=RULE_SET, weights_hash=weights_hash(network), checks=checks)
+    if not is_scripted and all(check.correct == check.windows for check in checks):
+        checks += _check_worked_steps(network, round(min(margins), 3))
+    rule_set = SCRIPTED if is_scripted else RULE_SET
+    return Certificate(rule_set=rule_set, weights_hash=weights_hash(network), checks=checks)
+
+
+def _check_worked_steps(network: ByteTransformer, margin: float) -> list[FamilyCheck]:
+    steps = [record for record in all_records() if record.family.startswith(WORKED)]
+    results = RefeedFormatter(rewriter(network)).run_all(step.window for step in steps)
+    right = Counter(
+        own.family for own, got in zip(steps, results, strict=True) if got == own.output
+    )
+    return [
+        FamilyCheck(family=name, held_out=False, windows=n, correct=right[name], min_margin=margin)
+        for name, n in sorted(Counter(step.family for step in steps).items())
+    ]

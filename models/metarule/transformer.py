@@ -11,7 +11,9 @@ from finreason.models.metarule.config import NetworkConfig
 
 _BYTES = 256
 _PROMPT_END, _OUTPUT_END = b"\t", b"\n"
+_ENCODING = "latin-1"  # a byte for each character
 _UNSCORED = -100
+_CHUNKS = 3
 _BATCH = 512
 
 
@@ -19,8 +21,8 @@ def encode(pairs: Iterable[tuple[str, str]]) -> dict[str, Tensor]:
     """Prompts and their outputs as a padded batch, in which only the outputs are targets."""
     tokens, targets = [], []
     for prompt, output in pairs:
-        tokens.append([*prompt.encode(), *_PROMPT_END, *output.encode()])
-        targets.append([_UNSCORED] * len(prompt) + [*output.encode(), *_OUTPUT_END])
+        tokens.append([*prompt.encode(_ENCODING), *_PROMPT_END, *output.encode(_ENCODING)])
+        targets.append([_UNSCORED] * len(prompt) + [*output.encode(_ENCODING), *_OUTPUT_END])
     width = max(map(len, tokens))
     return {
         "tokens": torch.tensor([row + [0] * (width - len(row)) for row in tokens]),
@@ -67,8 +69,15 @@ class ByteTransformer(nn.Module):
         return self.bytes.weight.device
 
     def forward(self, tokens: Tensor, targets: Tensor) -> Tensor:
-        scored = targets != _UNSCORED
-        return functional.cross_entropy(self._logits(tokens, scored), targets[scored])
+        """Rows of like length are run together, since most are far shorter than the longest."""
+        lengths, order = (tokens != 0).sum(1).sort()
+        losses = []
+        for rows, own in zip(order.chunk(_CHUNKS), lengths.chunk(_CHUNKS), strict=True):
+            wanted = targets[rows, : int(own[-1])]
+            scored = wanted != _UNSCORED
+            logits = self._logits(tokens[rows, : int(own[-1])], scored)
+            losses.append(functional.cross_entropy(logits, wanted[scored], reduction="none"))
+        return torch.cat(losses).mean()
 
     @torch.inference_mode()
     def margins(self, tokens: Tensor, targets: Tensor) -> Tensor:
@@ -95,7 +104,7 @@ class ByteTransformer(nn.Module):
         return everywhere.masked_scatter(scored, leads).amin(1).cpu()
 
     def _decode(self, prompts: list[str], max_bytes: int) -> list[str]:
-        rows = [list(prompt.encode() + _PROMPT_END) for prompt in prompts]
+        rows = [list(prompt.encode(_ENCODING) + _PROMPT_END) for prompt in prompts]
         tokens = torch.tensor(rows, device=self.device)
         pasts: list[list[Tensor]] = [[] for _ in self.blocks]
         written = tokens[:, :0]
@@ -104,7 +113,7 @@ class ByteTransformer(nn.Module):
             written = torch.cat([written, tokens], 1)
             if (written == _OUTPUT_END[0]).any(1).all():
                 break
-        return [bytes(row).split(_OUTPUT_END)[0].decode("latin-1") for row in written.tolist()]
+        return [bytes(row).split(_OUTPUT_END)[0].decode(_ENCODING) for row in written.tolist()]
 
     def _logits(
         self,

@@ -99,12 +99,15 @@ def _train_metarule() -> Path:
         seed=0,
         config=metarule_recipe("smoke").model_dump(mode="json"),
     )
-    save_model(models_folder() / "trial", train_network(manifest, training_folder() / "trial"))
+    save_model(
+        models_folder() / "trial",
+        train_network(manifest, rule_records(), training_folder() / "trial"),
+    )
     return models_folder() / "trial"
 
 
 def _rewrite_windows(checkpoint: Path, device: Device) -> list[str]:
-    windows = [record.window for record in rule_records()[::200]]
+    windows = [record.window for record in rule_records()[::10]]
     return list(rewriter(load_model(checkpoint).network.to(device))(windows))
 
 

@@ -1,60 +1,54 @@
 """The Program Solver's second engine: every step of a program goes through the network."""
 
 import math
-from decimal import Decimal
 
-from finreason.rules.arithmetic import expressions
-from finreason.rules.arithmetic.expressions import Value
-from finreason.rules.arithmetic.refeed import RefeedFormatter
-from finreason.rules.arithmetic.sheet import Result, Sheet, Work
-from finreason.rules.arithmetic.syntax import ProblemError, parse_problem
+from finreason.rules.arithmetic.calculator import (
+    Calculator,
+    expression_state,
+    read_answer,
+    scale_of,
+)
+from finreason.rules.arithmetic.syntax import MAX_EXPONENT, ProblemError, parse_problem, spelled_out
+from finreason.rules.arithmetic.verigate import MAX_REWRITES
 
 _SYMBOLS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
 
 
 class MetaRuleEngine:
-    """Lines of the digit-level trace are appended to `trace`, if there is one."""
+    """Its values are words in the network's notation, which only the network takes apart."""
 
-    def __init__(self, formatter: RefeedFormatter, trace: list[str] | None = None) -> None:
-        self._formatter = formatter
-        self._trace = trace
+    def __init__(self, calculator: Calculator, trace: list[str] | None = None) -> None:
+        self._calculator, self._trace = calculator, trace
 
-    def read(self, literal: str) -> Value:
+    def read(self, literal: str) -> str:
         try:
-            (tokens,) = parse_problem(_spelled_out(literal)).expressions
+            (tokens,) = parse_problem(spelled_out(literal)).expressions
         except ProblemError as error:
             raise _refusal(error) from error
-        return self._finish(expressions.evaluate(self._sheet(), tokens))
+        return self._run(expression_state(tokens))
 
-    def apply(self, operator: str, left: Value, right: Value) -> Value:
-        if operator == "exp":
-            return self._finish(expressions.power(self._sheet(), left, right))
-        return self._finish(expressions.apply(self._sheet(), left, _SYMBOLS[operator], right))
+    def apply(self, operator: str, left: str, right: str) -> str:
+        if operator != "exp":
+            return self._run(f"«{left}{_SYMBOLS[operator]}»{right}$»")
+        limit, lowest = str(MAX_EXPONENT), self.read(f"-{MAX_EXPONENT}")
+        if self.greater(right, limit) or self.greater(lowest, right):
+            raise ValueError(f"An exponent may be at most {MAX_EXPONENT}")
+        return self._run(f"«{left}^{right}»", MAX_REWRITES)
 
-    def greater(self, left: Value, right: Value) -> bool:
-        return self._finish(expressions.compare(self._sheet(), left, ">", right)) == "yes"
+    def greater(self, left: str, right: str) -> bool:
+        return read_answer(self._run(f"«{left}>{right}»")) == "yes"
 
-    def rounded(self, value: Value, places: int) -> float:
-        answer = float(self._finish(expressions.written(self._sheet(), value, places)))
+    def rounded(self, value: str, places: int) -> float:
+        answer = float(read_answer(self._run(f"{{{value}={scale_of(places)}}}")))
         if math.isinf(answer):
             raise OverflowError("the result is too large")
         return answer
 
-    def _sheet(self) -> Sheet:
-        return Sheet(self._formatter.alignment, self._trace)
-
-    def _finish(self, work: Work[Result]) -> Result:
+    def _run(self, state: str, budget: int | None = None) -> str:
         try:
-            return self._formatter.finish(work)
+            return self._calculator.run(state, self._trace, budget)
         except ProblemError as error:
             raise _refusal(error) from error
-
-
-def _spelled_out(literal: str) -> str:
-    """`8%` as `0.08` and `1e3` as `1000`: the same digits, with the point moved."""
-    digits, _, exponent = literal.lower().removesuffix("%").partition("e")
-    shift = int(exponent or 0) - 2 * literal.endswith("%")
-    return format(Decimal(f"{digits}e{shift}"), "f")
 
 
 def _refusal(error: ProblemError) -> ValueError:

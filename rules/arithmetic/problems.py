@@ -9,6 +9,8 @@ from typing import NamedTuple
 from finreason.rules.arithmetic.reference import exact_answer, longest_operand
 from finreason.rules.arithmetic.syntax import RELATIONS
 
+LOG_SPACE_DIGITS = 20
+
 
 class Case(NamedTuple):
     test_set: str
@@ -124,7 +126,7 @@ _PAPER: dict[str, _Recipe] = {
     "random_subtraction": (_uniform("-"), _PAPER_LENGTHS, 400),
 }
 _RECIPES: dict[str, _Recipe] = _PAPER | {
-    "log_space": (_log_space, (20,), 2000),
+    "log_space": (_log_space, (LOG_SPACE_DIGITS,), 2000),
     "cross_product": (_cross_product, (2, 5, 10), 100),
     "length_sweep": (_length_sweep, (10, 30, 100, 300, 1000), 20),
     "short_addition": (_uniform("+"), range(2, 9), 100),

@@ -1,6 +1,7 @@
 """Reads a problem's text into tokens, and refuses what is malformed or past the limits."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 from finreason.core.errors import InputError
@@ -8,6 +9,7 @@ from finreason.core.errors import InputError
 MAX_CHARACTERS = 20_000
 MAX_SUM_DIGITS = 2_000
 MAX_FACTOR_DIGITS = 500
+MAX_EXPONENT = 500
 MAX_PLACES = 200
 DEFAULT_PLACES = 5
 
@@ -56,6 +58,25 @@ def parse_problem(text: str) -> Problem:
 def check_places(places: int | None) -> None:
     if places is not None and not 0 <= places <= MAX_PLACES:
         raise ProblemError(f"The number of places must be from 0 to {MAX_PLACES}, not {places}.")
+
+
+def check_factors(problem: Problem) -> None:
+    for tokens in problem.expressions:
+        for place, token in enumerate(tokens):
+            if (digits := len(token.replace(".", ""))) > MAX_FACTOR_DIGITS:
+                around = tokens[max(0, place - 2) : place + 2]
+                if "*" in around or "/" in around or problem.joiner == CROSS:
+                    raise ProblemError(
+                        f"A {'quotient' if '/' in around else 'product'} takes numbers of at most "
+                        f"{MAX_FACTOR_DIGITS:,} digits, and this needs {digits:,}."
+                    )
+
+
+def spelled_out(literal: str) -> str:
+    """`8%` as `0.08` and `1e3` as `1000`: the same digits, with the point moved."""
+    digits, _, exponent = literal.lower().removesuffix("%").partition("e")
+    shift = int(exponent or 0) - 2 * literal.endswith("%")
+    return format(Decimal(f"{digits}e{shift}"), "f")
 
 
 def _vector_components(text: str) -> tuple[str, ...]:

@@ -1,82 +1,41 @@
-"""The VeriGate: what each rule's output must look like, and how long a loop may run.
+"""The VeriGate: what a reply must look like, and how long rewriting may go on.
 
 It checks form, never truth. A wrong digit passes it; only the certificate rules that out.
 """
 
-import re
-from collections.abc import Iterator
-from enum import StrEnum
-
 from finreason.core.errors import FinreasonError
 
-RULE_SET = 1
-"""Raised whenever a window is added or changed, because that voids every certificate."""
-
-
-class Rule(StrEnum):
-    """A family of rules, by the letter that opens its windows."""
-
-    MAP = "M"
-    SHIFT = "S"
-    PAIR = "A"
-    COMPUTE = "E"
-    CARRY = "C"
-    BORROW = "B"
-    COMPARE = "K"
-    FLIP = "N"
-    SIGN = "G"
-    SUM = "H"
-    ZERO = "Z"
-    COUNT = "U"
-    ROUND = "R"
-    ORDER = "O"
-    VERDICT = "Y"
-    FRACTION = "F"
-    CROSS = "V"
-
-    @property
-    def family(self) -> str:
-        return self.name.lower()
+NAMES = "abcdefgh"
+REFUSAL = "!"
+MAX_REWRITES = 5_000_000
 
 
 class RewriteError(FinreasonError):
     """The network's rewrites were malformed or did not end. A certified network never does this."""
 
 
-_COLUMN = r"\d|\(\d[-+]\d\)"
-_SHAPES = {
-    Rule.MAP: r"[a-j]",
-    Rule.SHIFT: r"[a-j]{1,2}\d[a-j]",
-    Rule.PAIR: _COLUMN,
-    Rule.COMPUTE: r"-\d|\d\d?",
-    Rule.CARRY: _COLUMN,
-    Rule.BORROW: _COLUMN,
-    Rule.COMPARE: r"-?\d",
-    Rule.FLIP: r"-?\d",
-    Rule.SIGN: r"[-+_]",
-    Rule.SUM: r"[-+]\(x[-+]y\)",
-    Rule.ZERO: r"[\d_]",
-    Rule.COUNT: r"\d",
-    Rule.ROUND: r"\d",
-    Rule.ORDER: r"[<=>]",
-    Rule.VERDICT: r"yes|no",
-    Rule.FRACTION: r"[pquv](?:[-+*][pquv])*",
-    Rule.CROSS: r"[pqruvw](?:[-+*][pqruvw])*",
-}
+class EndlessRewriteError(RewriteError):
+    def __init__(self, budget: int) -> None:
+        super().__init__(f"The network's rewrites did not end in {budget:,} rounds.")
+        self.budget = budget
 
 
-class VeriGate:
-    @staticmethod
-    def accepts(window: str, output: str) -> bool:
-        return re.fullmatch(_SHAPES[Rule(window[0])], output, re.ASCII) is not None
+class RefusalError(FinreasonError):
+    """The network's reply says that the problem has no answer. The text is its code for why."""
 
-    @staticmethod
-    def require(is_well_formed: bool, rule: Rule) -> None:
-        if not is_well_formed:
-            raise RewriteError(f"The network's {rule.family} rule gave a malformed result.")
 
-    @staticmethod
-    def turns(budget: int, rule: Rule) -> Iterator[int]:
-        """The turns that a loop may take. One that asks for more has gone wrong."""
-        yield from range(budget)
-        raise RewriteError(f"The network's {rule.family} rule did not end in {budget} turns.")
+def check_reply(window: str, reply: str) -> None:
+    """A reply is printable, and uses no name that its window lacks."""
+    if not reply.isprintable() or any(name in reply and name not in window for name in NAMES):
+        raise RewriteError(f"The network's rewrite of {window} is malformed: {reply!r}.")
+    if reply.startswith(REFUSAL):
+        raise RefusalError(reply.removeprefix(REFUSAL))
+
+
+def unmatched(bracket: str) -> RewriteError:
+    return RewriteError(f"The network's rewrites are malformed: {bracket} has no partner.")
+
+
+def budget_for(state: str) -> int:
+    """Far more rounds than sound rules need, and few enough that a loop is soon noticed."""
+    return min(MAX_REWRITES, 5_000 + 100 * len(state) ** 2)

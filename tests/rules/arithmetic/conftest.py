@@ -1,5 +1,6 @@
 import pytest
 
+from finreason.rules.arithmetic.calculator import Calculator
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.arithmetic.refeed import RefeedFormatter
 
@@ -11,14 +12,10 @@ def table():
 
 @pytest.fixture(scope="session")
 def following():
-    """Makes a formatter that follows a table of rules. A window outside it raises KeyError."""
-
-    def make(rules, alignment="network", **options):
-        return RefeedFormatter(lambda windows: [rules[w] for w in windows], alignment, **options)
-
-    return make
+    """Makes a calculator that follows a table of rules. A window outside it raises KeyError."""
+    return lambda rules: Calculator(RefeedFormatter(lambda windows: [rules[w] for w in windows]))
 
 
-@pytest.fixture(scope="session", params=["network", "formatter"])
-def formatter(request, table, following):
-    return following(table, request.param)
+@pytest.fixture(scope="session")
+def calculator(table, following):
+    return following(table)

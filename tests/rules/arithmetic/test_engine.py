@@ -18,12 +18,14 @@ ROWS = {"sales": ["12.5", "-3", "8%"]}
         "exp(1.05, const_3)",
         "divide(-4, 2), exp(2.5, #0)",
         "exp(7, 0)",
+        "exp(-2, -3)",
+        "exp(0, -0)",
         *(f"table_{name}(sales, none)" for name in ("sum", "average", "max", "min")),
     ],
 )
-def test_it_agrees_with_floats(formatter, program):
+def test_it_agrees_with_floats(calculator, program):
     steps = parse_program(program)
-    answer = ProgramSolver(ROWS, MetaRuleEngine(formatter)).solve(steps)
+    answer = ProgramSolver(ROWS, MetaRuleEngine(calculator)).solve(steps)
     assert answer == ProgramSolver(ROWS).solve(steps)
 
 
@@ -36,13 +38,13 @@ def test_it_agrees_with_floats(formatter, program):
         ("add(1e400, 1)", "too large"),
     ],
 )
-def test_it_refuses_and_never_falls_back(formatter, program, cause):
+def test_it_refuses_and_never_falls_back(calculator, program, cause):
     with pytest.raises(ProgramError, match=cause):
-        ProgramSolver(ROWS, MetaRuleEngine(formatter)).solve(parse_program(program))
+        ProgramSolver(ROWS, MetaRuleEngine(calculator)).solve(parse_program(program))
 
 
 def test_its_answers_and_its_trace_come_from_the_rules(following, table):
     trace = []
-    engine = MetaRuleEngine(following(table | {"E(8+3)": "12"}), trace)
+    engine = MetaRuleEngine(following(table | {"[a8+b3]": "[a+b']2"}), trace)
     assert ProgramSolver({}, engine).solve(parse_program("add(78, 263)")) == 342
-    assert any("(8+3) -> 12" in line for line in trace)
+    assert any("[a8+b3] → [a+b']2" in line for line in trace)

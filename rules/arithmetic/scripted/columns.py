@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable
 from string import digits as digit_symbols
 
-from finreason.rules.arithmetic.sheet import Sheet, Work
-from finreason.rules.arithmetic.verigate import Rule, VeriGate
+from finreason.rules.arithmetic.scripted.sheet import Sheet, Work
+from finreason.rules.arithmetic.scripted.verigate import Rule, VeriGate
 
 BLANK = "_"  # what the zero rule makes of a zero, and the sign of zero
 

@@ -1,4 +1,4 @@
-"""The formatter, proved against the rule table: no network is involved here."""
+"""The scripted formatter, proved against the rule table: no network is involved here."""
 
 from collections import defaultdict
 from itertools import product
@@ -6,75 +6,13 @@ from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
-from finreason.rules.arithmetic import sheet
 from finreason.rules.arithmetic.problems import first_of_each, generate_cases
-from finreason.rules.arithmetic.records import rule_records
-from finreason.rules.arithmetic.refeed import RefeedFormatter
-from finreason.rules.arithmetic.reference import exact_answer
-from finreason.rules.arithmetic.syntax import RELATIONS, ProblemError
-from finreason.rules.arithmetic.verigate import RewriteError
-
-runs = st.text("0123456789", min_size=1, max_size=8) | st.text("019", min_size=1, max_size=8)
-numbers = runs | st.builds("{}.{}".format, runs, runs) | st.builds(".{}".format, runs)
-sums = st.recursive(
-    numbers,
-    lambda inner: (
-        st.builds("{}{}{}".format, inner, st.sampled_from("+-*/"), inner)
-        | st.builds("{}({})".format, st.sampled_from(["", "-", "+", "--"]), inner)
-        | st.builds("-{}".format, inner)
-    ),
-    max_leaves=5,
-)
-vectors = st.builds("({},{},{})".format, numbers, numbers.map("-{}".format), numbers)
-problems = (
-    sums
-    | st.builds("{}{}{}".format, sums, st.sampled_from(RELATIONS), sums)
-    | st.builds("{}x{}".format, vectors, vectors)
-)
-
-
-@given(problem=problems, places=st.none() | st.integers(0, 8))
-def test_any_problem_gets_the_exact_answer(formatter, problem, places):
-    try:
-        expected = exact_answer(problem, places)
-    except ZeroDivisionError:
-        with pytest.raises(ProblemError, match="Division by zero"):
-            formatter.solve(problem, places)
-    else:
-        assert formatter.solve(problem, places) == expected
-
-
-@pytest.mark.parametrize(
-    ("problem", "places", "answer"),
-    [
-        ("78+263", None, "341"),
-        ("6*(2/3)", None, "4"),
-        ("1/3*1000000000000000000000", None, "333333333333333333333.33333"),
-        ("2/3", None, "0.66667"),
-        ("-1/8", 2, "-0.13"),
-        ("1/3*3/2", 0, "1"),
-        ("999999/1000000", None, "1"),
-        ("-1/1000000", None, "0"),
-        ("0.0000001+0.0000002", None, "0.0000003"),
-        ("19.99*1.0825", 2, "21.64"),
-        ("0.1+0.2 == 0.3", None, "yes"),
-        ("1/-3 < -0.33333", None, "yes"),
-        ("2-3-4", None, "-5"),
-        ("-0*5", None, "0"),
-        ("007.50", None, "7.5"),
-        ("(1,2,3)x(4,5,6)", None, "(-3,6,-3)"),
-        ("(1/2,0,0)x(0,(1+1)/3,0)", None, "(0,0,0.33333)"),
-        ("(" * 3000 + "1" + ")" * 3000, None, "1"),
-        ("9" * 1000 + "+1", None, "1" + "0" * 1000),
-        ("1" + "0" * 1000 + "-1", None, "9" * 1000),
-    ],
-    ids=lambda value: str(value)[:24],
-)
-def test_worked_answers(formatter, problem, places, answer):
-    assert formatter.solve(problem, places) == answer
+from finreason.rules.arithmetic.scripted import sheet
+from finreason.rules.arithmetic.scripted.records import rule_records
+from finreason.rules.arithmetic.scripted.refeed import RefeedFormatter
+from finreason.rules.arithmetic.scripted.verigate import RewriteError
+from finreason.rules.arithmetic.syntax import ProblemError
 
 
 def test_a_batch_keeps_its_order_and_its_failures_apart(formatter):
@@ -114,21 +52,6 @@ def test_rules_of_another_base_do_that_base(following, alignment, base, values):
         if b:
             expected[f"{np.base_repr(a * b, base)}/{right}"] = a
     assert [int(answer, base) for answer in formatter.solve_all(expected)] == [*expected.values()]
-
-
-@pytest.fixture(scope="module")
-def relabelled(table):
-    """No digit keeps its own symbol, not even zero."""
-    labels = str.maketrans("0123456789", "7305918246")
-    return labels, {w.translate(labels): output.translate(labels) for w, output in table.items()}
-
-
-@given(problem=problems, alignment=st.sampled_from(["network", "formatter"]))
-def test_relabelling_the_digits_relabels_the_answer(following, relabelled, problem, alignment):
-    labels, rules = relabelled
-    answer, *_ = following(rules, alignment).solve_all([problem.translate(labels)])
-    assume(not isinstance(answer, ProblemError))
-    assert answer == exact_answer(problem).translate(labels)
 
 
 @pytest.mark.parametrize(

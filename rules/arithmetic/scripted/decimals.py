@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from finreason.rules.arithmetic import columns
-from finreason.rules.arithmetic.columns import BLANK
-from finreason.rules.arithmetic.sheet import Sheet, Work
+from finreason.rules.arithmetic.scripted import columns
+from finreason.rules.arithmetic.scripted.columns import BLANK
+from finreason.rules.arithmetic.scripted.sheet import Sheet, Work
+from finreason.rules.arithmetic.scripted.verigate import Rule
 from finreason.rules.arithmetic.syntax import MAX_FACTOR_DIGITS, MAX_SUM_DIGITS, ProblemError
-from finreason.rules.arithmetic.verigate import Rule
 
 
 class Numeral(NamedTuple):

@@ -7,21 +7,20 @@ rounded once. So no error builds up, however the expression is written.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from finreason.rules.arithmetic import columns, decimals
-from finreason.rules.arithmetic.columns import BLANK
-from finreason.rules.arithmetic.decimals import Numeral
-from finreason.rules.arithmetic.sheet import Sheet, Work
+from finreason.rules.arithmetic.scripted import columns, decimals
+from finreason.rules.arithmetic.scripted.columns import BLANK
+from finreason.rules.arithmetic.scripted.decimals import Numeral
+from finreason.rules.arithmetic.scripted.sheet import Sheet, Work
+from finreason.rules.arithmetic.scripted.verigate import Rule, VeriGate
 from finreason.rules.arithmetic.syntax import (
     CROSS,
     DEFAULT_PLACES,
+    MAX_EXPONENT,
     NEGATE,
     OPERATORS,
     Problem,
     ProblemError,
 )
-from finreason.rules.arithmetic.verigate import Rule, VeriGate
-
-MAX_EXPONENT = 500
 
 
 class Value(NamedTuple):

@@ -7,7 +7,7 @@ what lets the RefeedFormatter put the windows of many problems into one call of 
 from collections.abc import Generator, Mapping, Sequence
 from typing import Literal, TypeAlias, TypeVar
 
-from finreason.rules.arithmetic.verigate import RewriteError, Rule
+from finreason.rules.arithmetic.scripted.verigate import RewriteError, Rule
 
 Alignment = Literal["network", "formatter"]
 
