@@ -7,6 +7,7 @@ import time
 
 from finreason.core.context import run_context
 from finreason.stages.arithmetic import train_metarule
+from finreason.stages.synthesis import synthesized
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -22,6 +23,7 @@ def main():
     seeds = parser.parse_args().seeds
     with tempfile.TemporaryDirectory() as home:
         os.environ["FINREASON_HOME"] = home
+        synthesized()
         for seed in seeds:
             started = time.perf_counter()
             with record_run("train-metarule") as run, run_context(device="cpu"):
@@ -30,8 +32,7 @@ def main():
             (row,) = fetch(_CERTIFICATE, [model_id])
             print(
                 f"Seed {seed}: {row['system']} in {seconds:.0f} s, {row['correct']:,} of "
-                f"{row['windows']:,} windows, smallest margin {row['margin']:.1f} "
-                "(target: metarulegpt, which means certified, in 180 s)",
+                f"{row['windows']:,} windows, smallest margin {row['margin']:.1f}",
                 flush=True,
             )
 

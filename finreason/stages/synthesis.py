@@ -15,7 +15,8 @@ from finreason.core.context import is_forced, report_progress
 from finreason.core.files import atomic_path, content_hash, versioned
 from finreason.core.settings import home
 from finreason.rules.arithmetic.problems import Case, generate_cases
-from finreason.rules.arithmetic.records import RULE_SET, Record
+from finreason.rules.arithmetic.records import Record
+from finreason.rules.arithmetic.verigate import RULE_SET
 from finreason.rules.arithmetic.worked_steps import all_records
 from finreason.warehouse.reader import already_done
 from finreason.warehouse.writer import Run, record_run

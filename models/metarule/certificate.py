@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from finreason.rules.arithmetic.records import RULE_SET
 from finreason.rules.arithmetic.scripted.verigate import RULE_SET as SCRIPTED
+from finreason.rules.arithmetic.verigate import RULE_SET
 
 CERTIFICATE = "certificate.json"
 

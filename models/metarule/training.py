@@ -14,9 +14,10 @@ from finreason.models.metarule.storage import StoredModel, rewriter, weights_has
 from finreason.models.metarule.transformer import ByteTransformer, encode
 from finreason.models.metarule.whole_sums import WholeSumObjective
 from finreason.models.training.loop import Objective, train
-from finreason.rules.arithmetic.records import RULE_SET, Record, rule_records
+from finreason.rules.arithmetic.records import Record, rule_records
 from finreason.rules.arithmetic.refeed import RefeedFormatter
 from finreason.rules.arithmetic.scripted import records as scripted
+from finreason.rules.arithmetic.verigate import RULE_SET
 from finreason.rules.arithmetic.worked_steps import WORKED, all_records
 
 

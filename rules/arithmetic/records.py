@@ -14,9 +14,6 @@ from typing import NamedTuple
 
 from finreason.rules.arithmetic.verigate import NAMES
 
-RULE_SET = 2
-"""Raised whenever a window is added or changed, because that voids every certificate."""
-
 RELATION_TESTS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -107,6 +104,8 @@ def _digit_moves(base: int) -> _Rules:
         yield f"[a{digit}L]", "a"  # loses the last digit
         yield f"[a{digit}N]", "[aN]0"  # a nought for each digit
         yield f"[a{digit}Z]", f"[aZ]{digit}" if digit else "{[aZ]Z}"  # drops leading zeros
+        # A difference taken the right way round has no M, but a proof by shapes cannot tell.
+        yield f"[Ma{digit}Z]", "!"
     yield from {"[N]": "", "[Z]": "", "{Z}": "", "{aZ}": "a0", "{O}": "0", "{aO}": "a"}.items()
 
 
@@ -140,7 +139,7 @@ def _signs() -> _Rules:
         "{a+Mb}": "{[a-b],a,b}",
         "{Ma+b}": "{[b-a],b,a}",
         "{a,b,c}": "{[aZ]O}",
-        "{Ma,b,c}": "M[[c-b]Z]",
+        "{Ma,b,c}": "M{[[c-b]Z]O}",
         "{Ma*b}": "M{a*b}",
         "{a*Mb}": "M{a*b}",
         "{Ma*Mb}": "{a*b}",

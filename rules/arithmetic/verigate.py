@@ -5,6 +5,9 @@ It checks form, never truth. A wrong digit passes it; only the certificate rules
 
 from finreason.core.errors import FinreasonError
 
+RULE_SET = 2
+"""Raised whenever a window is added or changed, because that voids every certificate."""
+
 NAMES = "abcdefgh"
 REFUSAL = "!"
 MAX_REWRITES = 5_000_000

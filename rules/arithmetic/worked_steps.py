@@ -12,11 +12,12 @@ from random import Random
 
 from finreason.rules.arithmetic.records import Record, rule_records
 from finreason.rules.arithmetic.refeed import RefeedFormatter
+from finreason.rules.arithmetic.verigate import EndlessRewriteError
 
 ALL_RECORDS = 20_000
 WORKED = "worked_"  # begins their families' names
 
-_REWRITES = range(2, 11)
+_MOST_REWRITES = 10
 _OPERATIONS = {
     "sum": ("{{{}+{}}}", operator.add),
     "difference": ("{{{}+{{-{}}}}}", operator.sub),
@@ -30,12 +31,14 @@ def all_records() -> tuple[Record, ...]:
     table = {record.window: record.output for record in rule_records()}
     formatter = RefeedFormatter(lambda windows: [table[window] for window in windows])
 
-    def rewrites(record: Record) -> int:
-        trace: list[str] = []
-        formatter.run(record.window, trace)
-        return len(trace)
+    def is_short(record: Record) -> bool:
+        try:
+            formatter.run(record.window, budget=_MOST_REWRITES + 1)
+        except EndlessRewriteError:
+            return False
+        return True
 
-    fitting = (record for record in _candidates() if rewrites(record) in _REWRITES)
+    fitting = filter(is_short, _candidates())
     return (*rule_records(), *islice(fitting, ALL_RECORDS - len(table)))
 
 

@@ -30,7 +30,7 @@ def test_it_prints_the_bare_result(arguments, printed):
 
 def test_the_trace_ends_with_the_result():
     lines = calc("78+263", "--trace").stdout.splitlines()
-    assert "2|13|11" in lines[5]
+    assert any(line.startswith("[a8+b3] → [a+b']1") and "[7+26']1" in line for line in lines)
     assert lines[-1] == "341"
 
 

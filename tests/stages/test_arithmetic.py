@@ -12,16 +12,16 @@ from finreason.core.context import run_context
 from finreason.core.errors import CheckpointError, InputError
 from finreason.models.metarule.storage import load_model, save_model, weights_hash
 from finreason.registry.models import champion_id, find_model
-from finreason.registry.solvers import open_formatter
+from finreason.registry.solvers import open_calculator
 from finreason.rules.arithmetic.problems import TEST_SETS, WHOLE_SUM_SETS, generate_cases
 from finreason.rules.arithmetic.reference import exact_answer
 from finreason.stages.arithmetic import (
     evaluate_arithmetic,
     evaluate_language_model,
     recheck_certificate,
-    synthesize_rules,
     train_metarule,
 )
+from finreason.stages.synthesis import synthesize_rules
 from finreason.tasks.summary import arithmetic_summary
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
@@ -52,9 +52,10 @@ def test_rules_are_validated_once_and_stored_with_the_test_sets(home):
     checks = count("data_quality where success")
     stage(synthesize_rules)
     assert count("data_quality") == checks > 0
-    assert pq.read_table(home / "arithmetic" / "rule_records.parquet").num_rows == 20_764
+    assert pq.read_table(home / "arithmetic" / "rule_records.parquet").num_rows == 20_000
     stored = pq.read_table(home / "arithmetic" / "test_sets.parquet")
     assert set(stored["test_set"].to_pylist()) == set(TEST_SETS)
+    assert (count("rule_records"), count("arithmetic_test_sets")) == (20_000, stored.num_rows)
 
 
 def test_a_smoke_model_is_uncertified_and_nothing_will_use_it():
@@ -63,7 +64,7 @@ def test_a_smoke_model_is_uncertified_and_nothing_will_use_it():
     assert fetch("select step from training_curves") == [{"step": 10}]
     assert fetch("select system from models") == [{"system": "metarule_uncertified"}]
     for use in (
-        lambda: open_formatter(model_id),
+        lambda: open_calculator(model_id),
         lambda: stage(recheck_certificate, model_id),
         lambda: stage(evaluate_arithmetic, model_id, "quick"),
     ):
@@ -75,7 +76,8 @@ def test_a_smoke_model_is_uncertified_and_nothing_will_use_it():
     assert fetch("select distinct model_id, system, alignment from arithmetic_accuracy") == [
         {"model_id": champion_id("arithmetic"), "system": "metarulegpt", "alignment": "network"}
     ]
-    assert count("certificates where system = 'metarulegpt' and accuracy = 1") == 17
+    right = "select sum(correct) as n from certificates where system = 'metarulegpt'"
+    assert fetch(right) == [{"n": 20_000}]
 
 
 def test_an_evaluation_is_reused_until_an_input_changes(gsm8k):
@@ -98,7 +100,7 @@ def test_each_evaluation_prints_its_own_result_and_smoke_replaces_no_full_one():
 
     def printed_latest_and_stored(profile):
         stage(evaluate_arithmetic, model_id, profile)
-        printed = fetch(*arithmetic_summary(model_id)[1:])
+        printed = fetch(*arithmetic_summary(model_id)[1:3])
         latest = fetch("from arithmetic_by_test_set")
         sizes = [sum(row["n"] for row in rows) for rows in (printed, latest)]
         return (*sizes, count("arithmetic_predictions"))
@@ -112,7 +114,7 @@ def test_each_evaluation_prints_its_own_result_and_smoke_replaces_no_full_one():
 def test_a_recheck_tests_the_weights_and_does_not_trust_the_certificate(tmp_path):
     model = load_model(find_model(None, "arithmetic"))
     with torch.no_grad():
-        model.network.bytes.weight[ord("V")] = model.network.bytes.weight[ord("M")]
+        model.network.bytes.weight[ord("D")] = model.network.bytes.weight[ord("M")]
     model.certificate.weights_hash = weights_hash(model.network)
     save_model(tmp_path / "stale", model)
     with pytest.raises(CheckpointError, match="windows wrong"):
@@ -124,14 +126,14 @@ def test_the_controls_are_stored_in_the_same_views():
         model_id = stage(train_metarule, "smoke", control=control)
         assert max(stage(evaluate_arithmetic, model_id, "smoke").values()) < 0.5
         with pytest.raises(CheckpointError, match="not certified"):
-            open_formatter(model_id)
+            open_calculator(model_id)
     sets = "select system, count(distinct test_set) as n from arithmetic_accuracy group by 1"
     assert {row["system"]: row["n"] for row in fetch(sets)} == {
         "metarule_heldout": len(TEST_SETS) + 1,
         "whole_sum_control": len(WHOLE_SUM_SETS),
     }
-    held_out = "select windows from certificates where held_out and family = 'compute'"
-    assert fetch(held_out) == [{"windows": 60}]
+    held_out = "select windows from certificates where held_out and family = 'add'"
+    assert fetch(held_out) == [{"windows": 48}]
 
 
 def test_an_outside_system_can_sit_the_tests(tmp_path):

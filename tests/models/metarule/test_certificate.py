@@ -6,10 +6,12 @@ import pytest
 import torch
 
 from finreason.core.errors import CheckpointError
+from finreason.core.files import content_hash
 from finreason.models.metarule.storage import WEIGHTS, load_model, save_model
 from finreason.models.metarule.training import certify
-from finreason.registry.models import find_model
-from finreason.rules.arithmetic.records import records_hash, rule_records
+from finreason.registry.models import find_arithmetic_model, find_model
+from finreason.rules.arithmetic.records import rule_records
+from finreason.rules.arithmetic.worked_steps import all_records
 
 
 @pytest.fixture
@@ -21,12 +23,14 @@ def test_the_shipped_weights_get_every_window_right(shipped):
     fresh = certify(shipped.network)
     assert fresh.objection(shipped.manifest.files[WEIGHTS]) is None
     assert {check.family: check.correct for check in fresh.checks} == Counter(
-        record.family for record in rule_records()
+        record.family for record in all_records()
     )
     assert [check.min_margin for check in fresh.checks] == pytest.approx(
         [check.min_margin for check in shipped.certificate.checks], abs=0.01
     )
-    assert shipped.manifest.data_hash == records_hash(), "Raise RULE_SET and ship new weights."
+    assert shipped.manifest.data_hash == content_hash(list(rule_records())), (
+        "Raise RULE_SET and ship new weights."
+    )
     assert (find_model(None, "arithmetic") / WEIGHTS).stat().st_size < 2_000_000
 
 
@@ -41,7 +45,7 @@ def test_a_certificate_does_not_cover_other_weights(shipped, tmp_path):
 @pytest.mark.parametrize(
     ("change", "objection"),
     [
-        ({"correct": 269}, "1 of the 20,764 windows wrong"),
+        ({"correct": 241}, "1 of the 20,000 windows wrong"),
         ({"min_margin": 0.2}, "margin is 0.20"),
         ({"held_out": True}, "a control"),
     ],
@@ -57,3 +61,10 @@ def test_a_certificate_for_other_rules_is_void(shipped):
     shipped.certificate.rule_set += 1
     with pytest.raises(CheckpointError, match="another release's rules"):
         shipped.require_certified()
+
+
+def test_release_1s_weights_are_recertified_with_their_own_rules():
+    scripted = load_model(find_arithmetic_model(None, fast=True))
+    fresh = certify(scripted.network, is_scripted=scripted.is_scripted)
+    assert fresh.objection(scripted.manifest.files[WEIGHTS]) is None
+    assert (fresh.rule_set, sum(check.correct for check in fresh.checks)) == (1, 20_764)

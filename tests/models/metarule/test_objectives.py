@@ -12,7 +12,7 @@ from finreason.rules.arithmetic.records import rule_records
 
 
 def test_training_stops_once_every_window_is_right(tmp_path):
-    records = [record for record in rule_records() if record.family in ("map", "cross")]
+    records = [record for record in rule_records() if record.family == "signs"]
     recipe = metarule_recipe("quick")
     training = recipe.training.model_copy(update={"batch_size": 24, "epochs": 20})
     recipe = recipe.model_copy(update={"training": training, "epoch_steps": 20})
@@ -21,7 +21,7 @@ def test_training_stops_once_every_window_is_right(tmp_path):
     objective = RuleObjective(records, recipe, seed=0)
     curve = train(network, objective, training, seed=0, state_folder=tmp_path, activity="")
     assert len(curve) < training.epochs
-    assert network.complete([r.window for r in records], 7) == [r.output for r in records]
+    assert network.complete([r.window for r in records], 30) == [r.output for r in records]
     # A resumed run has lost the margins of the last epoch, and must still plan the same next one.
     assert RuleObjective(records, recipe, seed=0).plan_epoch(network, 3) == objective.plan_epoch(
         network, 3
@@ -31,7 +31,7 @@ def test_training_stops_once_every_window_is_right(tmp_path):
 def test_a_share_of_each_family_is_held_out():
     held_out = held_out_windows(rule_records(), 0.2, seed=0)
     counts = Counter(record.family for record in rule_records() if record.window in held_out)
-    assert (counts["compute"], counts["shift"], counts["cross"]) == (60, 2200, 0)
+    assert (counts["add"], counts["multiply"], counts["cross"]) == (48, 23, 0)
 
 
 def test_whole_sums_are_right_and_never_test_problems():

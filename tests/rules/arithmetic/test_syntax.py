@@ -49,6 +49,6 @@ def test_a_malformed_problem_is_refused_with_its_cause(text, cause):
 
 
 @given(text=st.text("0127.,+-*/()x<=~^$ ", max_size=9))
-def test_any_text_is_answered_or_refused(formatter, text):
-    (result,) = formatter.solve_all([text])
+def test_any_text_is_answered_or_refused(calculator, text):
+    (result,) = calculator.solve_all([text])
     assert isinstance(result, str | ProblemError)

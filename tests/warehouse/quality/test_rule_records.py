@@ -1,16 +1,18 @@
 import pytest
 
 from finreason.core.errors import InputError
-from finreason.warehouse.quality import validate_rule_records
+from finreason.rules.arithmetic.problems import generate_cases, make_case
+from finreason.warehouse.quality import validate_arithmetic
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
-RECORDS = [("add", "1+1", "2"), ("add", "1+2", "3")]
+RECORDS = [("add", "{1+1}", "2"), ("add", "{1+2}", "3")]
+CASES = generate_cases(0, ("log_space",))
 
 
 def test_a_repeated_record_is_only_a_warning(home):
     with record_run("synthesize-rules") as run:
-        validate_rule_records(run, [*RECORDS, RECORDS[0]])
+        validate_arithmetic(run, [*RECORDS, RECORDS[0]], CASES)
     assert fetch("SELECT severity, failed FROM data_quality WHERE NOT success") == [
         {"severity": "warning", "failed": 2}
     ]
@@ -20,9 +22,15 @@ def test_a_repeated_record_is_only_a_warning(home):
 
 
 @pytest.mark.parametrize(
-    ("records", "cause"),
-    [([*RECORDS, ("add", "1+1", "3")], r"one output.*add '1\+1'"), ([], "There are rule records")],
+    ("records", "cases", "cause"),
+    [
+        ([*RECORDS, ("add", "{1+1}", "3")], CASES, r"one output.*1\+1"),
+        ([], CASES, "There are rule records"),
+        (RECORDS, [*CASES, CASES[0]._replace(expected="7")], "Each answer is right"),
+        (RECORDS, [*CASES, make_case("log_space", "1+2")], "No problem is a rule record"),
+        (RECORDS, [case for case in CASES if case.digits < 15], "equal share"),
+    ],
 )
-def test_a_broken_set_is_refused(records, cause):
+def test_a_broken_set_is_refused(records, cases, cause):
     with pytest.raises(InputError, match=cause), record_run("synthesize-rules") as run:
-        validate_rule_records(run, records)
+        validate_arithmetic(run, records, cases)
