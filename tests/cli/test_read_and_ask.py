@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from finreason.cli.reports import app
+from finreason.cli.app import app
 from finreason.core.errors import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
