@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from finreason.rules.arithmetic.scripted.verigate import RULE_SET as SCRIPTED
 from finreason.rules.arithmetic.verigate import RULE_SET
 
 CERTIFICATE = "certificate.json"
+SCRIPTED = 1  # the rule set of release 1, in rules/arithmetic/scripted
 
 # Rounding moves a logit by far less than this, whatever the device or the batch.
 LEAST_MARGIN = 1.0

@@ -33,21 +33,22 @@ class MetaRuleRecipe(Config):
 
 def metarule_recipe(profile: ProfileName, control: Control | None = None) -> MetaRuleRecipe:
     """Every profile but `smoke` is the same: a network cannot do better than its certificate."""
-    epochs, epoch_steps = (12, 250) if control == "whole_sum" else (10, 250)
+    is_whole_sum = control == "whole_sum"
+    epochs, epoch_steps = (12, 250) if is_whole_sum else (20, 100)
     if profile == "smoke":
         epochs, epoch_steps = 1, 10
     return MetaRuleRecipe(
         training=TrainingConfig(
             epochs=epochs,
-            batch_size=128,
-            learning_rate=3e-3,
+            batch_size=128 if is_whole_sum else 64,
+            learning_rate=3e-3 if is_whole_sum else 5e-3,
             betas=(0.9, 0.98),
             weight_decay=0.05,
             warmup=0.02,
-            decay_from=0.15,
+            decay_from=0.15 if is_whole_sum else 0.4,
             stop_at=1.0,
             # Rounding differs by processor, and can leave a window unlearnt as the rate runs out.
-            spare_epochs=0 if control or profile == "smoke" else 10,
+            spare_epochs=0 if control or profile == "smoke" else 30,
             bf16=False,
         ),
         epoch_steps=epoch_steps,

@@ -11,7 +11,7 @@ from finreason.models.metarule.transformer import ByteTransformer, encode
 from finreason.rules.arithmetic.records import Record
 
 GOAL_MARGIN = 2.0
-_WEAK_SHARE = 1 / 6
+_WEAK_SHARE = 0.5
 
 
 def held_out_windows(records: Sequence[Record], share: float, seed: int) -> set[str]:
