@@ -50,7 +50,7 @@ def _recorded_task(client: SyncPrefectClient) -> UUID:
     if context is None:
         raise RuntimeError("Only a task can have a child")
     run = context.task_run
-    inputs = {name: set(sources) for name, sources in run.task_inputs.items()}
+    inputs = {name: list(sources) for name, sources in run.task_inputs.items()}
     return client.create_task_run(
         context.task, run.flow_run_id, run.dynamic_key, run.id, run.name, task_inputs=inputs
     ).id

@@ -37,8 +37,7 @@ def _server() -> Check:
         httpx.get(f"{url.rstrip('/')}/admin/version", auth=login).raise_for_status()
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         fix = "Check PREFECT_API_URL and PREFECT_API_AUTH_STRING, and that the server is up."
-        is_answer = isinstance(error, httpx.HTTPStatusError)
-        cause = error.response.reason_phrase if is_answer else error  # type: ignore[attr-defined]
+        cause = error.response.reason_phrase if isinstance(error, httpx.HTTPStatusError) else error
         return Check("server", "failed", f"{cause}. {fix}")
     return Check("server", "ok", "answers at PREFECT_API_URL")
 

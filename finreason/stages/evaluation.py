@@ -45,6 +45,7 @@ def evaluate_model(
     run.describe(seed=manifest.seed)
     predictor = cache(partial(load_checkpoint, folder))
     accuracies = {}
+    items: Any
     for items in sets:
         if isinstance(items, ReportQuestions):
             system = _system(manifest, partial(_ask, folder, solver))

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 Asked = TypeVar("Asked")
 Given = TypeVar("Given")
-Result = TypeVar("Result")
+Result = TypeVar("Result", covariant=True)
 Row = dict[str, Any]
 
 

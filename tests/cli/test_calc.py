@@ -36,7 +36,7 @@ def test_the_trace_ends_with_the_result():
 
 def test_the_faster_mode_is_labelled():
     result = calc("78+263", "--fast")
-    assert (result.stdout, "formatter pairs the columns" in result.stderr) == ("341\n", True)
+    assert (result.stdout, "rule set 1" in result.stderr) == ("341\n", True)
     assert "by the formatter" in calc("78+263", "--fast", "--trace").stdout
 
 

@@ -49,12 +49,11 @@ def test_run_is_quiet_and_keeps_to_its_home(site, first_run):
 def test_each_stage_is_a_run_under_the_pipeline(site, first_run):
     stages = site.sql(
         "select stage.flow from runs as stage join runs on runs.run_id = stage.parent_run_id"
-        " where runs.flow = 'pipeline' order by stage.started_at limit 7"
+        " where runs.flow = 'pipeline'"
     )
-    assert [stage["flow"] for stage in stages] == [
-        *("prepare-data", "synthesize-rules"),
-        *("train", "evaluate", "promote"),
-        *("train-metarule", "evaluate"),
+    assert sorted(stage["flow"] for stage in stages) == [
+        *("evaluate", "evaluate", "prepare-data", "promote", "synthesize-rules"),
+        *("train", "train-metarule", "train-retriever"),
     ]
 
 
@@ -91,7 +90,7 @@ def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
     deployments = site.api("POST", "/deployments/filter")
     pools = {deployment["name"]: deployment["work_pool_name"] for deployment in deployments}
     assert pools == {
-        **dict.fromkeys(["train", "train-metarule"], "gpu"),
+        **dict.fromkeys(["train", "train-metarule", "evaluate-gpu"], "gpu"),
         **dict.fromkeys(["pipeline", "prepare-data", "synthesize-rules", "ablate"], "cpu"),
         **dict.fromkeys(["evaluate", "evaluate-llm", "score", "answer", "nightly"], "cpu"),
     }

@@ -5,7 +5,7 @@ from finreason.warehouse.reader import fetch
 
 
 def rows_of(summary):
-    return fetch(*summary[1:])
+    return fetch(summary.sql, summary.parameters)
 
 
 def test_each_solver_has_its_own_tables(store, predictions):

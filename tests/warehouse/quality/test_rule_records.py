@@ -2,11 +2,12 @@ import pytest
 
 from finreason.core.errors import InputError
 from finreason.rules.arithmetic.problems import generate_cases, make_case
+from finreason.rules.arithmetic.records import Record
 from finreason.warehouse.quality import validate_arithmetic
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
-RECORDS = [("add", "{1+1}", "2"), ("add", "{1+2}", "3")]
+RECORDS = [Record("add", "{1+1}", "2"), Record("add", "{1+2}", "3")]
 CASES = generate_cases(0, ("log_space",))
 
 
@@ -24,7 +25,7 @@ def test_a_repeated_record_is_only_a_warning(home):
 @pytest.mark.parametrize(
     ("records", "cases", "cause"),
     [
-        ([*RECORDS, ("add", "{1+1}", "3")], CASES, r"one output.*1\+1"),
+        ([*RECORDS, Record("add", "{1+1}", "3")], CASES, r"one output.*1\+1"),
         ([], CASES, "There are rule records"),
         (RECORDS, [*CASES, CASES[0]._replace(expected="7")], "Each answer is right"),
         (RECORDS, [*CASES, make_case("log_space", "1+2")], "No problem is a rule record"),
