@@ -1,11 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STAMP := .venv/installed
 
 # pip compiles nothing below, so Python must be free to keep what it compiles on first use.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-e2e lint install
+.PHONY: run test test-e2e lint install install-dev
 
 run: install
 	$(BIN)/finreason run $(ARGS)
@@ -13,10 +12,10 @@ run: install
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
-test-e2e: install
+test-e2e: install-dev
 	$(BIN)/pytest -m e2e
 
-lint: install
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -25,11 +24,13 @@ lint: install
 # The stamp is written last and holds what it was made from, so an install that was cut short,
 # is out of date or has been moved is redone.
 FINGERPRINT = { pwd; cat pyproject.toml constraints.txt; } | cksum
-install:
+install-dev: EXTRAS := [dev]
+install install-dev: STAMP = .venv/$@.done
+install install-dev:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("finreason needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	@if [ "$$($(FINGERPRINT))" != "$$(cat $(STAMP) 2>/dev/null)" ]; then \
 		echo "Installing finreason into .venv (a few minutes the first time)" >&2 && \
 		rm -f $(STAMP) && $(PYTHON) -m venv .venv && \
-		$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e '.[dev]' && \
-		$(FINGERPRINT) > $(STAMP); \
+		$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e '.$(EXTRAS)' && \
+		$(FINGERPRINT) | tee .venv/install.done > $(STAMP); \
 	fi

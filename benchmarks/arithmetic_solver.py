@@ -62,7 +62,7 @@ def main():
             print(f"  floats: {by_floats}; MetaRuleGPT: {by_network}")
     agreed = len(examples) - causes.total()
     print(f"{agreed:,} of {len(examples):,} agree. Exceptions: {dict(causes)}")
-    print(f"Unexplained: {causes[UNEXPLAINED]} (target: 0)")
+    print(f"Unexplained: {causes[UNEXPLAINED]}")
     sys.exit(bool(causes[UNEXPLAINED]))
 
 

@@ -50,7 +50,7 @@ def time_retrieval(retriever, examples):
     started = time.perf_counter()
     evidence = retriever.retrieve([example.question for example in examples])
     rate = len(examples) / (time.perf_counter() - started)
-    print(f"Retrieval, from unread pages: {rate:.0f} questions a second (target: 200)")
+    print(f"Retrieval, from unread pages: {rate:.0f} questions a second")
     return evidence
 
 
@@ -65,7 +65,7 @@ def train_and_watch_memory(network, objective):
     with TemporaryDirectory() as folder, run_context(progress=watch, device="cpu"):
         train(network, objective, config, seed=0, state_folder=Path(folder), activity="")
     peaks = ", ".join(f"{size / 1e9:.2f}" for size in sizes.values())
-    print(f"Peak memory in each epoch: {peaks} GB (target: flat)")
+    print(f"Peak memory in each epoch: {peaks} GB")
 
 
 def time_training(network, encoder, objective):
@@ -76,11 +76,11 @@ def time_training(network, encoder, objective):
     encoder.train()
     batches = list(map(objective.collate, objective.plan_epoch(network, 0)))
     slower = ratio(step, lambda batch: bare(encoder, batch).sum().backward(), batches[:BATCHES])
-    print(f"A training step: {slower:.2f} times the bare encoder's (target: at most 1.35)")
+    print(f"A training step: {slower:.2f} times the bare encoder's")
     by_length = sorted(batches, key=lambda batch: batch["token_ids"].shape[1])
     spread = by_length[len(batches) // (2 * PADDED_BATCHES) :: len(batches) // PADDED_BATCHES]
     faster = ratio(lambda batch: step(padded_to_512(batch)), step, spread)
-    print(f"Training: {faster:.1f} times faster than padded to 512 (target: at least 4)")
+    print(f"Training: {faster:.1f} times faster than padded to 512")
 
 
 @torch.inference_mode()
@@ -100,7 +100,7 @@ def time_prediction(writer, encoder, evidence):
         lambda item: bare(encoder, item[1]),
         [(chunk, collate_inputs(inputs_of(chunk))) for chunk in chunks],
     )
-    print(f"Prediction: {slower:.2f} times the bare encoder's forward pass (target: at most 1.5)")
+    print(f"Prediction: {slower:.2f} times the bare encoder's forward pass")
 
 
 def main():

@@ -21,7 +21,7 @@ from finreason.sources.download import read_unpacked
 from finreason.sources.finqa import fetch_finqa
 
 LIMIT = 64 * 2**20
-SMALL_LIBRARIES = ["beautifulsoup4", "httpx", "platformdirs", "psutil", "pydantic", "tenacity"]
+SMALL_LIBRARIES = ["beautifulsoup4", "httpx", "platformdirs", "psutil", "pydantic"]
 RUN = """#!/bin/sh
 cd "$(dirname "$0")"
 export PYTHONPATH="$PWD/libraries" HF_HUB_CACHE="$PWD/hub" HF_HUB_OFFLINE=1

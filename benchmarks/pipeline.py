@@ -1,4 +1,4 @@
-"""How long the commands take, in a new home: python benchmarks/pipeline.py [--quick | --cpu]"""
+"""How long the commands take, in a new home: python benchmarks/pipeline.py [PROFILE]"""
 
 import argparse
 import os
@@ -14,23 +14,32 @@ import psutil
 FINREASON = str(Path(sys.executable).with_name("finreason"))
 
 
-def time_run(title, target, *arguments):
+def time_runs(title, arguments, homes):
+    """A run in each home, all at once."""
     started, peak = time.monotonic(), 0
-    process = psutil.Popen([FINREASON, "run", *arguments], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, memory_of(process))
-        time.sleep(0.5)
-    if process.returncode:
+    processes = [
+        psutil.Popen(
+            [FINREASON, "run", *arguments],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"FINREASON_HOME": home},
+        )
+        for home in homes
+    ]
+    while None in [process.poll() for process in processes]:
+        peak = max(peak, sum(map(memory_of, processes)))
+        time.sleep(2)
+    if any(process.returncode for process in processes):
         sys.exit(f"{title} failed")
-    seconds = time.monotonic() - started
-    print(f"{title}: {seconds:.0f} s and {peak / 1e9:.1f} GB (target: {target})", flush=True)
+    print(f"{title}: {time.monotonic() - started:.0f} s and {peak / 1e9:.1f} GB", flush=True)
 
 
 def memory_of(process):
+    """On Linux, libraries that the processes share count once."""
     try:
-        return sum(part.memory_info().rss for part in [process, *process.children(recursive=True)])
-    except psutil.NoSuchProcess:
+        used = [part.memory_full_info() for part in [process, *process.children(recursive=True)]]
+    except psutil.Error:
         return 0
+    return sum(getattr(own, "pss", own.rss) for own in used)
 
 
 def time_up():
@@ -44,34 +53,24 @@ def time_up():
         process.terminate()
     if "is up" not in line:
         sys.exit("up failed")
-    print(f"up: {seconds:.0f} s (target: 60 s)", flush=True)
-
-
-def time_run_and_rerun(profile, target, *data):
-    time_run(profile, target, "--profile", profile, *data)
-    time_run(f"{profile} again", "90 s", "--profile", profile, *data)
+    print(f"up: {seconds:.0f} s", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--quick", nargs="?", const="sample", help="time only quick: on sample, or a FinQA folder"
-    )
-    parser.add_argument("--cpu", metavar="FINQA", help="time only cpu, on a FinQA folder")
-    arguments = parser.parse_args()
-    quick = arguments.quick
+    parser.add_argument("profile", nargs="?", default="smoke")
+    parser.add_argument("--source", help="a folder with FinQA; by default, the sample is used")
+    parser.add_argument("--two", action="store_true", help="also time two runs at once")
+    chosen = parser.parse_args()
+    data = ["--source", chosen.source] if chosen.source else ["--dataset", "sample"]
+    arguments = ["--profile", chosen.profile, *data]
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["FINREASON_HOME"] = f"{folder}/run"
-        if arguments.cpu:
-            time_run_and_rerun("cpu", "90 minutes and 8 GB", "--source", arguments.cpu)
-        elif quick == "sample":
-            time_run_and_rerun("quick", "6 minutes", "--dataset", "sample")
-        elif quick:
-            time_run_and_rerun("quick", "15 minutes and 4 GB", "--source", quick)
-        else:
-            time_run_and_rerun("smoke", "about a minute", "--dataset", "sample")
-            os.environ["FINREASON_HOME"] = f"{folder}/up"
-            time_up()
+        time_runs(chosen.profile, arguments, [f"{folder}/one"])
+        time_runs("The same again", arguments, [f"{folder}/one"])
+        if chosen.two:
+            time_runs("Two at once", arguments, [f"{folder}/left", f"{folder}/right"])
+        os.environ["FINREASON_HOME"] = f"{folder}/up"
+        time_up()
 
 
 if __name__ == "__main__":

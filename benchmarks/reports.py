@@ -78,7 +78,7 @@ def measure_reading(folder):
         print(
             f"Reading {PAGES} pages of {suffix}: {seconds:.1f} s, {memory:.0f} MB; ten times the "
             f"pages take {more_seconds / seconds:.1f} times the time and "
-            f"{more_memory / memory:.1f} times the memory (target: 10 or less)"
+            f"{more_memory / memory:.1f} times the memory"
         )
 
 
@@ -94,10 +94,10 @@ def median_seconds(reasoner, path, questions):
 
 def measure_asking(folder, model):
     seconds, _ = run("ask", EXAMPLE, QUESTION, *(["--model", model] if model else []))
-    print(f"`finreason ask` from cold: {seconds:.1f} s (target: 10 s)")
+    print(f"`finreason ask` from cold: {seconds:.1f} s")
     reasoner = finreason.Reasoner.load(model)
     seconds, _ = median_seconds(reasoner, EXAMPLE, [QUESTION] * 11)
-    print(f"A question on one page: {seconds * 1000:.0f} ms (target: 200 ms)")
+    print(f"A question on one page: {seconds * 1000:.0f} ms")
     save_pdf(make_pages(PAGES), path := folder / "long.pdf")
     regions = REGIONS[:PAGES:10]
     questions = [QUESTION.replace("net sales", f"{region} wages") for region in regions]
@@ -107,7 +107,7 @@ def measure_asking(folder, model):
         for region, answer in zip(regions, answers, strict=True)
     )
     print(
-        f"A further question on {PAGES} pages: {seconds * 1000:.0f} ms (target: 1 s); "
+        f"A further question on {PAGES} pages: {seconds * 1000:.0f} ms; "
         f"{found} of {len(regions)} answers cite the right row"
     )
 

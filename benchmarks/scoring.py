@@ -13,7 +13,7 @@ from finreason.stages.scoring import score_file
 REPEATS = 3
 
 
-def report(title, predictions, gold, target):
+def report(title, predictions, gold):
     """The best of a few readings, each from the two files to the counts."""
     readings = []
     for _ in range(REPEATS):
@@ -21,7 +21,7 @@ def report(title, predictions, gold, target):
         score = score_file(None, predictions, gold)
         readings.append(time.perf_counter() - started)
     print(
-        f"{title}: {score.n - score.missing:,} in {min(readings):.2f} s (target: {target}); "
+        f"{title}: {score.n - score.missing:,} in {min(readings):.2f} s; "
         f"{score.exe_correct} right by execution, {score.prog_correct} by program"
     )
 
@@ -37,12 +37,12 @@ def main():
     parser.add_argument("gold", type=Path, help="FinQA's test.json or test.json.gz")
     parser.add_argument("predictions", type=Path, help="a submission for it")
     arguments = parser.parse_args()
-    report("Submitted programs", arguments.predictions, arguments.gold, "1,147 in under 1 s")
+    report("Submitted programs", arguments.predictions, arguments.gold)
     with tempfile.TemporaryDirectory() as folder:
         towers = Path(folder, "towers.json")
         examples = read_examples(arguments.gold)
         towers.write_text(json.dumps({e.id: tower(e.gold.program) for e in examples}))
-        report(f"Programs of {MAX_STEPS} steps", towers, arguments.gold, "no hang")
+        report(f"Programs of {MAX_STEPS} steps", towers, arguments.gold)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def compare_formats(contexts, folder):
         if not found[0] or any(other != found[0] for other in found):
             differing.append(number)
     same = len(contexts) - len(differing)
-    print(f"Same table quantities in {', '.join(SAVERS)}: {same} of {len(contexts)} (target: all)")
+    print(f"Same table quantities in {', '.join(SAVERS)}: {same} of {len(contexts)}")
     if differing:
         print(f"  They differ, or are missing, in tables {differing}")
 
@@ -48,7 +48,7 @@ def measure_accuracy(contexts, folder, reasoner):
             if question["answer_type"] != "arithmetic":
                 continue
             result = reasoner.ask(path, question["question"])
-            groups = ["all (target: 50%)", "odd tables" if number % 2 else "even tables"]
+            groups = ["all", "odd tables" if number % 2 else "even tables"]
             groups += [
                 f"confidence {low} to {min(high, 1)}"
                 for low, high in CONFIDENCE_BANDS

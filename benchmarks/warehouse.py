@@ -77,14 +77,14 @@ def copy_first_night(nights: int) -> None:
             )
 
 
-def measure(name: str, work: Callable[[], object], target: str = "", repeats: int = 3) -> None:
+def measure(name: str, work: Callable[[], object], repeats: int = 3) -> None:
     walls, cpus = [], []
     for _ in range(repeats):
         wall, cpu = time.perf_counter(), time.process_time()
         work()
         walls.append(time.perf_counter() - wall)
         cpus.append(time.process_time() - cpu)
-    print(f"{name:62}{statistics.median(walls):6.2f} s  (CPU {min(cpus):.2f} s)  {target}")
+    print(f"{name:62}{statistics.median(walls):6.2f} s  (CPU {min(cpus):.2f} s)")
 
 
 def main() -> None:
@@ -97,7 +97,7 @@ def main() -> None:
     print(f"{size['runs']:,} nights, {size['n']:,} synthetic predictions")
     for view in ("accuracy_by_steps", "error_types"):
         for sql in (f"SELECT * FROM {view}", f"SELECT * FROM {view} WHERE is_latest"):
-            measure(sql, partial(fetch, sql), "target: under 1 s")
+            measure(sql, partial(fetch, sql))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 from finreason.ask.search import PageIndex
 from finreason.ask.words import subject_words
-from finreason.core.periods import MONTH, spell_years, years_covered, years_in
+from finreason.core.frozen import spell_years
+from finreason.core.numbers import YEAR
+from finreason.core.periods import MONTH, years_covered, years_in
 from finreason.core.report import Figure
 from finreason.core.units import SCALE
 from finreason.models.retriever.words import term_of, tokens
@@ -19,7 +21,6 @@ _ASKS_FOR_WORDS = re.compile(
     r"|(?:in )?which (?!percent|share|portion|proportion|fraction)\w+)\b",
     re.IGNORECASE,
 )
-_YEAR = r"(?:19|20)\d\d"
 _LINK = r"\s?(?:[-\u2013/&,]|,?\s?(?:to|and|or|vs\.?|versus|over|than))\s?"
 _DATE = re.compile(
     rf"""
@@ -29,9 +30,9 @@ _DATE = re.compile(
       | \b(?:as|end|start|beginning|year|quarter|half|percent|percentage|{MONTH})\sof\s
       | \b(?:FY|CY|Q[1-4]|H[12]|{MONTH}\.?(?:\s\d\d?(?:st|nd|rd|th)?)?),?\s?
       | \b\d\d?[-/.]\d\d?[-/.] | \( | ['\u2019]s\s | ^
-      | \b(?={_YEAR}(?:{_LINK}{_YEAR}|['\u2019]s|[-/]\d\d))
+      | \b(?={YEAR}(?:{_LINK}{YEAR}|['\u2019]s|[-/]\d\d))
     )
-    {_YEAR}(?:{_LINK}{_YEAR})*+
+    {YEAR}(?:{_LINK}{YEAR})*+
     (?![.,]?\d|\s?(?:%|(?:{SCALE}|per|each|apiece|units|shares|dollars|euros|pounds)\b))
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -15,9 +15,9 @@ from finreason.ask.words import asks_for_percent, reword
 from finreason.core.errors import InputError
 from finreason.core.example import Question
 from finreason.core.files import user_path
+from finreason.core.numbers import DecimalMark
 from finreason.core.units import NO_UNIT, PERCENT
 from finreason.documents import read_report
-from finreason.documents.figures import DecimalMark
 from finreason.documents.labels import clean
 from finreason.registry.loading import load_predictor
 from finreason.registry.solvers import SolverName, open_engine

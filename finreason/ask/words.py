@@ -3,7 +3,8 @@
 import re
 from collections.abc import Container
 
-from finreason.core.periods import spell_years
+from finreason.core.frozen import spell_years
+from finreason.core.periods import MONTH_NAMES
 from finreason.core.units import SCALE_WORDS
 from finreason.models.retriever.words import term_of, terms, tokens
 
@@ -21,10 +22,9 @@ _GENERAL = frozenset(
         previous prior proportion rate ratio recent recorded relative report reported
         represent respective respectively rise rose share since smaller smallest spend spent
         sum tell than them three through times together total two up us usd value
-        variance versus vs when within year yoy january february march april may june july
-        august september october november december"""
+        variance versus vs when within year yoy"""
     )
-    + terms(" ".join(SCALE_WORDS))
+    + terms(" ".join(SCALE_WORDS + MONTH_NAMES))
 )
 _SYNONYMS = (
     ("revenue", "net sales", "sales", "turnover"),

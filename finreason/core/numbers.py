@@ -1,26 +1,30 @@
-"""The one number reader: for operands, prose and table cells.
+"""The one grammar of numbers: in operands, in running text, and standing alone in a cell.
 
 FinQA's text repeats signed and percent figures in brackets, as in `-23 ( 23 )` and
 `8% ( 8 % )`. Such an echo is part of the number before it.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from finreason.core.units import CURRENCY, CURRENCY_CODE, PERCENT, SCALE, SCALES, Unit
+from finreason.core.units import CURRENCY, CURRENCY_CODE, GLUED_SCALES, PERCENT, SCALE, SCALES, Unit
 
 DecimalMark = Literal["point", "comma"]
 
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+DASHES = r"\-\u2010-\u2015\u2212"
+
 _LITERAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?%?", re.ASCII)
 _AFTER_CODE = rf"(?-i:(?<={CURRENCY_CODE}))"
 _NUMBER = re.compile(
     rf"""
     (?=[-\u2212.\d])  # spares most characters the slower checks
     (?P<minus>(?:(?<![\w%)])|{_AFTER_CODE})[-\u2212](?:(?-i:{CURRENCY})\s?)?)?
-    (?:(?<![\w.])|{_AFTER_CODE})(?P<digits>(?>{_DIGITS}))
+    (?:(?<![\w.])|{_AFTER_CODE})(?P<digits>(?>{DIGITS}))
     (?!(?!(?:{SCALE}|x)\b)[^\W\d])
     (?P<percent>\s?%)?
     (?P<echo>\s\(\s[-+]?(?P=digits)\s(?:%\s)?\))?
@@ -32,6 +36,22 @@ _CLOSING = re.compile(r"\s?\)(?P<percent>\s?%)?")
 _CURRENCY_BEFORE = re.compile(rf"({CURRENCY})[\s(-]*$")
 _SCALE_AFTER = re.compile(rf"\s?({SCALE})\b", re.IGNORECASE)
 _WORD = re.compile(r"\w")
+_FIGURE = re.compile(
+    rf"""
+    '?(?P<before>(?:[{DASHES}+(\s]|{CURRENCY})*+)
+    (?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)(?P<exponent>[eE][-+]?\d{{1,3}})?
+    (?P<after>(?:[-)%\s]|{CURRENCY})*+)
+    (?P<word>(?i:{SCALE}|x|bps|pts?|ppts?|pp|cents|percent))?\)?
+    (?:\s?(?P<side>(?i:[dc]r))\.?)?
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_GROUPED: dict[DecimalMark, re.Pattern[str]] = {
+    "point": re.compile(r"(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d\d?(?:,\d\d)+,\d{3}|\d*)(?:\.\d+)?"),
+    "comma": re.compile(r"(?:[1-9]\d{0,2}(?:[. ]\d{3})+|\d*)(?:,\d+)?"),
+}
+_MINUS = re.compile(rf"[({DASHES}]")
+
 YEAR = r"(?:19[5-9]|20[0-6])\d"
 _YEAR = re.compile(YEAR)
 
@@ -107,3 +127,64 @@ def _read_match(text: str, match: re.Match[str]) -> Number:
             start, end = opening.start(), closing.end()
     digits = match["digits"].replace(",", "")
     return Number(f"{'-' if negative else ''}{digits}{'%' if percent else ''}", start, end)
+
+
+class LoneFigure(NamedTuple):
+    """A text that is one figure and nothing more, as a cell or an answer is."""
+
+    currency: str
+    sign: str
+    digits: dict[DecimalMark, str]  # under each decimal mark that can read them
+    suffix: str  # `%`, ` million`, ` bps` and the like
+    side: str  # a ledger's `dr` or `cr`
+
+
+def read_figure(text: str) -> LoneFigure | None:
+    if not (match := _FIGURE.fullmatch(text)):
+        return None
+    printed = re.sub("['\u2019]", " ", match["digits"])
+    digits = {
+        mark: _plain_digits(printed, mark, match["exponent"])
+        for mark, pattern in _GROUPED.items()
+        if pattern.fullmatch(printed)
+    }
+    if not digits:
+        return None
+    around, word = match["before"] + match["after"], match["word"] or ""
+    currency = re.search(CURRENCY, around)
+    suffix = "%" if "%" in around or word == "percent" else f" {word}".rstrip()
+    return LoneFigure(
+        currency[0] if currency else "",
+        "-" if _MINUS.search(around) else "",
+        digits,
+        word if word in GLUED_SCALES else suffix,
+        (match["side"] or "").lower(),
+    )
+
+
+def _plain_digits(printed: str, mark: DecimalMark, exponent: str | None) -> str:
+    digits = printed.replace(" ", "").replace("," if mark == "point" else ".", "").replace(",", ".")
+    return f"{Decimal(digits + exponent):f}" if exponent else digits
+
+
+class MarkVote(NamedTuple):
+    """The figures that only one decimal mark can read, and those whose value depends on it."""
+
+    point: list[str]
+    comma: list[str]
+    unclear: list[str]
+
+    @property
+    def winner(self) -> DecimalMark:
+        return "comma" if len(self.comma) > len(self.point) else "point"
+
+
+def vote_on_decimal_mark(figures: Iterable[tuple[str, LoneFigure | None]]) -> MarkVote:
+    """Each figure comes with its name for a message."""
+    vote = MarkVote([], [], [])
+    for name, figure in figures:
+        if figure and len(figure.digits) == 1:
+            (vote.point if "point" in figure.digits else vote.comma).append(name)
+        elif figure and figure.digits["point"] != figure.digits["comma"]:
+            vote.unclear.append(name)
+    return vote

@@ -1,4 +1,4 @@
-"""Years and dates as reports write them: 2024, FY24, Q1 '24, Dec-24, 31.12.2024."""
+"""The one grammar of periods: 2024, FY24, Q1 '24, Dec-24, 31.12.2024."""
 
 import re
 from contextlib import suppress
@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from finreason.core.numbers import YEAR, looks_like_year
-from finreason.core.units import CURRENCY_CODE, CURRENCY_SYMBOLS, SCALE_WORDS
+from finreason.core.numbers import YEAR
+from finreason.core.units import CURRENCY_SYMBOLS, SCALE_WORDS
 
 MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
@@ -20,57 +20,7 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 NUMERIC_DATE = re.compile(r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b")
-_FOUR_DIGITS = re.compile(
-    rf"(?=\d)(?<![\d{CURRENCY_SYMBOLS}])(?<!{CURRENCY_CODE})(?<!\d,)\d{{4}}(?!\d|,\d{{3}}\b|%)"
-)
-_JOINED_YEAR = re.compile(
-    r"\b(?:(?:FY|CY|F)(\d{4})[AEF]?|(\d{4})(?:[AEF]|Q[1-4]))\b(?!\s\(\d{4}\))", re.I
-)
-_SHORT_YEAR = re.compile(
-    rf"""(?=[\d'\u2019acdfhjmnoqs])(?<![a-z])  # spares most characters the slower checks
-    (?:
-        \b(?:FY|CY|fiscal(?:\syear)?|Q[1-4]|H[12])\s?['\u2019-]?(?:\d\d/)?
-      | \b(?:F|[1-4]Q|[12]H)
-      | (?<![\w'\u2019])['\u2019]
-      | \b\d\d?[/.-](?:\d\d?|{MONTH})[/.-]
-      | \b{MONTH}-
-    )(\d\d)[AEF]?(?![\w%/-]|[.,]\d|\s\(\d{{4}}\))""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_PERIOD_WORDS = re.compile(
-    rf"\b(?:{MONTH}|fiscal|years?|quarter|months?|end(?:ed|ing)?|as|of|at|for|the)\b"
-    r"|(?<![a-z])(?:fy|cy|[aefhqt]|st|nd|rd|th)(?![a-z])",
-    re.IGNORECASE,
-)
-_JANUARY = re.compile(r"\bjan(?:uary|\.)? (?:\d\d?,? )?(\d{4})\b", re.IGNORECASE)
-_LAST_SHORT_YEAR = 69
-
-
-def years_in(text: str) -> list[str]:
-    """The four-digit years that a text names, in order, however it writes them."""
-    return [year for year in _FOUR_DIGITS.findall(spell_years(text)) if looks_like_year(year)]
-
-
-def years_covered(text: str) -> set[str]:
-    """The years named, and the one before any January date, as a fiscal year often ends then."""
-    earlier = (str(int(year) - 1) for year in _JANUARY.findall(text))
-    return {*years_in(text), *earlier}
-
-
-def spell_years(text: str) -> str:
-    """Put the plain year after any other spelling of it: `FY24` becomes `FY24 (2024)`."""
-
-    def short(match: re.Match[str]) -> str:
-        return f"{match[0]} ({20 if int(match[1]) <= _LAST_SHORT_YEAR else 19}{match[1]})"
-
-    joined = _JOINED_YEAR.sub(lambda match: f"{match[0]} ({match[1] or match[2]})", text)
-    return _SHORT_YEAR.sub(short, joined)
-
-
-def is_period(text: str) -> bool:
-    """Whether a label is a year, a quarter or a date, and nothing more."""
-    return not re.search(r"[^\W\d]", _PERIOD_WORDS.sub("", text)) and bool(years_in(text))
-
+LAST_SHORT_YEAR = 69  # `70` is 1970
 
 _COUNTS = {
     **dict(
@@ -147,6 +97,7 @@ _IMPLIED: dict[str, dict[str, Any]] = {
     "yearly": {"months": 12},
 }
 _WEEKS_IN_A_MONTH = 52 / 12
+_LONGEST_LABEL = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,6 +149,28 @@ def read_period(text: str) -> Period | None:
     if dates and names:  # `2021` over `January 2, 2022`
         merged["fiscal_year"] = names[0]["year"]
     return _period(merged, (0, len(text))) if merged.keys() - {"is_instant"} else None
+
+
+def years_in(text: str) -> list[str]:
+    """The four-digit years that a text names, in order, however it writes them."""
+    return [str(said["year"]) for said, _ in _pieces(text) if "year" in said]
+
+
+def years_covered(text: str) -> set[str]:
+    """The years named, and the one before any January date, as a fiscal year often ends then."""
+    dated = [said for said, _ in _pieces(text) if "year" in said]
+    earlier = [said["year"] - 1 for said in dated if said.get("month") == 1 or "first_year" in said]
+    return {*years_in(text), *map(str, earlier)}
+
+
+def is_period(text: str) -> bool:
+    """Whether a label is a year, a quarter or a date, and nothing more."""
+    if len(text) > _LONGEST_LABEL or not years_in(text):
+        return False
+    rest = list(_plain(text))
+    for _, (start, end) in _pieces(text):
+        rest[start:end] = " " * (end - start)
+    return not re.search(r"[^\W\d]", _LINKS.sub("", "".join(rest)))
 
 
 def find_periods(text: str) -> list[Period]:
@@ -272,6 +245,7 @@ def _any_piece() -> re.Pattern[str]:
     )
 
 
+@lru_cache(maxsize=2**14)
 def _pieces(text: str) -> list[tuple[_Said, tuple[int, int]]]:
     return [
         (_said({k.rpartition("_")[0]: v for k, v in match.groupdict().items() if v}), match.span())
@@ -308,7 +282,7 @@ def _number(word: str) -> int:
 
 def _full_year(digits: str) -> int:
     year = int(digits)
-    return year if year > 99 else year + (2000 if year <= _LAST_SHORT_YEAR else 1900)
+    return year if year > 99 else year + (2000 if year <= LAST_SHORT_YEAR else 1900)
 
 
 def _day_and_month(text: str) -> _Said:

@@ -1,8 +1,8 @@
 """The one way to open a user's file: as bytes, as text however it was saved, and as rows."""
 
-import codecs
 import csv
 import io
+import json
 import re
 from collections import Counter
 from itertools import chain
@@ -14,11 +14,6 @@ MEGABYTE = 10**6
 MAX_BYTES = 200 * MEGABYTE
 DELIMITERS = "\t;|,"  # on a tie the first wins: a comma is the likeliest to be part of a value
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 _SAMPLE = 100_000
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
@@ -52,33 +47,22 @@ def decode_file(path: Path, data: bytes) -> str:
 
 def decode(data: bytes, encoding: str | None = None, fallback: str | None = None) -> str:
     """Decode as `encoding`; without one, as Unicode, else as `fallback`, else as Windows-1252."""
-    encoding = encoding or _detect_unicode(data) or fallback or "windows-1252"
-    try:
-        text = data.decode(encoding)
-    except LookupError as error:
-        raise InputError(f"There is no encoding named {encoding!r}.") from error
-    except UnicodeError as error:
-        raise InputError(f"It is damaged, or not {encoding} text. Save it as UTF-8.") from error
-    if "\0" in text:
-        raise InputError("It is damaged, or not a text file.")
+    from bs4.dammit import UnicodeDammit
+
+    # With no byte-order mark, UTF-16 shows in the first character that has a zero byte.
+    start = 0 if data[:1] in b"\xff\xfe\xef" else max(data.find(0), 0) // 2 * 2
+    unicode = json.detect_encoding(data[start : start + 4])
+    wanted = [unicode, fallback or "windows-1252"] if unicode == "utf-8" else [unicode]
+    wanted = [encoding] if encoding else wanted
+    decoded = UnicodeDammit(data, known_definite_encodings=wanted)
+    text = decoded.unicode_markup or ""
+    is_guess = text and len(decoded.tried_encodings) > len(wanted)
+    if is_guess or "\0" in text:
+        advice = "Check that an encoding has that name" if encoding else "Save it as UTF-8"
+        raise InputError(f"It is damaged, or not a text file in {' or '.join(wanted)}. {advice}.")
     # DOS ends a file with Ctrl-Z, and joining files leaves byte-order marks inside.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _detect_unicode(data: bytes) -> str | None:
-    for marks, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(marks):
-            return encoding
-    sample = data[:_SAMPLE]
-    for half, encoding in ((sample[1::2], "utf-16-le"), (sample[::2], "utf-16-be")):
-        if half.count(0) > len(half) / 2:
-            return encoding
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "utf-8" if data.startswith(codecs.BOM_UTF8) else None
-    return "utf-8"
 
 
 def sniff_delimiter(text: str) -> str:

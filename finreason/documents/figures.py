@@ -2,71 +2,35 @@
 
 import logging
 import re
-from collections import Counter
-from collections.abc import Iterable
-from decimal import Decimal
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from finreason.core.errors import InputError
-from finreason.core.numbers import DecimalMark, looks_like_year
-from finreason.core.units import CURRENCY, GLUED_SCALES, SCALE
+from finreason.core.numbers import (
+    DASHES,
+    DecimalMark,
+    LoneFigure,
+    looks_like_year,
+    read_figure,
+    vote_on_decimal_mark,
+)
+from finreason.core.units import CURRENCY
 from finreason.documents.blocks import Grid, Span
 from finreason.documents.labels import without_marks
 
 logger = logging.getLogger(__name__)
 
 _LONGEST_FIGURE = 48
-_DASHES = r"\-\u2010-\u2015\u2212"
-_FIGURE = re.compile(
-    rf"""
-    '?(?P<before>(?:[{_DASHES}+(\s]|{CURRENCY})*+)
-    (?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)(?P<exponent>[eE][-+]?\d\d?)?
-    (?P<after>(?:[-)%\s]|{CURRENCY})*+)
-    (?P<word>(?i:{SCALE}|x|bps|pts?|ppts?|pp|cents|percent))?\)?
-    """,
-    re.VERBOSE | re.ASCII,
-)
-_DIGITS_WITH: dict[DecimalMark, re.Pattern[str]] = {
-    "point": re.compile(r"(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d\d?(?:,\d\d)+,\d{3}|\d*)(?:\.\d+)?"),
-    "comma": re.compile(r"(?:[1-9]\d{0,2}(?:[. ]\d{3})+|\d*)(?:,\d+)?"),
-}
-_NIL = re.compile(rf"(?:{CURRENCY})?\s?(?:[{_DASHES}_]{{1,3}}|[Nn]il)\s?%?")
+_NIL = re.compile(rf"(?:{CURRENCY})?\s?(?:[{DASHES}_]{{1,3}}|[Nn]il)\s?%?")
 _NOT_GIVEN = re.compile(r"n[/.]?[am]\.?|none|null|nan|\*+|#[a-z/0]+[!?]?", re.IGNORECASE)
 _PREFIX = re.compile(rf"\(?(?:{CURRENCY})\s?\(?|\(")
 _SUFFIX = re.compile(r"\)\s?%?|%\s?\)?")
-_MINUS = re.compile(rf"[{_DASHES}]")
-
-
-class _Figure(NamedTuple):
-    currency: str
-    sign: str
-    digits: dict[DecimalMark, str]  # under each decimal mark that can read them
-    suffix: str
 
 
 @lru_cache(maxsize=2**16)
-def _parse(text: str) -> _Figure | None:
-    match = len(text) <= _LONGEST_FIGURE and _FIGURE.fullmatch(without_marks(text))
-    if not match or match["digits"] == "000":
-        return None
-    printed = re.sub("['\u2019]", " ", match["digits"])
-    digits = {
-        mark: _plain_digits(printed, mark, match["exponent"])
-        for mark, pattern in _DIGITS_WITH.items()
-        if pattern.fullmatch(printed)
-    }
-    around, word = match["before"] + match["after"], match["word"] or ""
-    currency = re.search(CURRENCY, around)
-    sign = "-" if "(" in around or _MINUS.search(around) else ""
-    suffix = "%" if "%" in around or word == "percent" else f" {word}".rstrip()
-    suffix = word if word in GLUED_SCALES else suffix
-    return _Figure(currency[0] if currency else "", sign, digits, suffix) if digits else None
-
-
-def _plain_digits(printed: str, mark: DecimalMark, exponent: str | None) -> str:
-    digits = printed.replace(" ", "").replace("," if mark == "point" else ".", "").replace(",", ".")
-    return f"{Decimal(digits + exponent):f}" if exponent else digits
+def _parse(text: str) -> LoneFigure | None:
+    figure = read_figure(without_marks(text)) if len(text) <= _LONGEST_FIGURE else None
+    return None if figure and figure.digits.get("point") == "000" else figure  # as in $000
 
 
 def is_figure(text: str) -> bool:
@@ -127,26 +91,24 @@ def _belong_together(left: str, right: str) -> bool:
     return bool(_SUFFIX.fullmatch(right)) and is_value(left) and not is_year(left)
 
 
-def choose_decimal_mark(grids: Iterable[Grid]) -> DecimalMark:
+def choose_decimal_mark(grids: Sequence[Grid]) -> DecimalMark:
     """How to read `1,234` and `1.234`, going by the figures that can be read only one way."""
-    votes: Counter[DecimalMark] = Counter()
-    unclear: list[tuple[str, str, str | None]] = []
-    for row, delimiter in ((row, grid.delimiter) for grid in grids for row in grid.rows):
-        for span in row.spans[1:]:
-            figure = None if span.is_stored_number else _parse(span.text)
-            if figure and len(figure.digits) == 1:
-                votes.update(figure.digits.keys())
-            elif figure and figure.digits["point"] != figure.digits["comma"]:
-                unclear.append((span.text, row.place, delimiter))
-    if not unclear or votes["point"] > votes["comma"]:
+    vote = vote_on_decimal_mark(
+        (f"{span.text} ({row.place})", _parse(span.text))
+        for grid in grids
+        for row in grid.rows
+        for span in row.spans[1:]
+        if not span.is_stored_number
+    )
+    if not vote.unclear or len(vote.point) > len(vote.comma):
         return "point"
-    text, place, delimiter = unclear[0]
-    doubt = f"{text} ({place}) could have a decimal point or a decimal comma"
     # Semicolons hint at decimal commas; elsewhere one stray `5,6` must not outvote a whole file.
-    if votes["comma"] > votes["point"] and (delimiter == ";" or 3 * votes["comma"] >= len(unclear)):
+    has_semicolons = any(grid.delimiter == ";" for grid in grids)
+    if vote.winner == "comma" and (has_semicolons or 3 * len(vote.comma) >= len(vote.unclear)):
         return "comma"
-    if delimiter == ";":
+    doubt = f"{vote.unclear[0]} could have a decimal point or a decimal comma"
+    if has_semicolons:
         raise InputError(f"{doubt}. Say which with --decimal point or --decimal comma.")
-    if votes["comma"]:
+    if vote.comma:
         logger.warning("%s. Taking it as a point; --decimal comma says otherwise.", doubt)
     return "point"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from finreason.core.numbers import DecimalMark
 from finreason.core.report import Passage, Report, Sentence
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
-from finreason.documents.figures import DecimalMark, choose_decimal_mark
+from finreason.documents.figures import choose_decimal_mark
 from finreason.documents.labels import clean, stated_unit
 from finreason.documents.prose import split_sentences
 from finreason.documents.tidy import tidy

@@ -3,18 +3,20 @@
 import re
 import textwrap
 
-from finreason.core.periods import spell_years
+from finreason.core.frozen import spell_years
+from finreason.core.numbers import DecimalMark
+from finreason.core.periods import MONTH_NAMES
 from finreason.core.report import Sentence
 from finreason.core.units import SCALE_WORDS
 from finreason.documents.blocks import Paragraph, Span
-from finreason.documents.figures import DecimalMark, plain_text
+from finreason.documents.figures import plain_text
 from finreason.documents.labels import clean
 
 LONGEST_SENTENCE = 1_500
 _SENTENCES_BETWEEN_TAGS = 50
 
 _ABBREVIATIONS = ("Inc", "Corp", "Co", "Ltd", "No", "Mr", "Ms", "Mrs", "Dr", "vs", "approx", "St")
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
+_MONTHS = (*(name[:3].title() for name in MONTH_NAMES if name != "may"), "Sept")
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\.[A-Za-z]\.)"
     + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS + _MONTHS)

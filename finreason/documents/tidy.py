@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from finreason.core.periods import spell_years, years_in
+from finreason.core.frozen import spell_years
+from finreason.core.numbers import DecimalMark
+from finreason.core.periods import years_in
 from finreason.core.report import Cell, Cells, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Grid, Paragraph, Row, Span, column_letters
 from finreason.documents.cell_units import cell_unit
 from finreason.documents.columns import Column, find_columns
 from finreason.documents.figures import (
-    DecimalMark,
     currency_of,
     is_year,
     join_affixes,

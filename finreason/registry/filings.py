@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from finreason.core.report_facts import Filing
 
 if TYPE_CHECKING:
+    from finreason.core.numbers import DecimalMark
     from finreason.core.report import Report
-    from finreason.documents.figures import DecimalMark
 
 
 def open_filing(

@@ -11,9 +11,9 @@ from finreason.core.context import run_context
 from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Dataset, Example, Split
 from finreason.core.files import content_hash
+from finreason.core.numbers import DecimalMark
 from finreason.core.page import Page
 from finreason.documents import read_report
-from finreason.documents.figures import DecimalMark
 from finreason.registry.datasets import dataset_folder, load_dataset, prepared_names
 from finreason.sources.questions import OwnQuestions, read_own_questions
 from finreason.sources.records import bad_rows_allowed, name_some

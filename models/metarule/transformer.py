@@ -1,4 +1,8 @@
-"""A decoder-only transformer over bytes. It reads `prompt<TAB>` and writes `output<NEWLINE>`."""
+"""A decoder-only transformer over bytes. It reads `prompt<TAB>` and writes `output<NEWLINE>`.
+
+Unlike the paper: it has 139,264 parameters where the authors' code has 44 million, it reads one
+window and never a whole problem, and the formatter names the digits for it.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby

@@ -19,6 +19,13 @@ _TEMPLATE_WEIGHT = 0.7  # below 1, so that unlikely templates still get a few ca
 _TEMPER = 0.8  # the numbers' scores are not independent, so their sum is too sure of itself
 
 
+class _Filling(NamedTuple):
+    template: int
+    mentions: list[int]
+    template_score: float
+    score: float
+
+
 class Candidate(NamedTuple):
     draft: Draft
     answer: Answer
@@ -58,10 +65,10 @@ def find_candidates(
             picked = np.array(choices)[ways[best_ways]].tolist()
             probability = float(log_probabilities[index])
             fillings += [
-                (int(index), mentions, probability, total)
+                _Filling(int(index), mentions, probability, total)
                 for mentions, total in zip(picked, totals[best_ways].tolist(), strict=True)
             ]
-    fillings.sort(key=lambda filling: -_TEMPLATE_WEIGHT * filling[2] - filling[3])
+    fillings.sort(key=lambda filling: -_TEMPLATE_WEIGHT * filling.template_score - filling.score)
     return [
         Candidate(draft, answer, templates[index], mentions, is_bare, index, probability, total)
         for index, mentions, probability, total in fillings[:CANDIDATES]

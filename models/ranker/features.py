@@ -57,7 +57,8 @@ def describe(
         1
     )
     own = np.array([(c.template_score, c.filling_score, c.is_bare) for c in candidates], np.float32)
-    priors = own[:, 0] + own[:, 1]
+    template_scores, filling_scores, _ = own.T
+    priors = template_scores + filling_scores
     columns = [
         priors,
         own,

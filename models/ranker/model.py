@@ -1,4 +1,7 @@
-"""The program ranker: fills templates, executes the results, and has the committee choose."""
+"""The program ranker: fills templates, executes the results, and has the committee choose.
+
+It is our own, and in neither paper.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

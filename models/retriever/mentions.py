@@ -6,11 +6,11 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
+from finreason.core.frozen import SCALE_POWERS
 from finreason.core.page import QUESTION_KEY, Fact, Page, Quantity
 from finreason.models.retriever.words import placed_years, years
 
-_SCALES = {"thousand": 3, "000s": 3, "000 2019s": 3, "million": 6, "billion": 9, "trillion": 12}
-_SCALE = re.compile("|".join(_SCALES))
+_SCALE = re.compile("|".join(SCALE_POWERS))
 _LABEL_TRAITS = {
     "total": r"total",
     "net": r"\bnet\b",
@@ -78,7 +78,7 @@ class Mention:
 
 def scale_of(text: str) -> int:
     match = _SCALE.search(text.lower())
-    return _SCALES[match[0]] if match else 0
+    return SCALE_POWERS[match[0]] if match else 0
 
 
 def find_mentions(page: Page, facts: tuple[Fact, ...]) -> list[Mention]:

@@ -1,4 +1,7 @@
-"""The retriever: one set of trees scores every number as an operand, a second scores every fact."""
+"""The retriever: one set of trees scores every number as an operand, a second scores every fact.
+
+It is our own. The RMMANR paper takes its facts from FinQANet's BERT retriever.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -8,9 +8,10 @@ from functools import lru_cache
 
 from pydantic import BaseModel
 
+from finreason.core.frozen import model_years
 from finreason.core.numbers import looks_like_year
 from finreason.core.page import Fact
-from finreason.core.periods import years_in
+from finreason.core.periods import MONTH_NAMES
 
 _TOKEN = re.compile(r"\b[1-4](?:st|nd|rd|th)\b|[a-z]+|\d+(?:\.\d+)?")
 # FinQA's text has 2019 for an apostrophe and 2022 for a bullet, and glues days to years.
@@ -32,13 +33,7 @@ _ALIASES = {
     "four": "4",
     "five": "5",
     "percentage": "percent",
-    **{
-        month[:3]: month
-        for month in (
-            *("january", "february", "march", "april", "june", "july", "august"),
-            *("september", "october", "november", "december"),
-        )
-    },
+    **{month[:3]: month for month in MONTH_NAMES},
 }
 
 
@@ -62,7 +57,7 @@ def terms(text: str) -> list[str]:
 def years(text: str) -> tuple[int, ...]:
     if not _TWO_DIGITS.search(text):
         return ()
-    return tuple(map(int, years_in(_GLUED_DAY.sub("", _APOSTROPHE.sub("", text)))))
+    return tuple(map(int, model_years(_GLUED_DAY.sub("", _APOSTROPHE.sub("", text)))))
 
 
 def placed_years(fact: Fact) -> list[tuple[int, int]]:

@@ -2,6 +2,9 @@
 
 Scoring a given program here and searching for the likeliest (search.py) obey the same masks, so
 only well-formed programs have any probability.
+
+Unlike the paper: every step has two operands, a program has at most six steps, and the loss credits
+every mention of the right value. The GRUs have one layer, or ELASTIC's four in the `paper` profile.
 """
 
 import torch

@@ -1,6 +1,9 @@
 """Words one question and its best facts as tokens, and lists the operands that may be chosen.
 
 Numbers are aligned with tokens by character offsets, so any tokenizer will do.
+
+Unlike the paper: the facts are our retriever's, the text is lower-cased, and a negative number or
+a percentage is offered twice, as printed and as bare digits.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""What a decoder keeps for each question while it writes: the memory register, and its history."""
+"""What a decoder keeps for each question while it writes: the memory register, and its history.
+
+The register is ELASTIC's. The masks beyond `#n`, and the history, are ours.
+"""
 
 from dataclasses import dataclass, fields
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""RMMANR: one encoder, the RM module, the MA module and the Selector."""
+"""RMMANR: one encoder, the RM module, the MA module and the Selector.
+
+Unlike the paper: the modules share the encoder, which it leaves open; the encoder's output is
+projected to the decoders' width and normalised; and the retriever's features may be added to it.
+"""
 
 from typing import cast
 

@@ -1,4 +1,7 @@
-"""Teaches RMMANR the training set's programs."""
+"""Teaches RMMANR the training set's programs.
+
+Unlike the paper: sums and products may be taught in one order, and the best epoch on dev is kept.
+"""
 
 import logging
 from pathlib import Path

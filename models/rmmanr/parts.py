@@ -1,8 +1,11 @@
 """The paper's equations, a class for each, with its names for the weights.
 
 Shapes: B questions, T tokens, K heads, W the width. x is the encoder's output h, seen through a
-mask: the whole of it, or the question's part h^q. e is the previous symbol's embedding.
-Every product of embeddings is divided by sqrt(W), which only rescales the weights.
+mask: the whole of it, or the question's part h^q. e is the previous symbol's embedding
+(equation 2).
+
+Unlike the paper: every product of embeddings is divided by sqrt(W), the logits too,
+which only rescales the weights.
 """
 
 import math
@@ -33,7 +36,7 @@ class Attention(nn.Module):
 
 
 class Reasoning(nn.Module):
-    """c = attention(e; W1, W2), then g, H_t = GRU(ReLU(W3 [c : e]), H_t-1)."""
+    """Equations 3 to 6: c = attention(e; W1, W2), then g, H_t = GRU(ReLU(W3 [c : e]), H_t-1)."""
 
     def __init__(self, width: int, gru_layers: int, heads: int = 1) -> None:
         super().__init__()
@@ -55,7 +58,7 @@ class Reasoning(nn.Module):
 
 
 class MultiHeadReasoning(Reasoning):
-    """c^k = attention(e; W6^k, W7^k) and c = Wc [c^1 ... c^K]; W8 takes the place of W3."""
+    """Equations 14 to 18: c^k = attention(e; W6^k, W7^k), c = Wc [c^1 ... c^K], and W8 for W3."""
 
     def __init__(self, width: int, gru_layers: int, heads: int) -> None:
         super().__init__(width, gru_layers, heads)
@@ -67,7 +70,10 @@ class MultiHeadReasoning(Reasoning):
 
 
 class Recall(nn.Module):
-    """b_i = softmax_i(g' W4 W5 x_i), then g_final = sum_i b_i x_i; with `residual`, plus g."""
+    """Equations 7 to 9: b_i = softmax_i(g' W4 W5 x_i), and g_final = sum_i b_i x_i.
+
+    With `residual`, g is added to that.
+    """
 
     def __init__(self, width: int, residual: bool) -> None:
         super().__init__()
@@ -79,7 +85,10 @@ class Recall(nn.Module):
 
 
 class Generator(nn.Module):
-    """The logits of P(symbol) = softmax(E' ReLU(W g)), with W_op or W_argu for W."""
+    """Equations 10 to 13 and 19 to 22: the logits of P(symbol) = softmax(E' ReLU(W g)).
+
+    W is W_op or W_argu.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from finreason.core.errors import InputError
+from finreason.core.numbers import DIGITS
 
 MAX_CHARACTERS = 20_000
 MAX_SUM_DIGITS = 2_000
@@ -25,8 +26,8 @@ _SPELLINGS = str.maketrans(
 _VECTOR = r"\(([^,]*),([^,]*),([^,]*)\)"
 _VECTORS_MEET = re.compile(r"(?<=\))\s*x\s*(?=\()")
 _RELATION = re.compile(r"(<=|>=|==|!=|<|>|=)")
-_NUMBER = r"(?:(?!0)[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+"
-_TOKEN = re.compile(rf"(?P<number>{_NUMBER})|\S")
+# `0,125` is a decimal comma, and is refused; `5.` is five.
+_TOKEN = re.compile(rf"(?P<number>(?a:0\d*(?=,)|\d+\.(?!\d)|{DIGITS}))|\S")
 
 
 class ProblemError(InputError):

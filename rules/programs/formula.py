@@ -4,6 +4,7 @@ import ast
 import re
 from functools import reduce
 
+from finreason.core.numbers import DIGITS
 from finreason.core.units import CURRENCY_SYMBOLS
 from finreason.rules.programs.language import MAX_STEPS, Program, ProgramError, Step
 
@@ -13,7 +14,7 @@ _SPELLINGS = str.maketrans(
     {"\u00d7": "*", "x": "*", "÷": "/", "\u2212": "-", "\u2013": "-", "^": "**", "[": "(", "]": ")"}
     | dict.fromkeys(CURRENCY_SYMBOLS, "")
 )
-_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?\s?%?|\.\d+\s?%?"
+_NUMBER = rf"(?:{DIGITS})\s?%?"
 # A number alone in brackets is negative, as in accounts, unless the brackets are a function's.
 _OPERAND = re.compile(rf"(?<![a-z])\(\s*(?P<loss>{_NUMBER})\s*\)|{_NUMBER}", re.ASCII)
 _UNSPACED_LIST = re.compile(r"(?:sum|average|avg|mean)\s*\((?![^()]*,\s)[^()]*\d,\d{3}(?!\d)")

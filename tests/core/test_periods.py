@@ -1,6 +1,7 @@
 import pytest
 
-from finreason.core.periods import is_period, spell_years, years_covered, years_in
+from finreason.core.frozen import spell_years
+from finreason.core.periods import is_period, years_covered, years_in
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from finreason.core.errors import InputError
 from finreason.core.text import decode, read_delimited, read_text
 
-TEXT = "Café,€1\nTotal,£2\n"
+TEXT = "€m\nCafé,€1\nTotal,£2\n"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -21,7 +21,7 @@ def test_text_is_the_same_however_it_was_saved(encoding, newline):
 
 def test_a_named_encoding_is_used():
     assert decode("売上".encode("shift_jis"), "shift_jis") == "売上"
-    with pytest.raises(InputError, match="no encoding named"):
+    with pytest.raises(InputError, match="encoding has that name"):
         decode(b"a", "klingon")
 
 
@@ -63,3 +63,11 @@ def test_quoted_rows_come_back(rows, delimiter):
 def test_an_unclosed_quotation_mark_is_not_allowed_to_swallow_rows():
     with pytest.raises(InputError, match="row 2 is never closed"):
         read_delimited('a,b\n"c,1\nd,2\n')
+
+
+@pytest.mark.parametrize(
+    "data", [b"a\x81\x8d b", b"\xef\xbb\xbfcaf\xe9", "ab".encode("utf-16")[:-1]]
+)
+def test_no_byte_is_replaced_or_guessed_at(data):
+    with pytest.raises(InputError, match="damaged"):
+        decode(data)

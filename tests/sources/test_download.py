@@ -1,16 +1,19 @@
 import gzip
 import hashlib
 import socket
+import ssl
 import threading
+import time
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import trustme
 
 from finreason.core.context import run_context
-from finreason.core.errors import InputError, UnavailableError
+from finreason.core.errors import FinreasonError, InputError, UnavailableError
 from finreason.rules.questions import sample_dataset
-from finreason.sources import download, finqa
+from finreason.sources import download, finqa, transfer
 from finreason.sources.download import fetch_files, read_unpacked
 from finreason.stages.datasets import prepare_dataset
 from finreason.warehouse.reader import fetch
@@ -31,11 +34,19 @@ class Handler(BaseHTTPRequestHandler):
         name = self.path.removeprefix("/data/")
         self.server.requests.append(name)
         fault = self.server.faults[name].pop(0) if self.server.faults[name] else None
+        if fault == "busy":
+            self.send_response(429)
+            self.send_header("Retry-After", "7")
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
         if isinstance(fault, int) or name not in self.server.files:
             self.send_error(fault or 404)
             return
-        body = self.server.files[name]
-        self.send_response(200)
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.resumes else 0
+        self.server.starts.append(start)
+        body = self.server.files[name][start:]
+        self.send_response(206 if start else 200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
@@ -47,9 +58,10 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(transfer, "FIRST_WAIT_SECONDS", 0.001)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.faults, server.requests = {"a.json": BODY}, defaultdict(list), []
+        server.resumes, server.starts = False, []
         server.url = f"http://127.0.0.1:{server.server_port}/data"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -79,10 +91,10 @@ def test_passing_faults_are_retried(server, faults):
 
 @pytest.mark.parametrize(
     ("fault", "cause", "attempts"),
-    [("cut", "complete message", 4), (503, "503", 4), (404, "404", 1), (403, "403", 1)],
+    [("cut", "was cut", 4), (503, "503", 4), (404, "404", 1), (403, "403", 1)],
 )
 def test_a_lasting_fault_is_named_and_leaves_nothing_cached(server, home, fault, cause, attempts):
-    server.faults["a.json"] = [fault] * download.ATTEMPTS
+    server.faults["a.json"] = [fault] * transfer.ATTEMPTS
     with pytest.raises(UnavailableError, match=cause):
         fetch_files("set", server.url, CHECKSUMS)
     assert (cached_files(home), len(server.requests)) == ([], attempts)
@@ -115,7 +127,7 @@ def test_a_mirror_without_the_file_is_named_without_its_password(server):
 
 
 def test_a_host_that_never_answers_is_given_up_on(server, monkeypatch):
-    monkeypatch.setattr(download, "FIRST_CONTACT_SECONDS", 0.1)
+    monkeypatch.setattr(transfer, "FIRST_CONTACT_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(UnavailableError, match="cannot be reached"):
@@ -123,7 +135,8 @@ def test_a_host_that_never_answers_is_given_up_on(server, monkeypatch):
 
 
 def test_oversized_and_damaged_files_are_refused(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "MAX_BYTES", 10_000)
+    for module in (download, transfer):
+        monkeypatch.setattr(module, "MAX_BYTES", 10_000)
     with pytest.raises(InputError, match="is over"):
         fetch_files("set", server.url, CHECKSUMS)
     for content, cause in ((gzip.compress(BODY), "limit"), (gzip.compress(b"[1]")[:-6], "damaged")):
@@ -143,3 +156,52 @@ def test_the_pinned_download_is_recorded_as_official(server, tmp_path, monkeypat
     assert fetch("SELECT dataset, data_hash, data_is_official FROM runs") == [
         {"dataset": "finqa", "data_hash": dataset.content_hash, "data_is_official": True}
     ]
+
+
+def test_a_busy_server_is_given_the_time_that_it_asks_for(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    server.faults["a.json"] = ["busy"]
+    assert fetch_files("set", server.url, CHECKSUMS)["a.json"].read_bytes() == BODY
+    assert waits == [7]
+
+
+def test_a_download_that_was_cut_resumes(server):
+    server.resumes, server.faults["a.json"] = True, ["cut"]
+    assert fetch_files("set", server.url, CHECKSUMS)["a.json"].read_bytes() == BODY
+    assert server.starts[0] == 0 < server.starts[1]
+
+
+def test_a_bad_certificate_is_named_and_sample_does_not_stand_in(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(finqa, "PINNED_URL", f"https://127.0.0.1:{server.server_port}")
+        with pytest.raises(FinreasonError, match="certificate"), record_run("prepare-data") as run:
+            prepare_dataset(run, "auto")
+        server.shutdown()
+
+
+def test_a_socks_proxy_carries_the_download(server, monkeypatch):
+    def relay(listener):
+        client, _ = listener.accept()
+        with client, socket.create_connection(("127.0.0.1", server.server_port)) as origin:
+            for reply in (b"\5\0", b"\5\0\0\1" + bytes(6)):  # no password; connected
+                client.recv(512)
+                client.sendall(reply)
+            origin.sendall(client.recv(4096))
+            while chunk := origin.recv(2**16):
+                client.sendall(chunk)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=relay, args=[listener], daemon=True)
+        thread.start()
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.setenv(name, "")
+        monkeypatch.setenv("http_proxy", f"socks5://127.0.0.1:{listener.getsockname()[1]}")
+        files = fetch_files("set", "", CHECKSUMS, source=server.url)
+        thread.join(60)
+    assert (files["a.json"].read_bytes(), thread.is_alive()) == (BODY, False)
