@@ -38,7 +38,8 @@ from finreason.rules.arithmetic.records import Record
 from finreason.rules.arithmetic.scripted.sheet import Alignment
 from finreason.rules.arithmetic.worked_steps import WORKED
 from finreason.sources.gsm8k import load_gsm8k
-from finreason.stages.arithmetic_scoring import all_cases, record_answers, stored_accuracy
+from finreason.stages.arithmetic_scoring import Problems, all_cases
+from finreason.stages.harness import System, evaluate
 from finreason.stages.synthesis import DATASET, synthesized
 from finreason.stages.training import record_model
 from finreason.warehouse.reader import fetch
@@ -129,16 +130,17 @@ def evaluate_arithmetic(
     cases = _cases_for(manifest.system, profile, seed)
     input_hash = content_hash(manifest.model_id, manifest.model_hash, alignment, cases)
     run.describe(config={"profile": profile, "alignment": alignment}, seed=seed)
-    run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash, input_hash=input_hash)
-    if not is_forced() and (accuracy := stored_accuracy(input_hash)):
-        return accuracy
-    record_model(run, manifest)
-    _record_missing_certificate(run, folder, manifest)
-    answers = _answers(folder, cases, alignment)
-    label = (
-        None if manifest.system == WHOLE_SUM else alignment if is_scripted(folder) else "network"
-    )
-    return record_answers(run, manifest.model_id, manifest.system, cases, answers, label)
+    run.describe(input_hash=input_hash)
+
+    def answer(problems: Sequence[str]) -> list[str | None]:
+        record_model(run, manifest)
+        _record_missing_certificate(run, folder, manifest)
+        return _answers(folder, problems, alignment)
+
+    label = alignment if is_scripted(folder) else "network"
+    system = System(manifest.model_id, manifest.system, answer, model_hash=manifest.model_hash)
+    items = Problems(cases, input_hash, None if manifest.system == WHOLE_SUM else label)
+    return evaluate(run, system, items)
 
 
 def evaluate_language_model(run: Run, name: str, per_set: int = 10) -> dict[str, float]:
@@ -146,16 +148,19 @@ def evaluate_language_model(run: Run, name: str, per_set: int = 10) -> dict[str,
     system = f"llm:{name}"
     cases = first_of_each(all_cases(), per_set, _LANGUAGE_MODEL_DIGITS)
     input_hash = content_hash(system, cases)
-    run.describe(config={"per_set": per_set}, model_id=system, input_hash=input_hash)
-    # What a folder holds can change under the same name.
-    if not is_forced() and not Path(name).exists() and (accuracy := stored_accuracy(input_hash)):
-        return accuracy
-    from finreason.models.metarule.language_model import LanguageModel
+    run.describe(config={"per_set": per_set}, input_hash=input_hash)
 
-    model = LanguageModel(name)
-    answers = model.answer([case.problem for case in cases])
-    run.add("models", [{"model_id": system, "system": system, "parameters": model.parameters}])
-    return record_answers(run, system, system, cases, answers)
+    def answer(problems: Sequence[str]) -> Sequence[str | None]:
+        from finreason.models.metarule.language_model import LanguageModel
+
+        model = LanguageModel(name)
+        run.add("models", [{"model_id": system, "system": system, "parameters": model.parameters}])
+        return model.answer(problems)
+
+    # What a folder holds can change under the same name.
+    version = None if Path(name).exists() else content_hash(name)
+    items = Problems(cases, input_hash)
+    return evaluate(run, System(system, system, answer, model_hash=version), items)
 
 
 def _train(run: Run, manifest: Manifest, rules: Sequence[Record]) -> None:
@@ -206,19 +211,19 @@ def _cases_for(system: str, profile: ProfileName, seed: int) -> Sequence[Case]:
     return first_of_each(cases, _SMOKE_CASES, _SMOKE_DIGITS) if profile == "smoke" else cases
 
 
-def _answers(folder: Path, cases: Sequence[Case], alignment: Alignment) -> list[str | None]:
+def _answers(folder: Path, problems: Sequence[str], alignment: Alignment) -> list[str | None]:
     from finreason.models.metarule.storage import load_model
     from finreason.models.metarule.whole_sums import answer_whole_sums
 
     model = load_model(folder)
     if model.manifest.system == WHOLE_SUM:
         width = model.manifest.config["whole_sum_digits"]
-        return list(answer_whole_sums(model.network, [case.problem for case in cases], width))
+        return list(answer_whole_sums(model.network, problems, width))
     if model.manifest.system == CERTIFIED:
         model.require_certified()
     formatter = calculator_of(model, fast=alignment == "formatter")
     answers: list[str | None] = []
-    for result in formatter.solve_all(case.problem for case in cases):
+    for result in formatter.solve_all(problems):
         answers.append(result if isinstance(result, str) else None)
-        report_progress("Working the arithmetic test sets", len(answers), len(cases))
+        report_progress("Working the arithmetic test sets", len(answers), len(problems))
     return answers

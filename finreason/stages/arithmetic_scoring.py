@@ -1,11 +1,11 @@
 """Marks and stores answers to the arithmetic test sets, whoever gave them."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, ClassVar
 
 from finreason.core.errors import InputError
 from finreason.core.files import file_hash
@@ -15,10 +15,9 @@ from finreason.rules.arithmetic.scripted.sheet import Alignment
 from finreason.sources import gsm8k
 from finreason.sources.answers import has_decimal_commas, plain_answer
 from finreason.sources.records import first_field, name_some, read_records
+from finreason.stages.harness import Row, System, evaluate
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
-
-logger = logging.getLogger(__name__)
 
 _ANSWER_COLUMNS = ("answer", "predicted", "prediction")
 
@@ -27,21 +26,31 @@ def all_cases() -> list[Case]:
     return [*generate_cases(0), *gsm8k.load_gsm8k()]
 
 
-def record_answers(
-    run: Run,
-    model_id: str,
-    system: str,
-    cases: Sequence[Case],
-    answers: Sequence[str | None],
-    alignment: Alignment | None = None,
-) -> dict[str, float]:
-    """Store each answer with its mark, and return the accuracy on each test set."""
-    rows = _marked(cases, answers)
-    _store(run, rows, model_id=model_id, system=system, alignment=alignment)
-    return {summary["test_set"]: summary["accuracy"] for summary in _summaries(rows)}
+@dataclass(frozen=True)
+class Problems:
+    """The test sets as a set of items. A result is the accuracy on each."""
+
+    table: ClassVar[str] = "arithmetic_predictions"
+    cases: Sequence[Case]
+    input_hash: str = ""
+    alignment: Alignment | None = None
+    decimal_comma: bool = False
+
+    def questions(self) -> list[str]:
+        return [case.problem for case in self.cases]
+
+    def score(self, system: System[str, str | None], answers: Sequence[str | None]) -> list[Row]:
+        rows = _marked(self.cases, answers, self.decimal_comma)
+        return [row | {"alignment": self.alignment} for row in rows]
+
+    def result(self, rows: Sequence[Row]) -> dict[str, float]:
+        return {summary["test_set"]: summary["accuracy"] for summary in _summaries(rows)}
+
+    def stored_result(self, system: System[str, str | None]) -> dict[str, float] | None:
+        return _stored_accuracy(self.input_hash) or None
 
 
-def stored_accuracy(input_hash: str) -> dict[str, float]:
+def _stored_accuracy(input_hash: str) -> dict[str, float]:
     """What an evaluation with these inputs found; empty if there is none, or it was replaced."""
     # Only a smoke run replaces a smoke run here: redone, it could not displace a full one anyway.
     rows = fetch(
@@ -59,8 +68,6 @@ def stored_accuracy(input_hash: str) -> dict[str, float]:
         """,
         [input_hash],
     )
-    if rows:
-        logger.info("Reusing the arithmetic results.")
     return {row["test_set"]: row["accuracy"] for row in rows}
 
 
@@ -71,11 +78,12 @@ def score_answers(run: Run | None, path: Path, name: str | None = None) -> list[
     known = all_cases() if needs_gsm8k else generate_cases(0)
     cases = _cases_named(path, keys, known)
     scalars = [answer for case, answer in zip(cases, answers, strict=True) if not _is_vector(case)]
-    rows = _marked(cases, answers, has_decimal_commas(path, scalars))
+    problems = Problems(cases, decimal_comma=has_decimal_commas(path, scalars))
+    rows = _marked(cases, answers, problems.decimal_comma)
     if run and name:
-        run.describe(model_id=name, model_hash=file_hash(path))
         run.add("models", [{"model_id": name, "system": name}])
-        _store(run, rows, model_id=name, system=name)
+        evaluate(run, System(name, name, lambda _: answers), problems)
+        run.describe(model_hash=file_hash(path))
     sizes = Counter(case.test_set for case in known)
     answered = Counter(row["test_set"] for row in rows if row["predicted"])
     return [
@@ -118,10 +126,6 @@ def _name_problems(keys: Iterable[tuple[str, str]]) -> str:
 
 def _is_vector(case: Case) -> bool:
     return case.expected.startswith("(")
-
-
-def _store(run: Run, rows: Sequence[dict[str, Any]], **keys: str | None) -> None:
-    run.add("arithmetic_predictions", (keys | row for row in rows))
 
 
 def _marked(

@@ -56,16 +56,7 @@ def evaluate(
     if may_reuse and (stored := items.stored_result(system)) is not None:
         logger.info("Reusing the stored evaluation of %s.", system.model_id)
         return stored
-    return record(run, system, items, system.answer(items.questions()))
-
-
-def record(
-    run: Run,
-    system: System[Asked, Given],
-    items: ItemSet[Asked, Given, Result],
-    answers: Sequence[Given],
-) -> Result:
-    """Score and store answers that are already at hand."""
+    answers = system.answer(items.questions())
     keys = {"model_id": system.model_id, "system": system.name}
     rows = items.score(system, answers)
     run.add(items.table, (keys | row for row in rows))

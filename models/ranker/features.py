@@ -12,13 +12,16 @@ from finreason.models.boosting import Floats
 from finreason.models.ranker.candidates import Candidate
 from finreason.models.ranker.classifier import question_words
 from finreason.models.retriever.evidence import Evidence
-from finreason.models.retriever.relations import relations
+from finreason.models.retriever.relations import Relations, relations
 from finreason.models.retriever.words import terms
 
 WORD_BUCKETS = 8192  # words are hashed; 0 is padding
 
 _LABEL_WORDS, _HEADER_WORDS = 6, 4
-_AVERAGED_RELATIONS = [0, 2, 9, 14, 17]  # fact, column, year, size, percent
+_AVERAGED_RELATIONS = [
+    Relations._fields.index(name)
+    for name in ("same_fact", "same_column", "same_year", "size_gap", "same_percent")
+]
 
 Words = NDArray[np.int64]
 

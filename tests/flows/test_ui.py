@@ -1,5 +1,7 @@
 """The Prefect UI in headless Chromium, and the nightly schedule, against a real `finreason up`."""
 
+import json
+import re
 import shutil
 from datetime import UTC, datetime, timedelta
 
@@ -55,15 +57,19 @@ def test_a_form_starts_a_smoke_run_whose_artifacts_can_be_read(site, page):
     expect(page.get_by_text("smoke takes a minute")).to_be_visible()
     page.get_by_role("button", name="Select profile").click()
     page.get_by_role("option", name="smoke").click()
-    page.get_by_role("textbox", name="dataset").fill("sample")
+    page.get_by_role("textbox", name="dataset").fill(" sample ")
     with page.expect_response("**/create_flow_run") as created:
         page.get_by_role("button", name="Submit").click()
     run_id = created.value.json()["id"]
+    page.goto(f"/v2/runs/flow-run/{run_id}")
+    expect(page.get_by_text("smoke pipeline on sample").first).to_be_visible()
+    expect(page.get_by_text(re.compile(r"\d of 8 stages done \(\d+%\)")).first).to_be_visible()
+    assert site.state(run_id)["type"] == "RUNNING"
     page.goto("about:blank")  # an open page polls the server hard
 
     assert site.ending(run_id)["type"] == "COMPLETED", site.logs(run_id)
     on_gpu = {run["name"] for run in site.children(run_id) if run["work_pool_name"] == "gpu"}
-    assert on_gpu == {"rmmanr", "metarulegpt"}
+    assert on_gpu == {"train rmmanr", "train metarulegpt"}
 
     [result] = site.sql("from leaderboard where split = 'test' and dataset = 'sample'")
     page.goto(f"/v2/runs/flow-run/{run_id}?tab=Artifacts")
@@ -74,6 +80,56 @@ def test_a_form_starts_a_smoke_run_whose_artifacts_can_be_read(site, page):
     page.go_back()
     page.get_by_role("heading", name="leaderboard-chart").click()
     page.wait_for_function("document.querySelector('main img[src^=\"data:\"]')?.naturalWidth > 0")
+
+
+def test_the_graph_has_an_arrow_into_each_stage_that_needs_another(site, page):
+    [run] = site.sql("from runs where flow = 'pipeline'")
+    graph = site.api("GET", f"/flow_runs/{run['run_id']}/graph-v2")
+    sources = {node["label"] for _, node in graph["nodes"] if not node["parents"]}
+    for stage in ("train retriever", "train rmmanr", "evaluate", "promote", "train metarulegpt"):
+        assert any(stage in node["label"] for _, node in graph["nodes"])
+        assert not any(stage in label for label in sources)
+    assert "8 of 8 stages done" in site.artifacts(run["run_id"])["stages"]
+    # The shipped model's score must not pass for that of the one that was trained.
+    assert re.search(r"100.0% of .* standing in for metarule-", site.logs(run["run_id"]))
+
+
+def test_each_run_is_named_for_its_work_and_shows_its_own_result(site, up):
+    for variant in ("manr", "rmnr", "manr"):
+        options = {"variant": variant, "profile": "smoke"}
+        run_id = site.trigger("train", options=options, split="dev", promote=False)
+        assert site.ending(run_id)["type"] == "COMPLETED"
+    assert site.api("GET", f"/flow_runs/{run_id}")["name"] == "train manr on finqa"
+    steps = json.loads(site.artifacts(run_id)["accuracy-by-steps"])
+    assert {row["model_id"].partition("-")[0] for row in steps} == {"manr"}
+    assert re.search(r"manr-smoke-\w+ on finqa, dev: [\d.]+% of 30", site.logs(run_id))
+    assert site.sql("from leaderboard where system = 'manr' and split = 'test'") == []
+
+
+def test_a_form_hides_what_is_not_for_users_and_refuses_a_mistyped_folder(site, page):
+    page.goto(f"/v2/deployments/deployment/{site.deployment('train')['id']}/run")
+    expect(page.get_by_text("Which system to train.")).to_be_visible()
+    expect(page.get_by_text(re.compile("only.train", re.IGNORECASE))).to_have_count(0)
+    page.goto("about:blank")
+    run_id = site.trigger("pipeline", encoder="/no/such/encoder")
+    assert "Set the form's Encoder" in site.ending(run_id)["message"]
+    assert site.children(run_id) == []
+
+
+def test_cancelling_a_run_cancels_its_children_and_says_that_checkpoints_are_kept(site, up):
+    run_id = site.trigger("ablate", profile="smoke", seeds=3)
+
+    def training():
+        children = site.children(run_id)
+        return [c for c in children if (c["work_pool_name"], c["state_type"]) == ("gpu", "RUNNING")]
+
+    site.wait_for(training)
+    site.api("POST", f"/flow_runs/{run_id}/set_state", state={"type": "CANCELLING"})
+    assert site.ending(run_id)["type"] == "CANCELLED"
+    endings = [site.ending(child["id"])["type"] for child in site.children(run_id)]
+    assert set(endings) == {"COMPLETED", "CANCELLED"}
+    assert "Its checkpoint is kept" in site.logs(run_id)
+    assert "Crash detected" not in site.logs(run_id)
 
 
 def test_after_a_week_off_one_nightly_runs_and_the_edited_schedule_stands(site, up):

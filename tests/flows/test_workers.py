@@ -126,7 +126,9 @@ def test_a_model_with_code_of_its_own_is_not_run_and_the_parent_fails_with_its_c
     language_model = site.trigger("evaluate-llm", name=str(model))
 
     assert [site.ending(run)["type"] for run in (parent, language_model)] == ["FAILED"] * 2
-    assert "The training run rmmanr ended as Failed" in site.state(parent)["message"]
+    assert "The stage `train rmmanr` failed" in site.state(parent)["message"]
+    others = {run["name"]: run["state_type"] for run in site.children(parent)}
+    assert others["evaluate metarulegpt"] == "COMPLETED"
     assert str(model) in site.state(language_model)["message"]
     assert not proof.exists()
 
@@ -134,7 +136,9 @@ def test_a_model_with_code_of_its_own_is_not_run_and_the_parent_fails_with_its_c
 def test_training_outlives_a_cancellation_and_a_killed_worker(site, workers):
     options = {"profile": "smoke", "epochs": 100, "seed": 7}
     run_id = site.trigger("train", options=options, only_train=True)
-    state_file = site.wait_for(lambda: next(site.home.glob("training/*/state.safetensors"), None))
+    state_file = site.wait_for(
+        lambda: next(site.home.glob("training/rmmanr*/state.safetensors"), None)
+    )
     set_state(site, run_id, "CANCELLING")
     assert site.ending(run_id)["type"] == "CANCELLED"
     at_cancellation = saved_curve(state_file)
@@ -160,7 +164,7 @@ def test_training_outlives_a_cancellation_and_a_killed_worker(site, workers):
 def test_stopping_a_worker_reports_its_run_and_leaves_no_process(site, workers):
     [worker] = [worker for worker in workers if worker.poll() is None]
     run_id = site.trigger("train", options={"profile": "smoke", "epochs": 999}, only_train=True)
-    site.wait_for(lambda: any(site.home.glob("training/*/state.safetensors")))
+    site.wait_for(lambda: any(site.home.glob("training/rmmanr*/state.safetensors")))
     assert site.interrupt(worker) == []
     assert site.state(run_id)["type"] == "CRASHED"
 
