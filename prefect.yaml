@@ -50,6 +50,14 @@ deployments:
     entrypoint: finreason.flows.answer.answer
     work_pool: {name: cpu}
 
+  - name: store-facts
+    entrypoint: finreason.flows.store_facts.store_facts
+    work_pool: {name: cpu}
+
+  - name: train-concepts
+    entrypoint: finreason.flows.train_concepts.train_concepts
+    work_pool: {name: cpu}
+
   - name: nightly
     entrypoint: finreason.flows.nightly.nightly
     work_pool: {name: cpu}

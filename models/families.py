@@ -17,10 +17,15 @@ if TYPE_CHECKING:
     from finreason.models.drafts import RowReader
     from finreason.rules.programs.prediction import Prediction
 
-Kind = Literal["finqa", "arithmetic"]
+Kind = Literal["finqa", "arithmetic", "concepts"]
 """What a model is for. Each kind has one champion."""
 
 ENTRY_POINTS = "finreason.families"
+SHIPPED: dict[Kind, Path] = {
+    "finqa": Path(__file__).parent / "shipped",
+    "arithmetic": Path(__file__).parent / "metarule/shipped",
+    "concepts": Path(__file__).parent / "concepts/shipped",
+}
 
 
 class QuestionModel(Protocol):
@@ -93,6 +98,13 @@ FAMILIES = (
         kind="arithmetic",
         flags=("variant", "profile", "seed", "device", "force"),
         other_systems=("metarule_uncertified",),
+    ),
+    Family(
+        variants=("concepts",),
+        train=_imported("concepts.training:fit"),
+        load=_imported("concepts.model:ConceptModel.load"),
+        kind="concepts",
+        flags=("source", "promote", "force"),
     ),
 )
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from finreason.models.checkpoint import MANIFEST, Manifest, open_checkpoint, saving_checkpoint
-from finreason.models.families import kind_of_system
+from finreason.models.families import SHIPPED, kind_of_system
 from finreason.models.weights import WEIGHTS, quantise
 
 
@@ -26,6 +26,5 @@ def ship(source: Path, destination: Path) -> Manifest:
 
 if __name__ == "__main__":
     checkpoint = Path(sys.argv[1])
-    is_arithmetic = kind_of_system(open_checkpoint(checkpoint).system) == "arithmetic"
-    place = Path(__file__).parent / ("metarule/shipped" if is_arithmetic else "shipped")
+    place = SHIPPED[kind_of_system(open_checkpoint(checkpoint).system)]
     print(ship(checkpoint, place).model_id)

@@ -17,7 +17,7 @@ def fetch_and_validate(dataset: str, source: str) -> str:
     """The name of the dataset that was prepared."""
     if dataset == "auto" and is_deployed():
         dataset = "finqa"  # nobody is watching a worker for the notice that `sample` stands in
-    location = source if not source or "://" in source else str(_on_worker(source))
+    location = source if not source or "://" in source else str(on_worker(source))
     with recorded("Fetching and validating the data") as run:
         return prepare_dataset(run, dataset, location or None).name
 
@@ -25,8 +25,8 @@ def fetch_and_validate(dataset: str, source: str) -> str:
 @stage
 def score_predictions(predictions: str, gold: str, name: str) -> None:
     with recorded("Scoring the predictions") as run:
-        gold_file = _on_worker(gold) if gold else None
-        score = score_file(run, _on_worker(predictions), gold_file, name or None)
+        gold_file = on_worker(gold) if gold else None
+        score = score_file(run, on_worker(predictions), gold_file, name or None)
     counts = asdict(score)
     error_types = counts.pop("error_types")
     create_table_artifact([counts | error_types], "score", "Score")
@@ -37,9 +37,9 @@ def answer_file(questions: str, model: str) -> None:
     from finreason.stages.answers import answer_questions
 
     with recorded("Answering the questions") as run:
-        answer_questions(run, _on_worker(questions), model)
+        answer_questions(run, on_worker(questions), model)
 
 
-def _on_worker(path: str) -> Path:
+def on_worker(path: str) -> Path:
     """A run starts in a temporary folder, so a relative path is taken from the home folder."""
     return home() / user_path(path)

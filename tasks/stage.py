@@ -70,8 +70,13 @@ def recorded(announcement: str) -> Iterator[Run]:
             if watcher:
                 watcher.progress(activity, done, total)
 
-        with run_context(progress=show):
-            yield run
+        try:
+            with run_context(progress=show):
+                yield run
+        except BaseException as error:
+            if not isinstance(error, Exception):
+                logger.warning(_CANCELLED)
+            raise
 
 
 def recorded_model(run_id: str) -> str:
@@ -104,8 +109,7 @@ def _shorten_expected_errors(record: logging.LogRecord) -> bool:
     if isinstance(error, FinreasonError):
         record.msg, record.args, record.exc_info = str(error), (), None
     elif _STOPPED.match(record.getMessage()):
-        record.msg, record.args = _CANCELLED, ()
-        record.levelno, record.levelname = logging.WARNING, "WARNING"
+        return False  # `recorded` has said so
     return True
 
 

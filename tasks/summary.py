@@ -150,6 +150,15 @@ def answers_summary() -> Summary:
     )
 
 
+def stored_facts_summary() -> Summary:
+    sql = """
+        select file, company, form, count(*) as facts, count(concept) as with_concept
+        from report_facts where run_id = ? group by all order by file
+    """
+    outcome = "Stored {facts:,} facts of {file}.".format_map
+    return Summary("Facts stored", sql, [this_run_id()], outcome=outcome)
+
+
 def publish(*summaries: Summary) -> None:
     """Log the results. Unless this run has a parent, also attach and show their tables."""
     is_root, watcher = flow_run.parent_flow_run_id is None, terminal.get()

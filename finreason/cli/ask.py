@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from finreason.cli.console import notices, results
-from finreason.cli.report_options import AsJson, Decimal, Encoding, ReportFile, amount
+from finreason.cli.report_options import FORMATS, AsJson, Decimal, Encoding, amount
 from finreason.core.errors import InputError
 from finreason.registry.solvers import SolverName, open_engine
 
@@ -19,7 +20,7 @@ app = typer.Typer()
 
 @app.command()
 def ask(
-    report: ReportFile,
+    report: Annotated[Path, typer.Argument(help=FORMATS)],
     question: Annotated[str, typer.Argument(help="A question whose answer is a calculation.")],
     model: Annotated[
         str | None,

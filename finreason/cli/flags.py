@@ -12,7 +12,7 @@ from finreason.flows.parameters import PROFILE_HELP, PROMOTE_HELP, SPLIT_HELP
 from finreason.models.profiles import ProfileName, TrainingOptions
 
 _DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
-_SOURCE = "A folder or mirror URL with FinQA's files."
+_SOURCE = "A folder or mirror URL with FinQA's files; for `concepts`, a folder of tagged filings."
 
 
 def _setting(name: str, **more: Any) -> Any:

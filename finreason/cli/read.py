@@ -1,35 +1,119 @@
 """`finreason read`: how a report was understood."""
 
 import json
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from finreason.cli.report_options import AsJson, Decimal, Encoding, ReportFile, amount
+from finreason.cli.console import notices, progress_display, results
+from finreason.cli.report_options import FORMATS, AsJson, Decimal, Encoding, amount
 from finreason.cli.tables import show_table
 
 if TYPE_CHECKING:
     from finreason.core.report import Cell, Report, ReportTable
+    from finreason.core.report_facts import Filing, ReportFact
+    from finreason.registry.filings import ReportFile
 
 app = typer.Typer()
+
+_LONG = 150  # facts outside the statements
 
 
 @app.command()
 def read(
-    report: ReportFile, as_json: AsJson = False, decimal: Decimal = None, encoding: Encoding = None
+    reports: Annotated[list[Path], typer.Argument(help=f"Files or folders: {FORMATS}")],
+    as_json: AsJson = False,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    store: Annotated[
+        bool, typer.Option("--store", help="Validate the facts and add them to the warehouse.")
+    ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Of a long filing, show more than the statements.")
+    ] = False,
 ) -> None:
-    """Show how a report was understood: its tables, its units and the figures in its text."""
-    from finreason.documents import read_report
+    """Show how a report was understood: its facts, its tables and the figures in its text."""
+    from finreason.registry.filings import ReportFile, report_files
 
-    understood = read_report(report, decimal, encoding)
+    paths = report_files(reports)
+    if store:
+        from finreason.stages.facts import store_facts
+        from finreason.warehouse.writer import record_run
+
+        with record_run("store-facts") as run, progress_display():
+            store_facts(run, paths, decimal, encoding)
+    files = (ReportFile(path, decimal, encoding) for path in paths)
     if as_json:
-        quantities = [
-            asdict(figure) | {"unit": str(figure.unit)} for figure in understood.figures()
+        read = list(map(_as_json, files))
+        is_one = len(reports) == 1 and not reports[0].is_dir()
+        print(json.dumps(read[0] if is_one else read, indent=2, default=str))
+        return
+    for file in files:
+        filing = _checked(file)
+        about = [
+            filing.company,
+            filing.form,
+            filing.fiscal_year_end and f"year end {filing.fiscal_year_end}",
         ]
-        print(json.dumps({"format": understood.format, "quantities": quantities}, indent=2))
+        if store or len(paths) > 1 or filing.form:
+            details = ", ".join(map(str, filter(None, [*about, f"{len(filing.facts):,} facts"])))
+            results.print(f"{file.path.name}: {details}", style="bold", soft_wrap=True)
+        if not store:
+            _show(file, filing, everything)
+
+
+def _checked(file: "ReportFile") -> "Filing":
+    filing = file.filing()
+    for warning in filing.warnings:
+        notices.print(f"{file.path.name}: {warning}")
+    return filing
+
+
+def _as_json(file: "ReportFile") -> dict[str, Any]:
+    from finreason.core.report_facts import PUBLIC_FIELDS
+
+    filing = _checked(file)
+    return {
+        "format": filing.format,
+        "quantities": file.quantities(),
+        "file": file.path,
+        "company": filing.company,
+        "form": filing.form,
+        "fiscal_year_end": filing.fiscal_year_end,
+        "facts": [dict(zip(PUBLIC_FIELDS, fact, strict=False)) for fact in filing.facts],
+        "warnings": filing.warnings,
+    }
+
+
+def _show(file: "ReportFile", filing: "Filing", everything: bool) -> None:
+    statements: dict[int, list[ReportFact]] = defaultdict(list)
+    for fact in filing.facts:
+        if fact.statement not in (None, "equity"):
+            statements[fact.passage].append(fact)
+    others = len(filing.facts) - sum(map(len, statements.values()))
+    is_long = bool(statements) and others > _LONG
+    for facts in statements.values() if is_long else ():
+        _show_statement(facts)
+    if everything or not is_long:
+        _show_report(file.report())
     else:
-        _show_report(understood)
+        notices.print(f"\n--all also shows the other {others:,} figures, and --json gives them.")
+
+
+def _show_statement(facts: list["ReportFact"]) -> None:
+    def heading(fact: "ReportFact") -> str:
+        return f"{fact.fiscal_period or ''} {fact.period_end or fact.fiscal_year or ''}".strip()
+
+    periods = list(dict.fromkeys(map(heading, facts)))
+    rows: dict[int, list[object]] = {}
+    for fact in facts:
+        concept = None if fact.segment else fact.concept
+        row = rows.setdefault(fact.row, [fact.label[:60], concept, *[None] * len(periods)])
+        place = 2 + periods.index(heading(fact))
+        row[place] = row[place] or amount(fact.value / fact.scale, str(fact.printed_unit))
+    show_table(facts[0].source, ["line", "concept", *periods], list(rows.values()))
 
 
 def _show_report(report: "Report") -> None:

@@ -1,12 +1,13 @@
 """`finreason models`: list the stored models, choose the champions, and free disk space."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, get_args
 
 import typer
 
 from finreason.cli.console import notices, results
 from finreason.cli.tables import show_table
+from finreason.models.families import Kind
 
 app = typer.Typer(help="List, promote, roll back and prune the stored models.")
 
@@ -23,7 +24,7 @@ def list_models() -> None:
     from finreason.registry.models import champion_id, damaged_ids, stored_models
     from finreason.warehouse.reader import fetch
 
-    champions = {champion_id("finqa"), champion_id("arithmetic")}
+    champions = set(map(champion_id, get_args(Kind)))
     sql = "select * from latest_leaderboard where split = 'dev' and facts = 'retrieved'"
     accuracies = {(row["model_id"], row["dataset"]): row["exe_acc"] for row in fetch(sql)}
     rows = [
@@ -54,7 +55,7 @@ def promote(model: Annotated[str, typer.Argument(help="An id, or a system's name
 
 @app.command()
 def rollback(
-    kind: Annotated[Literal["finqa", "arithmetic"], typer.Option(help="Which champion.")] = "finqa",
+    kind: Annotated[Kind, typer.Option(help="Which champion.")] = "finqa",
 ) -> None:
     """Return to the previous champion. Repeat it to go further back."""
     from finreason.stages.promotion import promotion_lock, roll_back

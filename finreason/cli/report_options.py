@@ -1,17 +1,11 @@
 """What `read` and `ask` share."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-if TYPE_CHECKING:
-    pass
+FORMATS = "CSV, TSV, XLSX, HTML, Markdown, plain text, PDF or FinQA JSON."
 
-
-ReportFile = Annotated[
-    Path, typer.Argument(help="CSV, TSV, XLSX, HTML, Markdown, plain text, PDF or FinQA JSON.")
-]
 Decimal = Annotated[
     Literal["point", "comma"] | None,
     typer.Option(help="The decimal mark, where the figures do not show it."),

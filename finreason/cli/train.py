@@ -15,7 +15,11 @@ from finreason.models.profiles import TrainingOptions
 
 app = typer.Typer()
 
-_FLOWS: dict[Kind, str] = {"finqa": "train", "arithmetic": "train_metarule"}
+_FLOWS: dict[Kind, str] = {
+    "finqa": "train",
+    "arithmetic": "train_metarule",
+    "concepts": "train_concepts",
+}
 _SYSTEMS = ", ".join(name for family in FAMILIES for name in family.variants)
 
 

@@ -136,7 +136,7 @@ class LoneFigure(NamedTuple):
     sign: str
     digits: dict[DecimalMark, str]  # under each decimal mark that can read them
     suffix: str  # `%`, ` million`, ` bps` and the like
-    side: str  # a ledger's `dr` or `cr`
+    side: str  # a ledger's `dr` or `cr`; a credit is negative
 
 
 def read_figure(text: str) -> LoneFigure | None:
@@ -153,12 +153,15 @@ def read_figure(text: str) -> LoneFigure | None:
     around, word = match["before"] + match["after"], match["word"] or ""
     currency = re.search(CURRENCY, around)
     suffix = "%" if "%" in around or word == "percent" else f" {word}".rstrip()
+    side = (match["side"] or "").lower()
+    if side == "cr" and currency and currency[0] in ("₹", "INR"):
+        suffix, side = " crore", ""
     return LoneFigure(
         currency[0] if currency else "",
-        "-" if _MINUS.search(around) else "",
+        "-" if _MINUS.search(around) or side == "cr" else "",
         digits,
         word if word in GLUED_SCALES else suffix,
-        (match["side"] or "").lower(),
+        side,
     )
 
 

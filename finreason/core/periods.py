@@ -280,6 +280,14 @@ def _number(word: str) -> int:
     return _ORDINALS.get(word) or sum(map(_COUNTS.__getitem__, counts)) or next(months)
 
 
+def count_in_words(text: str) -> int | None:
+    """`three` or `none`."""
+    word = text.lower()
+    if word in ("no", "none", "nil", "zero"):
+        return 0
+    return _number(word) if re.fullmatch(_COUNT, word) else None
+
+
 def _full_year(digits: str) -> int:
     year = int(digits)
     return year if year > 99 else year + (2000 if year <= LAST_SHORT_YEAR else 1900)

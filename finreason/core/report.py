@@ -97,7 +97,6 @@ class ReportTable:
 
     header: Cells
     rows: tuple[Cells, ...]
-    title: str = ""
     above: tuple[str, ...] = ()  # what is printed over it, nearest last
     headings: tuple[tuple[str, ...], ...] = ()  # over each column of values, from the top down
     lines: tuple[Line, ...] = ()  # one for each row

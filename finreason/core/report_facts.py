@@ -1,8 +1,13 @@
 """What the figures of a filing mean: each one's concept, period and unit, and where it stands."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from datetime import date
-from typing import Literal, NamedTuple
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from finreason.core.calendar import NO_CALENDAR, Calendar
+from finreason.core.units import SCALE_NAMES, Unit, currency_symbol
 
 Statement = Literal["income", "balance", "cash flow", "equity"]
 
@@ -38,6 +43,29 @@ class ReportFact(NamedTuple):
     tag: str | None = None  # the filer's own, as in `us-gaap:Revenues`
     confidence: float = 1.0  # in `concept`: 1 for a tag, else the concept model's probability
 
+    @property
+    def printed_unit(self) -> Unit:
+        """Such as `$ million`: the unit of `value / scale`."""
+        if self.unit == PERCENT:
+            return Unit(scale="%")
+        code = self.unit.removesuffix(PER_SHARE).removesuffix(SHARES).strip()
+        return Unit(currency_symbol(code), SCALE_NAMES.get(self.scale, ""))
+
+
+PUBLIC_FIELDS = ReportFact._fields[: ReportFact._fields.index("source") + 1]
+
+
+class RowText(NamedTuple):
+    """What a concept model is told about a row."""
+
+    label: str  # with the company's name replaced by `parent`
+    section: str = ""
+    statement: Statement | None = None
+
+
+Mapper = Callable[[RowText], tuple[str | None, float]]
+"""A concept model: a row's likeliest concept, if any, and its probability."""
+
 
 class Check(NamedTuple):
     """One of a statement's own subtotals, against the lines that should add up to it."""
@@ -66,3 +94,43 @@ class Filing:
     is_tagged: bool = False
     checks: tuple[Check, ...] = ()
     warnings: tuple[str, ...] = ()
+    calendar: Calendar = NO_CALENDAR
+    opening: str = ""  # its first words, which may name a company that was not recognised
+
+
+_START = ReportFact._fields.index("period_start")
+_END = ReportFact._fields.index("period_end")
+
+
+def filing_to_json(filing: Filing) -> dict[str, Any]:
+    """Dates become their ordinals."""
+
+    def day(value: date | None) -> int | None:
+        return value.toordinal() if value else None
+
+    calendar = filing.calendar
+    return {field.name: getattr(filing, field.name) for field in fields(filing)} | {
+        "facts": [
+            [*own[:_START], day(own.period_start), day(own.period_end), *own[_END + 1 :]]
+            for own in filing.facts
+        ],
+        "fiscal_year_end": day(filing.fiscal_year_end),
+        "period_end": day(filing.period_end),
+        "calendar": [day(calendar.year_end), calendar.year_name, [*map(day, calendar.ends)]],
+    }
+
+
+def filing_from_json(stored: dict[str, Any]) -> Filing:
+    day = cache(lambda ordinal: ordinal and date.fromordinal(ordinal))
+    for row in stored["facts"]:
+        row[_START], row[_END] = day(row[_START]), day(row[_END])
+    year_end, year_name, ends = stored["calendar"]
+    restored = {
+        "facts": tuple(map(ReportFact._make, stored["facts"])),
+        "fiscal_year_end": day(stored["fiscal_year_end"]),
+        "period_end": day(stored["period_end"]),
+        "checks": tuple(map(Check._make, stored["checks"])),
+        "warnings": tuple(stored["warnings"]),
+        "calendar": Calendar(day(year_end), year_name, tuple(map(day, ends))),
+    }
+    return Filing(**stored | restored)

@@ -19,7 +19,11 @@ SCALE_FACTORS = {
     "lakh": 10**5,
     "crore": 10**7,
 }
-_SPELLINGS = {name: word for word, short in _SHORT_SCALES.items() for name in (word, *short)}
+SCALE_NAMES: dict[float, str] = {factor: word for word, factor in SCALE_FACTORS.items()}
+_SPELLINGS = {name: word for word, short in _SHORT_SCALES.items() for name in (word, *short)} | {
+    **dict.fromkeys(("lakh", "lakhs", "lac", "lacs"), "lakh"),
+    **dict.fromkeys(("crore", "crores"), "crore"),
+}
 GLUED_SCALES = {"B": "billion", "T": "trillion"}  # `$4.2B`, but not `500 B shares` or `Rule 10b`
 SCALES = _SPELLINGS | {letter.lower(): word for letter, word in GLUED_SCALES.items()}
 SCALE = "|".join(
@@ -32,16 +36,21 @@ SCALE = "|".join(
 
 class Unit(NamedTuple):
     currency: str = ""
-    scale: str = ""  # one of SCALE_WORDS, or `%`
+    scale: str = ""  # one of SCALE_FACTORS, or `%`
+    share_scale: str = ""  # in a note on a table, if shares differ: a scale, or `one`
 
     def __str__(self) -> str:
-        return " ".join(filter(None, self))
+        return " ".join(filter(None, (self.currency, self.scale)))
 
     def within(self, outer: "Unit") -> "Unit":
         """This unit, with what it leaves unsaid taken from its column's or its table's."""
         if self == PERCENT:
             return self
-        return Unit(self.currency or outer.currency, self.scale or outer.scale)
+        return Unit(
+            self.currency or outer.currency,
+            self.scale or outer.scale,
+            self.share_scale or ("" if self.scale else outer.share_scale),
+        )
 
 
 NO_UNIT = Unit()
@@ -57,3 +66,8 @@ _CURRENCY_CODES = {
 def currency_code(currency: str) -> str:
     """The ISO code for a currency as printed. A bare `$` is taken for the US dollar."""
     return _CURRENCY_CODES.get(currency, currency)
+
+
+def currency_symbol(code: str) -> str:
+    symbols = (symbol for symbol, own in _CURRENCY_CODES.items() if own == code)
+    return next(symbols, code)

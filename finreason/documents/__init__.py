@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
     from finreason.documents.blocks import Block
 
-VERSION = 2  # raised whenever a file would be read differently
+VERSION = 3  # raised whenever a file would be read differently
 MAX_BYTES = 100 * MEGABYTE
 MAX_TEXT_BYTES = 20 * MEGABYTE  # CSV, Markdown and plain text, which have no markup to discount
 
-_FORMATS = {
+FORMATS = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
@@ -102,7 +102,7 @@ def _detect_format(suffix: str, data: bytes) -> str:
         )
     if data.startswith((b"%PDF-", b"PK\x03\x04")):
         return "pdf" if data.startswith(b"%") else "xlsx"
-    return _FORMATS.get(suffix) or ("html" if _HTML.search(data, 0, 4096) else "text")
+    return FORMATS.get(suffix) or ("html" if _HTML.search(data, 0, 4096) else "text")
 
 
 def _parse(kind: str, data: bytes, decimal: DecimalMark | None, encoding: str | None) -> Document:

@@ -1,8 +1,12 @@
-"""Works out the simple formulas of a workbook that a script wrote, and so saved no results for."""
+"""Works out the simple formulas of a workbook that a script wrote, and so saved no results for.
+
+Some libraries save 0 as every result, so a formula whose result is 0 is worked out too.
+"""
 
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from statistics import fmean
@@ -14,7 +18,7 @@ from openpyxl.utils import range_boundaries
 Address = tuple[str, int, int]
 """A sheet's name, a row and a column."""
 
-MAX_RANGE = 100_000
+MAX_CELLS_READ = 1_000_000  # by all the formulas together
 
 _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Add: operator.add,
@@ -36,17 +40,35 @@ _FUNCTIONS: dict[str, Callable[[list[float]], float]] = {
 }
 
 
+_RANGE = re.compile(r"\$?[A-Z]{1,3}\$?\d+:\$?[A-Z]{1,3}\$?\d+", re.IGNORECASE)
+
+
 class FormulaError(Exception):
     """Says, as a clause, why a formula cannot be worked out here."""
 
 
 class Calculator:
-    def __init__(self, values: dict[Address, Any], formulas: Mapping[Address, Any]) -> None:
-        self._values = values
-        self._formulas = formulas
+    def __init__(self, saved: Mapping[Address, Any], formulas: Mapping[Address, Any]) -> None:
+        self._formulas = {at: text for at, text in formulas.items() if saved.get(at, 0) == 0}
+        self._values = {at: value for at, value in saved.items() if at not in self._formulas}
+        # Beside other results, a 0 that cannot be checked was saved by a real calculation.
+        was_calculated = len(self._formulas) < len(formulas)
+        self._zeros = self._formulas.keys() & saved.keys() if was_calculated else set()
+        ranges = (own for text in self._formulas.values() for own in _RANGE.findall(str(text)))
+        self._is_too_much = sum(map(_area, ranges)) > MAX_CELLS_READ
 
     def value(self, address: Address) -> Any:
         """What a cell shows. Raises FormulaError."""
+        try:
+            return self._worked_out(address)
+        except FormulaError:
+            if address not in self._zeros:
+                raise
+            return self._values.setdefault(address, 0)
+
+    def _worked_out(self, address: Address) -> Any:
+        if self._is_too_much and address in self._formulas:
+            raise FormulaError(f"such formulas read over {MAX_CELLS_READ:,} cells in all")
         try:
             return self._cell(address)
         except RecursionError as error:
@@ -97,7 +119,7 @@ class Calculator:
     def _range(self, reference: str, sheet: str) -> list[Any]:
         other_sheet, _, cells = reference.rpartition("!")
         left, top, right, bottom = (bound or 0 for bound in range_boundaries(cells))
-        if not (left and top) or (right - left + 1) * (bottom - top + 1) > MAX_RANGE:
+        if not (left and top):
             raise ValueError(reference)
         sheet = other_sheet.strip("'").replace("''", "'") or sheet
         rows, columns = range(top, bottom + 1), range(left, right + 1)
@@ -111,3 +133,8 @@ def _as_python(token: Token) -> str:
     if token.type == Token.OPERAND:
         return repr(float(token.value))
     return "/100" if token.type == Token.OP_POST else token.value.upper()
+
+
+def _area(cells: str) -> int:
+    left, top, right, bottom = (bound or 0 for bound in range_boundaries(cells))
+    return (abs(right - left) + 1) * (abs(bottom - top) + 1)

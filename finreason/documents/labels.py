@@ -8,7 +8,7 @@ from finreason.core.units import (
     CURRENCY_SYMBOLS,
     NO_UNIT,
     SCALE,
-    SCALE_WORDS,
+    SCALE_FACTORS,
     SCALES,
     Unit,
 )
@@ -26,15 +26,25 @@ _NOTE_REFERENCE = re.compile(r"\s?\((?:see |refer to )?notes? \d[\w ,.]{0,12}\)"
 _MOST_MARKS = 5
 
 _CURRENCY = re.compile(CURRENCY)
-_CURRENCY_NAMES = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥"}
+_CURRENCY_NAMES = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥", "rupee": "₹", "rs": "₹"}
 _CURRENCY_NAME = re.compile(rf"\b({'|'.join(_CURRENCY_NAMES)})s?\b", re.IGNORECASE)
-_SCALE_WORD = "|".join(SCALE_WORDS)
+_SCALE_WORD = "|".join(filter(None, SCALE_FACTORS))
 _SCALE_NOTE = re.compile(
     rf"""
       (?:\bin\s?|\(|:\s|^)(?P<worded>{_SCALE_WORD})s?\b
     | \b(?P<plural>{_SCALE_WORD})s(?=\)|,\sexcept|\sof\s(?:\S+\s)?(?:dollar|euro|pound|yen))
     | (?-i:{CURRENCY})\s?['\u2019]?(?P<short>{SCALE})s?\b
+    | (?:₹|\bINR|\bRs\.?)\s?(?:in\s)?(?P<indian>cr|crore|lakh|lac)s?\b
     | (?<![\w,.])['\u2019]?(?P<zeros>000)['\u2019]?s?\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_SHARE_SCALE = re.compile(
+    rf"""
+      \bshares?\b(?<!per\sshare)(?<!per-share)(?<!and\sshares)(?:(?!dollar|[$;])[\w\s,-]){{0,70}}?
+        \bin\s(?P<scale>{_SCALE_WORD})s?\b
+    | \bexcept\s(?:for\s)?(?:[\w-]+,?\s){{0,6}}?(?<!per\s)(?<!common\s)shares?\b
+        (?![\w\s,-]{{0,70}}\bin\s(?:{_SCALE_WORD}))
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -64,13 +74,19 @@ def without_marks(text: str) -> str:
 
 def stated_unit(text: str) -> Unit:
     """The unit that a note such as `(dollars in millions)` or `€'000` gives to other figures."""
-    note = _SCALE_NOTE.search(text)
-    if not note:
+    if not _SCALE_NOTE.search(text):
         return NO_UNIT
+    shares = _SHARE_SCALE.search(text)
+    if shares and shares["scale"]:
+        text = text[: shares.start()] + text[shares.end() :]
+    share_scale = (shares["scale"] or "one").lower() if shares else ""
+    if not (note := _SCALE_NOTE.search(text)):
+        return Unit(share_scale=share_scale)
     nearby = text[max(0, note.start() - 16) : note.end() + 24]
     symbol, name = _CURRENCY.search(nearby), _CURRENCY_NAME.search(nearby)
     currency = symbol[0] if symbol else _CURRENCY_NAMES[name[1].lower()] if name else ""
-    return Unit(currency, SCALES[next(filter(None, note.groups())).lower()])
+    word = next(filter(None, note.groups())).lower()
+    return Unit(currency, "crore" if word == "cr" else SCALES[word], share_scale)
 
 
 def without_unit(text: str) -> str:

@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from finreason.core.periods import is_period, years_in
+from finreason.core.periods import MONTH, is_period, years_in
 from finreason.documents.blocks import Row, Span
 from finreason.documents.figures import is_amount, is_blank, is_figure, is_year
 from finreason.documents.labels import without_marks, without_unit
 
 MOST_HEADER_LINES = 8
 
+_ENDS_IN_MONTH = re.compile(rf"\b{MONTH}\.?$", re.IGNORECASE)
+_DAY = re.compile(r"[0-3]?\d,?(?: \d{4})?")
 _DATED_ITEM = re.compile(r"\b(?:date|matur|expir|due|founded|acquired)", re.IGNORECASE)
 
 
@@ -101,6 +103,8 @@ def _are_details(lines: list[Row], below: Row, margin: Margin, before_gap: bool)
 def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
     label = without_unit(margin.label(row))
     cells = [without_marks(cell) for cell in margin.cells(row)]
+    if not (label or part.body) and part.header and _are_wrapped_days(part.header[-1], cells):
+        return True
     if any(map(is_amount, cells)) or (is_amount(label) and not is_period(label)):
         # Figures head columns only at the very top, as `+1%` and `-1%` do.
         return not (margin.label(row) or part.header or part.body) and len(cells) > 1
@@ -118,6 +122,12 @@ def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
         return not _DATED_ITEM.search(label)
     measures = all(cell[0].isdigit() or is_blank(cell) for cell in cells)  # `5.2 years`
     return not measures and (follows_gap or not part.body) and len(cells) >= bool(part.body) + 1
+
+
+def _are_wrapped_days(above: Row, cells: list[str]) -> bool:
+    ends_in_month = any(_ENDS_IN_MONTH.search(span.text) for span in above.spans)
+    amounts = filter(is_amount, cells)
+    return ends_in_month and len(cells) <= len(above.spans) and all(map(_DAY.fullmatch, amounts))
 
 
 def _are_years(label: str, cells: list[str]) -> bool:

@@ -9,17 +9,19 @@ from finreason.core.report import Passage, Report, Sentence
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
 from finreason.documents.figures import choose_decimal_mark
+from finreason.documents.footers import without_footers
 from finreason.documents.labels import clean, stated_unit
 from finreason.documents.prose import split_sentences
 from finreason.documents.tidy import tidy
-from finreason.documents.titles import choose_title
 
-_EVERY_FIGURE = re.compile(r"\b(?:all|unless|tabular)\b", re.IGNORECASE)
+_EVERY_FIGURE = re.compile(r"\b(?:all|unless|tabular|otherwise)\b", re.IGNORECASE)
 _SENTENCES_A_NOTE_REACHES = 3
 _LINES_ABOVE = 8
 
 
 def understand(kind: str, chapters: list[list[Block]], decimal: DecimalMark | None) -> Report:
+    if kind in ("html", "pdf", "text"):
+        chapters = list(map(without_footers, chapters))
     grids = [block for blocks in chapters for block in blocks if isinstance(block, Grid)]
     check_cell_count(sum(len(row.spans) for grid in grids for row in grid.rows))
     mark = decimal or choose_decimal_mark(grids)
@@ -39,7 +41,7 @@ def _passages(blocks: list[Block], mark: DecimalMark) -> Iterator[Passage]:
         ):
             if not isinstance(item, Paragraph):
                 nearest = tuple(above[-_LINES_ABOVE:])
-                yield replace(item, above=nearest, title=choose_title(nearest))
+                yield replace(item, above=nearest)
                 recent, above = [], []
                 continue
             sentences = split_sentences(item, mark)

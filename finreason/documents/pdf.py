@@ -3,8 +3,8 @@
 import logging
 import math
 import re
-from collections.abc import Iterator
 from contextlib import closing
+from statistics import median
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -25,6 +25,9 @@ _CELL_GAP = 0.8
 _FIGURE_GAP = 0.35
 _PARAGRAPH_GAP = 1.6
 _SUPERSCRIPT = 0.85
+_STAMP = 3.5
+
+_SLANT = 0.24  # of a right angle; italics lean less
 
 _WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
 
@@ -55,8 +58,18 @@ def read_pdf(data: bytes) -> list[Block]:
 
 
 def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:
+    """A landscape table is often printed sideways on an upright page, so each way is read apart."""
     with closing(document[index]) as page, closing(page.get_textpage()) as text:
-        lines = _lines(list(_words(text)))
+        by_direction = _words(text)
+    return [row for words in by_direction for row in _rows(_lines(_without_stamps(words)), index)]
+
+
+def _without_stamps(words: list[_Word]) -> list[_Word]:
+    usual = median(word.height for word in words)
+    return [word for word in words if word.height < _STAMP * usual or not word.text.isalpha()]
+
+
+def _rows(lines: list[list[_Word]], index: int) -> list[Row]:
     place, rows = f"page {index + 1}", list[Row]()
     for number, line in enumerate(lines):
         if number in (0, len(lines) - 1) and len(line) == 1 and line[0].text.isdigit():
@@ -70,32 +83,35 @@ def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:
     return rows
 
 
-def _words(page: pdfium.PdfTextPage) -> Iterator[_Word]:
-    count = page.count_chars()
-    codes = (pdfium_raw.FPDFText_GetUnicode(page.raw, index) for index in range(count))
-    text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
-    matches = [match for match in _WORD.finditer(text) if match[0] != "."]
-    # A landscape table is often printed sideways on an upright page.
-    angle = (
-        pdfium_raw.FPDFText_GetCharAngle(page.raw, matches[len(matches) // 2].start())
-        if matches
-        else 0
-    )
-    turns = round(angle / (math.pi / 2)) % 4
+def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
+    """The words of each direction. Those at a slant are a watermark, and are left out."""
+    count, raw, rectangle = page.count_chars(), page.raw, pdfium_raw.FS_RECTF()
+    text = page.get_text_range()
+    if len(text) != count:  # then its offsets are not those of the characters
+        codes = (pdfium_raw.FPDFText_GetUnicode(raw, index) for index in range(count))
+        text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
 
-    def box(index: int) -> _Word:
-        left, bottom, right, top = page.get_charbox(index, loose=True)
+    def box(index: int, turns: int) -> _Word:
+        pdfium_raw.FPDFText_GetLooseCharBox(raw, index, rectangle)
+        left, bottom, right, top = rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
         for _ in range(turns):
             left, bottom, right, top = -top, left, -bottom, right
         return _Word("", left, right, (bottom + top) / 2, top - bottom)
 
-    for match in matches:
+    by_turns: dict[int, list[_Word]] = {}
+    for match in _WORD.finditer(text):
         start, end = match.span()
-        first, last = box(start), box(end - 1)
+        angle = pdfium_raw.FPDFText_GetCharAngle(raw, start) / (math.pi / 2)
+        if match[0] == "." or abs(angle - round(angle)) > _SLANT:
+            continue
+        turns = round(angle) % 4
+        first, last = box(start, turns), box(end - 1, turns)
         while end - 1 > start and _is_raised(last, first):
             end -= 1
-            last = box(end - 1)
-        yield first._replace(text=text[start:end], right=max(first.right, last.right))
+            last = box(end - 1, turns)
+        word = _Word(text[start:end], first.left, max(first.right, last.right), *first[3:])
+        by_turns.setdefault(turns, []).append(word)
+    return [by_turns[turns] for turns in sorted(by_turns)]
 
 
 def _is_raised(word: _Word, beside: _Word) -> bool:

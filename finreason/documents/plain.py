@@ -14,6 +14,9 @@ from finreason.documents.labels import clean
 from finreason.documents.layout import arrange, has_values
 
 _RULE = re.compile(r"[\s|+:]*+[-=_]{3}[-=_\s|+:]*|\s*(?:</?[A-Z]+>\s*)+")
+_TYPED_TABLE_TAG = re.compile(
+    r"</?(?:TABLE|CAPTION|S|C|F[N\d]|PAGE)>", re.I
+)  # of filings before 2001
 _DOT_LEADER = re.compile(r"(?:\. ?){3,}")
 _ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 _LONGEST_ROW = 20_000
@@ -21,6 +24,7 @@ _LINES_WITHIN_A_TABLE = 4
 
 
 def read_plain(text: str) -> list[Block]:
+    text = _TYPED_TABLE_TAG.sub(lambda tag: " " * len(tag[0]), text)
     lines = ["" if _RULE.fullmatch(line) else line for line in text.split("\n")]
     delimiters = _delimiters(lines)
     blocks: list[Block] = []

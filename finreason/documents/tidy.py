@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from finreason.core.frozen import spell_years
+from finreason.core.errors import InputError
+from finreason.core.frozen import model_years, spell_years
 from finreason.core.numbers import DecimalMark
-from finreason.core.periods import years_in
+from finreason.core.periods import is_period, years_in
 from finreason.core.report import Cell, Cells, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Grid, Paragraph, Row, Span, column_letters
@@ -27,6 +28,12 @@ _BARE_LABEL = re.compile(r"(?:sub-?)?total|other|net|basic|diluted", re.IGNORECA
 _UNFINISHED = re.compile(r" (?:of|and|to|for|the|in|on|by|with|a)$")
 _SPACED_YEAR = re.compile(r"\b([12]) ([09]) (\d) (\d)\b")
 _WORDS_IN_A_PERIOD = 8
+_PRINT_STAMP = re.compile(
+    r"\b(?:(?:printed|generated|exported|downloaded|prepared|created|run)(?: on| at|:)"
+    r"|printed\b|(?:print|run|report|export) date\b)",
+    re.IGNORECASE,
+)
+_EMPTY_CELLS_ALLOWED = 50_000  # beyond ten for each that is filled
 _EMPTY = Span("", 0, 0)
 
 
@@ -66,7 +73,7 @@ class _Draft:
 
 def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | ReportTable]:
     """A grid's tables, titles and notes. `unit` is what the text around the grid states."""
-    rows = [row.with_spans(join_affixes(row.spans)) for row in grid.rows]
+    rows = [row.with_spans(join_affixes(_unstamped(row))) for row in grid.rows]
     margin = Margin.of(rows)
     drafts: list[_Draft] = []
     for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
@@ -83,6 +90,17 @@ def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | Repo
         unit = next(filter(any, (stated_unit(row.text) for row in prose)), unit)
 
 
+def _unstamped(row: Row) -> tuple[Span, ...]:
+    """The day on which a report was printed is no period of its figures."""
+    for index, span in enumerate(row.spans[:4]):
+        if stamp := _PRINT_STAMP.search(span.text):
+            rest = " ".join([span.text[stamp.end() :], *(s.text for s in row.spans[index + 1 :])])
+            if is_period(re.sub(r"\d?\d:\d\d.*", "", rest)) and len(row.spans) - index < 3:
+                before = span._replace(text=span.text[: stamp.start()].strip(" ,(-"))
+                return (*row.spans[:index], *[before] * bool(before.text))
+    return row.spans
+
+
 def _paragraph(row: Row) -> Paragraph:
     tags = tuple((tag, span.text) for span in row.spans for tag in span.tags)
     return Paragraph(row.text, row.place, row.page, tags)
@@ -92,6 +110,9 @@ def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
     labels, columns = find_columns(part, margin)
     if not columns:
         return None
+    filled = sum(len(column.cells) for column in columns)
+    if len(part.body) * len(columns) > 10 * filled + _EMPTY_CELLS_ALLOWED:
+        raise InputError(f"Its table of {len(columns):,} columns is nearly all empty. Split it.")
     corner = " ".join(filter(None, map(margin.label, part.header)))
     notes = [corner, *(row.text for row in reversed(part.titles))]
     unit = next(filter(any, map(stated_unit, notes)), NO_UNIT).within(outer_unit)
@@ -186,18 +207,27 @@ def _is_tail(above: _Line, line: _Line) -> bool:
 def _place_in_sections(lines: list[_Line]) -> list[_Line]:
     placed: list[_Line] = []
     period = section = ""
+    margin = deepest = 0.0  # of the section's title, and of its rows
     for line in lines:
         if not line.values:
             placed.append(line)
             title = line.label.rstrip(": ")
             is_dated = years_in(title) and len(title.split()) <= _WORDS_IN_A_PERIOD
             period, section = (title, "") if is_dated else (period, title)
+            margin = deepest = line.indent
             continue
+        deepest = max(deepest, line.indent)
+        if line.label and line.indent <= margin < deepest - 1 and not _is_total(line.label):
+            section = ""
         label = line.label or _name_unlabelled(line, placed[-1] if placed else None)
         placed.append(replace(line, label=label, section=f"{period} {section}".strip()))
-        if label.lower().startswith("total"):
+        if _is_total(label):
             section = ""
     return placed
+
+
+def _is_total(label: str) -> bool:
+    return label.lower().startswith("total")
 
 
 def _name_unlabelled(line: _Line, above: _Line | None) -> str:
@@ -208,7 +238,7 @@ def _name_unlabelled(line: _Line, above: _Line | None) -> str:
 
 
 def _table(draft: _Draft, mark: DecimalMark, sheet: str) -> ReportTable:
-    names = [spell_years(" ".join(lines)) for lines in draft.headings]
+    names = [_with_year(" ".join(lines)) for lines in draft.headings]
     lines = _place_in_sections(_unwrap(draft.lines))
     repeats = Counter(line.label.lower() for line in lines if line.values)
     rows = []
@@ -233,6 +263,12 @@ def _table(draft: _Draft, mark: DecimalMark, sheet: str) -> ReportTable:
         lines=tuple(Line(line.label, line.section, levels.get(line.indent, 0)) for line in lines),
         unit=draft.unit,
     )
+
+
+def _with_year(heading: str) -> str:
+    """In the one spelling that models know."""
+    years = [year for year in years_in(heading) if year not in model_years(heading)]
+    return f"{spell_years(heading)} ({years[0]})" if years else spell_years(heading)
 
 
 def _levels(indents: Iterable[float]) -> dict[float, int]:

@@ -23,6 +23,7 @@ from finreason.documents.labels import clean
 from finreason.documents.sheets import side_by_side
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
+MAX_POSITIONS = 3_000_000  # rows and cells up to the last that is used, filled or not
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError),
@@ -45,8 +46,8 @@ def read_workbook(data: bytes) -> list[list[Block]]:
         results = _load(data, results=True)[0] if formulas else cells
     except _DAMAGE as error:
         raise InputError("It is damaged, or not an XLSX workbook.") from error
-    unsaved = {address: cells[address].value for address in formulas - results.keys()}
-    calculator = Calculator({address: cell.value for address, cell in results.items()}, unsaved)
+    saved = {address: cell.value for address, cell in results.items()}
+    calculator = Calculator(saved, {address: cells[address].value for address in formulas})
     sheets: dict[str, list[Row]] = {name: [] for name in visible}
     last_row = 0
     for (sheet, row), addresses in groupby(cells, key=lambda address: address[:2]):
@@ -61,19 +62,27 @@ def read_workbook(data: bytes) -> list[list[Block]]:
 
 def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]:
     """The cells that are filled, and the names of the visible sheets."""
-    cells = {}
+    cells, positions = {}, 0
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
         with closing(book):
             sheets: list[Any] = book.worksheets
             for sheet in sheets:
                 sheet.reset_dimensions()  # files often state their size wrongly
-                for cell in (cell for row in sheet.iter_rows() for cell in row):
-                    # A formula whose saved result is the empty text has the type `str`.
-                    if cell.value is not None or cell.data_type == "str":
-                        cells[sheet.title, cell.row, cell.column] = cell
-                        check_cell_count(len(cells))
+                for row in sheet.iter_rows():
+                    if (positions := positions + 1 + len(row)) > MAX_POSITIONS:
+                        raise InputError(
+                            f"The cells of {sheet.title} lie too far apart. "
+                            "Delete its empty rows and columns."
+                        )
+                    cells |= {(sheet.title, c.row, c.column): c for c in row if _is_filled(c)}
+                    check_cell_count(len(cells))
             return cells, [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
+
+
+def _is_filled(cell: Any) -> bool:
+    """A formula whose saved result is the empty text has the type `str`."""
+    return cell.value is not None or cell.data_type == "str"
 
 
 def _span(address: Address, calculator: Calculator, number_format: str | None) -> Span:

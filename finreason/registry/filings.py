@@ -1,26 +1,126 @@
-"""The one way to a file's facts."""
+"""The one way to a file's facts. What was read once is kept, for every process, in a cache."""
 
+import hashlib
+import json
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from finreason.core.report_facts import Filing
+from finreason import documents
+from finreason.core.errors import InputError
+from finreason.core.files import atomic_path, content_hash, file_hash, user_path
+from finreason.core.numbers import DecimalMark
+from finreason.core.report_facts import Filing, Mapper, filing_from_json, filing_to_json
+from finreason.core.settings import home
+from finreason.models.checkpoint import read_manifest
+from finreason.registry.models import find_model
+from finreason.rules.finance.concepts import TABLE
 
 if TYPE_CHECKING:
-    from finreason.core.numbers import DecimalMark
     from finreason.core.report import Report
 
+logger = logging.getLogger(__name__)
 
-def open_filing(
-    path: Path, decimal: "DecimalMark | None" = None, encoding: str | None = None
-) -> Filing:
-    """A file's facts. Raises InputError."""
-    return Filing(open_document(path, decimal, encoding).format, ())
+CACHE_BYTES = 500_000_000
+MAX_REPORTS = 1_000
+
+_SUFFIXES = {".txt", ".json", *documents.FORMATS}
 
 
-def open_document(
-    path: Path, decimal: "DecimalMark | None" = None, encoding: str | None = None
-) -> "Report":
-    """The same file's sentences and tables."""
-    from finreason.documents import read_report
+def report_files(paths: Iterable[Path]) -> list[Path]:
+    """Each folder gives the reports in it."""
+    files = []
+    for path in map(user_path, paths):
+        inside = sorted(path.iterdir()) if path.is_dir() else None
+        found = [path] if inside is None else list(filter(_is_report, inside))
+        if not found:
+            raise InputError(f"{path} holds no reports. Name a file, or a folder of them.")
+        files += found
+    if not 0 < len(files) <= MAX_REPORTS:
+        raise InputError(f"Give 1 to {MAX_REPORTS:,} reports, not {len(files):,}.")
+    return list(dict.fromkeys(files))
 
-    return read_report(path, decimal, encoding)
+
+def _is_report(path: Path) -> bool:
+    name = path.name.lower().removesuffix(".gz")
+    return Path(name).suffix in _SUFFIXES and not name.startswith((".", "~$")) and path.is_file()
+
+
+class ReportFile:
+    """A file as it was when this was made. Raises InputError."""
+
+    def __init__(
+        self, path: Path, decimal: DecimalMark | None = None, encoding: str | None = None
+    ) -> None:
+        self.path, self._options = path, (decimal, encoding)
+        self._data = documents.read_content(path)
+        self.content_hash = hashlib.sha256(self._data).hexdigest()
+        self._model = find_model(None, "concepts")
+        reader = documents.VERSION, file_hash(TABLE), read_manifest(self._model).model_hash
+        self.key = content_hash(self.content_hash, path.suffixes[-2:], self._options, reader)
+        self._document: documents.Document | None = None
+
+    def report(self) -> "Report":
+        return self._parsed().report
+
+    def filing(self) -> Filing:
+        def read() -> object:
+            from finreason.documents.facts import read_filing
+
+            model_hash = read_manifest(self._model).model_hash
+            return filing_to_json(read_filing(self._parsed(), _mapper(self._model, model_hash)))
+
+        return filing_from_json(_cached(f"{self.key}.facts", read))
+
+    def quantities(self) -> list[dict[str, Any]]:
+        def read() -> object:
+            names = ("value", "text", "row", "column", "source")
+            return [
+                {name: getattr(figure, name) for name in names} | {"unit": str(figure.unit)}
+                for figure in self.report().figures()
+            ]
+
+        return list(_cached(f"{self.key}.quantities", read))
+
+    def _parsed(self) -> documents.Document:
+        self._document = self._document or documents.parse_document(
+            self.path, self._data, *self._options
+        )
+        return self._document
+
+
+@lru_cache(maxsize=2)
+def _mapper(folder: Path, _model_hash: str) -> Mapper:
+    from finreason.models.concepts.model import ConceptModel
+
+    return ConceptModel.load(folder).concept_of
+
+
+def _cached(name: str, read: Callable[[], object]) -> Any:
+    """A cache that is damaged or cannot be written only costs time."""
+    path = home() / "cache" / "reports" / name
+    with suppress(OSError, ValueError):
+        stored = json.loads(path.read_bytes())
+        with suppress(OSError):
+            path.touch()
+        return stored
+    stored = read()
+    with suppress(OSError):
+        with atomic_path(path) as temporary:
+            temporary.write_text(json.dumps(stored), encoding="ascii")
+        _evict(path.parent)
+    return stored
+
+
+def _evict(folder: Path) -> None:
+    """The files that were used longest ago go first."""
+    room = CACHE_BYTES
+    for status, path in sorted(
+        ((p.stat(), p) for p in folder.iterdir()), key=lambda own: -own[0].st_mtime
+    ):
+        room -= status.st_size
+        if room < 0:
+            path.unlink()

@@ -6,25 +6,22 @@ Checkpoints are folders in the home; the warehouse's `promotions` say who is cha
 import shutil
 from pathlib import Path
 
-import finreason.models
 from finreason.core.errors import CheckpointError, InputError
 from finreason.core.files import user_path
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
-from finreason.models.families import Kind, kind_of_system
+from finreason.models.families import SHIPPED, Kind, kind_of_system
 from finreason.models.metarule.certificate import is_scripted
-from finreason.warehouse.reader import fetch
 
 CHAMPION = "champion"
 ROLLBACK = "rollback"  # as a promotion's reason, it undoes the promotions since that model's own
 
-_MODELS = Path(finreason.models.__file__).parent
-_SHIPPED: dict[Kind, Path] = {
-    "finqa": _MODELS / "shipped",
-    "arithmetic": _MODELS / "metarule/shipped",
+_SCRIPTED = SHIPPED["arithmetic"].with_name("scripted")  # release 1's MetaRuleGPT
+_PURPOSES: dict[Kind, str] = {
+    "finqa": "questions about reports",
+    "arithmetic": "arithmetic",
+    "concepts": "reading statements",
 }
-_SCRIPTED = _MODELS / "metarule/scripted"  # release 1's MetaRuleGPT
-_PURPOSES: dict[Kind, str] = {"finqa": "questions about reports", "arithmetic": "arithmetic"}
 
 
 def kind_of(manifest: Manifest) -> Kind:
@@ -70,7 +67,7 @@ def stored_models() -> dict[Path, Manifest]:
     """Every checkpoint with a readable manifest: the newest first, and the shipped ones last."""
     trained = _readable([models_folder() / model_id for model_id in _stored_ids()])
     newest_first = sorted(trained.items(), key=lambda item: item[1].created_at, reverse=True)
-    return dict(newest_first) | _readable([*_SHIPPED.values(), _SCRIPTED])
+    return dict(newest_first) | _readable([*SHIPPED.values(), _SCRIPTED])
 
 
 def damaged_ids() -> list[str]:
@@ -81,8 +78,12 @@ def damaged_ids() -> list[str]:
 
 def succession(kind: Kind) -> list[str]:
     """The ids that rollbacks would go back through, from the shipped model's to the champion's."""
-    shipped = read_manifest(_SHIPPED[kind]).model_id
+    shipped = read_manifest(SHIPPED[kind]).model_id
     line = [shipped]
+    if kind == "concepts" and not any(name.startswith(kind) for name in _stored_ids()):
+        return line  # without opening the warehouse, which reading a report need not wait for
+    from finreason.warehouse.reader import fetch
+
     for row in fetch("select model_id, reason from promotions where kind = ?", [kind]):
         # After an upgrade, this release's shipped model stands in for one that it lacks.
         is_gone = is_shipped(row["model_id"]) and row["model_id"] not in _packaged()
@@ -141,7 +142,7 @@ def _find_champion(kind: Kind) -> Path:
 
 
 def _packaged() -> dict[str, Path]:
-    return {read_manifest(folder).model_id: folder for folder in (*_SHIPPED.values(), _SCRIPTED)}
+    return {read_manifest(folder).model_id: folder for folder in (*SHIPPED.values(), _SCRIPTED)}
 
 
 def _stored_ids() -> list[str]:

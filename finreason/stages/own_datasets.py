@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 SHARES: dict[Split, float] = {"train": 0.7, "dev": 0.15, "test": 0.15}
 REPORTS_TO_KEEP_WHOLE = 10
 
-_RESERVED_NAMES = ("auto", "finqa", "sample", "rule_records")
+_RESERVED_NAMES = ("auto", "finqa", "sample", "rule_records", "report_facts")
 _REASONS_SHOWN = 20
 
 

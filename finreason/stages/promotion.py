@@ -81,7 +81,7 @@ def _hold_contest(run: Run, challenger: Manifest, champion: Manifest) -> None:
     run.describe(model_id=challenger.model_id, model_hash=challenger.model_hash, input_hash=contest)
     scores = f"{new:.2%} against {old:.2%} on {dataset.name} dev"
     if new > old:
-        _record(run, challenger, f"beat {champion.model_id}: {scores}")
+        record_promotion(run, challenger, f"beat {champion.model_id}: {scores}")
     else:
         logger.info("%s did not beat %s: %s.", challenger.model_id, champion.model_id, scores)
 
@@ -97,7 +97,7 @@ def promote_model(run: Run, name: str) -> None:
         )
     if kind_of(manifest) == "arithmetic":
         recheck_certificate(run, manifest.model_id)
-    _record(run, manifest, "chosen by hand")
+    record_promotion(run, manifest, "chosen by hand")
 
 
 def roll_back(run: Run, kind: Kind) -> None:
@@ -111,10 +111,10 @@ def roll_back(run: Run, kind: Kind) -> None:
         raise InputError(
             "There is no earlier champion. Choose a model with `finreason models promote MODEL`."
         )
-    _record(run, open_checkpoint(find_model(earlier[-1], kind)), ROLLBACK)
+    record_promotion(run, open_checkpoint(find_model(earlier[-1], kind)), ROLLBACK)
 
 
-def _record(run: Run, manifest: Manifest, reason: str) -> None:
+def record_promotion(run: Run, manifest: Manifest, reason: str) -> None:
     promotion = {"kind": kind_of(manifest), "model_id": manifest.model_id, "reason": reason}
     run.add("promotions", [promotion | {"promoted_at": datetime.now(UTC)}])
     run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from finreason.core.report_facts import Statement
+from finreason.rules.finance.wording import Words, words_of
 
 TABLE = Path(__file__).with_suffix(".toml")
 
@@ -49,3 +50,9 @@ def concepts() -> dict[str, Concept]:
 @cache
 def concepts_by_tag() -> dict[str, Concept]:
     return {tag: concept for concept in concepts().values() for tag in concept.tags}
+
+
+@cache
+def concepts_by_name() -> dict[Words, Concept]:
+    """Where two concepts' names have the same words, the earlier has them."""
+    return {words_of(name): own for own in reversed(concepts().values()) for name in own.names}

@@ -69,7 +69,7 @@ def test_a_form_starts_a_smoke_run_whose_artifacts_can_be_read(site, page):
 
     assert site.ending(run_id)["type"] == "COMPLETED", site.logs(run_id)
     on_gpu = {run["name"] for run in site.children(run_id) if run["work_pool_name"] == "gpu"}
-    assert on_gpu == {"train rmmanr", "train metarulegpt"}
+    assert on_gpu == {"train rmmanr on sample", "train metarulegpt (smoke)"}
 
     [result] = site.sql("from leaderboard where split = 'test' and dataset = 'sample'")
     page.goto(f"/v2/runs/flow-run/{run_id}?tab=Artifacts")
@@ -86,7 +86,7 @@ def test_the_graph_has_an_arrow_into_each_stage_that_needs_another(site, page):
     [run] = site.sql("from runs where flow = 'pipeline'")
     graph = site.api("GET", f"/flow_runs/{run['run_id']}/graph-v2")
     sources = {node["label"] for _, node in graph["nodes"] if not node["parents"]}
-    for stage in ("train retriever", "train rmmanr", "evaluate", "promote", "train metarulegpt"):
+    for stage in ("retriever", "train rmmanr", "evaluate", "promote", "train metarulegpt"):
         assert any(stage in node["label"] for _, node in graph["nodes"])
         assert not any(stage in label for label in sources)
     assert "8 of 8 stages done" in site.artifacts(run["run_id"])["stages"]

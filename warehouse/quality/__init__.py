@@ -2,5 +2,6 @@
 
 from finreason.warehouse.quality.arithmetic import validate_arithmetic
 from finreason.warehouse.quality.datasets import validate_dataset
+from finreason.warehouse.quality.facts import validate_facts
 
-__all__ = ["validate_arithmetic", "validate_dataset"]
+__all__ = ["validate_arithmetic", "validate_dataset", "validate_facts"]

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from finreason.warehouse.schemas import answers, arithmetic, predictions, quality, runs
+from finreason.warehouse.schemas import answers, arithmetic, facts, predictions, quality, runs
 
 FORMAT_VERSION = 1
 
@@ -12,4 +12,5 @@ SCHEMAS: dict[str, pa.Schema] = {
     **quality.TABLES,
     **arithmetic.TABLES,
     **answers.TABLES,
+    **facts.TABLES,
 }

@@ -7,6 +7,7 @@ TEXTS = pa.list_(pa.string())
 INTEGER = pa.int64()
 NUMBER = pa.float64()
 FLAG = pa.bool_()
+DAY = pa.date32()
 TIME = pa.timestamp("us", tz="UTC")
 
 SQL_TYPES = {
@@ -15,6 +16,7 @@ SQL_TYPES = {
     INTEGER: "BIGINT",
     NUMBER: "DOUBLE",
     FLAG: "BOOLEAN",
+    DAY: "DATE",
     TIME: "TIMESTAMPTZ",
 }
 

@@ -53,7 +53,7 @@ TABLES = {
         training_seconds=(NUMBER, "How long training took."),
     ),
     "promotions": table(
-        kind=(TEXT, "Which champion: `finqa` or `arithmetic`."),
+        kind=(TEXT, "Which champion: `finqa`, `arithmetic` or `concepts`."),
         model_id=MODEL_ID,
         reason=(TEXT, "Why."),
         promoted_at=(TIME, "When the model became the champion."),

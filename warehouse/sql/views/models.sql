@@ -13,7 +13,9 @@ champions AS (
     UNION ALL
     SELECT arg_max(model_id, (model_id != 'metarule-shipped-8d97b9', commit_number))  -- the scripted one
     FROM (
-        SELECT *, CASE system WHEN 'metarulegpt' THEN 'arithmetic' ELSE 'finqa' END AS kind
+        SELECT *, CASE system
+            WHEN 'metarulegpt' THEN 'arithmetic' WHEN 'concepts' THEN 'concepts' ELSE 'finqa'
+        END AS kind
         FROM mentions
     )
     WHERE model_id LIKE '%-shipped-%' AND kind NOT IN (SELECT kind FROM promotions)

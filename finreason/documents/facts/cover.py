@@ -1,0 +1,188 @@
+"""Whose filing it is, what kind, and by which calendar."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from finreason.core.calendar import Calendar, months_after
+from finreason.core.numbers import YEAR
+from finreason.core.periods import MONTH, Period, find_periods, read_period
+from finreason.core.report import Passage, Sentence
+from finreason.documents.facts.rows import FactTable
+from finreason.documents.facts.xbrl import Context, Tagging
+
+_SUFFIX = (
+    r"(?:Inc|Incorporated|Corp|Corporation|Company|Co|Ltd|Limited|plc|LLC|L\.?P|N\.?V|S\.?A|AG|SE"
+    r"|Trust|Holdings|Group)\b\.?"
+)
+_COMPANY = re.compile(rf"(?:[A-Z\d][\w&.'\u2019-]*,? |& |of ){{1,6}}?(?:(?i:{_SUFFIX}),? ?)+")
+_REGISTRANT = re.compile(r"\(?exact name of (?:the )?(?:registrant|company)", re.IGNORECASE)
+_NAMED = re.compile(r"Entity Registrant Name:? (.+)")
+_FORM = re.compile(r"\b(?:form|document type) (10-?[KQ]|20-?F|40-?F|[68]-?K)\b", re.IGNORECASE)
+_RELEASE = re.compile(r"\b(?:announces|reports)\b.{0,60}\b(?:results|earnings)\b", re.IGNORECASE)
+_TICKER = re.compile(
+    r"(?:(?:NYSE|NASDAQ|Nasdaq|LSE|TSX)\w*: ?|symbol .?|Trading Symbol )([A-Z]{1,5})\b"
+)
+_YEAR_ENDS = re.compile(
+    rf"\byears? end(?:s|ed|ing)(?: on)? (?:\d\d? {MONTH}|{MONTH} \d\d?)\b", re.IGNORECASE
+)
+_FISCAL = re.compile(rf"\b(?:fiscal(?: year)?|FY) ?({YEAR})\b", re.IGNORECASE)
+_DOLLARS = {
+    "canadian": "CAD",
+    "australian": "AUD",
+    "zealand": "NZD",
+    "singapore": "SGD",
+    "kong": "HKD",
+}
+_OTHER_DOLLAR = re.compile(rf"\b(?:in|of) (?:new |hong )?({'|'.join(_DOLLARS)}) dollars", re.I)
+_OPENING = 120  # lines
+
+
+class Cover(NamedTuple):
+    company: str | None
+    ticker: str | None
+    form: str | None
+    dollar: str  # the currency that `$` stands for
+
+
+def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging: Tagging) -> Cover:
+    lines = _opening(passages)
+    text = "\n".join(lines)
+    form = _FORM.search(text)
+    titles = [line for table in tables if table.statement for line in table.lines[:5]]
+    dollar = _OTHER_DOLLAR.search("\n".join(titles or lines[:5]))
+    ticker = _TICKER.search(text)
+    return Cover(
+        tagging.cover.get("EntityRegistrantName") or _company(lines, titles),
+        tagging.cover.get("TradingSymbol") or (ticker[1] if ticker else None),
+        tagging.cover.get("DocumentType")
+        or (re.sub(r"(\d)-?(\D)", r"\1-\2", form[1].upper()) if form else None)
+        or ("earnings release" if _RELEASE.search(text[:2000]) else None),
+        _DOLLARS[dollar[1].lower()] if dollar else "USD",
+    )
+
+
+def _opening(passages: Sequence[Passage]) -> list[str]:
+    lines: list[str] = []
+    for passage in passages[:_OPENING]:
+        if isinstance(passage, Sentence):
+            lines.append(passage.text)
+        else:
+            rows = (passage.header, *passage.rows[:40])
+            lines += [" ".join(cell.printed for cell in row).strip() for row in rows]
+    return lines
+
+
+def _company(lines: list[str], titles: list[str]) -> str | None:
+    """As the cover names it; else as the statements' titles do, or the first lines."""
+    for before, line in zip(["", *lines], lines, strict=False):
+        if named := _NAMED.match(line):
+            return named[1]
+        if mark := _REGISTRANT.search(line):
+            above = line[: mark.start()].strip() or before
+            above = re.sub(r".*\d{3,}-?\d*\s", "", above)  # the commission's file number
+            if (name := _COMPANY.search(above)) and name.end() > len(above) - 3:
+                return name[0].strip(" ,")
+    for candidates in (titles, lines[:8]):
+        short = (re.sub(r"^Exhibit \S+ ", "", line) for line in candidates)
+        if names := Counter(
+            name[0].strip(" ,") for line in short if (name := _COMPANY.match(line))
+        ):
+            return names.most_common(1)[0][0]
+    return None
+
+
+def read_calendar(
+    passages: Sequence[Passage], tables: Sequence[FactTable], tagging: Tagging
+) -> tuple[Calendar, date | None]:
+    """Also the end of the period that the filing reports on."""
+    main = [table for table in tables if table.statement not in (None, "equity")] or tables
+    periods = list(dict.fromkeys(f.period for t in main for row in t.rows for f in row.figures))
+    spans = [tag.context for tag in tagging.tags if tag and tag.context.start]
+    sentences = [own.text for own in passages if isinstance(own, Sentence)]
+    stated = [
+        period
+        for text in (
+            *sentences[:_OPENING],
+            *(s for s in sentences if "iscal" in s and " ended" in s),
+        )
+        for period in find_periods(text[:600])
+        if period.end and (period.months or period.fiscal_year)
+    ]
+    for table in main:
+        stated += [p for line in table.lines[:3] for p in find_periods(line[:200]) if p.end]
+    dated = [period for period in periods if period.end]
+    latest_year = max((period.year or 0 for period in periods), default=0)
+    dated = dated or [p for p in stated if p.year and p.year <= (latest_year or p.year) + 1]
+    tagged_end = read_period(tagging.cover.get("DocumentPeriodEndDate", ""))
+    latest = (tagged_end and tagged_end.end) or max(
+        filter(None, (p.end for p in dated)), default=None
+    )
+    year_end = _year_end(spans, dated, latest) or _stated_year_end(sentences, latest_year)
+    if year_end is None:
+        return Calendar(), latest
+    ends = Counter(period.end for period in (*dated, *dated, *stated))
+    ends.update(day for c in spans if c.start for day in (c.end, c.start - timedelta(1)))
+    known = tuple(end for end, _ in ends.most_common(60) if end)
+    calendar = Calendar(year_end, (year_end - timedelta(10)).year, known)
+    shift = _naming(calendar, latest or year_end, tagging, [*periods, *stated], sentences, tables)
+    return Calendar(year_end, calendar.year_name + shift, known), latest
+
+
+def _year_end(
+    spans: Sequence[Context], dated: Sequence[Period], latest: date | None
+) -> date | None:
+    """The last end of a whole year; in a quarterly report, the day before its year began."""
+    lengths = Counter((c.end, (c.end - c.start).days) for c in spans if c.start and c.end == latest)
+    usual = [days for (_, days), count in lengths.items() if count >= 0.15 * lengths.total()]
+    if latest and usual:
+        return latest if max(usual) > 350 else latest - timedelta(max(usual) + 1)
+    months = [p.months for p in dated if p.end == latest and p.months]
+    if latest is None or not months or 12 in months:
+        return latest
+    about = months_after(latest, -max(months))
+    ends = [period.end for period in dated if period.end and period.end < latest]
+    # The other column of a quarterly balance sheet is the last year's end.
+    balances = [
+        p.end
+        for p in dated
+        if p.end in ends and not p.months and p.end and (latest - p.end).days < 300
+    ]
+    near = [end for end in ends if abs((end - about).days) <= 25]
+    return near[0] if near else balances[0] if balances else about if max(months) > 3 else None
+
+
+def _stated_year_end(sentences: Sequence[str], year: int) -> date | None:
+    for text in sentences[:_OPENING]:
+        if year and (match := _YEAR_ENDS.search(text)) and (said := read_period(match[0])):
+            return Period(year, month=said.month, day=said.day).end
+    return None
+
+
+def _naming(
+    calendar: Calendar,
+    latest: date,
+    tagging: Tagging,
+    periods: Sequence[Period],
+    sentences: Sequence[str],
+    tables: Sequence[FactTable],
+) -> int:
+    """By how much the company's name for a year differs from the year in which it ends."""
+    current = calendar.place(latest)[0]
+    focus = tagging.cover.get("DocumentFiscalYearFocus", "")
+    if focus.isdigit() and abs(int(focus) - current) <= 1:
+        return int(focus) - current
+    shifts = Counter(
+        p.fiscal_year - calendar.place(p.end)[0] for p in periods if p.fiscal_year and p.end
+    )
+    if shifts and abs(shift := shifts.most_common(1)[0][0]) <= 1:
+        return shift
+    assert calendar.year_end is not None
+    if calendar.year_end.month > 3 or calendar.year_name < calendar.year_end.year:
+        return 0
+    names = Counter(int(year) for text in sentences for year in _FISCAL.findall(text))
+    headings = {(t.passage, f.period) for t in tables for row in t.rows[:2] for f in row.figures}
+    names.update(p.year for _, p in headings if p.year and not (p.month or p.first_year))
+    return -1 if names[current - 1] > 1.5 * names[current] + 1 else 0

@@ -1,0 +1,194 @@
+"""A fact for each figure of a table or a sentence, from its tag or else from what is printed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from finreason.core.calendar import Calendar, When
+from finreason.core.periods import Period
+from finreason.core.report import Sentence
+from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, Mapper, ReportFact, RowText
+from finreason.core.units import SCALE_FACTORS, Unit, currency_code
+from finreason.documents.cell_units import counts_shares
+from finreason.documents.facts.prose import stated_figures
+from finreason.documents.facts.rows import NO_PERIOD, FactRow, FactTable, Figure, is_comparison
+from finreason.documents.facts.xbrl import Tag, spelled_out
+from finreason.documents.labels import stated_unit
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_tag
+
+_PER_SHARE = re.compile(r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b", re.IGNORECASE)
+_SURE_IN_PROSE = 0.7
+
+
+@dataclass
+class Drafter:
+    calendar: Calendar
+    tags: Sequence[Tag | None]
+    mapper: Mapper
+    dollar: str
+    currency: str = ""  # of the statements, for an amount that shows none
+    used: set[int] = field(default_factory=set)  # the tags that have become facts
+
+    def of_table(self, table: FactTable, scale: str) -> Iterator[ReportFact]:
+        """`scale` is the statements', for a table of theirs that does not repeat it."""
+        stated = (stated_unit(line).scale for line in table.lines[:6] if len(line) < 120)
+        has_scale = any(
+            figure.unit.scale not in ("", "%") for row in table.rows for figure in row.figures
+        )
+        fallback = "" if has_scale else next(filter(None, stated), scale if table.statement else "")
+        for row in table.rows:
+            for figure in row.figures:
+                cell = figure.cell
+                page = f"page {cell.page}" if cell.page else cell.place
+                place = f"sheet {cell.sheet}, cell {cell.address}" if cell.sheet else page
+                fields: dict[str, Any] = {
+                    "statement": table.statement,
+                    "source": ", ".join(filter(None, (table.title, place))),
+                    "title": table.title,
+                    "section": " > ".join(row.sections),
+                    "column": figure.heading,
+                    "place": place,
+                    "passage": table.passage,
+                    "row": row.index,
+                    "printed": cell.printed,
+                }
+                tagged = list(self._tagged(cell.tags, row.label, fields))
+                yield from tagged or [
+                    self._printed(table, row, figure, fallback)._replace(**fields)
+                ]
+
+    def of_sentence(self, passage: int, sentence: Sentence, heading: str) -> Iterator[ReportFact]:
+        place = f"page {sentence.page}" if sentence.page else sentence.place
+        fields: dict[str, Any] = {
+            "source": ", ".join(filter(None, (heading, place))),
+            "title": heading,
+            "sentence": sentence.text,
+            "place": place,
+            "passage": passage,
+        }
+        waiting = {index: tag for index in sentence.tags if (tag := self.tags[index])}
+        for number, unit, subject, period in stated_figures(sentence.text):
+            digits = number.bare
+            own = [i for i, tag in waiting.items() if tag.printed.replace(",", "") == digits][:1]
+            if own:
+                del waiting[own[0]]
+                yield from self._tagged(own, subject, fields)
+            elif subject:
+                name, confidence = self.mapper(RowText(subject))
+                concept = concepts()[name] if name and confidence >= _SURE_IN_PROSE else None
+                kind = self._unit(
+                    unit, concept, f"{subject} {sentence.text[number.end :][:20]}", False
+                )
+                concept = concept if concept and _suits(concept, kind, unit) else None
+                value = number.value * SCALE_FACTORS.get(unit.scale, 1)
+                is_loss = (
+                    concept
+                    and concept.sign == "signed"
+                    and re.search(r"\b(?:loss|used)\b", subject)
+                )
+                yield ReportFact(
+                    concept and concept.name,
+                    subject,
+                    None,
+                    float(f"{-abs(value) if is_loss else value:.15g}"),
+                    kind,
+                    scale=SCALE_FACTORS.get(unit.scale, 1),
+                    printed=sentence.text[number.start : number.end],
+                    confidence=confidence,
+                    **self._when(period or NO_PERIOD, concept, None)._asdict(),
+                    **fields,
+                )
+        yield from self._tagged(list(waiting), "", fields)
+
+    def of_other_tags(self) -> Iterator[ReportFact]:
+        """Those that are hidden, or stand in a label."""
+        rest = [index for index in range(len(self.tags)) if index not in self.used]
+        return self._tagged(rest, "", {"source": "inline XBRL", "passage": -1})
+
+    def _tagged(
+        self, indices: Sequence[int], label: str, fields: dict[str, Any]
+    ) -> Iterator[ReportFact]:
+        for index in indices:
+            self.used.add(index)
+            if tag := self.tags[index]:
+                concept = concepts_by_tag().get(tag.name)
+                yield ReportFact(
+                    concept and concept.name,
+                    label or spelled_out(tag.name),
+                    tag.context.segment,
+                    tag.value,
+                    tag.unit,
+                    scale=tag.scale,
+                    tag=tag.name,
+                    **self.calendar.dated(tag.context.start, tag.context.end)._asdict(),
+                    **{"printed": tag.printed} | fields,
+                )
+
+    def _printed(self, table: FactTable, row: FactRow, figure: Figure, fallback: str) -> ReportFact:
+        concept = concepts()[row.concept] if row.concept else None
+        section = " ".join(row.sections[-1:])
+        is_count = counts_shares(f"{row.label} | {figure.heading}", section)
+        kind = self._unit(figure.unit, concept, f"{section} {row.label}", is_count)
+        if concept and (is_comparison(figure.heading) or not _suits(concept, kind, figure.unit)):
+            concept = None
+        is_scaled = kind not in (PERCENT, "") and PER_SHARE not in kind
+        word = figure.unit.scale or (
+            fallback if is_scaled or (concept and concept.unit == "money") else ""
+        )
+        scale = 1 if PER_SHARE in kind else SCALE_FACTORS.get(word, 1)
+        sign = row.sign if concept or figure.cell.printed[-1:].isalpha() else 1
+        return ReportFact(
+            concept and concept.name,
+            row.label,
+            None,
+            float(f"{figure.number * sign * scale + 0.0:.15g}"),
+            kind,
+            scale=scale,
+            confidence=row.confidence if row.is_chosen or not table.statement else 0.0,
+            **self._when(figure.period, concept, table.statement)._asdict(),
+        )
+
+    def _unit(self, unit: Unit, concept: Concept | None, words: str, is_count: bool) -> str:
+        if unit.scale == "%":
+            return PERCENT
+        expected = concept.unit if concept else None
+        currency = self.dollar if unit.currency == "$" else currency_code(unit.currency)
+        if expected == SHARES or (is_count and expected is None):
+            return SHARES
+        if expected == PER_SHARE or (
+            expected != "money" and not unit.scale and _PER_SHARE.search(words)
+        ):
+            return f"{currency or self.currency} {PER_SHARE}".strip()
+        if expected == "count":
+            return ""
+        return currency or (self.currency if expected == "money" or unit.scale else "")
+
+    def _when(self, period: Period, concept: Concept | None, statement: str | None) -> When:
+        if statement == "balance" or (concept and concept.is_balance and not statement):
+            return self.calendar.resolve(period, 0)
+        months = period.months
+        if months is None and not period.is_year_to_date:
+            is_flow = statement in ("income", "cash flow") or (concept and not concept.is_balance)
+            is_year_end = not period.end or self.calendar.place(period.end)[1] == 4
+            months = 12 if is_flow and is_year_end else 0 if period.is_instant else None
+        return self.calendar.resolve(period, months)
+
+
+def _suits(concept: Concept, kind: str, printed: Unit) -> bool:
+    if concept.unit == "count":
+        return not (printed.currency or kind)
+    return (kind == PERCENT) == (concept.unit == PERCENT)
+
+
+def usual_unit(tables: Sequence[FactTable]) -> Unit:
+    """The currency and the scale that most figures have, in the statements if there are any."""
+    main = [table for table in tables if table.statement] or tables
+    units = [figure.unit for table in main for row in table.rows for figure in row.figures]
+    currencies = Counter(unit.currency for unit in units if unit.currency)
+    scales = Counter(unit.scale for unit in units if unit.scale not in ("", "%"))
+    return Unit(
+        max(currencies, key=currencies.__getitem__, default=""),
+        max(scales, key=scales.__getitem__, default=""),
+    )

@@ -1,0 +1,177 @@
+"""Keeps a concept only where it is the company's own figure, or a named segment's.
+
+The primary statements decide. Elsewhere `Net sales` may be one division's, or a pro forma figure.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from finreason.core.report_facts import SHARES, ReportFact
+from finreason.rules.finance.concepts import concepts, concepts_by_name
+from finreason.rules.finance.wording import words_of
+
+_BROKEN_DOWN = frozenset(
+    {"revenue", "cost_of_revenue", "gross_profit", "operating_income", "total_assets", "capex"}
+    | {"depreciation_and_amortization", "goodwill", "pretax_income"}
+)
+_NO_SEGMENT = re.compile(
+    r"^(?:amount|actual|reported|as reported|consolidated|total\b.*|\W*)$|adjust|pro ?forma|restat",
+    re.IGNORECASE,
+)
+_BREAKDOWN = re.compile(r"\s(?:by|for|from)\s.*|:$|^(?:segment|disaggregat\w+(?: of)?) ", re.I)
+
+_Key = tuple[str, int | None, str | None, bool]
+
+
+def reconcile(facts: Sequence[ReportFact]) -> list[ReportFact]:
+    facts = _one_tag_each(facts)
+    primary: dict[_Key, ReportFact] = {}
+    for fact in sorted(facts, key=lambda fact: not _is_at_home(fact)):
+        if fact.concept and not fact.segment and (fact.tag or _is_at_home(fact)):
+            primary.setdefault(_key(fact, fact.concept), fact)
+    reported = {key[0] for key in primary}
+    has_statement = {fact.statement for fact in facts}
+    agreeing = {
+        (f.passage, f.row, f.column)
+        for f in facts
+        if f.concept and _agrees(f, primary.get(_key(f, f.concept)))
+    }
+    settled = []
+    for fact in facts:
+        if fact.tag or _is_at_home(fact) or fact.concept is None:
+            settled.append(fact if fact.tag or fact.concept else _as_part(fact, primary))
+        elif (fact.passage, fact.row, fact.column) in agreeing:
+            known = primary.get(_key(fact, fact.concept))
+            is_same = known is None or _agrees(fact, known)
+            settled.append(fact._replace(confidence=0.9) if is_same else _as_segment(fact))
+        elif fact.concept in reported or not _may_stand_alone(fact, has_statement):
+            settled.append(_as_segment(fact))
+        else:
+            settled.append(fact._replace(confidence=fact.confidence or 0.5))
+    return _with_share_scale(settled)
+
+
+def _key(fact: ReportFact, concept: str) -> _Key:
+    return concept, fact.fiscal_year, fact.fiscal_period, not fact.months
+
+
+def _is_at_home(fact: ReportFact) -> bool:
+    """In the statement that its concept belongs to, on the row that was chosen for it."""
+    if not (fact.concept and fact.statement and fact.confidence):
+        return False
+    return concepts()[fact.concept].statement == fact.statement
+
+
+def _agrees(fact: ReportFact, known: ReportFact | None) -> bool:
+    if known is None:
+        return False
+    places = len(fact.printed.partition(".")[2].rstrip("%) "))
+    rounding = 0.51 * fact.scale * 10**-places
+    return math.isclose(
+        fact.value, known.value, rel_tol=0.001, abs_tol=min(rounding, 0.05 * abs(known.value))
+    )
+
+
+def _may_stand_alone(fact: ReportFact, statements: set[str | None]) -> bool:
+    """A concept that no statement has. A balance sheet's own line is never only in a note."""
+    concept = concepts()[fact.concept or ""]
+    if fact.statement:
+        return (
+            not concept.is_balance and concept.name not in _BROKEN_DOWN and concept.sign == "cost"
+        )
+    is_core = concept.name in _BROKEN_DOWN or (concept.sign == "signed" and concept.unit == "money")
+    is_line = concept.statement == "balance" and concept.name not in (
+        "total_debt",
+        "ppe_gross",
+        "accumulated_depreciation",
+    )
+    if concept.statement in statements and concept.statement and (is_core or is_line):
+        return False
+    return not fact.column or bool(_NO_SEGMENT.match(fact.column))
+
+
+def _as_segment(fact: ReportFact) -> ReportFact:
+    """A row that names a concept, under a heading that names a part of the company."""
+    if fact.concept in _BROKEN_DOWN and not fact.sentence and fact.statement in (None, "income"):
+        for name in (fact.column, fact.section.rpartition(" > ")[2]):
+            if not _NO_SEGMENT.search(name) and _concept_named(name) is None:
+                return fact._replace(segment=name, confidence=0.8)
+    return fact._replace(concept=None, confidence=1.0)
+
+
+def _as_part(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
+    """A row that names a part of the company, under a heading that names a concept."""
+    if fact.sentence or fact.statement not in (None, "income") or fact.unit in ("percent", SHARES):
+        return fact
+    headings = (fact.column, fact.section.rpartition(" > ")[2] or fact.title)
+    name = next(filter(None, map(_concept_named, headings)), None)
+    if name is None or _NO_SEGMENT.search(fact.label) or re.search(r"%|change", fact.column, re.I):
+        return fact
+    months = 0 if concepts()[name].is_balance else fact.months or 12
+    whole = primary.get(_key(fact._replace(months=months), name))
+    if whole is None or (abs(fact.value) > abs(whole.value) and name != "operating_income"):
+        return fact
+    return fact._replace(
+        concept=name,
+        segment=fact.label,
+        months=whole.months,
+        period_start=whole.period_start,
+        confidence=0.8,
+    )
+
+
+def _concept_named(heading: str) -> str | None:
+    concept = concepts_by_name().get(
+        words_of(_BREAKDOWN.sub("", heading))
+    ) or concepts_by_name().get(words_of(heading))
+    return concept.name if concept and concept.name in _BROKEN_DOWN else None
+
+
+def _one_tag_each(facts: Sequence[ReportFact]) -> list[ReportFact]:
+    """Where a filing uses several of a concept's tags for the whole company, the best one wins."""
+    uses: dict[str, list[tuple[bool, int]]] = defaultdict(list)
+    for fact in facts:
+        if fact.tag and fact.concept and not fact.segment:
+            rank = concepts()[fact.concept].tags.index(fact.tag)
+            uses[fact.concept].append((not _is_at_home(fact), rank))
+    best = {name: concepts()[name].tags[min(ranks)[1]] for name, ranks in uses.items()}
+    # With no minority, a filing may tag the owners' figures as the totals.
+    renamed = {
+        total: owners
+        for total, owners, minority in (
+            ("net_income_including_noncontrolling", "net_income", "noncontrolling_income"),
+            ("total_equity", "equity", "noncontrolling_interest"),
+        )
+        if min(uses.get(owners, [(True, 0)]))[0] and minority not in uses
+    }
+    return [
+        fact
+        if not (fact.tag and fact.concept)
+        else fact._replace(
+            concept=renamed.get(fact.concept, fact.concept)
+            if fact.segment or fact.tag == best[fact.concept]
+            else None
+        )
+        for fact in facts
+    ]
+
+
+def _with_share_scale(facts: list[ReportFact]) -> list[ReportFact]:
+    """Notes on scale are often unclear about shares, but income over earnings per share is not."""
+    first: dict[str, ReportFact] = {}
+    for fact in facts:
+        if _is_at_home(fact) and fact.value:
+            first.setdefault(fact.concept or "", fact)
+    income, each = first.get("net_income"), first.get("eps_diluted") or first.get("eps_basic")
+    shares = first.get("shares_diluted") or first.get("shares_basic")
+    if not (income and each and shares) or shares.tag:
+        return facts
+    factor = 1000.0 ** round(math.log(abs(income.value / each.value / shares.value), 1000))
+    return [
+        fact._replace(value=fact.value * factor, scale=fact.scale * factor)
+        if factor != 1 and fact.unit == SHARES and fact.passage == shares.passage
+        else fact
+        for fact in facts
+    ]

@@ -1,0 +1,174 @@
+"""Gives a statement's rows their concepts: one row for each, with the sign that it should have."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from finreason.core.report_facts import Mapper, RowText, Statement
+from finreason.documents.facts.rows import FactRow, FactTable
+from finreason.rules.finance.concepts import concepts
+from finreason.rules.finance.wording import Words, words_in_order, words_of
+
+_INCLUDING, _MINORITY = "net_income_including_noncontrolling", "noncontrolling_income"
+_PROFITS = (_INCLUDING, "net_income", "net_income_to_common")
+_OWNED = re.compile(
+    r"\battributable to (?!.*(?:non-?controlling|minority|redeemable|preferred)).*", re.I
+)
+_ONLY_LOSS = re.compile(
+    r"^(?!.*(?:income(?! tax)|profit|earnings|gain|provided|generated|from operating|/))"
+    r".*\b(?:loss|deficit|deficiency|used (?:in|for|by))\b",
+    re.IGNORECASE,
+)
+_CREDITS = re.compile(
+    r"capital|creditor|payable|sales|revenue|income|reserve|loan|liabilit|accru|retained|equity"
+    r"|overdraft|profit|provision|debt\b|borrowing|turnover",
+    re.IGNORECASE,
+)
+
+
+def row_texts(table: FactTable, company: Words) -> list[RowText]:
+    """What the concept model is told about each row."""
+    texts, term = [], ""
+    for row in table.rows:
+        section = " > ".join(map(_without_owner, row.sections[-2:]))
+        label = _without_owner(row.label)
+        kept = [word for word in words_in_order(label) if word not in company]
+        if table.statement == "balance":
+            is_current = re.search(r"(?<!non-)\bcurrent", section, re.IGNORECASE)
+            section = section if is_current else f"{term} > {section}".strip(" >")
+            if re.match(r"total current", row.label, re.IGNORECASE):
+                term = "noncurrent"
+        texts.append(RowText(" ".join(kept), section, table.statement))
+    return texts
+
+
+def _without_owner(text: str) -> str:
+    if not (owner := _OWNED.search(text)):
+        return text
+    kept = re.findall(r"\b(?:basic|diluted|per|continuing|discontinued)\b", owner[0].lower())
+    if "per" in kept or " per " in text.lower():
+        return " ".join([text[: owner.start()], "share", *kept])
+    return " ".join([text[: owner.start()], "attributable to parent", *kept])
+
+
+def map_rows(table: FactTable, company: Words, mapper: Mapper) -> None:
+    for row, text in zip(table.rows, row_texts(table, company), strict=True):
+        row.concept, row.confidence = mapper(text) if row.figures else (None, 1.0)
+        _orient(row)
+
+
+def _orient(row: FactRow) -> None:
+    amounts = [amount for amount in row.amounts.values() if amount]
+    sign = concepts()[row.concept].sign if row.concept else None
+    if any(figure.cell.printed.lower().endswith(("cr", "dr")) for figure in row.figures):
+        row.sign = -1 if _CREDITS.search(row.label) else 1
+    elif (sign == "signed" and _ONLY_LOSS.match(row.label) and all(n > 0 for n in amounts)) or (
+        sign in ("cost", "positive") and 2 * sum(n < 0 for n in amounts) > len(amounts)
+    ):
+        row.sign = -1
+
+
+def settle(tables: Sequence[FactTable], kind: Statement) -> None:
+    """`tables` hold one statement, for one set of periods."""
+    rows = [row for table in tables for row in table.rows]
+    if kind == "income":
+        _settle_profits(rows)
+    if kind == "balance":
+        _settle_equity(rows)
+    best: dict[str, FactRow] = {}
+    for row in rows:
+        if row.concept and (row.concept not in best or _outranks(row, best[row.concept])):
+            best[row.concept] = row
+    for row in rows:
+        row.is_chosen = row.concept is not None and best[row.concept] is row
+    if kind == "income" and "income_tax" in best and "pretax_income" in best:
+        _settle_tax(rows, best["pretax_income"], best["income_tax"])
+
+
+def _outranks(later: FactRow, earlier: FactRow) -> bool:
+    """A total outranks its parts; of two rows that read alike, the first is the company's."""
+    is_total = [row.label.lower().startswith("total") for row in (later, earlier)]
+    if is_total[0] != is_total[1] and later.sections[:1] == earlier.sections[:1]:
+        return is_total[0]
+    is_per_share = concepts()[later.concept or ""].unit == "per share"
+    if is_per_share and "continuing" in f"{earlier.sections} {earlier.label}".lower():
+        return True
+    return later.confidence > earlier.confidence + 0.1
+
+
+def _settle_profits(rows: list[FactRow]) -> None:
+    """`Net income` is the parent's unless a minority's share is then taken off it."""
+    for row in rows:
+        if row.concept is None and re.match(
+            r"(?:equity )?(?:owners|holders|shareholders) of", row.label, re.I
+        ):
+            row.concept = "net_income"
+    profits = [row for row in rows if row.concept in _PROFITS]
+    minorities = [row for row in rows if _is_minority(row)]
+    later = [row for row in minorities if profits and rows.index(row) > rows.index(profits[0])]
+    if not later:
+        for row in [row for row in profits if row.concept == "net_income"][:1] or profits[:1]:
+            row.concept = "net_income"
+        return
+    whole, minority = profits[0], later[0]
+    rest = rows[rows.index(whole) + 1 : rows.index(later[-1]) + 3]
+    owners = [row for row in rest if row not in later and _adds_up(row, minority, whole)]
+    owners = owners or [row for row in profits[1:] if row.amounts != whole.amounts] or profits[1:]
+    whole.concept = _INCLUDING if owners or _OWNED.search(whole.label) is None else "net_income"
+    for row in owners[:1]:
+        row.concept, row.confidence = "net_income", 1.0
+        shares = {c: whole.amounts.get(c, 0) - n for c, n in row.amounts.items()}
+        minority.sign *= _sign_that_fits(minority, shares)
+    for row in profits[1:]:
+        if row not in owners[:1] and row.concept == "net_income":
+            row.confidence = 0.5
+
+
+def _is_minority(row: FactRow) -> bool:
+    words = words_of(row.label)
+    return "noncontrolling" in words and not words & {"including", "before", "comprehensive"}
+
+
+def _settle_equity(rows: list[FactRow]) -> None:
+    """A total that follows the minority's share includes it, whatever it is called."""
+    totals = [row for row in rows if row.concept in ("equity", "total_equity")]
+    minority = [
+        row for row in rows if _is_minority(row) and not re.search(r"(?<!non)(?<!non-)redeem|mezz", row.label, re.I)
+    ]
+    for row in totals:
+        follows = minority and rows.index(minority[-1]) < rows.index(row)
+        row.concept = "total_equity" if follows else "equity"
+    if minority and totals and (place := rows.index(minority[-1])):
+        if _adds_up(rows[place - 1], minority[-1], totals[-1]):
+            rows[place - 1].concept, rows[place - 1].confidence = "equity", 1.0
+
+
+def _adds_up(owners: FactRow, minority: FactRow, whole: FactRow) -> bool:
+    """Whichever sign the minority's share is printed with."""
+    gaps = {c: abs(n - owners.amounts.get(c, math.inf)) for c, n in whole.amounts.items()}
+    return any(gaps.values()) and all(
+        math.isclose(gap, abs(minority.amounts.get(c, 0)), abs_tol=1.01) for c, gap in gaps.items()
+    )
+
+
+def _settle_tax(rows: list[FactRow], before: FactRow, tax: FactRow) -> None:
+    after = rows[rows.index(tax) + 1 :][:3]
+
+    def error(sign: int) -> float:
+        return min(
+            (
+                sum(
+                    abs(before.amounts.get(c, 0) - sign * n - row.amounts.get(c, 0))
+                    for c, n in tax.amounts.items()
+                )
+                for row in after
+            ),
+            default=0,
+        )
+
+    tax.sign *= -1 if error(-1) < error(1) else 1
+
+
+def _sign_that_fits(row: FactRow, wanted: dict[int, float]) -> int:
+    agreement = math.fsum(amount * wanted.get(column, 0) for column, amount in row.amounts.items())
+    return -1 if agreement < 0 else 1

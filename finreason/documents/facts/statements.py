@@ -1,0 +1,151 @@
+"""Finds the primary statements among a filing's tables, by their titles and their lines."""
+
+import re
+from collections.abc import Sequence
+
+from finreason.core.report_facts import Statement
+from finreason.documents.facts.rows import FactTable, without_period
+from finreason.rules.finance.concepts import concepts_by_name
+from finreason.rules.finance.wording import words_of
+
+_OF = r"statements? of (?:condensed |consolidated |combined )*"
+_TITLES: dict[Statement | None, str] = {
+    "income": rf"{_OF}(?:net )?\(?(?:income|earnings|operations|loss|profit)"
+    r"|(?<!comprehensive )(?:income|earnings|operating) statements?|profit (?:and|&) loss|^p&l",
+    "balance": rf"balance sheets?|{_OF}(?:financial (?:position|condition)|condition)",
+    "cash flow": rf"{_OF}cash ?flows?|cash ?flows? statements?",
+    "equity": rf"{_OF}.{{0,60}}(?:equity|deficit|capital|investment)",
+    None: rf"{_OF}(?:other )?comprehensive|comprehensive income statement",
+}
+_TITLE = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _TITLES.items()}
+_NOT_PRIMARY = re.compile(
+    r"parenthetical|parent|consolidating|pro ?forma|schedule|selected|summar|\bdata\b|details"
+    r"|information|\bnotes? to|following|location|\b(?:in|on|to|from) (?:the|our)\b|supplement"
+    r"|off-balance|classification|reconcil|guarantor",
+    re.IGNORECASE,
+)
+_ANCHORS: dict[Statement, frozenset[str]] = {
+    "income": frozenset(
+        {"revenue", "cost_of_revenue", "gross_profit", "operating_income", "pretax_income"}
+        | {"income_tax", "net_income", "net_interest_income", "operating_expenses", "total_costs"}
+    ),
+    "balance": frozenset(
+        {"cash", "current_assets", "total_assets", "current_liabilities", "total_liabilities"}
+        | {"equity", "total_equity", "liabilities_and_equity", "retained_earnings", "payables"}
+    ),
+    "cash flow": frozenset(
+        {"operating_cash_flow", "investing_cash_flow", "financing_cash_flow", "capex"}
+        | {"change_in_cash", "depreciation_and_amortization"}
+    ),
+}
+_NEAR = 25  # passages
+_TOGETHER = 150
+_LONGEST_TITLE = 160
+
+
+def mark_statements(tables: Sequence[FactTable]) -> None:
+    """Set `statement` on the tables of the primary statements, and on no later copy of them."""
+    titles = {table.passage: _title(table) for table in tables}
+    anchors = {table.passage: _anchors(table) for table in tables}
+    titled = [
+        (table.passage, titles[table.passage][0]) for table in tables if titles[table.passage][1]
+    ]
+
+    def score(table: FactTable, kind: Statement) -> float:
+        found = len(anchors[table.passage] & _ANCHORS[kind])
+        named, title = titles[table.passage]
+        if title and named is None and kind == "income" and found > 2:
+            return found + 5  # one statement of comprehensive income does for both
+        if title:
+            beside = {own for at, own in titled if abs(at - table.passage) < _TOGETHER}
+            return min(found, 6) + 10 + 2 * len(beside) if named == kind and found else 0
+        own = sum(len(anchors[table.passage] & names) for names in _ANCHORS.values())
+        return found if found > 1 and found > 0.7 * own else 0
+
+    for kind in _ANCHORS:
+        free = [table for table in tables if table.statement is None]
+        best = max(free, key=lambda table: score(table, kind), default=None)
+        if best and score(best, kind):
+            _extend(best, kind, tables, titles, anchors)
+    first = min((table.passage for table in tables if table.statement), default=0)
+    for table in tables:
+        if titles[table.passage][0] == "equity" and abs(table.passage - first) < _TOGETHER:
+            table.statement, table.title = table.statement or "equity", titles[table.passage][1]
+
+
+def _extend(
+    best: FactTable,
+    kind: Statement,
+    tables: Sequence[FactTable],
+    titles: dict[int, tuple[Statement | None, str]],
+    anchors: dict[int, set[str]],
+) -> None:
+    """A statement may run on over several tables, or be printed once for each period."""
+    best.statement, best.title = kind, titles[best.passage][1] or best.title
+    place = next(index for index, table in enumerate(tables) if table is best)
+    for step in (-1, 1):
+        last = best
+        for table in tables[place + 1 :] if step > 0 else reversed(tables[:place]):
+            named, title = titles[table.passage]
+            found = anchors[table.passage]
+            is_foreign = any(
+                len(found & _ANCHORS[k]) > 1 + (kind == "cash flow") for k in _ANCHORS if k != kind
+            )
+            runs_on = step > 0 and not is_foreign and abs(table.passage - last.passage) <= 6
+            is_same_sheet = table.source.rows[0][0].sheet == last.source.rows[0][0].sheet
+            runs_on = runs_on and is_same_sheet and _periods(table) <= _periods(last) | {None}
+            if table.statement or abs(table.passage - last.passage) > _NEAR:
+                break
+            if not (named == kind if title else runs_on and not _is_note(table)):
+                break
+            table.statement, table.title, last = kind, best.title, table
+            if not title:
+                _inherit_headings(table, best)
+
+
+def _is_note(table: FactTable) -> bool:
+    return any(len(line) > _LONGEST_TITLE or line.endswith(":") for line in table.source.above[-2:])
+
+
+def _periods(table: FactTable) -> set[object]:
+    periods = (figure.period for row in table.rows for figure in row.figures)
+    return {(own.year, own.month) if own.year else None for own in periods}
+
+
+def _inherit_headings(table: FactTable, first: FactTable) -> None:
+    """After a page break, neither the headings nor the unit need be printed again."""
+    fullest = max(first.rows, key=lambda row: sum(bool(f.unit.scale) for f in row.figures))
+    for row in table.rows:
+        if len(row.figures) == len(fullest.figures):
+            for figure, model in zip(row.figures, fullest.figures, strict=True):
+                figure.period = figure.period if figure.period.year else model.period
+                figure.column = model.column
+
+
+def _title(table: FactTable) -> tuple[Statement | None, str]:
+    """The statement that a line over the table names, and that line; empty if there is none."""
+    inner = table.rows[0].sections if table.rows else ()
+    heading = " ".join(table.source.headings[0]) if table.source.headings else ""
+    for line in (*inner, heading, *table.lines[:6]):
+        bare = re.sub(r"\([^()]*(?:except|in |expressed)[^()]*\)| - (?:USD|\$).*", "", line)
+        if len(bare) > _LONGEST_TITLE:
+            continue
+        for kind, pattern in _TITLE.items():
+            if match := pattern.search(bare):
+                is_sentence = bare.endswith((".", ":")) and len(bare.split()) > 8
+                if (
+                    is_sentence
+                    or _NOT_PRIMARY.search(bare)
+                    or (bare[match.start()].islower() and not bare[0].isupper())
+                ):
+                    return None, ""
+                return kind, without_period(bare)
+    return None, ""
+
+
+def _anchors(table: FactTable) -> set[str]:
+    known = concepts_by_name()
+    labels = (
+        row.label if words_of(row.label) else " ".join(row.sections[-1:]) for row in table.rows
+    )
+    return {known[words].name for words in map(words_of, labels) if words in known}

@@ -1,0 +1,59 @@
+"""Takes out running heads and footers, which would read as tables, and numbers pages by them."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
+
+from finreason.documents.blocks import Block, Grid, Paragraph, Row
+
+_LEAST_PAGES = 3
+_LONGEST = 100
+_NUMBERED = re.compile(r"(\d{1,3})(?: \|? ?(\D.*))?|(?:(.*\D) |Page )(\d{1,3})(?: of \d+)?")
+
+_Line = Paragraph | Row
+
+
+def without_footers(blocks: list[Block]) -> list[Block]:
+    """A block with no page of its own gets the number of the next footer."""
+    pages = _page_numbers(blocks)
+    kept: list[Block] = []
+    page = None
+    for block in reversed(blocks):
+        lines: list[_Line] = []
+        for line in reversed(_lines(block)):
+            if id(line) in pages:
+                page = pages[id(line)]
+            else:
+                lines.append(replace(line, page=page) if page and not line.page else line)
+        if isinstance(block, Paragraph):
+            kept += [line for line in lines if isinstance(line, Paragraph)]
+        elif lines:
+            kept.append(replace(block, rows=[row for row in lines[::-1] if isinstance(row, Row)]))
+    return kept[::-1]
+
+
+def _lines(block: Block) -> list[_Line]:
+    return list(block.rows) if isinstance(block, Grid) else [block]
+
+
+def _page_numbers(blocks: list[Block]) -> dict[int, int]:
+    """By id, the lines whose words recur far apart with a number that counts up."""
+    series: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
+    for place, block in enumerate(blocks):
+        for line in _lines(block):
+            if isinstance(line, Row) and len(line.spans) > 3:
+                continue
+            text = " ".join(line.text[: _LONGEST + 1].split())
+            if len(text) <= _LONGEST and (match := _NUMBERED.fullmatch(text)):
+                words = (match[2] or match[3] or "").strip(" |")
+                series[words].append((id(line), int(match[1] or match[4]), place))
+    pages = {}
+    for words, lines in series.items():
+        if re.fullmatch(r"note|item|exhibit|level|table|schedule|tier|step|year", words, re.I):
+            continue
+        steps = [(a, b) for a, b in pairwise(lines) if 0 < b[1] - a[1] <= 2 and b[2] > a[2] + 1]
+        if len(steps) >= max(_LEAST_PAGES - 1, 0.6 * (len(lines) - 1)):
+            found = lines if words else [line for step in steps for line in step]
+            pages |= {key: number for key, number, _ in found}
+    return pages

@@ -1,0 +1,16 @@
+from prefect import flow
+
+from finreason.core.context import run_context
+from finreason.flows.parameters import Force, Promote, Text
+from finreason.tasks.reports import fit_concepts
+
+
+@flow(flow_run_name="train the concept model")
+def train_concepts(source: Text, promote: Promote = True, force: Force = False) -> str:
+    """Learn which concept a statement's row is, from the tags of filings with inline XBRL.
+
+    Args:
+        source: A folder of such filings, on the worker. A relative path is in the home folder.
+    """
+    with run_context(force=force):
+        return fit_concepts(source, promote)
