@@ -29,6 +29,10 @@ deployments:
     entrypoint: finreason.flows.ablate.ablate
     work_pool: {name: cpu}
 
+  - name: sweep
+    entrypoint: finreason.flows.sweep.sweep
+    work_pool: {name: cpu}
+
   - name: evaluate
     entrypoint: finreason.flows.evaluate.evaluate
     work_pool: {name: cpu}

@@ -38,7 +38,10 @@ TAGS = {
 MINORITY = {"MinorityInterest", "NetIncomeLossAttributableToNoncontrollingInterest"}
 # A statement is the first table with the most different tags, of those that hold one of these.
 STATEMENTS = {
-    "income": ({"IncomeTaxExpenseBenefit", "EarningsPerShareDiluted", "OperatingIncomeLoss"}, list(TAGS)[:5]),
+    "income": (
+        {"IncomeTaxExpenseBenefit", "EarningsPerShareDiluted", "OperatingIncomeLoss"},
+        list(TAGS)[:5],
+    ),
     "balance": ({"Assets", "LiabilitiesAndStockholdersEquity"}, list(TAGS)[5:10]),
     "cash flow": ({"NetCashProvidedByUsedInOperatingActivities"}, list(TAGS)[10:]),
 }

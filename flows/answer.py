@@ -2,11 +2,12 @@ from prefect import flow
 
 from finreason.flows.parameters import Model, Text
 from finreason.tasks.data import answer_file
+from finreason.tasks.stage import this_run_id
 from finreason.tasks.summary import answers_summary, publish
 
 
 @flow(flow_run_name="answer questions")
-def answer(questions: Text, model: Model = "champion") -> None:
+def answer(questions: Text, model: Model = "champion") -> str:
     """Answer a file of questions about your own reports, and store the answers in the warehouse.
 
     Args:
@@ -15,3 +16,4 @@ def answer(questions: Text, model: Model = "champion") -> None:
     """
     answer_file(questions, model)
     publish(answers_summary())
+    return this_run_id()

@@ -10,7 +10,7 @@ from finreason.flows.parameters import ComputeDevice, Force, Model, Source, Text
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import ProfileName
-from finreason.registry.datasets import prepared_names
+from finreason.registry.datasets import dataset_names
 from finreason.registry.models import find_any_model, kind_of
 from finreason.registry.solvers import SolverName
 from finreason.stages.evaluation import Facts
@@ -64,6 +64,6 @@ def _prepared(dataset: str, source: str, default: str) -> str:
     """A public dataset that a person names is checked against its source; a parent has done so."""
     name = dataset or ("finqa" if source else default)
     is_asked_for = dataset in ("finqa", "sample") and flow_run.parent_flow_run_id is None
-    if source or is_asked_for or name not in prepared_names():
+    if source or is_asked_for or name not in dataset_names():
         return prepare_data(name, source)
     return name

@@ -1,4 +1,5 @@
-import logging
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from prefect import flow
@@ -7,13 +8,10 @@ from pydantic import Field
 
 from finreason.core.errors import FinreasonError
 from finreason.models.profiles import ProfileName
-from finreason.registry.models import Kind
-from finreason.stages.nightly import has_champions_data
+from finreason.stages.nightly import nightly_datasets
 from finreason.tasks import nightly as tasks
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import nightly_summary, publish
-
-logger = logging.getLogger(__name__)
 
 _NO_MODEL = (
     "Only arithmetic was checked: no model has been trained on FinQA here. "
@@ -32,30 +30,32 @@ ProblemsProfile = Annotated[
     flow_run_name="nightly check", on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure]
 )
 def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> State[None]:
-    """Check the data and the champions, compact the warehouse and rebuild the report."""
+    """Check the champions on every watched dataset, compact the warehouse and rebuild the report."""
     tasks.cancel_missed_runs()
-    has_model = has_champions_data()
-    subjects: list[Kind] = ["finqa", "arithmetic"] if has_model else ["arithmetic"]
     with recorded("The nightly run"):
-        faults = []
-        for subject in subjects:
+        datasets = nightly_datasets()
+        checks: list[Callable[[], str]] = [
+            *(partial(nightly_check, name, tolerance, profile) for name in datasets),
+            partial(nightly_check, None, tolerance, profile),
+            tasks.compact_and_report,
+        ]
+        faults, passes = [], []
+        for check in checks:
             try:
-                nightly_check(subject, tolerance, profile)
+                passes.append(check())
             except FinreasonError as fault:
                 faults.append(str(fault))
-        tasks.compact_and_report()
-        publish(nightly_summary())
+        passed = [*passes] if datasets else [*passes, _NO_MODEL]
+        opening = [*faults, "The rest passed."] if faults else ["All is well."]
+        verdict = " ".join([*opening, *passed] if passes else faults)
+        tasks.publish_verdict(verdict, is_failure=bool(faults))
         if faults:
-            raise FinreasonError("\n".join(faults))
-    if not has_model:
-        logger.warning(_NO_MODEL)
-    return Completed(message="All is well." if has_model else _NO_MODEL)
+            raise FinreasonError(verdict)
+        publish(nightly_summary())
+    return Completed(message=verdict)
 
 
-@flow(flow_run_name="check {subject}")
-def nightly_check(subject: Kind, tolerance: float, profile: ProfileName) -> None:
+@flow(flow_run_name=tasks.check_name)
+def nightly_check(dataset: str | None, tolerance: float, profile: ProfileName) -> str:
     """A run of its own, so that its results are stored even when they fail the nightly run."""
-    if subject == "finqa":
-        tasks.check_questions(tolerance)
-    else:
-        tasks.check_arithmetic(profile)
+    return tasks.check_questions(dataset, tolerance) if dataset else tasks.check_arithmetic(profile)

@@ -12,7 +12,9 @@ ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_contro
 
 PROFILE_HELP = "On 2 cores smoke takes a minute, quick 15 and cpu 90; gpu and paper need a GPU."
 SPLIT_HELP = "What to evaluate on: dev for an experiment, both to report a finished model."
-PROMOTE_HELP = "Make the model champion if it beats the present one on dev."
+PROMOTE_HELP = "Make the model champion if it passes the gate on the watched datasets' dev."
+GATE_HELP = "How far behind the champion it may be on other watched datasets: 0.01 is one point."
+SIGNIFICANCE_HELP = "Do not promote on a gain that is within noise."
 VARIANTS_HELP = "Further systems to train beside the usual ones, such as rmnr,manr,baseline."
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
@@ -39,6 +41,8 @@ StartFrom = Annotated[
 ]
 Splits = Annotated[Literal["dev", "both"], Field(description=SPLIT_HELP)]
 Promote = Annotated[bool, Field(description=PROMOTE_HELP)]
+GateTolerance = Annotated[float, Field(ge=0, le=1, description=GATE_HELP)]
+RequireSignificance = Annotated[bool, Field(description=SIGNIFICANCE_HELP)]
 Model = Annotated[Text, Field(description="champion, a model's id, or a system for its newest.")]
 Force = Annotated[bool, Field(description="Redo the work even if its inputs have not changed.")]
 Variants = Annotated[Text, Field(description=VARIANTS_HELP)]

@@ -8,9 +8,11 @@ from finreason.flows.parameters import (
     DatasetName,
     Encoder,
     Force,
+    GateTolerance,
     Processes,
     Profile,
     Promote,
+    RequireSignificance,
     Seed,
     Source,
     Splits,
@@ -24,7 +26,7 @@ from finreason.registry.starting import is_own_dataset, pipeline_plan
 from finreason.tasks.choices import check_choices
 from finreason.tasks.dag import DAG_RUNNER, Stage, completed, running_dag
 from finreason.tasks.stage import recorded
-from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
+from finreason.tasks.summary import arithmetic_summary, gate_summary, publish, question_summaries
 
 
 @flow(flow_run_name="{profile} pipeline on {dataset}", task_runner=DAG_RUNNER)
@@ -41,6 +43,8 @@ def pipeline(
     split: Splits = "both",
     promote: Promote = True,
     processes: Processes = 1,
+    gate_tolerance: GateTolerance = 0.01,
+    require_significance: RequireSignificance = False,
 ) -> None:
     """Validate the data, then train and evaluate the models. Finished stages are reused."""
     chosen = TrainingOptions(
@@ -60,7 +64,10 @@ def pipeline(
         questions = add_question_branches(dag, plan, data, split, force)
         evaluated = [branch.evaluated for branch in questions]
         if promote:
-            dag.add(Stage("promote the best", promote_best), model_ids=evaluated, dataset=data)
+            gate = {"tolerance": gate_tolerance, "require_significance": require_significance}
+            dag.add(
+                Stage("promote the best", promote_best), model_ids=evaluated, dataset=data, **gate
+            )
         arithmetic = None if is_own_dataset(dataset) else add_arithmetic_branch(dag, chosen, force)
         dag.wait()
 
@@ -71,4 +78,4 @@ def pipeline(
         if arithmetic and completed([arithmetic.evaluated]):
             trained_id, evaluated_id = completed(arithmetic)
             summaries.append(arithmetic_summary(evaluated_id, trained_id))
-        publish(*summaries)
+        publish(*summaries, gate_summary())

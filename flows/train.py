@@ -2,14 +2,24 @@ from prefect import flow
 
 from finreason.core.context import run_context
 from finreason.flows.evaluate import evaluate
-from finreason.flows.parameters import DatasetName, Force, OnlyTrain, Promote, Source, Splits
+from finreason.flows.parameters import (
+    DatasetName,
+    Force,
+    GateTolerance,
+    OnlyTrain,
+    Promote,
+    RequireSignificance,
+    Source,
+    Splits,
+)
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import with_start
+from finreason.stages.gate import GateRules
 from finreason.stages.promotion import best_on_dev
 from finreason.tasks.choices import check_choices
 from finreason.tasks.models import challenge_champion, fit_model, fit_retriever
-from finreason.tasks.summary import publish, question_summaries
+from finreason.tasks.summary import gate_summary, publish, question_summaries
 
 DEFAULT_OPTIONS = TrainingOptions()
 
@@ -23,6 +33,8 @@ def train(
     only_train: OnlyTrain = False,
     split: Splits = "both",
     promote: Promote = True,
+    gate_tolerance: GateTolerance = 0.01,
+    require_significance: RequireSignificance = False,
 ) -> str:
     """Train an RMMANR variant, evaluate it, and promote it if it beats the champion on dev.
 
@@ -37,8 +49,8 @@ def train(
         model_id = fit_model(dataset, with_start(options, dataset))
     evaluate(model_id, split=split, force=force, device=options.device)
     if promote:
-        promote_best([model_id], dataset)
-    publish(*question_summaries([model_id], dataset))
+        promote_best([model_id], dataset, gate_tolerance, require_significance)
+    publish(*question_summaries([model_id], dataset), gate_summary())
     return model_id
 
 
@@ -49,5 +61,7 @@ def train_retriever(plan: list[TrainingOptions], dataset: str, force: bool) -> N
 
 
 @flow(name="promote", flow_run_name="promote the best on {dataset}")
-def promote_best(model_ids: list[str], dataset: str) -> None:
-    challenge_champion(best_on_dev(model_ids, dataset))
+def promote_best(
+    model_ids: list[str], dataset: str, tolerance: float, require_significance: bool
+) -> None:
+    challenge_champion(best_on_dev(model_ids, dataset), GateRules(tolerance, require_significance))

@@ -36,6 +36,8 @@ class Manifest(_Stamp):
     encoder_revision: str | None = None  # the hub's commit of a pretrained encoder
     metrics: dict[str, float] = {}  # such as `parameters` and `training_seconds`
     curve: list[CurvePoint] = []
+    base_model: str | None = None  # that it was fine-tuned from
+    trained_pages: list[str] = []  # short hashes of their text and of their ids, the base's too
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     files: dict[str, str] = {}  # each file's SHA-256, filled in on saving
 

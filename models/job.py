@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from filelock import FileLock
@@ -11,7 +12,7 @@ from filelock import FileLock
 from finreason.core.context import is_forced, run_context
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
-from finreason.core.files import file_hash, versioned
+from finreason.core.files import content_hash, file_hash, versioned
 from finreason.core.settings import models_folder, training_folder
 from finreason.models.checkpoint import FORMAT_VERSION, Manifest, open_checkpoint, saved_at
 from finreason.models.families import Family, family_of
@@ -32,6 +33,8 @@ class Job:
     dataset: Dataset
     options: TrainingOptions
     base: Path | None = None  # the checkpoint that is fine-tuned
+    base_data: Dataset | None = None  # its dataset, if that is at hand
+    base_pages: frozenset[str] = frozenset()
 
     @cached_property
     def family(self) -> Family:
@@ -60,7 +63,18 @@ class Job:
     @property
     def examples(self) -> tuple[Example, ...]:
         """What it is trained on."""
+        return (*self._own_examples, *self._replayed)
+
+    @property
+    def _own_examples(self) -> tuple[Example, ...]:
         return self.dataset.splits["train"][: self.recipe.max_questions]
+
+    @cached_property
+    def _replayed(self) -> list[Example]:
+        """Some of the base's training questions, so that fine-tuning forgets less."""
+        pool = self.base_data.splits["train"] if self.base_data else ()
+        count = min(len(pool), round(self.options.replay * len(self._own_examples)))
+        return Random(self.options.seed).sample(pool, count)
 
     @cached_property
     def _base(self) -> Manifest | None:
@@ -95,7 +109,9 @@ class Job:
         is_local = "rmmanr" in self.config and (encoder / "config.json").is_file()
         encoder_files = sorted(filter(Path.is_file, encoder.iterdir())) if is_local else []
         inputs = self.config, options.seed, base_hash, [*map(file_hash, encoder_files)]
-        return f"{options.variant}-{options.profile}-{self._hash(self.family.version, *inputs)}"
+        replayed = [example.id for example in self._replayed]
+        digest = self._hash(self.family.version, *inputs, *[replayed] * bool(replayed))
+        return f"{options.variant}-{options.profile}-{digest}"
 
     @property
     def folder(self) -> Path:
@@ -121,6 +137,8 @@ class Job:
         return versioned(version, FORMAT_VERSION, *data, values)[:10]
 
     def new_manifest(self) -> Manifest:
+        pages = [page_keys(self.dataset.name, example) for example in self._own_examples]
+        pages += [page_keys("", example) for example in self._replayed]
         return Manifest(
             model_id=self.model_id,
             system=self.options.variant,
@@ -129,6 +147,8 @@ class Job:
             data_hash=self.dataset.content_hash,
             seed=self.options.seed,
             config=self.config | {"options": self.options.model_dump(mode="json")},
+            base_model=self._base and self._base.model_id,
+            trained_pages=sorted(self.base_pages.union(*pages)),
         )
 
     def run(self) -> Manifest:
@@ -151,6 +171,13 @@ class Job:
             manifest: Manifest = self.family.train(self)
             shutil.rmtree(self.state_folder, ignore_errors=True)
             return manifest
+
+
+def page_keys(dataset: str, example: Example) -> tuple[str, str]:
+    """A page is known by its text, and after a correction by its id."""
+    page = example.question.page
+    text = content_hash(page.before, page.table, page.after)
+    return text[:10], content_hash(dataset, example.page_id)[:10]
 
 
 def tunable_variants(base: Manifest) -> tuple[str, ...]:

@@ -76,6 +76,15 @@ class TrainingOptions(BaseModel):
         default="",
         description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset.",
     )
+    replay: float = Field(
+        default=2,
+        ge=0,
+        le=100,
+        description="In fine-tuning, the base's questions mixed in for each of your own.",
+    )
+    tag: str = Field(
+        default="", max_length=100, description="Your own word, for the `models` view."
+    )
 
     @field_validator("variant")
     @classmethod
@@ -87,7 +96,7 @@ class TrainingOptions(BaseModel):
     @property
     def label(self) -> str:
         """Such as `manr heads=8`: the variant, and whatever sets it apart in an ablation."""
-        ablated = {"seed", "heads", "recall", "selector_threshold", "additions"}
+        ablated = {"seed", "learning_rate", "heads", "recall", "selector_threshold", "additions"}
         settings = self.model_dump(include=ablated, exclude_defaults=True)
         return " ".join([self.variant, *(f"{name}={value}" for name, value in settings.items())])
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from finreason.core.example import Split
-from finreason.registry.datasets import load_dataset
+from finreason.registry.datasets import load_any_dataset
 from finreason.registry.solvers import SolverName
 from finreason.stages.evaluation import Facts, evaluate_model
 from finreason.tasks.stage import recorded, stage
@@ -19,7 +19,7 @@ def predict_and_score(
     limit: int | None,
 ) -> dict[Split, float]:
     with recorded(f"Evaluating {model} on {dataset} {' and '.join(splits)}") as run:
-        questions = load_dataset(dataset)
+        questions = load_any_dataset(dataset)
         return evaluate_model(
             run, model, questions, splits, facts=facts, solver=solver, limit=limit
         )

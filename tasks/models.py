@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from finreason.models.profiles import TrainingOptions
 from finreason.stages.datasets import load_dataset
+from finreason.stages.gate import GateRules
 from finreason.stages.promotion import offer_model, promotion_lock
 from finreason.stages.training import train_model, train_shared_retriever
 from finreason.tasks.stage import recorded, stage
@@ -23,6 +24,6 @@ def fit_retriever(dataset: str, plan: Sequence[TrainingOptions]) -> None:
 
 
 @stage
-def challenge_champion(model_id: str) -> None:
+def challenge_champion(model_id: str, rules: GateRules) -> None:
     with promotion_lock(), recorded(f"Offering {model_id} for promotion") as run:
-        offer_model(run, model_id)
+        offer_model(run, model_id, rules)

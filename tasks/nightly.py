@@ -1,18 +1,24 @@
 """The nightly run's tasks, and the event that it emits when it fails."""
 
+import logging
 from datetime import UTC, datetime
 from typing import Any
 
 from prefect import Flow, get_client
+from prefect.artifacts import create_markdown_artifact
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.events import emit_event
 from prefect.runtime import deployment
+from prefect.runtime import flow_run as this_run
 from prefect.states import Cancelled
 
 from finreason.models.profiles import ProfileName
 from finreason.stages import nightly as _nightly
 from finreason.tasks.stage import recorded, stage, this_run_id
+from finreason.tasks.summary import nightly_summary, plain_text, publish
+
+logger = logging.getLogger(__name__)
 
 FAILURE_EVENT = "finreason.nightly.failed"
 
@@ -33,27 +39,40 @@ def cancel_missed_runs() -> None:
             client.set_flow_run_state(run.id, Cancelled(message="Another nightly run stood in."))
 
 
-@stage
-def check_questions(tolerance: float) -> None:
-    with recorded("Revalidating the data and re-evaluating the champion") as run:
-        _nightly.reevaluate_champion(run)
-    _nightly.judge_champion(this_run_id(), tolerance)
+def check_name() -> str:
+    return f"check {this_run.parameters['dataset'] or 'arithmetic'}"
 
 
 @stage
-def check_arithmetic(profile: ProfileName) -> None:
+def check_questions(dataset: str, tolerance: float) -> str:
+    with recorded(f"Revalidating {dataset} and re-evaluating the champion") as run:
+        _nightly.reevaluate_champion(run, dataset)
+    return _nightly.judge_champion(this_run_id(), tolerance)
+
+
+@stage
+def check_arithmetic(profile: ProfileName) -> str:
     with recorded("Rechecking MetaRuleGPT's certificate and trying fresh problems") as run:
         _nightly.retry_arithmetic(run, profile)
-    _nightly.judge_arithmetic(this_run_id())
+    return _nightly.judge_arithmetic(this_run_id())
 
 
 @stage
-def compact_and_report() -> None:
+def compact_and_report() -> str:
     from finreason.stages.report import write_report
     from finreason.warehouse.compaction import compact
 
     compact()
     write_report()
+    return "Every file of the warehouse is intact."
+
+
+def publish_verdict(verdict: str, is_failure: bool) -> None:
+    create_markdown_artifact(plain_text(verdict), "verdict", plain_text(verdict))
+    if is_failure:  # its error says the same
+        publish(nightly_summary())
+    else:
+        logger.info("%s", verdict)
 
 
 def emit_failure(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:

@@ -34,23 +34,33 @@ def question_summaries(
     newest = """evaluation_id in (
         select max(evaluation_id) from evaluations
         where dataset = ? and (facts = 'gold') = ? and (coalesce(solver, '') = 'metarule') = ?
-        group by model_id, split, facts
+            and (dataset, dataset_version) not in (
+                select (dataset, dataset_version) from dataset_versions where not is_current
+            )
+        group by model_id, split, facts, is_part
     )"""
     kind = [dataset, facts == "gold", solver == "metarule"]
     chosen, parameters = f"{newest} and model_id in ?", [*kind, list(model_ids) or [""]]
     return [
         Summary(
             f"Leaderboard: {label}",
-            "select model_id, split, n, exe_acc, exe_low, exe_high, prog_acc from leaderboard"
+            "select model_id, split || if(is_part, ' (part)', '') as split, n, exe_acc, exe_low,"
+            " exe_high, prog_acc from leaderboard"
             f" where {newest} order by split, exe_acc desc, model_id",
             kind,
             "model_id || ', ' || split, exe_acc, exe_low, exe_high, n",
             lambda row: _QUESTIONS.format(label, **row) if row["model_id"] in model_ids else None,
         ),
         Summary(
+            f"Questions by kind: {label}",
+            "select model_id, split, question_kind, n, exe_acc, answered, precision, declined"
+            f" from accuracy_by_kind where {chosen} order by model_id, split, question_kind",
+            parameters,
+        ),
+        Summary(
             f"Accuracy by steps: {label}",
             "select model_id, split, steps, n, exe_acc, prog_acc from accuracy_by_steps"
-            f" where {chosen} order by model_id, split, steps",
+            f" where {chosen} and steps is not null order by model_id, split, steps",
             parameters,
             "concat_ws(', ', model_id, split, steps), exe_acc, null, null, n",
         ),
@@ -118,6 +128,26 @@ def ablation_summary(model_ids: list[str], dataset: str, profile: str) -> Summar
         [model_ids, dataset],
         outcome=lambda row: _CELL.format_map(row | {"setting": row["setting"] or ""}),
     )
+
+
+def sweep_summary(model_ids: list[str], dataset: str) -> Summary:
+    sql = """
+        select model_id, tag, learning_rate, seed, n, exe_acc, exe_low, exe_high
+        from (select model_id, tag, learning_rate, seed from models) join latest_leaderboard using (model_id)
+        where model_id in ? and dataset = ? and split = 'dev' and facts = 'retrieved'
+        order by exe_acc desc
+    """
+    outcome = "{model_id}, at a rate of {learning_rate} and seed {seed}: {exe_acc:.1%}.".format_map
+    bars = "model_id, exe_acc, exe_low, exe_high, n"
+    return Summary(f"Sweep: {dataset} dev", sql, [model_ids or [""], dataset], bars, outcome)
+
+
+def gate_summary() -> Summary:
+    sql = """
+        select model_id, champion_id, decision, dataset, verdict, exe_acc, champion_acc, p_value
+        from gate_decisions where run_id in (select run_id from runs where parent_run_id = ?)
+    """
+    return Summary("Promotion: the gate's findings on dev", sql, [this_run_id()])
 
 
 def quality_summary(dataset: str) -> Summary:

@@ -19,8 +19,8 @@ _FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])|(?<=[;\t\r\n])(?=[=+\-@])")
 def write_csv(result: DuckDBPyConnection, out: TextIO) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(_csv_cell(column[0]) for column in result.description)
-    writer.writerows(map(_csv_cell, row) for row in _rows(result))
+    writer.writerow(csv_cell(column[0]) for column in result.description)
+    writer.writerows(map(csv_cell, row) for row in _rows(result))
 
 
 def write_json(result: DuckDBPyConnection, out: TextIO) -> None:
@@ -53,7 +53,7 @@ def _rows(result: DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
         yield from batch
 
 
-def _csv_cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if value is None or type(value) in (int, float, Decimal):
         return value
     value = plain(value)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from finreason.core.numbers import find_numbers, literal_value
 from finreason.core.page import QUESTION_KEY, Quantity, Table
 from finreason.core.report import Figure, ReportPage, Sentence
-from finreason.core.units import NO_UNIT, PERCENT, SCALE_WORDS, Unit
+from finreason.core.units import NO_UNIT, PERCENT, SCALE_FACTORS, SCALE_NAMES, Unit
 from finreason.rules.programs.language import (
     TABLE_OPERATORS,
     Program,
@@ -17,8 +17,6 @@ from finreason.rules.programs.language import (
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.solver import Rows
 
-SIZES: dict[str, int] = {scale: 1000**power for power, scale in enumerate(("", *SCALE_WORDS))}
-_SCALE_OF = {size: scale for scale, size in SIZES.items()}
 _SYMBOLS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "exp": "^", "greater": ">"}
 _PRECEDENCE = {"greater": 0, "add": 1, "subtract": 1, "multiply": 2, "divide": 2, "exp": 3}
 
@@ -118,19 +116,23 @@ def unit_of(node: Node) -> Unit:
         return NO_UNIT if left == PERCENT and node.operator == "divide" else left
     if left == PERCENT:
         return right if node.operator == "multiply" else NO_UNIT
-    sizes = SIZES[left.scale], SIZES[right.scale]
+    sizes = SCALE_FACTORS[left.scale], SCALE_FACTORS[right.scale]
     if node.operator == "multiply":
-        return Unit(left.currency or right.currency, _SCALE_OF.get(sizes[0] * sizes[1], ""))
+        return Unit(left.currency or right.currency, SCALE_NAMES.get(sizes[0] * sizes[1], ""))
     currency = "" if right.currency else left.currency
-    return Unit(currency, _SCALE_OF.get(sizes[0] // sizes[1], ""))
+    return Unit(currency, SCALE_NAMES.get(sizes[0] // sizes[1], ""))
 
 
 def _rescaled(unit: Unit, operator: str, factor: float) -> Unit:
     """Millions times 1000 are thousands; an average keeps its unit."""
-    if factor < SIZES["thousand"] or unit == PERCENT:
+    if factor < SCALE_FACTORS["thousand"] or unit == PERCENT:
         return unit
-    size = SIZES[unit.scale] * factor if operator == "divide" else SIZES[unit.scale] / factor
-    return Unit(unit.currency, _SCALE_OF.get(int(size), ""))
+    size = (
+        SCALE_FACTORS[unit.scale] * factor
+        if operator == "divide"
+        else SCALE_FACTORS[unit.scale] / factor
+    )
+    return Unit(unit.currency, SCALE_NAMES.get(int(size), ""))
 
 
 def to_program(root: Node) -> tuple[Program, Rows]:

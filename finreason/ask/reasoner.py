@@ -1,130 +1,124 @@
 """Answers questions about a user's own reports."""
 
 import os
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, get_args
 
-from finreason.ask import calculation
-from finreason.ask.checks import NO_FIGURES, asked_years, mismatch, unanswerable
-from finreason.ask.conventions import is_fraction, restate
-from finreason.ask.lookup import look_up
-from finreason.ask.search import PageIndex
-from finreason.ask.words import asks_for_percent, reword
+from finreason.ask.answer import Answer, execute
+from finreason.ask.book import MissingError
+from finreason.ask.library import Paths, Reports, open_reports
+from finreason.ask.parsing.items import Vocabulary
+from finreason.ask.parsing.request import Request, read_request
+from finreason.ask.planner import Planner
 from finreason.core.errors import InputError
-from finreason.core.example import Question
 from finreason.core.files import user_path
 from finreason.core.numbers import DecimalMark
-from finreason.core.units import NO_UNIT, PERCENT
-from finreason.documents import read_report
+from finreason.core.settings import home
 from finreason.documents.labels import clean
-from finreason.registry.loading import load_predictor
+from finreason.models.checkpoint import open_checkpoint
+from finreason.registry.loading import load_checkpoint
+from finreason.registry.models import find_model
 from finreason.registry.solvers import SolverName, open_engine
-from finreason.rules.programs.language import ProgramError, program_text
-from finreason.rules.programs.solver import Engine, ProgramSolver
+from finreason.rules.finance.measures import Measure, Term, measures_with, standard_measures
+from finreason.rules.programs.solver import Engine
 
 if TYPE_CHECKING:
-    from finreason.models.predictor import Predictor
+    from finreason.models.families import QuestionModel
 
-MAX_QUESTION_CHARACTERS = 1_000
-REPORTS_KEPT = 4
+MAX_QUESTION_CHARACTERS = 4_000
 
-
-@dataclass(frozen=True)
-class Operand:
-    value: float
-    source: str
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What `ask --json` prints. Where the report cannot answer, only `reason` is filled in."""
-
-    answer: float | str | None = None
-    unit: str | None = None
-    formula: str | None = None
-    program: str | None = None
-    operands: tuple[Operand, ...] = ()
-    confidence: float | None = None
-    reason: str | None = None
+_A_PAGE_OR_TWO = 400  # facts
+_LONGEST_FOR_THE_MODEL = 400  # characters
+_CALCULATES = {"average", "total", "sum", "ratio", "percentage", "percent", "#"}
 
 
 class Reasoner:
-    """A model, ready for questions: `Reasoner.load().ask("report.pdf", "What was ...?")`."""
+    """Ready for questions: `Reasoner.load().ask("report.pdf", "What was ...?")`."""
 
-    def __init__(self, predictor: "Predictor", engine: Engine[Any]) -> None:
-        self._predictor = predictor
-        self._engine = engine
+    def __init__(
+        self, model: str | None, engine: Engine[Any], measures: Mapping[str, Measure]
+    ) -> None:
+        self._engine, self._measures = engine, measures
+        self._folder = find_model(model, "finqa")
+        self._model_id = open_checkpoint(self._folder).model_id
 
     @classmethod
     def load(
-        cls, model: str | os.PathLike[str] | None = None, *, solver: SolverName = "float"
+        cls,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        solver: SolverName = "float",
+        formulas: str | os.PathLike[str] | None = None,
     ) -> "Reasoner":
-        """Load a model by id, system name or folder; by default, the champion."""
+        """Load a model by id, system name or folder; by default, the champion.
+
+        `formulas` is a file of your own measures; by default, formulas.toml in the home folder.
+        """
         if solver not in get_args(SolverName):
             raise InputError(f"The solver is one of {get_args(SolverName)}, not {solver!r}.")
-        return cls(load_predictor(None if model is None else str(model)), open_engine(solver))
+        return cls(
+            None if model is None else str(model), open_engine(solver), load_measures(formulas)
+        )
 
     @property
     def model_id(self) -> str:
-        return self._predictor.manifest.model_id
+        return self._model_id
+
+    @cached_property
+    def _model(self) -> "QuestionModel":
+        """Most questions need none, and torch takes seconds to import."""
+        return load_checkpoint(self._folder)
 
     def ask(
         self,
-        path: str | os.PathLike[str],
+        path: Paths,
         question: str,
         *,
         decimal: DecimalMark | None = None,
         encoding: str | None = None,
     ) -> Answer:
-        """Answer from the report at `path`, or decline. Bad input raises InputError."""
+        """Answer from a report, a folder or a list, or decline. Bad input raises InputError."""
         question = checked_question(question)
-        index = open_report(Path(path), decimal, encoding)
-        years = asked_years(question)
-        question = reword(question, index.text)
-        if reason := unanswerable(question, years, index):
-            return Answer(reason=reason)
-        found = look_up(question, index)
-        if isinstance(found, str):
-            return Answer(reason=found)
-        if found:
-            return self._execute(found, question, confidence=1.0)
-        matches = index.search(question)
-        predictions = self._predictor.predict(
-            [Question(question, match.page) for match in matches], rows=calculation.page_rows
-        )
-        pairs = zip(matches, predictions, strict=True)
-        reasons = []
-        for match, prediction in sorted(pairs, key=lambda p: -p[0].score * p[1].confidence):
-            if not prediction.program:
-                continue
-            tree = restate(calculation.build(prediction, match.page, question), question)
-            figures = [figure for _, figure in calculation.cited(tree)]
-            reason = mismatch(question, years, figures, index)
-            if not reason:
-                return self._execute(tree, question, prediction.confidence)
-            reasons.append(reason)
-        return Answer(reason=reasons[0] if reasons else NO_FIGURES)
+        reports = open_reports(path, decimal, encoding)
+        book = reports.book
+        request = read_request(question, Vocabulary(self._measures, book.is_label, book.company))
+        answer = self._from_facts(reports, request, question)
+        if not _suits_the_model(reports, request, question, answer):
+            return answer
+        from finreason.ask.pages.model import calculate
 
-    def _execute(self, tree: calculation.Node, question: str, confidence: float) -> Answer:
-        program, rows = calculation.to_program(tree)
-        formula, unit = calculation.formula(tree), calculation.unit_of(tree)
+        calculated = calculate(question, reports.pages, self._model, self._engine)
+        return answer if calculated.answer is None else calculated
+
+    def _from_facts(self, reports: Reports, request: Request, question: str) -> Answer:
         try:
-            answer = ProgramSolver(rows, self._engine).solve(program)
-        except ProgramError as error:
-            return Answer(reason=f"{formula} has no value. {error}")
-        if unit == NO_UNIT and is_fraction(tree) and asks_for_percent(question):
-            unit = PERCENT
-        operands = (Operand(value, figure.source) for value, figure in calculation.cited(tree))
-        return Answer(
-            answer,
-            str(unit),
-            formula,
-            program_text(program),
-            tuple(dict.fromkeys(operands)),
-            confidence,
-        )
+            amount, definition, period = Planner(
+                reports.book, self._measures, request, question
+            ).plan()
+        except MissingError as lack:
+            return Answer(reason=str(lack))
+        if not amount.cited:
+            return Answer(reason="The question names nothing that the report measures.")
+        way = "calculation" if len(amount.cited) > 1 else "figure"
+        way = "own formula" if request.definitions else way
+        answer = execute(amount, request.presentation, self._engine, way, not reports.book.is_one)
+        return answer if answer.reason else replace(answer, definition=definition, period=period)
+
+
+def _suits_the_model(reports: Reports, request: Request, question: str, answer: Answer) -> bool:
+    """It always calculates, and it learned from single pages."""
+    if not answer.reason or reports.size > _A_PAGE_OR_TWO or len(question) > _LONGEST_FOR_THE_MODEL:
+        return False
+    is_one_thing = len(request.subjects) == 1 and isinstance(request.subjects[0], Term)
+    is_lookup = request.operation.kind == "value" and is_one_thing and len(request.periods) < 2
+    return not is_lookup or bool(request.definitions or _CALCULATES & set(request.text.split()))
+
+
+def load_measures(formulas: str | os.PathLike[str] | None) -> Mapping[str, Measure]:
+    path = user_path(formulas) if formulas else home() / "formulas.toml"
+    return measures_with(path) if formulas or path.exists() else standard_measures()
 
 
 def checked_question(question: str) -> str:
@@ -133,21 +127,3 @@ def checked_question(question: str) -> str:
     if not any(map(str.isalpha, question)):
         raise InputError("The question is empty. Ask it in words, inside quotation marks.")
     return clean(question)
-
-
-def open_report(path: Path, decimal: DecimalMark | None, encoding: str | None) -> PageIndex:
-    """A report's index, which is built again only when the file changes."""
-    path = user_path(path)
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return _index(path, version, decimal, encoding)
-
-
-@lru_cache(maxsize=REPORTS_KEPT)
-def _index(
-    path: Path, version: object, decimal: DecimalMark | None, encoding: str | None
-) -> PageIndex:
-    return PageIndex(read_report(path, decimal, encoding).pages)

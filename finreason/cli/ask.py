@@ -1,4 +1,4 @@
-"""`finreason ask`: a question about the user's own reports."""
+"""`finreason ask`: a question about the user's own reports; and `finreason formulas`."""
 
 import json
 from dataclasses import asdict
@@ -9,22 +9,37 @@ import typer
 
 from finreason.cli.console import notices, results
 from finreason.cli.report_options import FORMATS, AsJson, Decimal, Encoding, amount
+from finreason.cli.tables import show_table
 from finreason.core.errors import InputError
 from finreason.registry.solvers import SolverName, open_engine
 
 if TYPE_CHECKING:
-    from finreason.ask.reasoner import Answer
+    from finreason.ask.answer import Answer
 
 app = typer.Typer()
+
+Formulas = Annotated[
+    Path | None,
+    typer.Option(
+        help="A TOML file of your own measures.", show_default="formulas.toml in the home"
+    ),
+]
 
 
 @app.command()
 def ask(
-    report: Annotated[Path, typer.Argument(help=FORMATS)],
-    question: Annotated[str, typer.Argument(help="A question whose answer is a calculation.")],
+    report: Annotated[Path, typer.Argument(help=f"A file or a folder: {FORMATS}")],
+    question: Annotated[
+        str, typer.Argument(help="A question whose answer is a figure, or yes or no.")
+    ],
+    also: Annotated[
+        list[Path] | None, typer.Option(help="Another report of the company. Repeat it for more.")
+    ] = None,
     model: Annotated[
         str | None,
-        typer.Option(help="A model's id, system or folder.", show_default="the champion"),
+        typer.Option(
+            help="A model's id, system or folder, or openai:NAME.", show_default="the champion"
+        ),
     ] = None,
     as_json: AsJson = False,
     solver: Annotated[SolverName, typer.Option(help="What does the arithmetic.")] = "float",
@@ -33,20 +48,17 @@ def ask(
     ] = False,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    formulas: Formulas = None,
 ) -> None:
     """Answer a question about a report, with the formula and the source of every figure."""
-    from finreason.ask.reasoner import Reasoner, checked_question, open_report
-    from finreason.registry.loading import load_predictor
+    from finreason.ask.reasoner import Reasoner, load_measures
 
     if trace and solver != "metarule":
         raise InputError("--trace shows MetaRuleGPT's steps, so it needs --solver metarule.")
-    # Bad input is refused before the seconds that loading a model takes.
-    checked_question(question)
-    open_report(report, decimal, encoding)
-
     steps: list[str] = []
-    reasoner = Reasoner(load_predictor(model), open_engine(solver, steps if trace else None))
-    answer = reasoner.ask(report, question, decimal=decimal, encoding=encoding)
+    engine = open_engine(solver, steps if trace else None)
+    reasoner = Reasoner(model, engine, load_measures(formulas))
+    answer = reasoner.ask([report, *(also or ())], question, decimal=decimal, encoding=encoding)
     for step in steps:
         (notices if as_json else results).print(step, soft_wrap=True)
     if as_json:
@@ -60,14 +72,41 @@ def _show_answer(answer: "Answer") -> None:
         results.print(f"No answer. {answer.reason}", soft_wrap=True)
         return
     results.print(amount(answer.answer, answer.unit or ""), style="bold")
+    details = {
+        "Period": answer.period,
+        "Definition": answer.definition,
+        "Formula": answer.formula,
+        "Program": answer.program,
+        "Confidence": f"{answer.confidence:.0%}",
+    }
     values = [f"{operand.value:.15g}" for operand in answer.operands]
     lines = [
-        f"Formula:    {answer.formula}",
-        f"Program:    {answer.program}",
-        f"Confidence: {answer.confidence:.0%}",
+        *(f"{name + ':':<12}{text}" for name, text in details.items() if text),
         *(
             f"  {value:>{max(map(len, values))}}  {operand.source}"
             for value, operand in zip(values, answer.operands, strict=True)
         ),
     ]
     results.print("\n".join(lines), soft_wrap=True)
+
+
+@app.command("formulas")
+def list_formulas(
+    formulas: Formulas = None,
+    as_concepts: Annotated[
+        bool, typer.Option("--concepts", help="List the concepts that a formula can use.")
+    ] = False,
+) -> None:
+    """List the named measures that `ask` knows, with their definitions."""
+    from finreason.ask.reasoner import load_measures
+    from finreason.rules.finance.concepts import concepts
+
+    if as_concepts:
+        rows = [(own.name, own.statement, "; ".join(own.names[:3])) for own in concepts().values()]
+        show_table("", ["concept", "statement", "called"], rows)
+        return
+    measures = [
+        (own.name, own.text, own.unit, "; ".join(own.names[:3]) or "(if it is not printed)")
+        for own in load_measures(formulas).values()
+    ]
+    show_table("", ["measure", "formula", "unit", "called"], measures)

@@ -8,7 +8,13 @@ from typer import Option
 from finreason.core.context import Device
 from finreason.core.errors import InputError
 from finreason.core.files import absolute_source
-from finreason.flows.parameters import PROFILE_HELP, PROMOTE_HELP, SPLIT_HELP
+from finreason.flows.parameters import (
+    GATE_HELP,
+    PROFILE_HELP,
+    PROMOTE_HELP,
+    SIGNIFICANCE_HELP,
+    SPLIT_HELP,
+)
 from finreason.models.profiles import ProfileName, TrainingOptions
 
 _DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
@@ -30,6 +36,8 @@ Seed = Annotated[int, _setting("seed", min=0, max=2**31 - 1)]
 Processes = Annotated[int, _setting("processes", min=1, max=64)]
 Splits = Annotated[Literal["dev", "both"], Option(help=SPLIT_HELP)]
 Promote = Annotated[bool, Option(help=PROMOTE_HELP)]
+GateTolerance = Annotated[float, Option(min=0, max=1, help=GATE_HELP)]
+RequireSignificance = Annotated[bool, Option("--require-significance", help=SIGNIFICANCE_HELP)]
 Model = Annotated[str, Option(help="champion, an id, a system for its newest, or a folder.")]
 Force = Annotated[bool, Option("--force", help="Redo work even if its inputs have not changed.")]
 

@@ -12,7 +12,7 @@ _TRAINING_MODULES = (
 )
 
 
-def run_flow(flow_name: str, /, **parameters: object) -> None:
+def run_flow(flow_name: str, /, **parameters: object) -> object:
     """By name, because Prefect must not be imported before its settings are in place."""
     from finreason.server.connection import any_server
     from finreason.server.processes import interrupt_on_termination
@@ -25,6 +25,7 @@ def run_flow(flow_name: str, /, **parameters: object) -> None:
         flow = getattr(import_module(f"finreason.flows.{flow_name}"), flow_name)
         watcher = Terminal(progress, summaries=[])
         terminal.set(watcher)
-        flow(**parameters)
+        result = flow(**parameters)
     for summary in watcher.summaries:
         show_query(summary.title, summary.sql, summary.parameters)
+    return result

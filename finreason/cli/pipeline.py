@@ -10,10 +10,12 @@ from finreason.cli.flags import (
     Dataset,
     Encoder,
     Force,
+    GateTolerance,
     Model,
     Processes,
     Profile,
     Promote,
+    RequireSignificance,
     Seed,
     Source,
     Splits,
@@ -42,6 +44,8 @@ def run(
     split: Splits = "both",
     promote: Promote = True,
     processes: Processes = 1,
+    gate_tolerance: GateTolerance = 0.01,
+    require_significance: RequireSignificance = False,
 ) -> None:
     """Run the whole pipeline: validate the data, train the models, and print the results."""
     run_flow("pipeline", **context.params)
@@ -70,12 +74,21 @@ def answer(
         Argument(exists=True, dir_okay=False, help="CSV or JSON with `report` and `question`."),
     ],
     model: Model = "champion",
+    out: Annotated[
+        Path | None, Option(help="Also write them, with formulas and sources, as .xlsx or .csv.")
+    ] = None,
 ) -> None:
     """Answer a file of questions about your own reports, and store the answers in the warehouse."""
-    from finreason.registry.models import find_model
+    from finreason.ask.reasoner import Reasoner
+    from finreason.stages.answer_files import check_destination, write_answers
+    from finreason.warehouse.reader import fetch
 
-    find_model(model, "finqa")
-    run_flow("answer", questions=str(questions.resolve()), model=model)
+    Reasoner.load(model)  # a mistake need not wait for Prefect to start
+    if out:
+        check_destination(out, questions)
+    run_id = run_flow("answer", questions=str(questions.resolve()), model=model)
+    if out:
+        write_answers(out, fetch("from answers where run_id = ?", [run_id]))
 
 
 @app.command()

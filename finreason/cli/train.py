@@ -7,7 +7,17 @@ import typer
 from pydantic import ValidationError
 from typer import Argument, Option
 
-from finreason.cli.flags import Dataset, Force, Promote, Source, Splits, flag, refuse_flags
+from finreason.cli.flags import (
+    Dataset,
+    Force,
+    GateTolerance,
+    Promote,
+    RequireSignificance,
+    Source,
+    Splits,
+    flag,
+    refuse_flags,
+)
 from finreason.cli.flow_runner import run_flow
 from finreason.core.errors import InputError
 from finreason.models.families import FAMILIES, Kind, family_of
@@ -31,9 +41,11 @@ def train(
     split: Splits = "both",
     promote: Promote = True,
     force: Force = False,
+    gate_tolerance: GateTolerance = 0.01,
+    require_significance: RequireSignificance = False,
     **choices: Any,
 ) -> None:
-    """Train one model and evaluate it. One that beats the champion on dev is promoted."""
+    """Train one model and evaluate it. One that passes the gate is promoted."""
     family = family_of(variant)
     if family.flags is not None:
         refuse_flags(context, allowed=set(family.flags), subject=variant)
@@ -46,6 +58,29 @@ def train(
         source=source,
         split=split,
         promote=promote,
+        force=force,
+        gate_tolerance=gate_tolerance,
+        require_significance=require_significance,
+    )
+
+
+def sweep(
+    variant: Annotated[str, Argument(help="The system to train, as for `train`.")],
+    learning_rates: Annotated[str, Option(help="Such as 1e-3,2e-3.")] = "",
+    seeds: Annotated[str, Option(help="Such as 0,1,2.")] = "",
+    dataset: Dataset = "auto",
+    source: Source = "",
+    force: Force = False,
+    **choices: Any,
+) -> None:
+    """Train a model for each learning rate and seed, and score it on dev. Nothing is promoted."""
+    run_flow(
+        "sweep",
+        options=_validated(variant, choices),
+        learning_rates=learning_rates,
+        seeds=seeds,
+        dataset=dataset,
+        source=source,
         force=force,
     )
 
@@ -75,6 +110,7 @@ def _option_flags() -> list[inspect.Parameter]:
 
 
 # Typer reads the signature, in which `choices` becomes a flag for each option.
-_own = list(inspect.signature(train).parameters.values())[:-1]
-train.__signature__ = inspect.Signature(_own + _option_flags())  # type: ignore[attr-defined]
-app.command()(train)
+for _command in (train, sweep):
+    _own = list(inspect.signature(_command).parameters.values())[:-1]
+    _command.__signature__ = inspect.Signature(_own + _option_flags())  # type: ignore[attr-defined]
+    app.command()(_command)

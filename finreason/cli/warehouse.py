@@ -68,13 +68,16 @@ def compare(
     split: Annotated[
         Split | None, typer.Option(help="By default dev if both have it, else test.")
     ] = None,
+    dataset: Annotated[
+        str | None, typer.Option(help="By default, the first that B was evaluated on.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Also lists every flip.")] = False,
 ) -> None:
     """Test whether B is better than A, and show the questions that flipped."""
     from finreason.stages import compare as _compare
     from finreason.warehouse.export import plain
 
-    comparison = _compare.compare(a, b, split)
+    comparison = _compare.compare(a, b, split, dataset)
     if as_json:
         print(json.dumps(plain(asdict(comparison)), indent=2))
         return
@@ -84,24 +87,28 @@ def compare(
 
 
 def _show_verdict(found: "Comparison") -> None:
-    columns = ["model_id", "run_id", "facts"]
+    columns = ["model_id", "run_id", "facts", "dataset_version"]
     show_table(
-        f"{found.a['dataset']} {found.a['split']}: {found.n:,} questions that both answered",
-        ["", *columns, "exe_acc"],
+        f"{found.a['dataset']} {found.a['split']}: {found.n:,} questions that both were asked",
+        ["", *columns, "answered", "exe_acc"],
         [
-            [side, *(evaluation[column] for column in columns), accuracy]
-            for side, evaluation, accuracy in (
-                ("A", found.a, found.accuracy_a),
-                ("B", found.b, found.accuracy_b),
+            [side, *(evaluation[column] for column in columns), answered, accuracy]
+            for side, evaluation, answered, accuracy in (
+                ("A", found.a, found.answered_a, found.accuracy_a),
+                ("B", found.b, found.answered_b, found.accuracy_b),
             )
         ],
     )
+    if min(found.answered_a, found.answered_b) < found.n:
+        results.print("A question with no prediction counts as wrong.")
+    if found.other_datasets:
+        results.print(f"--dataset can also choose {', '.join(found.other_datasets)}.")
     better = "B is better" if found.difference > 0 else "A is better"
     results.print(
         f"\nB - A: {100 * found.difference:+.2f} points "
         f"(95% interval {100 * found.low:+.2f} to {100 * found.high:+.2f})\n"
         f"{better if found.p_value < 0.05 else 'The difference is within noise'}: "
-        f"p = {found.p_value:.2g} in an exact paired test, clustered by page."
+        f"p = {found.p_value:.2g} in a paired test, clustered by page."
     )
 
 

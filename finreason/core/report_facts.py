@@ -33,7 +33,8 @@ class ReportFact(NamedTuple):
     months: int | None = None  # the period's length: 0 for a balance, None if it is not stated
     scale: float = 1.0  # `value / scale` is the figure in its printed scale
     printed: str = ""
-    title: str = ""  # of the table; in prose, the heading above
+    title: str = ""  # of the table
+    heading: str = ""  # the nearest in the text above
     section: str = ""  # the headings over the row within its table, outermost first
     column: str = ""
     sentence: str = ""  # empty for a figure in a table

@@ -42,7 +42,8 @@ def _passages(blocks: list[Block], mark: DecimalMark) -> Iterator[Passage]:
             if not isinstance(item, Paragraph):
                 nearest = tuple(above[-_LINES_ABOVE:])
                 yield replace(item, above=nearest)
-                recent, above = [], []
+                if len(item.rows) > 1:  # or it may be a stray heading of the next
+                    recent, above = [], []
                 continue
             sentences = split_sentences(item, mark)
             above += [clean(item.text)] if sentences else []

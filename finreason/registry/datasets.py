@@ -1,13 +1,14 @@
 """Prepared datasets in the home folder: `datasets/NAME/`.
 
 `prepared.json` holds the validated examples, each page once, and names the folder beside it that
-keeps the files they came from. It is written last, so an interrupted preparation changes nothing.
+keeps the files they came from. A dataset of whole reports has `reports.json`
+and copies of the reports instead. Either is written last, so an interrupted preparation changes nothing.
 """
 
 import json
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,11 @@ from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Dataset, Example, Gold, Question, Split
 from finreason.core.files import atomic_path, file_hash, write_text
 from finreason.core.page import Page
+from finreason.core.report_example import ReportDataset, ReportExample, ReportQuestion
 from finreason.core.settings import home
 
 FORMAT_VERSION = 1
+PREPARED, REPORTS = "prepared.json", "reports.json"
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -35,6 +38,64 @@ def prepared_names() -> list[str]:
     return sorted(path.parent.name for path in (home() / "datasets").glob("*/prepared.json"))
 
 
+def dataset_names() -> list[str]:
+    """With those of whole reports."""
+    whole = (path.parent.name for path in (home() / "datasets").glob(f"*/{REPORTS}"))
+    return sorted({*prepared_names(), *whole})
+
+
+def is_of_whole_reports(name: str) -> bool:
+    return (dataset_folder(name) / REPORTS).exists()
+
+
+def load_any_dataset(name: str) -> Dataset | ReportDataset:
+    if is_of_whole_reports(name):
+        return read_dataset(name, dataset_folder(name) / REPORTS)
+    return load_dataset(name)
+
+
+def read_dataset(name: str, path: Path) -> Dataset | ReportDataset:
+    stored = _read(name, path)
+    if "pages" in stored:
+        return _with_pages(name, stored)
+    splits = {
+        split: tuple(
+            ReportExample(
+                id_, page_id, ReportQuestion(text, dataset_folder(name) / report, *options), *labels
+            )
+            for id_, page_id, text, report, options, labels in stored["splits"][split]
+        )
+        for split in SPLITS
+    }
+    return ReportDataset(name, stored["content_hash"], splits)
+
+
+def report_rows(name: str, splits: Mapping[Split, Sequence[ReportExample]]) -> dict[Split, object]:
+    return {
+        split: [
+            [
+                own.id,
+                own.page_id,
+                own.question.text,
+                own.question.report.relative_to(dataset_folder(name)).as_posix(),
+                (own.question.decimal, own.question.encoding),
+                (own.answer, own.rounding, own.kind, own.format),
+            ]
+            for own in examples
+        ]
+        for split, examples in splits.items()
+    }
+
+
+def save_report_dataset(dataset: ReportDataset) -> None:
+    stored = {
+        "format_version": FORMAT_VERSION,
+        "content_hash": dataset.content_hash,
+        "splits": report_rows(dataset.name, dataset.splits),
+    }
+    write_text(dataset_folder(dataset.name) / REPORTS, json.dumps(stored))
+
+
 def kept_files(name: str) -> dict[Split, Path]:
     """The files that the prepared copy was made from."""
     return {split: dataset_folder(name) / path for split, path in _read(name)["files"].items()}
@@ -49,9 +110,12 @@ def load_dataset(name: str) -> Dataset:
     return _load(name, version)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _load(name: str, _version: str) -> Dataset:
-    stored = _read(name)
+    return _with_pages(name, _read(name))
+
+
+def _with_pages(name: str, stored: dict[str, Any]) -> Dataset:
     pages = [
         Page(tuple(before), tuple(map(tuple, table)), tuple(after))
         for before, table, after in stored["pages"]
@@ -97,8 +161,13 @@ def _row(example: Example, pages: dict[Page, int]) -> tuple[object, ...]:
     return example.id, example.page_id, question.text, page, *labels
 
 
-def _read(name: str) -> dict[str, Any]:
-    path = dataset_folder(name) / "prepared.json"
+def _read(name: str, path: Path | None = None) -> dict[str, Any]:
+    if path is None and is_of_whole_reports(name):
+        raise InputError(
+            f"{name} is a dataset of whole reports, which is not trained on. "
+            f"Run `finreason evaluate --dataset {name}`."
+        )
+    path = path or dataset_folder(name) / PREPARED
     if name in ("finqa", "sample"):
         remedy = f"`finreason run --dataset {name}`"
     else:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -54,25 +54,50 @@ class OwnQuestions:
     examples: list[Example] = field(default_factory=list)
     chosen_splits: dict[str, Split] = field(default_factory=dict)  # by id, where the file says
     left_out: list[tuple[str, str]] = field(default_factory=list)  # which question, and why
+    unread: list[tuple[str, str]] = field(default_factory=list)  # as its report cannot be read
+    marks: dict[str, str] = field(default_factory=dict)  # the id of the page that has each
     unreachable: list[str] = field(default_factory=list)  # kept, but with a number off the page
 
 
-class _QuestionError(Exception):
+class QuestionError(Exception):
     """One question cannot be used; the others may be."""
 
 
-def read_own_questions(path: Path, read_report: Callable[[Path], Report]) -> OwnQuestions:
-    """Report paths are relative to the file. An unreadable report is an error for the whole."""
+class _ReportError(Exception):
+    pass
+
+
+def page_marks(question: Question, report: str, place: int | None = None) -> list[str]:
+    """By which a page is known again, the surest first: a cell or the reader may have changed."""
+    page = question.page
+    labels = [row[0] for row in page.table if row] or page.before[:1]
+    marks = [
+        ("text", page.before, page.table, page.after),
+        ("asked", report, labels, question.text),
+    ]
+    marks += (
+        [("labels", report, labels, page.table[:1]), ("place", report, place)] if report else []
+    )
+    return [content_hash(mark)[:16] for mark in marks if mark[-1] is not None]
+
+
+def read_own_questions(
+    path: Path, read_report: Callable[[Path], Report], known: Mapping[str, str] | None = None
+) -> OwnQuestions:
+    """Report paths are relative to the file. `known` gives an earlier page's id for its marks."""
     records = [_flattened(record) for record in read_records(path, ["question"])]
     if not 1 <= len(records) <= MAX_QUESTIONS:
         raise InputError(f"{path} needs 1 to {MAX_QUESTIONS:,} questions, not {len(records):,}.")
     answers = [first_field(record, _ANSWER_FIELDS) for record in records]
     reader = _Reader(path.parent, read_report, has_decimal_commas(path, answers))
+    reader.known = known or {}
     for number, record in enumerate(records, 1):
         name = str(record.get("id") or f"question {number}")
         try:
             reader.add(name, record)
-        except (_QuestionError, ProgramError) as error:
+        except _ReportError as error:
+            reader.questions.unread.append((name, str(error)))
+        except (QuestionError, ProgramError) as error:
             reader.questions.left_out.append((name, str(error)))
         report_progress("Reading questions", number, len(records))
     return reader.questions
@@ -85,22 +110,31 @@ def _flattened(record: Any) -> Record:
     return record | record["qa"] if isinstance(record.get("qa"), dict) else record
 
 
+def _contents(read_report: Callable[[Path], Report], path: Path) -> list[PageContents] | str:
+    """Or why the report cannot be read."""
+    try:
+        return list(map(PageContents, read_report(path).pages))
+    except InputError as error:
+        return str(error)
+
+
 class _Reader:
     def __init__(
         self, folder: Path, read_report: Callable[[Path], Report], decimal_comma: bool
     ) -> None:
         self.questions = OwnQuestions()
         self._folder = folder
-        self._contents = cache(lambda path: list(map(PageContents, read_report(path).pages)))
+        self.known: Mapping[str, str] = {}
+        self._contents = cache(partial(_contents, read_report))
         self._decimal_comma = decimal_comma
         self._pages: dict[Page, Page] = {}
         self._page_ids: dict[Page, str] = {}  # equal pages get one id, and so one split
         self._made_ids: set[str] = set()
 
     def add(self, name: str, record: Record) -> None:
-        text, split = record.get("question"), _split(record)
+        text, split = record.get("question"), chosen_split(record)
         if not (isinstance(text, str) and text.strip()):
-            raise _QuestionError("It has no `question`.")
+            raise QuestionError("It has no `question`.")
         text = " ".join(unicodedata.normalize("NFC", text).split())
         program = _program(record)
         page_id, page = self._page(record, text, program)
@@ -109,7 +143,7 @@ class _Reader:
             program = respell(program, question)
         absent = PageContents(page).lacks(program, text)
         if absent and absent == read_operands(program) and "qa" not in record:
-            raise _QuestionError(f"Its report does not hold {' or '.join(sorted(absent))}.")
+            raise QuestionError(f"Its report does not hold {' or '.join(sorted(absent))}.")
         gold = self._gold(record, program, page)
         example = Example(self._id(record, page_id, text), page_id, question, gold)
         self.questions.examples.append(example)
@@ -122,24 +156,31 @@ class _Reader:
         if {"table", "pre_text", "post_text"} & record.keys():
             entry = read_entry({"table": []} | record, "", self._pages)
             if bad_fields := {"table", "pre_text", "post_text"}.intersection(entry.bad_fields):
-                raise _QuestionError(f"Malformed: {', '.join(sorted(bad_fields))}.")
+                raise QuestionError(f"Malformed: {', '.join(sorted(bad_fields))}.")
             page_id, page = entry.example.page_id, entry.example.question.page
+            marks = page_marks(Question(text, page), "")
         elif report := report_name(record):
-            path = report_path(self._folder, report)
-            found = max(self._contents(path.resolve()), key=lambda c: c.fit(program, text)).page
+            if isinstance(contents := self._contents(report_path(self._folder, report)), str):
+                raise _ReportError(contents)
+            place = max(range(len(contents)), key=lambda n: contents[n].fit(program, text))
+            found = contents[place].page
             page = Page(found.before, found.table, found.after)
             page = self._pages.setdefault(page, page)
             page_id = f"{report}#{content_hash(astuple(page))[:8]}"
+            marks = page_marks(Question(text, page), report, place)
         else:
-            raise _QuestionError("It has no `report` (a path), nor a `table` of its own.")
-        return self._page_ids.setdefault(page, page_id), page
+            raise QuestionError("It has no `report` (a path), nor a `table` of its own.")
+        earlier = next((self.known[mark] for mark in marks if mark in self.known), page_id)
+        page_id = self._page_ids.setdefault(page, earlier)
+        self.questions.marks |= dict.fromkeys(marks, page_id)
+        return page_id, page
 
     def _gold(self, record: Record, program: Program, page: Page) -> Gold:
         result = ProgramSolver(official_rows(page.table)).solve(program)
         stated = first_field(record, _ANSWER_FIELDS)
         answer = read_answer(stated, self._decimal_comma)
         if answer is not None and not _agrees(answer, result):
-            raise _QuestionError(f"Its program gives {result}, but its answer is {stated}.")
+            raise QuestionError(f"Its program gives {result}, but its answer is {stated}.")
         keys = record.get("gold_inds")
         fact_keys = tuple(map(str, keys)) if isinstance(keys, dict | list) else ()
         return Gold(program_text(program), result, fact_keys)
@@ -150,7 +191,7 @@ class _Reader:
             return str(given).strip()
         made = f"q-{content_hash(page_id, text)[:12]}"
         if made in self._made_ids:
-            raise _QuestionError("It repeats an earlier question about the same page.")
+            raise QuestionError("It repeats an earlier question about the same page.")
         self._made_ids.add(made)
         return made
 
@@ -164,12 +205,12 @@ def _agrees(stated: Answer, result: Answer) -> bool:
 def _program(record: Record) -> Program:
     text = first_field(record, _PROGRAM_FIELDS)
     if not isinstance(text, str):
-        raise _QuestionError("It has no `program` or `formula`.")
+        raise QuestionError("It has no `program` or `formula`.")
     return parse_program(text) if _PROGRAM_START.match(text) else parse_formula(text)
 
 
-def _split(record: Record) -> Split | None:
+def chosen_split(record: Record) -> Split | None:
     name = str(record.get("split") or "").strip().lower()
     if name and name not in _SPLIT_NAMES:
-        raise _QuestionError(f"Its split is {name[:30]!r}, not train, dev or test.")
+        raise QuestionError(f"Its split is {name[:30]!r}, not train, dev or test.")
     return _SPLIT_NAMES.get(name)

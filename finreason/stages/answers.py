@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from finreason.ask.reasoner import Answer, Reasoner
+from finreason.ask.answer import Answer
+from finreason.ask.reasoner import Reasoner
 from finreason.core.context import report_progress
 from finreason.core.errors import InputError
 from finreason.sources.records import read_records, report_name, report_path
@@ -49,5 +50,6 @@ def _row(model_id: str, report: str, question: str, answer: Answer) -> dict[str,
         "report": report,
         "question": question,
         "answer": None if answer.answer is None else str(answer.answer),
+        "value": None if answer.value is None else str(answer.value),
         "operands": json.dumps(fields["operands"], ensure_ascii=False),
     }

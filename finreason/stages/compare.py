@@ -1,12 +1,10 @@
 """Whether one stored result is really better than another, on the questions that both answered."""
 
-import math
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
-import numpy as np
+import duckdb
 
 from finreason.core.errors import InputError
 from finreason.warehouse.reader import fetch
@@ -14,31 +12,23 @@ from finreason.warehouse.reader import fetch
 Evaluation = dict[str, Any]
 """A row of the `evaluations` view."""
 
-_SPLIT_PREFERENCE = ("dev", "test", "train")
+SIGNIFICANT = 0.05
 
+_SPLIT_PREFERENCE = ("dev", "test", "train")
 _NAMED = """
-SELECT evaluations.*,
-    $name NOT IN (evaluations.model_id, coalesce(system, ''), 'champion') AS by_run
-FROM evaluations
-JOIN runs USING (run_id)
-WHERE $name IN (evaluations.model_id, system, run_id, parent_run_id)
-    OR (length($name) >= 8 AND (starts_with(run_id, $name) OR starts_with(parent_run_id, $name)))
-    OR ($name = 'champion'
-        AND evaluations.model_id IN (SELECT model_id FROM models WHERE is_champion))
-ORDER BY facts = 'gold', NOT is_latest, evaluation_id DESC
+SELECT * FROM results_named(?) ORDER BY facts = 'gold', NOT is_latest, evaluation_id DESC
+"""
+_ANSWERED = """
+SELECT count(*) FILTER (error_type IS DISTINCT FROM 'missing') AS n FROM finqa_predictions
+WHERE evaluation_id = $own AND example_id IN (
+    SELECT example_id FROM finqa_predictions WHERE evaluation_id = $other
+)
 """
 _PAIRED = """
 WITH pair AS (SELECT ?::BIGINT AS evaluation_a, ?::BIGINT AS evaluation_b)
 """
 _TOTALS = """
-, pages AS (
-    SELECT count(*) AS n, count(*) FILTER (correct_a) AS a, count(*) FILTER (correct_b) AS b
-    FROM paired_answers('pair')
-    GROUP BY page_id
-)
-SELECT sum(n) AS n, sum(a) AS a, sum(b) AS b, list(b - a) AS gains,
-    clustered_variance(b - a, n) AS variance
-FROM pages
+SELECT n, accuracy_a, accuracy_b, difference, low, high, p_value FROM paired_statistics('pair')
 """
 _FLIPS = """
 SELECT example_id, change, question, gold_program, gold_answer,
@@ -53,7 +43,7 @@ ORDER BY change, example_id
 class Comparison:
     a: Evaluation
     b: Evaluation
-    n: int  # questions that both answered
+    n: int  # questions that both were asked; one with no prediction is wrong
     accuracy_a: float
     accuracy_b: float
     difference: float  # b - a
@@ -61,65 +51,53 @@ class Comparison:
     high: float
     p_value: float
     flips: list[dict[str, Any]]  # `change` is "fixed" where only b is right, "broke" where only a
+    answered_a: int
+    answered_b: int
+    other_datasets: list[str]  # that both have results on
 
 
-def compare(a: str, b: str, split: str | None = None) -> Comparison:
+def compare(a: str, b: str, split: str | None = None, dataset: str | None = None) -> Comparison:
     """Each of `a` and `b` is a model id, a system (its newest), a run id or `champion`."""
-    first, second = _choose_pair(a, b, split)
+    first, second, others = _choose_pair(a, b, split, dataset)
     ids = [first["evaluation_id"], second["evaluation_id"]]
-    [totals] = fetch(_PAIRED + _TOTALS, ids)
-    if not (n := totals["n"]):
+    if not (totals := fetch(_PAIRED + _TOTALS, ids)):
         raise InputError(f"{a} and {b} have no question in common. Evaluate them on the same data.")
-    difference = (totals["b"] - totals["a"]) / n
-    # One page says nothing about the variation between pages.
-    variance = math.inf if totals["variance"] is None else max(totals["variance"], 0)
-    margin = NormalDist().inv_cdf(0.975) * math.sqrt(variance)
+    answered_a, answered_b = (
+        fetch(_ANSWERED, {"own": own, "other": other})[0]["n"] for own, other in (ids, ids[::-1])
+    )
     return Comparison(
         a=first,
         b=second,
-        n=n,
-        accuracy_a=totals["a"] / n,
-        accuracy_b=totals["b"] / n,
-        difference=difference,
-        low=max(difference - margin, -1.0),
-        high=min(difference + margin, 1.0),
-        p_value=sign_flip_p_value(totals["gains"]),
+        **totals[0],
         flips=fetch(_PAIRED + _FLIPS, ids),
+        answered_a=answered_a,
+        answered_b=answered_b,
+        other_datasets=others,
     )
 
 
-def sign_flip_p_value(gains: Iterable[int]) -> float:
-    """The exact two-sided probability of so large a total, were each page's gain as likely a loss.
-
-    With one question on each page this is McNemar's exact test.
-    """
-    gains = [gain for gain in gains if gain]
-    probabilities = np.ones(1)
-    for gain in gains:
-        gap = np.zeros(2 * abs(gain))
-        probabilities = (
-            np.concatenate([probabilities, gap]) + np.concatenate([gap, probabilities])
-        ) / 2
-    totals = np.arange(len(probabilities)) - len(probabilities) // 2
-    return min(1.0, float(probabilities[abs(totals) >= abs(sum(gains))].sum()))
-
-
-def _choose_pair(a: str, b: str, split: str | None) -> tuple[Evaluation, Evaluation]:
+def _choose_pair(
+    a: str, b: str, split: str | None, dataset: str | None
+) -> tuple[Evaluation, Evaluation, list[str]]:
+    """By default the dataset that B was evaluated on first, which for a trained model is its own."""
     firsts, seconds = _find(a), _find(b)
+    in_turn = [row["dataset"] for row in sorted(seconds, key=lambda row: row["evaluation_id"])]
     for wanted in (split,) if split else _SPLIT_PREFERENCE:
         shared = _datasets(firsts, wanted) & _datasets(seconds, wanted)
-        if shared:
-            dataset = min(shared, key=lambda name: (name == "sample", name))
-            return _best(a, firsts, dataset, wanted), _best(b, seconds, dataset, wanted)
+        if allowed := shared & {dataset} if dataset else shared:
+            chosen = min(allowed, key=lambda name: (name == "sample", in_turn.index(name)))
+            pair = _best(a, firsts, chosen, wanted), _best(b, seconds, chosen, wanted)
+            return *pair, sorted(shared - {chosen})
     raise InputError(
         f"{a} has results on {_places(firsts)} and {b} on {_places(seconds)}. "
-        f"Evaluate both on the same {split + ' ' if split else ''}split first."
+        f"Evaluate both on the same {split + ' ' if split else ''}split"
+        f"{f' of {dataset}' if dataset else ''} first."
     )
 
 
 def _find(name: str) -> list[Evaluation]:
-    if found := fetch(_NAMED, {"name": name}):
-        return found
+    with suppress(duckdb.InvalidInputException):  # the macro's own error, which has no advice
+        return fetch(_NAMED, [name])
     newest = fetch("SELECT model_id FROM evaluations GROUP BY ALL ORDER BY max(evaluation_id) DESC")
     known = ", ".join(row["model_id"] for row in newest[:10])
     hint = f"The newest are: {known}." if known else "There are none yet: run `finreason run`."

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +21,7 @@ from finreason.registry.datasets import (
     prepared_names,
     save_dataset,
 )
+from finreason.registry.versions import read_history, save_history
 from finreason.rules.questions import sample_dataset
 from finreason.sources import finqa
 from finreason.sources.download import unpacked_hash
@@ -107,9 +108,16 @@ def _prepare(run: Run, name: str, files: Mapping[Split, Path]) -> Dataset:
             for split, rows in entries.items()
         }
         dataset = Dataset(name, content_hash(hashes, sorted(quarantined)), splits, is_official)
-        save_dataset(dataset, files)
+        _save_version(dataset, files)
     run.describe(data_hash=dataset.content_hash)
     return dataset
+
+
+def _save_version(dataset: Dataset, files: Mapping[Split, Path]) -> None:
+    with suppress(InputError, ValueError, KeyError):  # a damaged copy is being replaced
+        if dataset.name in prepared_names():
+            save_history(dataset.name, read_history(dataset.name))
+    save_dataset(dataset, files)
 
 
 def _reusable(name: str, input_hash: str) -> Dataset | None:

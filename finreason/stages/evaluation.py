@@ -1,6 +1,8 @@
 """Puts a dataset's questions to a stored model, and records every answer."""
 
+import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,12 +16,15 @@ from finreason.models.families import QuestionModel
 from finreason.registry.loading import load_checkpoint
 from finreason.registry.models import find_model
 from finreason.registry.solvers import SolverName
+from finreason.registry.trained_pages import trained_on
 from finreason.stages.harness import System, evaluate
 from finreason.stages.question_sets import PageAnswer, PageQuestions, ReportQuestions
 from finreason.warehouse.writer import Run
 
 if TYPE_CHECKING:
-    from finreason.ask.reasoner import Answer
+    from finreason.ask.answer import Answer
+
+logger = logging.getLogger(__name__)
 
 Facts = Literal["retrieved", "gold"]
 
@@ -50,6 +55,7 @@ def evaluate_model(
         if isinstance(items, ReportQuestions):
             system = _system(manifest, partial(_ask, folder, solver))
         else:
+            items = _with_overlap(items, manifest)
             system = _system(manifest, partial(_predict, predictor, items))
         accuracies[items.split] = evaluate(run, system, items)
     return accuracies
@@ -79,6 +85,16 @@ def describe_questions(run: Run, dataset: Dataset | ReportDataset, **config: obj
         data_hash=dataset.content_hash,
         data_is_official=dataset.is_official,
     )
+
+
+def _with_overlap(items: PageQuestions, manifest: Manifest) -> PageQuestions:
+    seen = len(trained_on(manifest, items.dataset.name, items.examples))
+    if seen:
+        logger.warning(
+            "%s was trained on the pages of %d of these %s questions, so its score is too high.",
+            *(manifest.model_id, seen, items.split),
+        )
+    return replace(items, trained_on=seen)
 
 
 def _system(manifest: Manifest, answer: Callable[..., Sequence[Any]]) -> System[Any, Any]:

@@ -1,91 +1,159 @@
-"""The nightly checks. A fault is a FinreasonError that names its cause and the questions.
+"""The nightly checks. Each gives a sentence or two, or raises a FinreasonError that does.
 
-A champion is held to its last evaluation that a person asked for, not to last night's, so a fault
-is reported every night until it is mended or accepted.
+A champion is held to the last result that someone accepted, not to last night's, so a fault is
+reported every night until it is mended or accepted.
 """
 
+import json
 from datetime import date
 from typing import Any
 
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError
+from finreason.core.example import Dataset
 from finreason.models.checkpoint import open_checkpoint
 from finreason.models.profiles import ProfileName
-from finreason.registry.datasets import prepared_names
+from finreason.registry.datasets import dataset_names, load_any_dataset
 from finreason.registry.models import champion_id, find_model, is_shipped
+from finreason.registry.versions import watched_names
 from finreason.sources.records import name_some
 from finreason.stages.arithmetic import evaluate_arithmetic, recheck_certificate
 from finreason.stages.datasets import prepare_dataset
 from finreason.stages.evaluation import evaluate_model
+from finreason.stages.promotion import BEAT
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
+Result = dict[str, Any]
+
 _RESULTS = """
-    select run_id, model_id, dataset, exe_acc, runs.data_hash, evaluation_id,
+    select run_id, model_id, dataset, exe_acc, n, evaluation_id, commit_number, versions,
+        model_hash, stage_version, flow like 'nightly%' as is_nightly,
         flow like 'nightly%' or flow = 'promote' as is_automatic
-    from leaderboard join (select run_id, flow, data_hash from runs) as runs using (run_id)
-    where split = 'dev' and facts = 'retrieved' and solver = 'float'
+    from leaderboard join evaluation_inputs using (evaluation_id)
+    join (select run_id, flow, versions, commit_number from runs) as runs using (run_id)
+    where split = 'dev' and facts = 'retrieved' and solver = 'float' and not is_part
+"""
+_ANSWERS = """
+    select example_id, a.evaluation_id is null as is_added, b.evaluation_id is null as is_deleted,
+        a.gold_answer is distinct from b.gold_answer as is_relabelled,
+        b.exe_correct::int - a.exe_correct::int as gain
+    from (from finqa_predictions where evaluation_id = ?) as a
+    full join (from finqa_predictions where evaluation_id = ?) as b using (example_id)
+    order by example_id
+"""
+_PROMOTIONS = """
+    select model_id, reason, commit_number from promotions
+    join (select run_id, commit_number from runs) using (run_id)
+    where kind = 'finqa' order by commit_number desc, promoted_at desc
 """
 
 
-def has_champions_data() -> bool:
-    """The shipped model is champion from the start, but FinQA is there only after a first run."""
-    return not is_shipped(champion_id("finqa")) or "finqa" in prepared_names()
+def nightly_datasets() -> list[str]:
+    """Those that are watched and at hand. A trial champion is checked on its own data too."""
+    champion = champion_id("finqa")
+    rows = fetch("select dataset from models where model_id = ? and dataset = 'sample'", [champion])
+    names = [*watched_names(), *(row["dataset"] for row in rows if not is_shipped(champion))]
+    return [own for own in names if own in dataset_names() and load_any_dataset(own).splits["dev"]]
 
 
-def reevaluate_champion(run: Run) -> None:
-    """Validate the champion's data again from its source, and score the champion on dev afresh."""
-    champion = open_checkpoint(find_model(None, "finqa"))
+def reevaluate_champion(run: Run, name: str = "finqa") -> None:
+    """Validate the data again from its source, and score the champion on dev afresh."""
+    champion, dataset = open_checkpoint(find_model(None, "finqa")), load_any_dataset(name)
     with run_context(force=True):
-        evaluate_model(run, champion.model_id, prepare_dataset(run, champion.dataset))
+        checked = prepare_dataset(run, name) if isinstance(dataset, Dataset) else dataset
+        evaluate_model(run, champion.model_id, checked)
 
 
-def judge_champion(run_id: str, tolerance: float) -> None:
-    """Compare the stored run of `reevaluate_champion` with the champion's accepted result."""
+def judge_champion(run_id: str, tolerance: float) -> str:
+    """Compare the stored run of `reevaluate_champion` with what was accepted."""
     [tonight] = fetch(f"{_RESULTS} and run_id = ?", [run_id])
-    accepted = _accepted_result(tonight)
-    causes = []
-    if tonight["data_hash"] != accepted["data_hash"]:
-        causes.append(
-            f"The {tonight['dataset']} data has changed: its hash was "
-            f"{accepted['data_hash'][:12]} and is {tonight['data_hash'][:12]}."
-        )
-    if tonight["exe_acc"] < accepted["exe_acc"] - tolerance:
-        causes.append(
-            f"{tonight['model_id']} has regressed on dev, "
-            f"from {accepted['exe_acc']:.2%} to {tonight['exe_acc']:.2%}."
-        )
-    if causes:
-        flips = _describe_flips(accepted["run_id"], tonight)
-        remedy = "If this is as it should be, accept it with `finreason evaluate --force`."
-        raise FinreasonError(" ".join([*causes, *flips, remedy]))
-
-
-def _accepted_result(tonight: dict[str, Any]) -> dict[str, Any]:
-    """The newest result that a person asked for; for a model that has none, its first."""
-    return fetch(
-        f"{_RESULTS} and model_id = ? and dataset = ?"
-        " order by is_automatic, if(is_automatic, evaluation_id, -evaluation_id) limit 1",
-        [tonight["model_id"], tonight["dataset"]],
-    )[0]
-
-
-def _describe_flips(accepted_run_id: str, tonight: dict[str, Any]) -> list[str]:
-    flips = fetch(
-        """
-        select example_id, after.exe_correct
-        from finqa_predictions as before
-        join finqa_predictions as after using (model_id, dataset, split, facts, example_id)
-        where before.run_id = ? and after.run_id = ? and before.exe_correct != after.exe_correct
-        order by example_id
-        """,
-        [accepted_run_id, tonight["run_id"]],
-    )
-    return [
-        f"Now {verdict}: {name_some(ids)}."
-        for verdict, is_correct in (("wrong", False), ("right", True))
-        if (ids := [flip["example_id"] for flip in flips if flip["exe_correct"] == is_correct])
+    results = fetch(f"{_RESULTS} and dataset = ? order by evaluation_id", [tonight["dataset"]])
+    accepted = _accepted(results, tonight)
+    nights = [
+        own
+        for own in results
+        if own["is_nightly"] and own["evaluation_id"] < tonight["evaluation_id"]
     ]
+    last = max([accepted, *nights[-1:]], key=lambda own: own["evaluation_id"])
+    if last is accepted and accepted["run_id"] == run_id and nights:
+        last = nights[-1]  # a release has brought a new model
+    score = f"{tonight['model_id']} is {tonight['exe_acc']:.1%} right on {tonight['dataset']} dev"
+    shared = _shared(accepted, tonight)
+    if -sum(row["gain"] for row in shared) > tolerance * len(shared) + 1e-9:
+        is_same = accepted["model_id"] == tonight["model_id"]
+        fault = "has regressed on dev" if is_same else f"is worse than {accepted['model_id']} was"
+        raise FinreasonError(
+            f"{score}. {tonight['model_id']} {fault} ({accepted['exe_acc']:.1%}): "
+            f"{_changes(accepted, tonight)}. {_flips(shared)} If this is as it should be, accept it "
+            f"with `finreason evaluate --force --dataset {tonight['dataset']}`."
+        )
+    return f"{score}." if last["run_id"] == run_id else f"{score}: {_changes(last, tonight)}."
+
+
+def _accepted(results: list[Result], tonight: Result) -> Result:
+    """A person accepts a champion by evaluating it, and the gate by promoting it.
+
+    One that was chosen by hand is held to the best of those before it, back to an accepted one.
+    """
+    standards, until = [], float("inf")
+    reigns = fetch(_PROMOTIONS)
+    shipped = [own["model_id"] for own in results if is_shipped(own["model_id"])]
+    first = {"model_id": shipped[-1] if reigns and shipped else tonight["model_id"]}
+    if reigns and reigns[0]["model_id"] != tonight["model_id"]:
+        reigns = []  # a release has replaced the shipped model
+    for reign in [*reigns, first | {"reason": BEAT, "commit_number": 0}]:
+        own = [
+            r for r in results if r["model_id"] == reign["model_id"] and r["commit_number"] < until
+        ]
+        asked = [result for result in own if not result["is_automatic"]]
+        standards += asked[-1:] or own[:1]
+        is_confirmed = asked and asked[-1]["commit_number"] > reign["commit_number"]
+        if is_confirmed or reign["reason"].startswith(BEAT):
+            break
+        until = reign["commit_number"]
+    return max(standards, key=lambda own: -sum(row["gain"] for row in _shared(own, tonight)))
+
+
+def _answers(before: Result, after: Result) -> list[Result]:
+    return fetch(_ANSWERS, [before["evaluation_id"], after["evaluation_id"]])
+
+
+def _shared(before: Result, after: Result) -> list[Result]:
+    """The questions that both have, with the same label."""
+    rows = _answers(before, after)
+    return [row for row in rows if row["gain"] is not None and not row["is_relabelled"]]
+
+
+def _changes(before: Result, after: Result) -> str:
+    """Which of the model, the questions, their labels and the code changed, and to what effect."""
+    rows, said = _answers(before, after), []
+    if before["model_id"] != after["model_id"]:
+        said.append(f"the model changed from {before['model_id']}")
+    elif before["model_hash"] and before["model_hash"] != after["model_hash"]:
+        said.append("the model's weights changed")
+    counts = {
+        "added": sum(row["is_added"] for row in rows),
+        "deleted": sum(row["is_deleted"] for row in rows),
+        "relabelled": sum(row["is_relabelled"] and row["gain"] is not None for row in rows),
+    }
+    said += [f"{n} question{'s' * (n > 1)} {change}" for change, n in counts.items() if n]
+    old, new = (json.loads(own["versions"] or "{}") for own in (before, after))
+    upgraded = [f"{name} {version}" for name, version in new.items() if old.get(name) != version]
+    if upgraded or before["stage_version"] != after["stage_version"]:
+        said.append(f"the code changed ({', '.join(upgraded) or 'finreason'})")
+    flipped = sum(bool(row["gain"]) for row in _shared(before, after))
+    if flipped and not said:
+        said.append("the model and the labels are the same, so the code or a page changed")
+    return ", ".join([*said, f"{flipped or 'none'} flipped"])
+
+
+def _flips(shared: list[Result]) -> str:
+    return " ".join(
+        f"Now {verdict}: {name_some(ids)}."
+        for verdict, gain in (("wrong", -1), ("right", 1))
+        if (ids := [row["example_id"] for row in shared if row["gain"] == gain])
+    )
 
 
 def retry_arithmetic(run: Run, profile: ProfileName) -> None:
@@ -96,9 +164,11 @@ def retry_arithmetic(run: Run, profile: ProfileName) -> None:
         evaluate_arithmetic(run, None, profile, seed=seed)
 
 
-def judge_arithmetic(run_id: str) -> None:
+def judge_arithmetic(run_id: str) -> str:
     """A certified model gets every problem right, so a single mistake is a regression."""
-    sql = "select model_id, problem from arithmetic_predictions where run_id = ? and not correct"
-    if mistakes := fetch(sql, [run_id]):
-        problems = name_some([mistake["problem"] for mistake in mistakes])
-        raise FinreasonError(f"{mistakes[0]['model_id']} got fresh problems wrong: {problems}.")
+    rows = fetch(
+        "select model_id, problem, correct from arithmetic_predictions where run_id = ?", [run_id]
+    )
+    if wrong := [row["problem"] for row in rows if not row["correct"]]:
+        raise FinreasonError(f"{rows[0]['model_id']} got fresh problems wrong: {name_some(wrong)}.")
+    return f"{rows[0]['model_id']} keeps its certificate, and got all {len(rows):,} problems right."

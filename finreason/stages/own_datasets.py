@@ -2,20 +2,26 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
+
+from filelock import FileLock
 
 from finreason.core.context import run_context
 from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Dataset, Example, Split
 from finreason.core.files import content_hash
 from finreason.core.numbers import DecimalMark
-from finreason.core.page import Page
+from finreason.core.report_example import ReportDataset, ReportExample
 from finreason.documents import read_report
-from finreason.registry.datasets import dataset_folder, load_dataset, prepared_names
-from finreason.sources.questions import OwnQuestions, read_own_questions
+from finreason.registry.datasets import dataset_folder, dataset_names, load_any_dataset
+from finreason.registry.models import stored_models
+from finreason.registry.trained_pages import trained_on
+from finreason.registry.versions import History, read_history, save_history
+from finreason.sources.questions import page_marks, read_own_questions
 from finreason.sources.records import bad_rows_allowed, name_some
 from finreason.stages.datasets import prepare_examples
 from finreason.warehouse.writer import Run
@@ -28,6 +34,53 @@ REPORTS_TO_KEEP_WHOLE = 10
 _RESERVED_NAMES = ("auto", "finqa", "sample", "rule_records", "report_facts")
 _REASONS_SHOWN = 20
 
+_Faults = Sequence[tuple[str, str]]
+
+
+@dataclass
+class NewVersion:
+    earlier: Dataset | ReportDataset | None
+    history: History
+    may_lose: bool
+
+    def check_nothing_is_lost(
+        self, examples: Sequence[Example | ReportExample], left_out: Collection[str]
+    ) -> None:
+        """A question may be reworded under its id, but may not vanish unless that is meant."""
+        if self.earlier is None or self.may_lose:
+            return
+        ids = {*left_out, *(own.id for own in examples)}
+        texts = {(own.page_id, own.question.text) for own in examples}
+        if lost := [
+            own.id
+            for split in self.earlier.splits.values()
+            for own in split
+            if own.id not in ids and (own.page_id, own.question.text) not in texts
+        ]:
+            raise InputError(
+                f"There is already a dataset {self.earlier.name}, with questions or pages that this "
+                f"file lacks: {name_some(lost)}. Put them in the file, choose another name, or "
+                "give --replace."
+            )
+
+
+@contextmanager
+def new_version(name: str, is_whole_reports: bool, may_lose: bool) -> Iterator[NewVersion]:
+    folder = dataset_folder(name)  # refuses a bad name before any report is read
+    if name in _RESERVED_NAMES:
+        raise InputError(f"The name {name} is finreason's own. Choose another.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f".{name}.adding.lock")):
+        earlier = load_any_dataset(name) if name in dataset_names() else None
+        if earlier and isinstance(earlier, ReportDataset) != is_whole_reports:
+            flag = "without" if is_whole_reports else "with"
+            raise InputError(f"{name} was added {flag} --whole-reports. Choose another name.")
+        version = NewVersion(earlier, read_history(name), may_lose)
+        if earlier:
+            save_history(name, version.history)
+        yield version
+        save_history(name, read_history(name).model_copy(update={"pages": version.history.pages}))
+
 
 def add_dataset(
     run: Run,
@@ -35,24 +88,56 @@ def add_dataset(
     path: Path,
     *,
     replace: bool = False,
+    resplit: bool = False,
     decimal: DecimalMark | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Adding to a name again keeps each page in its split, so that test pages stay unseen."""
-    dataset_folder(name)  # refuses a bad name before any report is read
-    if name in _RESERVED_NAMES:
-        raise InputError(f"The name {name} is finreason's own. Choose another.")
-    reader = partial(read_report, decimal=decimal, encoding=encoding)
-    questions = read_own_questions(path, reader)
-    _report_faults(run, name, path, questions)
-    earlier = {} if replace else _earlier_splits(name, questions.examples)
-    splits = split_examples(questions.examples, questions.chosen_splits, earlier)
-    with run_context(force=True):
-        return prepare_examples(run, name, splits)
+    """A page keeps its split in every later version, so that test pages stay unseen."""
+    with new_version(name, is_whole_reports=False, may_lose=replace or resplit) as version:
+        known = version.history.pages
+        if isinstance(version.earlier, Dataset):
+            _remember_unmarked(known, version.earlier)
+        reader = partial(read_report, decimal=decimal, encoding=encoding)
+        questions = read_own_questions(path, reader, {mark: own[0] for mark, own in known.items()})
+        examples, left_out, unread = questions.examples, questions.left_out, questions.unread
+        report_faults(run, name, path, len(examples), left_out, unread)
+        if questions.unreachable:
+            logger.warning(
+                "These use a number that is not on their page. They count, "
+                "but no model can write their program: %s",
+                name_some(questions.unreachable),
+            )
+        if not unread:
+            version.check_nothing_is_lost(examples, ())
+        if resplit and known:
+            logger.warning(
+                "The pages are dealt again, so earlier models may have seen dev and test."
+            )
+            known.clear()
+        splits = split_examples(examples, questions.chosen_splits, dict(known.values()))
+        with run_context(force=True):
+            dataset = prepare_examples(run, name, splits)
+        dealt = {own.page_id: split for split in SPLITS for own in splits[split]}
+        known |= {mark: (page, dealt.get(page, split)) for mark, (page, split) in known.items()}
+        known |= {
+            mark: (page, dealt[page]) for mark, page in questions.marks.items() if page in dealt
+        }
+    _warn_of_seen_pages(dataset)
+    return dataset
+
+
+def _remember_unmarked(known: dict[str, tuple[str, Split]], dataset: Dataset) -> None:
+    """The pages of a dataset from before there were versions."""
+    ids = {page_id for page_id, _ in known.values()}
+    for split, examples in dataset.splits.items():
+        for own in (own for own in examples if own.page_id not in ids):
+            report = own.page_id.rpartition("#")[0]
+            for mark in page_marks(own.question, report):
+                known.setdefault(mark, (own.page_id, split))
 
 
 def split_examples(
-    examples: Sequence[Example], by_id: Mapping[str, Split], by_page: Mapping[Page, Split]
+    examples: Sequence[Example], by_id: Mapping[str, Split], by_page: Mapping[str, Split]
 ) -> dict[Split, list[Example]]:
     """Deal whole reports (or, of only a few reports, whole pages) to the neediest split."""
     groups = _grouped(examples)
@@ -62,15 +147,15 @@ def split_examples(
             "their own. Add questions about other tables or reports."
         )
     splits: dict[Split, list[Example]] = {split: [] for split in SPLITS}
-    fixed = {**by_page, **{e.question.page: by_id[e.id] for e in examples if e.id in by_id}}
+    fixed = {**by_page, **{own.page_id: by_id[own.id] for own in examples if own.id in by_id}}
 
     def settled(group: list[Example]) -> Split | None:
-        return next(filter(None, (fixed.get(example.question.page) for example in group)), None)
+        return next(filter(None, (fixed.get(example.page_id) for example in group)), None)
 
     for group in sorted(groups, key=lambda group: settled(group) is None):
         dealt = settled(group) or min(SPLITS, key=lambda each: len(splits[each]) / SHARES[each])
         for example in group:
-            splits[by_id.get(example.id) or fixed.get(example.question.page, dealt)].append(example)
+            splits[by_id.get(example.id) or fixed.get(example.page_id, dealt)].append(example)
     return splits
 
 
@@ -84,49 +169,35 @@ def _grouped(examples: Sequence[Example]) -> list[list[Example]]:
     return [groups[key] for key in sorted(groups, key=content_hash)]
 
 
-def _earlier_splits(name: str, examples: Sequence[Example]) -> dict[Page, Split]:
-    if name not in prepared_names():
-        return {}
-    stored = load_dataset(name).splits
-    # A question may be reworded under its id, but may not vanish.
-    kept = {(example.question.page, key) for example in examples for key in _keys(example)}
-    if lost := [
-        example.id
-        for example in chain(*stored.values())
-        if kept.isdisjoint((example.question.page, key) for key in _keys(example))
-    ]:
-        raise InputError(
-            f"There is already a dataset {name}, with questions or pages that this file lacks: "
-            f"{name_some(lost)}. Put them in the file, choose another name, or give --replace."
-        )
-    return {example.question.page: split for split in SPLITS for example in stored[split]}
+def _warn_of_seen_pages(dataset: Dataset) -> None:
+    held_out = (*dataset.splits["dev"], *dataset.splits["test"])
+    for manifest in stored_models().values():
+        if seen := [own.id for own in trained_on(manifest, dataset.name, held_out)]:
+            logger.warning(
+                "%s was trained on the pages of these dev or test questions: %s",
+                manifest.model_id,
+                name_some(seen),
+            )
 
 
-def _keys(example: Example) -> tuple[str, str]:
-    return example.id, example.question.text
-
-
-def _report_faults(run: Run, name: str, path: Path, questions: OwnQuestions) -> None:
-    left_out = questions.left_out
-    total = len(left_out) + len(questions.examples)
+def report_faults(
+    run: Run, name: str, path: Path, usable: int, left_out: _Faults, unread: _Faults
+) -> None:
+    """`unread` are those whose report cannot be read, which says nothing against the rest."""
+    faults = [*left_out, *unread]
+    total = len(faults) + usable
     rows = [
         {"dataset": name, "example_id": which, "action": "quarantined", "reason": reason}
-        for which, reason in left_out
+        for which, reason in faults
     ]
     run.add("flagged_rows", rows, even_on_failure=True)
-    reasons = "".join(f"\n- {which}: {why}" for which, why in left_out[:_REASONS_SHOWN])
-    if len(left_out) > _REASONS_SHOWN:
+    reasons = "".join(f"\n- {which}: {why}" for which, why in faults[:_REASONS_SHOWN])
+    if len(faults) > _REASONS_SHOWN:
         reasons += '\nFor the rest: finreason sql "SELECT * FROM flagged_rows"'
-    if len(left_out) > bad_rows_allowed(total):
+    if len(left_out) > bad_rows_allowed(total) or len(unread) > usable:
         raise InputError(
-            f"{len(left_out)} of the {total} questions in {path} cannot be used, "
+            f"{len(faults)} of the {total} questions in {path} cannot be used, "
             f"so nothing was added.{reasons}"
         )
-    if left_out:
-        logger.warning("Left out %d of %d questions:%s", len(left_out), total, reasons)
-    if questions.unreachable:
-        logger.warning(
-            "These use a number that is not on their page. They count, "
-            "but no model can write their program: %s",
-            name_some(questions.unreachable),
-        )
+    if faults:
+        logger.warning("Left out %d of %d questions:%s", len(faults), total, reasons)

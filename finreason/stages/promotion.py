@@ -1,14 +1,13 @@
-"""How a model becomes champion: by beating the last one on dev, by choice, or by a rollback."""
+"""How a model becomes champion: through the gate, by choice, or by a rollback."""
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from filelock import FileLock
 
-from finreason.core.context import run_context
-from finreason.core.errors import CheckpointError, InputError
-from finreason.core.files import content_hash
+from finreason.core.errors import CheckpointError, FinreasonError, InputError
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.registry.models import (
@@ -21,12 +20,15 @@ from finreason.registry.models import (
     succession,
 )
 from finreason.stages.arithmetic import recheck_certificate
-from finreason.stages.datasets import load_dataset
-from finreason.stages.evaluation import evaluate_model
-from finreason.warehouse.reader import already_done, fetch
+from finreason.stages.gate import GateRules, examine, record_findings
+from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
 logger = logging.getLogger(__name__)
+
+
+BEAT = "beat"  # begins the reason of a promotion by the gate
+USUAL_RULES = GateRules()
 
 
 def promotion_lock() -> FileLock:
@@ -49,8 +51,8 @@ def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
     return max(model_ids, key=accuracies.__getitem__)
 
 
-def offer_model(run: Run, model_id: str) -> None:
-    """Promote a new model for questions if it beats the champion."""
+def offer_model(run: Run, model_id: str, rules: GateRules = USUAL_RULES) -> None:
+    """Promote a new model for questions if it passes the gate."""
     challenger = open_checkpoint(find_model(model_id, "finqa"))
     run.describe(model_id=model_id, model_hash=challenger.model_hash)
     if fetch("select 1 from promotions where model_id = ?", [model_id]):
@@ -65,25 +67,38 @@ def offer_model(run: Run, model_id: str) -> None:
             "%s stays champion: a sample or smoke model is only a trial.", champion.model_id
         )
         return
-    _hold_contest(run, challenger, champion)
+    _hold_contest(run, challenger, champion, rules)
 
 
-def _hold_contest(run: Run, challenger: Manifest, champion: Manifest) -> None:
-    dataset = load_dataset(challenger.dataset)
-    entrants = [(model.model_id, model.model_hash) for model in (challenger, champion)]
-    contest = content_hash("contest", entrants, dataset.content_hash)
-    if already_done(contest):
-        return
-    with run_context(force=True):
-        old = evaluate_model(run, champion.model_id, dataset)["dev"]
-    with run_context(force=False):
-        new = evaluate_model(run, challenger.model_id, dataset)["dev"]
-    run.describe(model_id=challenger.model_id, model_hash=challenger.model_hash, input_hash=contest)
-    scores = f"{new:.2%} against {old:.2%} on {dataset.name} dev"
-    if new > old:
-        record_promotion(run, challenger, f"beat {champion.model_id}: {scores}")
+def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, rules: GateRules) -> None:
+    findings = examine(run, challenger, champion, rules)
+    passes = all(finding.passes for finding in findings)
+    record_findings(run, challenger, champion, findings, "promoted" if passes else "refused")
+    figures = "; ".join(map(str, findings))
+    if passes:
+        record_promotion(run, challenger, f"{BEAT} {champion.model_id}: {figures}")
     else:
-        logger.info("%s did not beat %s: %s.", challenger.model_id, champion.model_id, scores)
+        failed = " and ".join(finding.dataset for finding in findings if not finding.passes)
+        logger.info(
+            "%s stays champion, because of %s. %s has %s.",
+            *(champion.model_id, failed, challenger.model_id, figures),
+        )
+
+
+def _warn_if_worse(run: Run, manifest: Manifest) -> None:
+    """A champion that is damaged must still be replaceable."""
+    with suppress(FinreasonError):
+        champion = open_checkpoint(find_model(None, "finqa"))
+        if champion.model_id == manifest.model_id:
+            return
+        findings = examine(run, manifest, champion, USUAL_RULES)
+        record_findings(run, manifest, champion, findings, "promoted by hand")
+        if worse := [own for own in findings if own.comparison and own.comparison.difference < 0]:
+            logger.warning(
+                "Warning: %s is worse than %s: %s. The nightly run fails until you accept that "
+                "with `finreason evaluate --force`, or run `finreason models rollback`.",
+                *(manifest.model_id, champion.model_id, "; ".join(map(str, worse))),
+            )
 
 
 def promote_model(run: Run, name: str) -> None:
@@ -97,6 +112,8 @@ def promote_model(run: Run, name: str) -> None:
         )
     if kind_of(manifest) == "arithmetic":
         recheck_certificate(run, manifest.model_id)
+    if kind_of(manifest) == "finqa":
+        _warn_if_worse(run, manifest)
     record_promotion(run, manifest, "chosen by hand")
 
 

@@ -20,7 +20,7 @@ from finreason.stages.scoring_rows import prediction_row
 from finreason.warehouse.reader import fetch
 
 if TYPE_CHECKING:
-    from finreason.ask.reasoner import Answer
+    from finreason.ask.answer import Answer
 
 VERSION = 1
 """Raise it when the same model would get other rows for the same questions."""
@@ -46,6 +46,7 @@ class _Questions:
     facts: str = "retrieved"
     solver: SolverName = "float"
     limit: int | None = None  # only the first so many
+    trained_on: int | None = None  # how many of them are on a page that the model trained on
 
     def __post_init__(self) -> None:
         if not self.dataset.splits.get(self.split):
@@ -74,7 +75,7 @@ class _Questions:
         }
 
     def _labelled(self, system: System[Any, Any], rows: Sequence[Row]) -> list[Row]:
-        keys = self._inputs(system) | {"profile": system.profile}
+        keys = self._inputs(system) | {"profile": system.profile, "trained_on": self.trained_on}
         return [keys | row for row in rows]
 
 

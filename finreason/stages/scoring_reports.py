@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 from finreason.core.errors import InputError
 from finreason.core.example import Answer as Value
 from finreason.core.report_example import ReportExample
-from finreason.core.units import SCALE_WORDS
+from finreason.core.units import SCALE_FACTORS
 from finreason.rules.programs.scorer import ROUNDING_TOLERANCE
 from finreason.stages.scoring_rows import answer_text
 
 if TYPE_CHECKING:
-    from finreason.ask.reasoner import Answer
+    from finreason.ask.answer import Answer
 
-_MULTIPLIERS = {word: 1000**power for power, word in enumerate(SCALE_WORDS, 1)}
 _SCALE_SLIPS = tuple(10.0 ** (sign * power) for power in (2, 3, 6, 9) for sign in (1, -1))
 
 
@@ -58,7 +57,7 @@ def _in_full(answer: "Answer") -> Value | None:
     """From `answer` and `unit`, not from `value`: these two are what a user reads."""
     if answer.answer is None or isinstance(answer.answer, str):
         return answer.answer
-    scale = math.prod(_MULTIPLIERS.get(word, 1) for word in (answer.unit or "").split())
+    scale = math.prod(SCALE_FACTORS.get(word, 1) for word in (answer.unit or "").split())
     return float(f"{answer.answer * scale:.15g}")
 
 

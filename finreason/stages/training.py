@@ -11,18 +11,28 @@ from finreason.core.files import content_hash
 from finreason.models.checkpoint import Manifest, read_manifest, saved_at
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
+from finreason.registry.datasets import load_dataset, prepared_names
 from finreason.registry.models import find_model
+from finreason.registry.trained_pages import trained_pages
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
 logger = logging.getLogger(__name__)
 
 
+def job_for(dataset: Dataset, options: TrainingOptions) -> Job:
+    if not options.start_from:
+        return Job(dataset, options)
+    folder = find_model(options.start_from, "finqa")
+    base = read_manifest(folder)
+    is_at_hand = base.dataset in prepared_names() and base.dataset != dataset.name
+    data = load_dataset(base.dataset) if is_at_hand else None
+    return Job(dataset, options, folder, data, frozenset(trained_pages(base)))
+
+
 def train_model(run: Run, dataset: Dataset, options: TrainingOptions) -> str:
     """The id of the model that these options give: reused, resumed or trained from nothing."""
-    job = Job(
-        dataset, options, find_model(options.start_from, "finqa") if options.start_from else None
-    )
+    job = job_for(dataset, options)
     started = time.time()
     manifest = job.run()
     if manifest.created_at.timestamp() < started:
@@ -32,7 +42,7 @@ def train_model(run: Run, dataset: Dataset, options: TrainingOptions) -> str:
 
         run.describe(device=resolve_device())
     for model in (*(read_manifest(part.folder) for part in job.parts), manifest):
-        record_model(run, model)
+        record_model(run, model, options.tag)
     run.describe(
         config=manifest.config,
         seed=options.seed,
@@ -60,19 +70,22 @@ def train_shared_retriever(run: Run, dataset: Dataset, plan: Sequence[TrainingOp
     cached_retriever(jobs[0])
 
 
-def record_model(run: Run, manifest: Manifest) -> None:
-    """Once for each model: also for a reused one, if the run that trained it died first."""
+def record_model(run: Run, manifest: Manifest, tag: str = "") -> None:
+    """Once for each model and tag: also for a reused one, if the run that trained it died first."""
     key = [manifest.model_id, manifest.model_hash]
-    if fetch("select 1 from models where model_id = ? and model_hash = ?", key):
+    stored = fetch("select tag from models where model_id = ? and model_hash = ?", key)
+    if stored and tag in ("", stored[0]["tag"]):
         return
     row = manifest.model_dump(
-        include={"model_id", "system", "profile", "dataset", "seed", "data_hash"}
+        include={"model_id", "system", "profile", "dataset", "seed", "data_hash", "base_model"}
     )
     row |= {"model_hash": manifest.model_hash, **_network_settings(manifest)}
     row["training_seconds"] = manifest.metrics.get("training_seconds")
     row["parameters"] = int(manifest.metrics.get("parameters", 0)) or None
+    schedule = manifest.config.get("training") or manifest.config.get("ranker_training", {})
+    row |= {name: schedule.get(name) for name in ("learning_rate", "epochs")} | {"tag": tag or None}
     run.add("models", [row])
-    points = manifest.curve
+    points = [] if stored else manifest.curve
     run.add("training_curves", [{"model_id": manifest.model_id, **p._asdict()} for p in points])
 
 

@@ -18,7 +18,9 @@ MODEL = "model.json"
 _LEAST_OVERLAP = 0.45
 _BARE = frozenset({"basic", "diluted", "net", "common", "share", "per"})
 
-_TELLING = frozenset({"current", "noncurrent", "asset", "liability", "per", "weighted", "investing"})
+_TELLING = frozenset(
+    {"current", "noncurrent", "asset", "liability", "per", "weighted", "investing"}
+)
 
 Features = dict[str, float]
 
@@ -53,7 +55,11 @@ class Lexicon:
                 "bias",
                 f"{min(len(extra), 3)} extra, {min(len(missing), 2)} missing",
                 *(["exact"] if words == known else []),
-                *([f"{home} in {row.statement}"] if row.statement not in (None, home) else []),
+                *(
+                    [f"{home} in {row.statement}"]
+                    if home and row.statement not in (None, home)
+                    else []
+                ),
                 *(f"{scope}extra {word}" for word in extra for scope in ("", f"{name} ")),
                 *(f"{scope}missing {word}" for word in missing for scope in ("", f"{name} ")),
                 *(f"{name} under {word}" for word in section & _TELLING),

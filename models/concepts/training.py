@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from finreason.core.report_facts import Mapper, RowText
 from finreason.models.concepts.model import ConceptModel, Lexicon, Stored, full_label
-from finreason.rules.finance.concepts import concepts
+from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
 _FOLDS = 4
@@ -31,9 +31,11 @@ def fit(rows: Sequence[TaggedRow]) -> Stored:
         examples += [(lexicon, own.row, own.concept) for own in rows if own.company == company]
     named = Lexicon({})
     examples += [
-        (named, RowText(name, "", own.statement), own.name)
+        (named, RowText(label, "", own.statement), own.name)
         for own in concepts().values()
         for name in own.names
+        for label in (name, f"{name} net")
+        if label == name or words_of(label) not in concepts_by_name()
     ]
     pairs = [
         (features, candidate == concept)

@@ -41,6 +41,8 @@ _REWRITES = [
         r"\([^()]*\)|\[[^\[\]]*\]": " ",
         r",? (?:net of|less) (?:allowance|accumulated|reserve|provision|estimated).*": " net",
         r"[,:;]? ?(?:of )?[$£€] ?\.?\d.*|,? (?:no )?par value.*|^(?:less|add|plus)\b:?": "",
+        r"\bfor the (?:year|period)\b": "net",
+        r"\b(?:due|payable|maturing) (?:with)?in (?:one|1|a) year\b": "current",
         r"\btotal(?=[a-z]{5})": "total ",  # as a PDF's kerning joins them
         r"\b(non|pre|e)[- ]": r"\1",
         r"\bunited states(?: of america)?\b|\bu\.s\.(?:a\.)?": " us ",
@@ -77,3 +79,7 @@ def company_key(name: str) -> str:
     """Alike for `The Coca-Cola Company` and `COCA COLA CO`."""
     words = (word_of(token) for token in _WORD.findall(name.lower()))
     return " ".join(word for word in words if word not in ("", "company", "incorporated"))
+
+
+def without_words(text: str, unwanted: Words) -> str:
+    return " ".join(word for word in words_in_order(text) if word not in unwanted)

@@ -41,6 +41,8 @@ class PageContents:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._sizes = _sizes(quantity for fact in page.facts for quantity in fact.quantities)
+        if any("%" in cell for cell in _headings(page)):
+            self._sizes |= {round(size / 100, _PLACES) for size in self._sizes}
         self._labels = {row[0] for row in page.table if row}
         self._words = {word for fact in page.facts for word in _WORD.findall(fact.text.lower())}
 
@@ -64,8 +66,20 @@ def respell(program: Program, question: Question) -> Program:
     printed = {_value(q.number.literal): q.number for q in reversed(quantities)}
     in_cells = {q.number.literal for q in quantities if q.is_cell and not q.is_date}
 
+    # Where a heading holds the `%`, its cells are bare, and a program of such cells alone can be.
+    bare = {name: _value(name.removesuffix("%")) for name in read_operands(program)}
+    percents = {name for name in bare if name.endswith("%") and _value(name) not in printed}
+    is_linear = all(
+        step.operator in ("add", "subtract") or step.right not in percents for step in program
+    )
+    can_be_bare = (
+        is_linear
+        and all(bare[name] in printed for name in percents)
+        and bare.keys() - percents <= {*map(str, range(10))}
+    )
+
     def spelling(operand: str) -> str:
-        value = _value(operand)
+        value = bare[operand] if can_be_bare and operand in percents else _value(operand)
         if value in _CONSTANT_OF and operand.lstrip("-").isdigit() and operand not in in_cells:
             return _CONSTANT_OF[value]
         return printed[value].literal if value is not None and value in printed else operand
@@ -76,6 +90,10 @@ def respell(program: Program, question: Question) -> Program:
         else Step(step.operator, spelling(step.left), spelling(step.right))
         for step in program
     )
+
+
+def _headings(page: Page) -> list[str]:
+    return [*(page.table[0] if page.table else ()), *(row[0] for row in page.table if row)]
 
 
 def _sizes(quantities: Iterable[Quantity]) -> set[float]:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import finreason
-from finreason.ask.checks import asked_years
+from finreason.ask.pages.checks import asked_years
 from finreason.rules.programs.language import parse_program
 from finreason.rules.programs.solver import ProgramSolver
 from finreason.stages.answers import answer_questions

@@ -93,7 +93,7 @@ def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
         **dict.fromkeys(["train", "train-metarule", "evaluate-gpu"], "gpu"),
         **dict.fromkeys(["pipeline", "prepare-data", "synthesize-rules", "ablate"], "cpu"),
         **dict.fromkeys(["evaluate", "evaluate-llm", "score", "answer", "nightly"], "cpu"),
-        **dict.fromkeys(["store-facts", "train-concepts"], "cpu"),
+        **dict.fromkeys(["sweep", "store-facts", "train-concepts"], "cpu"),
     }
     for pool in ("cpu", "gpu"):
         [worker] = site.api("POST", f"/work_pools/{pool}/workers/filter")

@@ -7,6 +7,7 @@ import inspect
 import json
 import os
 import pkgutil
+import shutil
 import sys
 import tarfile
 import tempfile
@@ -78,6 +79,17 @@ def predictions(model, questions, folder):
     ]
 
 
+def _shrink(model, copy):
+    """Stores the weights as the release stores those that it ships."""
+    from finreason.models.checkpoint import MANIFEST
+    from finreason.models.shipping import ship
+
+    manifest = ship(model, copy).model_copy(update={"model_id": model.name})
+    (copy / MANIFEST).write_text(manifest.model_dump_json())
+    shutil.rmtree(model)
+    copy.rename(model)
+
+
 def main(out):
     from finreason.rules.questions import sample_dataset
     from finreason.warehouse.sources.finqa import write_examples
@@ -92,6 +104,8 @@ def main(out):
         source = ["--profile", "smoke", "--source", home / "source"]
         for command in (["run", *source], ["train", "ensemble", *source]):
             os.spawnv(os.P_WAIT, sys.executable, [sys.executable, __file__, *map(str, command)])
+        for model in sorted((home / "models").glob("[er]*")):
+            _shrink(model, folder / "copy")
         dev = home / "source" / "dev.json"
         views = finreason.query("show tables")["name"]
         record = {

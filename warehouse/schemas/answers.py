@@ -14,5 +14,9 @@ TABLES = {
         operands=(TEXT, "Each operand's value and source, as JSON."),
         confidence=CONFIDENCE,
         reason=(TEXT, "Why."),
+        value=(TEXT, "The answer unrounded, and in full."),
+        definition=(TEXT, "The definitions that were used."),
+        period=(TEXT, "The periods that the answer is for."),
+        path=(TEXT, "How the question was read and its figures found, which gives its confidence."),
     ),
 }

@@ -59,5 +59,6 @@ EVALUATION_KEYS: dict[str, Column] = {
     "is_part": (FLAG, "Whether only the split's first questions were asked, by `--limit`."),
     "model_hash": MODEL_HASH,
     "data_hash": DATA_HASH,
+    "trained_on": (INTEGER, "How many of the questions are on a page that the model trained on."),
     "stage_version": (INTEGER, "The version of the code that scored the answers."),
 }

@@ -1,5 +1,6 @@
 """Works out what each figure of a document is: its concept, its period and its unit."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -19,6 +20,7 @@ from finreason.rules.finance.concepts import concepts_by_name
 from finreason.rules.finance.wording import Words, words_of
 
 _WORDS_IN_A_HEADING = 10
+_NAVIGATION = re.compile(r"table of contents|index to", re.IGNORECASE)
 
 
 def read_filing(document: Document, mapper: Mapper) -> Filing:
@@ -32,7 +34,9 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
         settle(run, run[0].statement or "equity")
     usual = usual_unit(tables)
     currency = cover.dollar if usual.currency == "$" else currency_code(usual.currency)
-    drafter = Drafter(calendar, tagging.tags, mapper, cover.dollar, currency)
+    drafter = Drafter(
+        calendar, tagging.tags, mapper, _own_words(cover.company), cover.dollar, currency
+    )
     facts = reconcile(list(_draft(drafter, passages, tables, usual.scale)))
     checks = tuple(check_subtotals(facts))
     if period_end:
@@ -119,10 +123,10 @@ def _draft(
     by_passage, heading = {table.passage: table for table in tables}, ""
     for index, passage in enumerate(passages):
         if index in by_passage:
-            yield from drafter.of_table(by_passage[index], scale)
+            yield from drafter.of_table(by_passage[index], scale, heading)
         elif not isinstance(passage, ReportTable):
             yield from drafter.of_sentence(index, passage, heading)
             is_short = len(passage.text.split()) <= _WORDS_IN_A_HEADING
-            if is_short and passage.text[-1:].isalpha() and passage.text != "Table of Contents":
+            if is_short and passage.text[-1:].isalpha() and not _NAVIGATION.match(passage.text):
                 heading = passage.text
     yield from drafter.of_other_tags()

@@ -58,8 +58,8 @@ def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging
         tagging.cover.get("EntityRegistrantName") or _company(lines, titles),
         tagging.cover.get("TradingSymbol") or (ticker[1] if ticker else None),
         tagging.cover.get("DocumentType")
-        or (re.sub(r"(\d)-?(\D)", r"\1-\2", form[1].upper()) if form else None)
-        or ("earnings release" if _RELEASE.search(text[:2000]) else None),
+        or ("earnings release" if _RELEASE.search(text[:1000]) else None)
+        or (re.sub(r"(\d)-?(\D)", r"\1-\2", form[1].upper()) if form else None),
         _DOLLARS[dollar[1].lower()] if dollar else "USD",
     )
 

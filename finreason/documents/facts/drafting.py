@@ -17,6 +17,7 @@ from finreason.documents.facts.rows import NO_PERIOD, FactRow, FactTable, Figure
 from finreason.documents.facts.xbrl import Tag, spelled_out
 from finreason.documents.labels import stated_unit
 from finreason.rules.finance.concepts import Concept, concepts, concepts_by_tag
+from finreason.rules.finance.wording import Words, without_words
 
 _PER_SHARE = re.compile(r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b", re.IGNORECASE)
 _SURE_IN_PROSE = 0.7
@@ -27,11 +28,12 @@ class Drafter:
     calendar: Calendar
     tags: Sequence[Tag | None]
     mapper: Mapper
+    company: Words
     dollar: str
     currency: str = ""  # of the statements, for an amount that shows none
     used: set[int] = field(default_factory=set)  # the tags that have become facts
 
-    def of_table(self, table: FactTable, scale: str) -> Iterator[ReportFact]:
+    def of_table(self, table: FactTable, scale: str, heading: str) -> Iterator[ReportFact]:
         """`scale` is the statements', for a table of theirs that does not repeat it."""
         stated = (stated_unit(line).scale for line in table.lines[:6] if len(line) < 120)
         has_scale = any(
@@ -47,6 +49,7 @@ class Drafter:
                     "statement": table.statement,
                     "source": ", ".join(filter(None, (table.title, place))),
                     "title": table.title,
+                    "heading": heading,
                     "section": " > ".join(row.sections),
                     "column": figure.heading,
                     "place": place,
@@ -63,7 +66,7 @@ class Drafter:
         place = f"page {sentence.page}" if sentence.page else sentence.place
         fields: dict[str, Any] = {
             "source": ", ".join(filter(None, (heading, place))),
-            "title": heading,
+            "heading": heading,
             "sentence": sentence.text,
             "place": place,
             "passage": passage,
@@ -76,7 +79,7 @@ class Drafter:
                 del waiting[own[0]]
                 yield from self._tagged(own, subject, fields)
             elif subject:
-                name, confidence = self.mapper(RowText(subject))
+                name, confidence = self.mapper(RowText(without_words(subject, self.company)))
                 concept = concepts()[name] if name and confidence >= _SURE_IN_PROSE else None
                 kind = self._unit(
                     unit, concept, f"{subject} {sentence.text[number.end :][:20]}", False

@@ -36,6 +36,9 @@ _OPENER = re.compile(
     r"|reported|a|an|and|ended|amount of)\b ?)+|(?: \b(?:in|for|as of|at|during|the|ended|and|was|were|of)\b)+$",
     re.IGNORECASE,
 )
+_OWNER = re.compile(
+    r"((?:(?!We|The|Company|As|In|At)[A-Z]\w+ )+)(?:had|has|employ\w+) (?:\w+ ){0,2}$"
+)
 _LONGEST_SUBJECT = 14
 
 
@@ -101,7 +104,13 @@ def _subject(before: str, lead: str, after: str) -> str:
     had, thing = _HAD.search(before), _THING.match(after)
     if had and thing:
         verb = had["verb"] if had["verb"] in ("paid", "repurchased", "spent") else ""
-        return f"{thing[1].strip().removesuffix(' and')} {verb}".strip()
+        owner = _OWNER.search(lead[-80:])
+        words = (
+            owner[1].strip() if owner else "",
+            re.sub(r" and\b(?: had.*)?$", "", thing[1].strip()),
+            verb,
+        )
+        return " ".join(filter(None, words))
     return ""
 
 

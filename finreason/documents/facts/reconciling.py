@@ -22,6 +22,10 @@ _NO_SEGMENT = re.compile(
 )
 _BREAKDOWN = re.compile(r"\s(?:by|for|from)\s.*|:$|^(?:segment|disaggregat\w+(?: of)?) ", re.I)
 
+_ONE_SEGMENT = re.compile(
+    r"(?!.*\b(?:by|reportable|operating|business)\b)(?:\S+ ){1,4}segment", re.I
+)
+
 _Key = tuple[str, int | None, str | None, bool]
 
 
@@ -95,7 +99,8 @@ def _may_stand_alone(fact: ReportFact, statements: set[str | None]) -> bool:
 def _as_segment(fact: ReportFact) -> ReportFact:
     """A row that names a concept, under a heading that names a part of the company."""
     if fact.concept in _BROKEN_DOWN and not fact.sentence and fact.statement in (None, "income"):
-        for name in (fact.column, fact.section.rpartition(" > ")[2]):
+        titled = [own for own in (fact.title, fact.heading) if _ONE_SEGMENT.fullmatch(own)]
+        for name in (fact.column, fact.section.rpartition(" > ")[2], *titled):
             if not _NO_SEGMENT.search(name) and _concept_named(name) is None:
                 return fact._replace(segment=name, confidence=0.8)
     return fact._replace(concept=None, confidence=1.0)

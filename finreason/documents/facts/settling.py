@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from finreason.core.report_facts import Mapper, RowText, Statement
 from finreason.documents.facts.rows import FactRow, FactTable
 from finreason.rules.finance.concepts import concepts
-from finreason.rules.finance.wording import Words, words_in_order, words_of
+from finreason.rules.finance.wording import Words, without_words, words_of
 
 _INCLUDING, _MINORITY = "net_income_including_noncontrolling", "noncontrolling_income"
 _PROFITS = (_INCLUDING, "net_income", "net_income_to_common")
@@ -32,13 +32,12 @@ def row_texts(table: FactTable, company: Words) -> list[RowText]:
     for row in table.rows:
         section = " > ".join(map(_without_owner, row.sections[-2:]))
         label = _without_owner(row.label)
-        kept = [word for word in words_in_order(label) if word not in company]
         if table.statement == "balance":
             is_current = re.search(r"(?<!non-)\bcurrent", section, re.IGNORECASE)
             section = section if is_current else f"{term} > {section}".strip(" >")
             if re.match(r"total current", row.label, re.IGNORECASE):
                 term = "noncurrent"
-        texts.append(RowText(" ".join(kept), section, table.statement))
+        texts.append(RowText(without_words(label, company), section, table.statement))
     return texts
 
 
@@ -110,7 +109,10 @@ def _settle_profits(rows: list[FactRow]) -> None:
         for row in [row for row in profits if row.concept == "net_income"][:1] or profits[:1]:
             row.concept = "net_income"
         return
-    whole, minority = profits[0], later[0]
+    whole, minority = profits[0], later[-1]
+    if len(later) > 1 and not minority.label.lower().startswith("total"):
+        for row in later:
+            row.concept = None  # each is only a part of the minority's share
     rest = rows[rows.index(whole) + 1 : rows.index(later[-1]) + 3]
     owners = [row for row in rest if row not in later and _adds_up(row, minority, whole)]
     owners = owners or [row for row in profits[1:] if row.amounts != whole.amounts] or profits[1:]
@@ -133,7 +135,9 @@ def _settle_equity(rows: list[FactRow]) -> None:
     """A total that follows the minority's share includes it, whatever it is called."""
     totals = [row for row in rows if row.concept in ("equity", "total_equity")]
     minority = [
-        row for row in rows if _is_minority(row) and not re.search(r"(?<!non)(?<!non-)redeem|mezz", row.label, re.I)
+        row
+        for row in rows
+        if _is_minority(row) and not re.search(r"(?<!non)(?<!non-)redeem|mezz", row.label, re.I)
     ]
     for row in totals:
         follows = minority and rows.index(minority[-1]) < rows.index(row)

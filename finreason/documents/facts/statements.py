@@ -39,7 +39,7 @@ _ANCHORS: dict[Statement, frozenset[str]] = {
     ),
 }
 _NEAR = 25  # passages
-_TOGETHER = 150
+_TOGETHER = 60
 _LONGEST_TITLE = 160
 
 
@@ -54,13 +54,16 @@ def mark_statements(tables: Sequence[FactTable]) -> None:
     def score(table: FactTable, kind: Statement) -> float:
         found = len(anchors[table.passage] & _ANCHORS[kind])
         named, title = titles[table.passage]
-        if title and named is None and kind == "income" and found > 2:
-            return found + 5  # one statement of comprehensive income does for both
-        if title:
-            beside = {own for at, own in titled if abs(at - table.passage) < _TOGETHER}
-            return min(found, 6) + 10 + 2 * len(beside) if named == kind and found else 0
         own = sum(len(anchors[table.passage] & names) for names in _ANCHORS.values())
-        return found if found > 1 and found > 0.7 * own else 0
+        if title and named == kind and found:
+            evidence = 6
+        elif found > 1 and found > 0.7 * own and named is None:
+            evidence = 3 if title else 0  # one statement of comprehensive income may do for both
+        else:
+            return 0
+        beside = {other for at, other in titled if 0 < abs(at - table.passage) < _TOGETHER}
+        is_parents = any("parent company" in line.lower() for line in table.lines[:5])
+        return max(1, min(found, 6) + evidence + 2 * len(beside - {kind}) - 10 * is_parents)
 
     for kind in _ANCHORS:
         free = [table for table in tables if table.statement is None]
@@ -69,7 +72,7 @@ def mark_statements(tables: Sequence[FactTable]) -> None:
             _extend(best, kind, tables, titles, anchors)
     first = min((table.passage for table in tables if table.statement), default=0)
     for table in tables:
-        if titles[table.passage][0] == "equity" and abs(table.passage - first) < _TOGETHER:
+        if titles[table.passage][0] == "equity" and abs(table.passage - first) < 2 * _TOGETHER:
             table.statement, table.title = table.statement or "equity", titles[table.passage][1]
 
 

@@ -1,13 +1,21 @@
--- One row is a question that a model answered differently in a run (b) than in its evaluation
--- before (a). For any two runs, select from `questions_that_differ(run_a, run_b)`.
+-- One row is a question that was answered differently in a run (b) than before (a): by the same
+-- model, or in a nightly run by the last night's champion. For any two results, select from
+-- `questions_that_differ(a, b)`.
 WITH successive AS (
     SELECT
-        run_id, lag(run_id) OVER history AS previous_run_id, model_id, dataset, split, facts,
-        is_latest, lag(evaluation_id) OVER history AS evaluation_a, evaluation_id AS evaluation_b
+        run_id,
+        if(is_nightly AND lag(model_id) OVER nights != model_id, lag(run_id) OVER nights,
+            lag(run_id) OVER history) AS previous_run_id,
+        model_id, dataset, split, facts, is_latest,
+        if(is_nightly AND lag(model_id) OVER nights != model_id, lag(evaluation_id) OVER nights,
+            lag(evaluation_id) OVER history) AS evaluation_a,
+        evaluation_id AS evaluation_b
     FROM evaluations
-    WINDOW history AS (PARTITION BY model_id, dataset, split, facts, solver ORDER BY evaluation_id)
+    JOIN (SELECT run_id, flow LIKE 'nightly%' AS is_nightly FROM runs) USING (run_id)
+    WINDOW
+        history AS (PARTITION BY model_id, dataset, split, facts, solver ORDER BY evaluation_id),
+        nights AS (PARTITION BY is_nightly, dataset, split, facts, solver ORDER BY evaluation_id)
 )
-
 SELECT * EXCLUDE (evaluation_a, evaluation_b)
 FROM paired_answers('successive')
 WHERE change IS NOT NULL

@@ -3,7 +3,7 @@
 -- where there is no other.
 SELECT
     evaluated.* EXCLUDE (
-        commit_number, evaluation_id, is_part, model_hash, data_hash, stage_version
+        commit_number, evaluation_id, is_part, model_hash, data_hash, stage_version, trained_on
     ),
     runs.finished_at,
     row_number() OVER (
@@ -11,6 +11,10 @@ SELECT
         ORDER BY evaluated.is_part IS TRUE, solver IS NOT DISTINCT FROM 'metarule', evaluation_id DESC
     ) = 1 AS is_latest,
     evaluation_id,
-    evaluated.is_part IS TRUE AS is_part
+    evaluated.is_part IS TRUE AS is_part,
+    left(
+        coalesce(evaluated.data_hash, if(runs.dataset = evaluated.dataset, runs.data_hash, NULL)), 12
+    ) AS dataset_version,
+    trained_on
 FROM stored.evaluations AS evaluated
 JOIN runs USING (commit_number)

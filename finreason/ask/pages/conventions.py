@@ -7,15 +7,15 @@ that gave the answer.
 
 from dataclasses import replace
 
-from finreason.ask.calculation import SIZES, Leaf, Node, Operation, RowTotal, cited, unit_of
-from finreason.ask.words import asks_for_percent
+from finreason.ask.calculation import Leaf, Node, Operation, RowTotal, cited, unit_of
+from finreason.ask.pages.words import asks_for_percent
 from finreason.core.numbers import literal_value
 from finreason.core.periods import is_period, years_in
 from finreason.core.report import Figure
-from finreason.core.units import NO_UNIT, PERCENT
+from finreason.core.units import NO_UNIT, PERCENT, SCALE_FACTORS
 
 _HUNDRED, _ONE = Leaf("const_100"), Leaf("const_1")
-_SCALE_CONSTANTS = [Leaf(f"const_{size}") for size in SIZES.values() if size > 1]
+_SCALE_CONSTANTS = [Leaf(f"const_{size}") for size in SCALE_FACTORS.values() if size > 1]
 _TOO_LARGE_TO_BE_SCALED = 100_000
 
 
@@ -78,7 +78,7 @@ def is_fraction(node: Node) -> bool:
 
 def _in_scale_of(node: Node, other: Node) -> Node:
     """Billions beside millions become millions."""
-    own, theirs = (SIZES.get(unit_of(side).scale, 1) for side in (node, other))
+    own, theirs = (SCALE_FACTORS.get(unit_of(side).scale, 1) for side in (node, other))
     if own > theirs and (theirs > 1 or _is_written_in_full(other)):
         return Operation("multiply", node, Leaf(f"const_{own // theirs}"))
     return node

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from finreason.ask.words import subject_words
+from finreason.ask.pages.words import subject_words
 from finreason.core.periods import years_covered, years_in
 from finreason.core.report import Cell, Cells, ReportPage, ReportTable
 from finreason.core.units import NO_UNIT
@@ -55,12 +55,6 @@ class PageIndex:
 
     def knows(self, term: str) -> bool:
         return term in self._pages_with
-
-    def rows_sharing_a_term(self, question: str) -> list[tuple[int, Cells]]:
-        """Such rows of every page, in reading order, each with its page's number."""
-        found = {index for term in terms(question) for index in self._entries_with.get(term, ())}
-        entries = (self._entries[index] for index in sorted(found))
-        return [(entry.page, entry.row) for entry in entries if entry.row]
 
     def search(self, question: str) -> list[Match]:
         """The best pages, best first."""

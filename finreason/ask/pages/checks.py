@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from finreason.ask.search import PageIndex
-from finreason.ask.words import subject_words
+from finreason.ask.pages.search import PageIndex
+from finreason.ask.pages.words import subject_words
 from finreason.core.frozen import spell_years
 from finreason.core.numbers import YEAR
 from finreason.core.periods import MONTH, years_covered, years_in

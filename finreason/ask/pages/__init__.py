@@ -1,0 +1,1 @@
+"""A calculation on one table or paragraph, which is left to the FinQA model."""

@@ -1,0 +1,167 @@
+"""Cuts a question into items: things to measure, periods, numbers, and the words between."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from finreason.core.numbers import DIGITS
+from finreason.core.periods import Period, find_periods
+from finreason.core.units import SCALE_FACTORS, SCALES
+from finreason.rules.finance.concepts import concepts, concepts_by_name
+from finreason.rules.finance.measures import Measure, Term
+from finreason.rules.finance.wording import Words, word_of, words_in_order, words_of
+
+_SCALE = "|".join(filter(None, SCALE_FACTORS))
+_TOKEN = re.compile(
+    rf"""
+      (?P<form>\b(?:form\s)?(?:10-?[KQ]|20-?F|8-?K)\b)
+    | (?P<number>(?<![\w.])[$£€]?(?P<digits>{DIGITS})
+        (?:\s?(?P<suffix>%|(?:percent|bn|{_SCALE})\b))?(?![\w-]*[a-wyz]))
+    | (?P<word>[AD]/[RPE]\b | (?:[a-z]\.){{2,}}
+        | \w+(?:(?:&|\.(?=com)|(?<=\bnon)-|(?<=\bpre)-|(?<=\be)-)\w+)*
+      )(?P<owner>'s\b|(?<=s)')?
+    | [.?!;](?=[\s"]|$) | [,:()=+*/%\u00d7\u00f7\u2212\u2014\[\]] | (?<=[\s)])[-\u2013](?=[\s(])
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MARKS = str.maketrans("\u00d7\u00f7\u2212\u2013\u2014[]", "*/--:()")
+_LONGEST_NAME = 14
+_NEVER_INSIDE = frozenset(
+    """plus minus divided over than times was were is are did does as what how between versus vs
+    against ( ) / = + * ? . ; : - %""".split()  # noqa: SIM905
+)
+_NEVER_FIRST = {"change", "increase", "decrease", "growth", "percent", "to", "less", "difference"}
+_LOOSE = frozenset({"net", "expense", "balance", "amount", "figure", "line", "cash"})
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Literal["thing", "period", "number", "word", "unknown", "mark"]
+    text: str  # in lower case
+    printed: str = ""
+    term: Term | None = None
+    period: Period | None = None
+    is_name: bool = False  # capitalised, where no sentence starts
+
+
+@cache
+def plain_words() -> frozenset[str]:
+    """Words that name nothing in a filing. Any other, beside a measure, narrows it."""
+    return frozenset(Path(__file__).with_name("plain_words.txt").read_text("utf-8").split())
+
+
+class Vocabulary:
+    """What a question can name: concepts, measures and the filing's own lines."""
+
+    def __init__(
+        self, measures: Mapping[str, Measure], is_label: Callable[[Words], bool], company: Words
+    ) -> None:
+        self.is_label, self.company = is_label, company
+        self._measures = {_idiom(name): own.name for own in measures.values() for name in own.names}
+
+    def term(self, text: str) -> Term | None:
+        ordered = tuple(word for word in words_in_order(text) if word not in self.company)
+        words = frozenset(ordered)
+        if not words:
+            return None
+        concept = concepts_by_name().get(words)
+        name = self._measures.get(_idiom(text)) or (concept and concept.name)
+        if name is None and ordered[0] not in _NEVER_FIRST and self.is_label(words):
+            is_plain = all(own in plain_words() for own in re.findall(r"\w+", text.lower()))
+            return None if is_plain else Term(text, None, words, words)
+        name = name or _loosely_named(words)
+        return Term(text, name, words) if name else None
+
+
+def _loosely_named(words: Words) -> str | None:
+    """`Net PP&E` and `R&D spend`."""
+    loose = words & _LOOSE
+    concept = concepts_by_name().get(words - loose) if len(loose) == 1 else None
+    if concept is None:
+        return None
+    is_outlay = concept.sign == "cost" or concepts()[concept.name].statement == "cash flow"
+    return concept.name if is_outlay or not loose & {"expense", "cash"} else None
+
+
+def _idiom(text: str) -> tuple[str, ...]:
+    """`Stock turnover` and `return on sales` are idioms, so their words stay as they are."""
+    words = re.findall(r"[\w&]+", text.lower().replace("pre-", "pre"))
+    kept = [word.removesuffix("s") for word in words if word not in ("the", "total")]
+    return tuple(kept[:-1] if len(kept) > 2 and kept[-1] == "ratio" else kept)
+
+
+def read_items(question: str, vocabulary: Vocabulary) -> list[Item]:
+    items = list(_tokens(question.replace("\u2019", "'"), vocabulary.company))
+    found, place = [], 0
+    while place < len(items):
+        length, term = _longest_name(items[place : place + _LONGEST_NAME], vocabulary)
+        first = items[place]
+        found.append(replace(first, kind="thing", text="thing", term=term) if term else first)
+        place += length
+    return found
+
+
+def _longest_name(items: list[Item], vocabulary: Vocabulary) -> tuple[int, Term | None]:
+    run: list[Item] = []
+    for item in items:
+        if item.kind in ("period", "number") or item.text in _NEVER_INSIDE:
+            break
+        run.append(item)
+    if not run or not word_of(run[0].text) or run[0].kind == "mark":
+        return 1, None
+    for length in range(len(run), 0, -1):
+        last = run[length - 1]
+        if last.kind != "mark" and word_of(last.text) and last.text not in ("to", "less"):
+            text = " ".join(item.printed for item in run[:length]).replace(" ,", ",")
+            if (term := vocabulary.term(text)) and not _joins_two(run[:length], text, term):
+                return length, term
+    return 1, None
+
+
+def _joins_two(run: list[Item], text: str, term: Term) -> bool:
+    """Words are matched as a set, so `income less income tax` would pass for `income tax`."""
+    is_list = any(item.text in ("and", ",", "less", "to", "of", "from") for item in run)
+    repeats = [word for word in words_in_order(text) if word != "cash"]
+    return is_list and len(repeats) > len(set(repeats)) and term.name is not None
+
+
+def _tokens(question: str, company: Words) -> Iterator[Item]:
+    periods: dict[tuple[int, int], list[Period]] = {}
+    for period in find_periods(question):
+        periods.setdefault(period.span, []).append(period)
+    spans, starts_sentence, until = sorted(periods), True, 0
+    for match in _TOKEN.finditer(question):
+        while spans and spans[0][0] < match.end():
+            span = spans.pop(0)
+            yield from (Item("period", "period", period=own) for own in periods[span])
+            until = max(until, span[1])
+        if match.start() < until or match["form"]:
+            starts_sentence = False
+            continue
+        if match["number"]:
+            yield _number(match)
+        elif word := match["word"]:
+            yield _word(word, not starts_sentence or bool(match["owner"]), company)
+        else:
+            yield Item("mark", match[0].translate(_MARKS), match[0])
+        starts_sentence = match[0] in ".?!:"
+
+
+def _word(word: str, may_be_name: bool, company: Words) -> Item:
+    lower = word.lower()
+    if (own := words_of(word)) and own <= company and (word != lower or lower not in plain_words()):
+        return Item("word", "its", word)
+    is_plain = lower in plain_words() or not word_of(lower) or lower in ("i.e.", "e.g.")
+    kind: Literal["word", "unknown"] = "word" if is_plain and word != "US" else "unknown"
+    return Item(kind, lower, word, is_name=may_be_name and word != lower)
+
+
+def _number(match: re.Match[str]) -> Item:
+    digits, suffix = match["digits"].replace(",", ""), (match["suffix"] or "").lower()
+    if suffix in ("%", "percent"):
+        return Item("number", f"{digits}%", match[0])
+    scaled = float(digits) * SCALE_FACTORS[SCALES[suffix]] if suffix else None
+    return Item("number", f"{scaled:.0f}" if scaled else digits, match[0])

@@ -1,0 +1,123 @@
+"""What is to be done with a question's subject."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from finreason.ask.parsing.presentation import Presentation
+from finreason.core.periods import Period, count_in_words
+
+Kind = Literal[
+    "value", "change", "growth", "compound", "average", "sum", "most", "least", "share", "cover",
+    "difference", "more", "less", "words",
+]  # fmt: skip
+
+_RISE = (
+    r"higher|greater|larger|bigger|exceed\w*|ris[en]+|rose|gr[eo]wn?|increased?|improved?"
+    r"|expand(?:ed)?|climb(?:ed)?|jump(?:ed)?|widen(?:ed)?"
+)
+_FALL = (
+    r"lower|smaller|fewer|fall(?:en)?|fell|declined?|decreased?|drop(?:ped)?|shr[iau]nk"
+    r"|contract(?:ed)?|slip(?:ped)?|narrow(?:ed)?|reduced?"
+)
+_UP = rf"{_RISE}|more|above|up|outpaced?|outstrip|beat|surpass\w*|over(?= #)|top"
+_DOWN = rf"{_FALL}|less|below|down|under(?= #)"
+_YES_OR_NO = re.compile(
+    r"(?:^|[.?!,:;-] )(?:did|was|were|is|are|has|have|had|does|do)\b(?! you)"
+    r"|\b(?:whether|if|yes or no|true or false)\b"
+)
+_WANTS_A_FIGURE = re.compile(r"\b(?:what|how)\b")
+_WORDS = re.compile(
+    r"(?:^|[.?!] )(?:who|why|describe|explain|when (?:is|was|did|does|will)"
+    r"|(?:in )?which (?!percent|share|portion|proportion|fraction))"
+)
+_SHARE = re.compile(
+    r"(?:\b(?:percent(?:age)?|share|portion|proportion|fraction|part|slice|chunk|how much)|%) of "
+    r"(?!change|increase|decrease|growth)|\bwhat (?:percent(?:age)?|share|%) (?:\S+ ){0,6}of "
+)
+_CHANGE = re.compile(
+    rf"\b(?:changed?|changes|movement|moved?|swing|delta|variance|difference|differ|growth|yoy|qoq"
+    rf"|year (?:over|on) year|{_RISE}|{_FALL}|much (?:more|less)"
+    r"|(?:go|went|was|were|gone|is|it) (?:\S+ ){0,3}(?<!tied )(?<!made )(?:up|down))\b"
+)
+_RELATIVE = re.compile(r"\b(?:percent(?:age)?(?! points?)|growth|rate|fast|pct|yoy)\b|%")
+_POINTS = re.compile(r"\b(?:points?|pp|ppts?|bps)\b")
+_FELL = re.compile(rf"(?:\b(?:much|many|percent(?:age)?|amount)|%) (?:\S+ ){{0,14}}?(?:{_DOWN})\b")
+_YEARS = re.compile(r"\b(\w+)[- ](?:fiscal |financial |reported )?years?\b")
+_COMPOUND = re.compile(r"\bcagr\b|\bcompound|annuali[sz]ed (?:\S+ )?(?:growth|rate)")
+_AVERAGE = re.compile(r"\b(?:average[ds]?|(?<!i )mean|averaging)\b")
+_EXTREME = re.compile(r"\b(?:(highest|maximum|peak|largest)|lowest|minimum|smallest)\b")
+_SUM = re.compile(
+    r"\b(?:total|sum|cumulative\w*|combined|altogether|aggregate|together|add|over|across)\b"
+)
+
+
+class Operation(NamedTuple):
+    kind: Kind
+    years: int | None = None  # as in `over three years`
+    is_fall: bool = False  # `by how much did it fall` wants a positive answer
+    is_relative: bool = False  # a change of a percentage, and not in points
+    threshold: str | None = None
+
+
+def read_operation(
+    text: str, question: str, shown: Presentation, subjects: int, periods: Sequence[Period]
+) -> Operation:
+    """`text` is of the sentences that ask. `question` is all of it, in lower case."""
+    counts = (count_in_words(word) for word in _YEARS.findall(question))
+    years = next((count for count in counts if count and 1 < count < 30), None)
+    is_several = len({own for own in periods if own.year}) > 1 or years is not None
+    is_change = bool(_CHANGE.search(text))
+    if _WORDS.search(text):
+        return Operation("words")
+    is_closed = _YES_OR_NO.search(text) and not _WANTS_A_FIGURE.search(text)
+    if is_closed and (verdict := _verdict(text)):
+        return verdict
+    if _COMPOUND.search(question):
+        return Operation("compound", years)
+    if is_several and (kind := _over_years(text, is_change)):
+        return Operation(kind, years)
+    if subjects > 1 and re.search(r"\bhow many times\b|\btimes (?:\S+ ){0,3}cover", text):
+        return Operation("cover")
+    if _SHARE.search(text) and not (is_change and is_several):
+        return Operation("share")
+    if subjects > 1 and not is_several and re.search(r"difference between|\bgap|than|exceed", text):
+        is_less = re.search(r"(?:less|lower|smaller) (?:\S+ ){0,8}than", text)
+        return Operation("difference", is_fall=bool(is_less))
+    if is_change or (is_several and re.search(r"\b(?:vs|versus|compared?|against)\b", text)):
+        return _change(text, question, shown, years)
+    return Operation("value", years)
+
+
+def _over_years(text: str, is_change: bool) -> Kind | None:
+    if _AVERAGE.search(text):
+        return "words" if is_change else "average"
+    if extreme := _EXTREME.search(text):
+        return "most" if extreme[1] else "least"
+    return "sum" if _SUM.search(text) and not is_change and not _SHARE.search(text) else None
+
+
+def _verdict(text: str) -> Operation | None:
+    up = re.search(rf"\b(?:{_UP}|positive|cover(?:ed)?|enough|profitable|at least)\b", text)
+    down = re.search(rf"\b(?:{_DOWN}|negative)\b", text)
+    first = min(filter(None, (up, down)), key=lambda match: match.start(), default=None)
+    if first is None:
+        return None
+    threshold = "#" if "#" in text[first.end() :] else None
+    is_sign = first[0] in ("positive", "negative", "profitable")
+    return Operation("more" if first is up else "less", threshold="0" if is_sign else threshold)
+
+
+def _change(text: str, question: str, shown: Presentation, years: int | None) -> Operation:
+    is_signed = re.search(r"\bnegative\b|\bsign(?:ed)?\b", question) or re.search(
+        rf"\b(?:{_UP}) (?:or|/) | or (?:{_UP})", text
+    )
+    is_fall = bool(_FELL.search(text)) and not is_signed
+    says_percent = bool(re.search(r"\bpercent(?:age)?\b(?! points?)|%", text))
+    grows = _RELATIVE.search(text) or (
+        re.search(r"\bgr[eo]wn?\b", text) and "by how much" not in text
+    )
+    is_relative = says_percent or shown.as_percent or (grows and not shown.as_money)
+    in_points = _POINTS.search(question)
+    kind: Kind = "growth" if is_relative and not in_points else "change"
+    return Operation(kind, years, is_fall, says_percent and not in_points)

@@ -1,0 +1,145 @@
+"""What a question asks for, once its role, its purpose and its advice are set aside."""
+
+import re
+from dataclasses import dataclass, replace
+
+from finreason.ask.parsing.definitions import Definitions, Sentence, key_of, take_definitions
+from finreason.ask.parsing.formulas import as_text, find_formulas
+from finreason.ask.parsing.items import Item, Vocabulary, read_items
+from finreason.ask.parsing.operations import Operation, read_operation
+from finreason.ask.parsing.phrases import join_phrases
+from finreason.ask.parsing.presentation import Presentation, read_presentation
+from finreason.core.periods import Period
+from finreason.rules.finance.concepts import concepts
+from finreason.rules.finance.measures import Formula, Term, terms_of
+
+_ASKS = re.compile(
+    r"(?:^|[,:-] |\b(?:and|then|please|so|but|just) )(?:what|whats|how|by (?:how|what)|at what"
+    r"|which|calculate|compute|give|tell|find|state|work out|determine|pull|get|report|provide|show"
+    r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|check|need)\b"
+    r"|\? $|\b(?:can|could|would) you\b|\b(?:i|we)(?: \w+){0,2} (?:need|want|like)\b"
+)
+_ASIDE = re.compile(
+    r"(?:^|(?<=[,(:] ))(?:and |but |so )?(?:ignor(?:e|ing)|leav(?:e|ing) (?:out|aside)|do not"
+    r"|don t|not|disregard|exclude|no need)(?= |_)|(?<= )(?:rather than|instead of|but not)\b"
+)
+_CARRIES_ON = re.compile(
+    r"(?:then |now |next |finally |, )*(?:divide|multiply) "
+    r"(?:it |that |this |the (?:result|sum|total) )?by "
+)
+_COMPARES = re.compile(r"\b(?:than|exceed\w*|cover\w*|difference|of (?:\w+ |~ ){0,3}@) ")
+_ORDER = {"first": 0, "former": 0, "second": 1, "latter": 1}
+_BEFORE_AN_OPERAND = ("by", "over", "plus", "less", "minus", "x", "times")
+
+
+@dataclass(frozen=True)
+class Request:
+    subjects: tuple[Formula, ...]  # one, or the two that are compared, and any that narrow them
+    operation: Operation
+    periods: tuple[Period, ...]
+    presentation: Presentation
+    definitions: Definitions
+    text: str  # of the sentences that ask, as `as_text` writes it
+
+
+def read_request(question: str, vocabulary: Vocabulary) -> Request:
+    presentation, rest = read_presentation(question)
+    items = join_phrases(read_items(rest, vocabulary), vocabulary)
+    definitions: Definitions = {}
+    sentences: list[Sentence] = []
+    for own in _split(items):
+        own = _without_asides(_with_known(own, definitions, sentences))
+        sentences.append(take_definitions(own, bool(_ASKS.search(as_text(own))), definitions))
+    used = {key_of(term) for formula in definitions.values() for term in terms_of(formula)}
+    main = max(
+        sentences, key=lambda own: _weight(own, definitions, used), default=Sentence([], False)
+    )
+    asking = [
+        own for own in sentences if own is main or (own.asks and (own.defined or not own.things))
+    ]
+    text = "".join(as_text(sentence.items) for sentence in asking)
+    periods = [period for sentence in asking for period in sentence.periods]
+    if not any(period.year for period in periods):
+        periods += [period for own in sentences if own not in asking for period in own.periods]
+    subjects = _subjects(main, sentences, definitions, used)
+    # A name elsewhere in the sentence is a part of the company, or another company.
+    names = [own.term for own in main.items if own.kind == "unknown" and own.is_name and own.term]
+    subjects += [name for name in names if name not in subjects]
+    operation = read_operation(text, question.lower(), presentation, len(subjects), periods)
+    if operation.threshold == "#":
+        numbers = [own.text for s in asking for own in s.items if own.kind == "number"]
+        operation = operation._replace(threshold=numbers[-1])
+    dated = tuple(dict.fromkeys(periods))
+    return Request(tuple(subjects), operation, dated, presentation, definitions, text)
+
+
+def _split(items: list[Item]) -> list[list[Item]]:
+    sentences: list[list[Item]] = [[]]
+    for place, item in enumerate(items):
+        ends = item.kind == "mark" and item.text in ".?!;"
+        if not (ends and _CARRIES_ON.match(as_text(items[place + 1 : place + 9]))):
+            sentences[-1].append(item)
+            sentences += [[]] if ends else []
+    return [own for own in sentences if own]
+
+
+def _with_known(items: list[Item], definitions: Definitions, earlier: list[Sentence]) -> list[Item]:
+    """A name that was defined is a thing, and so is `the former`."""
+    defined = [term for sentence in earlier for term in sentence.defined]
+    known = []
+    for before, item in zip([None, *items], items, strict=False):
+        if item.kind == "unknown" and item.term and key_of(item.term) in definitions:
+            item = replace(item, kind="thing")
+        elif item.text in _ORDER and before and before.text == "the" and len(defined) > 1:
+            item = Item("thing", "thing", term=defined[_ORDER[item.text]])
+        known.append(item)
+    return known
+
+
+def _without_asides(items: list[Item]) -> list[Item]:
+    """Without what is to be left out, and without brackets that only gloss the word before."""
+    while aside := _ASIDE.search(as_text(items)):
+        start = as_text(items).count(" ", 0, aside.start())
+        ends = (n for n, own in enumerate(items) if n > start and own.text in (")", ",", ".", "?"))
+        items = items[:start] + items[next(ends, len(items)) :]
+    kept: list[Item] = []
+    for item in items:
+        opened = [n for n, own in enumerate(kept) if own.text == "("] if item.text == ")" else []
+        if opened and opened[-1] and _is_gloss(kept[opened[-1] - 1], kept[opened[-1] + 1 :]):
+            kept[opened[-1] :] = [own for own in kept[opened[-1] :] if own.period]
+        else:
+            kept.append(item)
+    return kept
+
+
+def _is_gloss(before: Item, inside: list[Item]) -> bool:
+    follows_word = before.kind != "mark" and before.text not in _BEFORE_AN_OPERAND
+    return follows_word and not find_formulas(inside) and all(own.text != ")" for own in inside)
+
+
+def _weight(sentence: Sentence, definitions: Definitions, used: set[object]) -> tuple[bool, ...]:
+    """The sentence that weighs most names the subject."""
+    things = [own for own in sentence.things if key_of(own) not in used or not sentence.defined]
+    is_named = any(own.name or key_of(own) in definitions for own in things)
+    has_subject = bool(things) or (sentence.asks and any(own.term for own in sentence.items))
+    is_asked = sentence.asks and bool(things) and (is_named or not definitions)
+    defines = is_named and bool(sentence.formulas or sentence.defined) and not is_asked
+    is_dated = bool(sentence.periods)
+    return is_asked, defines, sentence.asks and has_subject, is_named, is_dated, has_subject
+
+
+def _subjects(
+    main: Sentence, sentences: list[Sentence], definitions: Definitions, used: set[object]
+) -> list[Formula]:
+    things: list[Term] = list({key_of(own): own for own in main.things}.values())
+    things = [own for own in things if not (own in main.defined and key_of(own) in used)] or things
+    unnamed = [formula for sentence in sentences for formula in sentence.formulas]
+    defined = [own for s in sentences for own in s.defined if key_of(own) not in used]
+    compares = len(things) > 1 and _COMPARES.search(as_text(main.items))
+    if unnamed and not compares:
+        return [unnamed[-1]]
+    if own_defined := [own for own in things if key_of(own) in definitions]:
+        things = things if compares else own_defined[:1]
+    elif defined and not any(own.name and own.name not in concepts() for own in things):
+        things = defined[-1:]
+    return [*(things or [own.term for own in main.items if own.term][:3])]
