@@ -126,7 +126,7 @@ def filing_from_json(stored: dict[str, Any]) -> Filing:
     for row in stored["facts"]:
         row[_START], row[_END] = day(row[_START]), day(row[_END])
     year_end, year_name, ends = stored["calendar"]
-    restored = {
+    restored: dict[str, Any] = {
         "facts": tuple(map(ReportFact._make, stored["facts"])),
         "fiscal_year_end": day(stored["fiscal_year_end"]),
         "period_end": day(stored["period_end"]),

@@ -48,7 +48,7 @@ def _page_numbers(blocks: list[Block]) -> dict[int, int]:
             if len(text) <= _LONGEST and (match := _NUMBERED.fullmatch(text)):
                 words = (match[2] or match[3] or "").strip(" |")
                 series[words].append((id(line), int(match[1] or match[4]), place))
-    pages = {}
+    pages: dict[int, int] = {}
     for words, lines in series.items():
         if re.fullmatch(r"note|item|exhibit|level|table|schedule|tier|step|year", words, re.I):
             continue

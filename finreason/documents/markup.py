@@ -160,7 +160,7 @@ def _rows(table: etree._Element, place: str, tags: _Tags) -> Iterator[Row]:
             raise InputError(f"Over {_MOST_HANGING_CELLS} cells span one row ({place}).")
         above = sorted((span for span, _ in hanging), key=lambda span: span.left)
         hanging = [(span, rows - 1) for span, rows in hanging if rows > 1]
-        spans, left = [], 0.0
+        spans, left = list[Span](), 0.0
         for cell in row.iterchildren("td", "th"):
             if _TAKES_NO_ROOM.search(cell.get("style", "")):
                 continue

@@ -62,7 +62,7 @@ def read_workbook(data: bytes) -> list[list[Block]]:
 
 def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]:
     """The cells that are filled, and the names of the visible sheets."""
-    cells, positions = {}, 0
+    cells, positions = dict[Address, Any](), 0
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
         with closing(book):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import great_expectations.expectations as gxe
 import pandas as pd
@@ -47,5 +48,5 @@ def validate_facts(run: Run, filings: Mapping[str, Filing]) -> None:
     check_suites(run, "report_facts", suites)
 
 
-def _holds(column: str, notes: str, **more: object) -> gxe.Expectation:
+def _holds(column: str, notes: str, **more: Any) -> gxe.Expectation:
     return gxe.ExpectColumnValuesToBeInSet(column=column, value_set=[True], notes=notes, **more)

@@ -92,7 +92,7 @@ class Drafter:
                     and re.search(r"\b(?:loss|used)\b", subject)
                 )
                 yield ReportFact(
-                    concept and concept.name,
+                    concept.name if concept else None,
                     subject,
                     None,
                     float(f"{-abs(value) if is_loss else value:.15g}"),
@@ -118,7 +118,7 @@ class Drafter:
             if tag := self.tags[index]:
                 concept = concepts_by_tag().get(tag.name)
                 yield ReportFact(
-                    concept and concept.name,
+                    concept.name if concept else None,
                     label or spelled_out(tag.name),
                     tag.context.segment,
                     tag.value,
@@ -126,7 +126,7 @@ class Drafter:
                     scale=tag.scale,
                     tag=tag.name,
                     **self.calendar.dated(tag.context.start, tag.context.end)._asdict(),
-                    **{"printed": tag.printed} | fields,
+                    **dict[str, Any](printed=tag.printed) | fields,
                 )
 
     def _printed(self, table: FactTable, row: FactRow, figure: Figure, fallback: str) -> ReportFact:
@@ -143,7 +143,7 @@ class Drafter:
         scale = 1 if PER_SHARE in kind else SCALE_FACTORS.get(word, 1)
         sign = row.sign if concept or figure.cell.printed[-1:].isalpha() else 1
         return ReportFact(
-            concept and concept.name,
+            concept.name if concept else None,
             row.label,
             None,
             float(f"{figure.number * sign * scale + 0.0:.15g}"),

@@ -15,7 +15,8 @@ _ABOUT = (
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})? ?"
 _LEVEL = re.compile(
     r"\b(?:was|were|is|are|of|totall?(?:ed|ing)|total|amounted to|reached|stood at|came to|to be"
-    rf"|(?P<moved>(?:increased|decreased|rose|fell|grew|declined)\b.{{0,50}} to))[,:]? {_ABOUT}{_CURRENCY}$"
+    rf"|(?P<moved>(?:increased|decreased|rose|fell|grew|declined)\b.{{0,50}} to))"
+    rf"[,:]? {_ABOUT}{_CURRENCY}$"
 )
 _HAD = re.compile(
     r"\b(?P<verb>had|have|has|employ(?:ed|s)?|operat(?:ed|es?)|recorded|recogni[sz]ed|incurred"
@@ -23,17 +24,19 @@ _HAD = re.compile(
 )
 _THING = re.compile(
     rf"(?: ?(?:{SCALE})\b)? (?:(?:of|in|on|for) (?:our |its )?)?"
-    r"((?:(?!(?:in|at|as|on|for|during|to|with|that|which|and [a-z]+ed|compared|worldwide|from|under"
-    r"|across|were|was|are|respectively)\b)[A-Za-z][\w&-]* ?){1,7})"
+    r"((?:(?!(?:in|at|as|on|for|during|to|with|that|which|and [a-z]+ed|compared|worldwide"
+    r"|from|under|across|were|was|are|respectively)\b)[A-Za-z][\w&-]* ?){1,7})"
 )
 _LISTED = re.compile(rf"(?: ?(?:{SCALE}))?,? (?:and )?{_ABOUT}{_CURRENCY}")
 _AGAIN = re.compile(rf"(?:\band|compared (?:to|with)|versus|from|,) {_ABOUT}{_CURRENCY}$")
 _CLAUSE = re.compile(
-    r".*(?:[;:\u2022]|, (?:and |while |with |but )?(?!general|plant|net\b|respec)|\b(?:that|which|and had) )"
+    r".*(?:[;:\u2022]|, (?:and |while |with |but )?(?!general|plant|net\b|respec)"
+    r"|\b(?:that|which|and had) )"
 )
 _OPENER = re.compile(
-    r"^(?:(?:in|for|as of|at|during|the|our|its|we|company(?:'s|\u2019s)?|had|recorded|recogni[sz]ed|incurred"
-    r"|reported|a|an|and|ended|amount of)\b ?)+|(?: \b(?:in|for|as of|at|during|the|ended|and|was|were|of)\b)+$",
+    r"^(?:(?:in|for|as of|at|during|the|our|its|we|company(?:'s|\u2019s)?|had|recorded"
+    r"|recogni[sz]ed|incurred|reported|a|an|and|ended|amount of)\b ?)+"
+    r"|(?: \b(?:in|for|as of|at|during|the|ended|and|was|were|of)\b)+$",
     re.IGNORECASE,
 )
 _OWNER = re.compile(
@@ -105,12 +108,12 @@ def _subject(before: str, lead: str, after: str) -> str:
     if had and thing:
         verb = had["verb"] if had["verb"] in ("paid", "repurchased", "spent") else ""
         owner = _OWNER.search(lead[-80:])
-        words = (
+        parts = (
             owner[1].strip() if owner else "",
             re.sub(r" and\b(?: had.*)?$", "", thing[1].strip()),
             verb,
         )
-        return " ".join(filter(None, words))
+        return " ".join(filter(None, parts))
     return ""
 
 

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from finreason.core.report_facts import SHARES, ReportFact
+from finreason.core.report_facts import SHARES, ReportFact, Statement
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
@@ -78,7 +78,7 @@ def _agrees(fact: ReportFact, known: ReportFact | None) -> bool:
     )
 
 
-def _may_stand_alone(fact: ReportFact, statements: set[str | None]) -> bool:
+def _may_stand_alone(fact: ReportFact, statements: set[Statement | None]) -> bool:
     """A concept that no statement has. A balance sheet's own line is never only in a note."""
     concept = concepts()[fact.concept or ""]
     if fact.statement:

@@ -142,9 +142,9 @@ def _settle_equity(rows: list[FactRow]) -> None:
     for row in totals:
         follows = minority and rows.index(minority[-1]) < rows.index(row)
         row.concept = "total_equity" if follows else "equity"
-    if minority and totals and (place := rows.index(minority[-1])):
-        if _adds_up(rows[place - 1], minority[-1], totals[-1]):
-            rows[place - 1].concept, rows[place - 1].confidence = "equity", 1.0
+    place = rows.index(minority[-1]) if minority and totals else 0
+    if place and _adds_up(rows[place - 1], minority[-1], totals[-1]):
+        rows[place - 1].concept, rows[place - 1].confidence = "equity", 1.0
 
 
 def _adds_up(owners: FactRow, minority: FactRow, whole: FactRow) -> bool:
