@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -32,8 +33,14 @@ class Version(BaseModel):
 class History(BaseModel):
     format_version: int = FORMAT_VERSION
     versions: list[Version] = []
-    pages: dict[str, tuple[str, Split]] = {}  # each mark of a page, with its id and its split
+    marks: dict[str, str] = {}  # the id of the page that has each; empty where several have had it
+    splits: dict[str, Split] = {}  # of every page that the dataset has ever had, by its id
     is_watched: bool = True
+
+    def remember(self, page_id: str, split: Split, marks: Iterable[str]) -> None:
+        self.splits[page_id] = split
+        for mark in marks:
+            self.marks[mark] = page_id if self.marks.get(mark, page_id) == page_id else ""
 
 
 def read_history(name: str) -> History:

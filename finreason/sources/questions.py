@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from finreason.core.context import report_progress
 from finreason.core.errors import InputError
@@ -27,6 +27,7 @@ from finreason.rules.programs.scorer import is_near
 from finreason.rules.programs.solver import ProgramSolver, official_rows
 from finreason.sources.answers import has_decimal_commas, read_answer
 from finreason.sources.finqa import read_entry
+from finreason.sources.page_marks import earlier_ids, page_marks
 from finreason.sources.records import (
     Record,
     first_field,
@@ -55,7 +56,8 @@ class OwnQuestions:
     chosen_splits: dict[str, Split] = field(default_factory=dict)  # by id, where the file says
     left_out: list[tuple[str, str]] = field(default_factory=list)  # which question, and why
     unread: list[tuple[str, str]] = field(default_factory=list)  # as its report cannot be read
-    marks: dict[str, str] = field(default_factory=dict)  # the id of the page that has each
+    unread_reports: set[str] = field(default_factory=set)
+    marks: dict[str, list[str]] = field(default_factory=dict)  # of each page, by its id
     unreachable: list[str] = field(default_factory=list)  # kept, but with a number off the page
 
 
@@ -67,18 +69,21 @@ class _ReportError(Exception):
     pass
 
 
-def page_marks(question: Question, report: str, place: int | None = None) -> list[str]:
-    """By which a page is known again, the surest first: a cell or the reader may have changed."""
-    page = question.page
-    labels = [row[0] for row in page.table if row] or page.before[:1]
-    marks = [
-        ("text", page.before, page.table, page.after),
-        ("asked", report, labels, question.text),
-    ]
-    marks += (
-        [("labels", report, labels, page.table[:1]), ("place", report, place)] if report else []
-    )
-    return [content_hash(mark)[:16] for mark in marks if mark[-1] is not None]
+@dataclass
+class _Sighting:
+    """A page as this file has it."""
+
+    page_id: str
+    report: str
+    place: int | None
+    asked: list[str] = field(default_factory=list)
+
+
+class _Draft(NamedTuple):
+    given_id: str | None
+    question: Question
+    gold: Gold
+    split: Split | None
 
 
 def read_own_questions(
@@ -90,7 +95,6 @@ def read_own_questions(
         raise InputError(f"{path} needs 1 to {MAX_QUESTIONS:,} questions, not {len(records):,}.")
     answers = [first_field(record, _ANSWER_FIELDS) for record in records]
     reader = _Reader(path.parent, read_report, has_decimal_commas(path, answers))
-    reader.known = known or {}
     for number, record in enumerate(records, 1):
         name = str(record.get("id") or f"question {number}")
         try:
@@ -100,7 +104,7 @@ def read_own_questions(
         except (QuestionError, ProgramError) as error:
             reader.questions.left_out.append((name, str(error)))
         report_progress("Reading questions", number, len(records))
-    return reader.questions
+    return reader.finish(known or {})
 
 
 def _flattened(record: Any) -> Record:
@@ -124,12 +128,11 @@ class _Reader:
     ) -> None:
         self.questions = OwnQuestions()
         self._folder = folder
-        self.known: Mapping[str, str] = {}
         self._contents = cache(partial(_contents, read_report))
         self._decimal_comma = decimal_comma
         self._pages: dict[Page, Page] = {}
-        self._page_ids: dict[Page, str] = {}  # equal pages get one id, and so one split
-        self._made_ids: set[str] = set()
+        self._sightings: dict[Page, _Sighting] = {}  # equal pages get one id, and so one split
+        self._drafts: list[_Draft] = []
 
     def add(self, name: str, record: Record) -> None:
         text, split = record.get("question"), chosen_split(record)
@@ -137,7 +140,7 @@ class _Reader:
             raise QuestionError("It has no `question`.")
         text = " ".join(unicodedata.normalize("NFC", text).split())
         program = _program(record)
-        page_id, page = self._page(record, text, program)
+        sighting, page = self._page(record, text, program)
         question = Question(text, page)
         if "qa" not in record:  # FinQA's labels are in the page's spelling already
             program = respell(program, question)
@@ -145,35 +148,50 @@ class _Reader:
         if absent and absent == read_operands(program) and "qa" not in record:
             raise QuestionError(f"Its report does not hold {' or '.join(sorted(absent))}.")
         gold = self._gold(record, program, page)
-        example = Example(self._id(record, page_id, text), page_id, question, gold)
-        self.questions.examples.append(example)
-        if split:
-            self.questions.chosen_splits[example.id] = split
+        given = first_field(record, ["id"])
+        given_id = None if given is None else str(given).strip()
+        sighting = self._sightings.setdefault(page, sighting)
+        if given_id is None and text in sighting.asked:
+            raise QuestionError("It repeats an earlier question about the same page.")
+        sighting.asked.append(text)
+        self._drafts.append(_Draft(given_id, question, gold, split))
         if absent:
             self.questions.unreachable.append(f"{name} ({', '.join(sorted(absent))})")
 
-    def _page(self, record: Record, text: str, program: Program) -> tuple[str, Page]:
+    def finish(self, known: Mapping[str, str]) -> OwnQuestions:
+        """A made-up id depends on the content, so that it survives adding other questions."""
+        seen, made_ids = self._sightings.items(), set()
+        marks = {page: page_marks(page, own.asked, own.report, own.place) for page, own in seen}
+        page_ids = {page: own.page_id for page, own in seen} | earlier_ids(marks, known)
+        for page, page_id in page_ids.items():
+            self.questions.marks.setdefault(page_id, []).extend(marks[page])
+        for given_id, question, gold, split in self._drafts:
+            page_id = page_ids[question.page]
+            made = f"q-{content_hash(page_id, question.text)[:12]}"
+            if made in made_ids:  # two pages that were both taken for one earlier page
+                made = f"q-{content_hash(astuple(question))[:12]}"
+            made_ids.add(made)
+            self.questions.examples.append(Example(given_id or made, page_id, question, gold))
+            if split:
+                self.questions.chosen_splits[given_id or made] = split
+        return self.questions
+
+    def _page(self, record: Record, text: str, program: Program) -> tuple[_Sighting, Page]:
         if {"table", "pre_text", "post_text"} & record.keys():
             entry = read_entry({"table": []} | record, "", self._pages)
             if bad_fields := {"table", "pre_text", "post_text"}.intersection(entry.bad_fields):
                 raise QuestionError(f"Malformed: {', '.join(sorted(bad_fields))}.")
-            page_id, page = entry.example.page_id, entry.example.question.page
-            marks = page_marks(Question(text, page), "")
-        elif report := report_name(record):
-            if isinstance(contents := self._contents(report_path(self._folder, report)), str):
-                raise _ReportError(contents)
-            place = max(range(len(contents)), key=lambda n: contents[n].fit(program, text))
-            found = contents[place].page
-            page = Page(found.before, found.table, found.after)
-            page = self._pages.setdefault(page, page)
-            page_id = f"{report}#{content_hash(astuple(page))[:8]}"
-            marks = page_marks(Question(text, page), report, place)
-        else:
+            return _Sighting(entry.example.page_id, "", None), entry.example.question.page
+        if not (report := report_name(record)):
             raise QuestionError("It has no `report` (a path), nor a `table` of its own.")
-        earlier = next((self.known[mark] for mark in marks if mark in self.known), page_id)
-        page_id = self._page_ids.setdefault(page, earlier)
-        self.questions.marks |= dict.fromkeys(marks, page_id)
-        return page_id, page
+        if isinstance(contents := self._contents(report_path(self._folder, report)), str):
+            self.questions.unread_reports.add(report)
+            raise _ReportError(contents)
+        place = max(range(len(contents)), key=lambda n: contents[n].fit(program, text))
+        found = contents[place].page
+        page = Page(found.before, found.table, found.after)
+        page = self._pages.setdefault(page, page)
+        return _Sighting(f"{report}#{content_hash(astuple(page))[:8]}", report, place), page
 
     def _gold(self, record: Record, program: Program, page: Page) -> Gold:
         result = ProgramSolver(official_rows(page.table)).solve(program)
@@ -184,16 +202,6 @@ class _Reader:
         keys = record.get("gold_inds")
         fact_keys = tuple(map(str, keys)) if isinstance(keys, dict | list) else ()
         return Gold(program_text(program), result, fact_keys)
-
-    def _id(self, record: Record, page_id: str, text: str) -> str:
-        """A made-up id depends on the content, so that it survives adding other questions."""
-        if (given := first_field(record, ["id"])) is not None:
-            return str(given).strip()
-        made = f"q-{content_hash(page_id, text)[:12]}"
-        if made in self._made_ids:
-            raise QuestionError("It repeats an earlier question about the same page.")
-        self._made_ids.add(made)
-        return made
 
 
 def _agrees(stated: Answer, result: Answer) -> bool:

@@ -1,4 +1,4 @@
-"""Whether one stored result is really better than another, on the questions that both answered."""
+"""Whether one stored result is really better than another, on the questions that they share."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -79,7 +79,7 @@ def compare(a: str, b: str, split: str | None = None, dataset: str | None = None
 def _choose_pair(
     a: str, b: str, split: str | None, dataset: str | None
 ) -> tuple[Evaluation, Evaluation, list[str]]:
-    """By default the dataset that B was evaluated on first, which for a trained model is its own."""
+    """By default the dataset that B was evaluated on first: for a trained model, its own."""
     firsts, seconds = _find(a), _find(b)
     in_turn = [row["dataset"] for row in sorted(seconds, key=lambda row: row["evaluation_id"])]
     for wanted in (split,) if split else _SPLIT_PREFERENCE:
@@ -101,7 +101,7 @@ def _find(name: str) -> list[Evaluation]:
     newest = fetch("SELECT model_id FROM evaluations GROUP BY ALL ORDER BY max(evaluation_id) DESC")
     known = ", ".join(row["model_id"] for row in newest[:10])
     hint = f"The newest are: {known}." if known else "There are none yet: run `finreason run`."
-    raise InputError(f"No model, system or run called {name!r} has FinQA results. {hint}")
+    raise InputError(f"No model, system or run called {name!r} has results on questions. {hint}")
 
 
 def _datasets(evaluations: list[Evaluation], split: str) -> set[str]:

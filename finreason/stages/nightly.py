@@ -26,9 +26,11 @@ from finreason.warehouse.writer import Run
 
 Result = dict[str, Any]
 
+_VERSIONS_HELD_TO = 10
+
 _RESULTS = """
     select run_id, model_id, dataset, exe_acc, n, evaluation_id, commit_number, versions,
-        model_hash, stage_version, flow like 'nightly%' as is_nightly,
+        model_hash, data_hash, stage_version, flow like 'nightly%' as is_nightly,
         flow like 'nightly%' or flow = 'promote' as is_automatic
     from leaderboard join evaluation_inputs using (evaluation_id)
     join (select run_id, flow, versions, commit_number from runs) as runs using (run_id)
@@ -37,6 +39,7 @@ _RESULTS = """
 _ANSWERS = """
     select example_id, a.evaluation_id is null as is_added, b.evaluation_id is null as is_deleted,
         a.gold_answer is distinct from b.gold_answer as is_relabelled,
+        a.question is distinct from b.question as is_reworded,
         b.exe_correct::int - a.exe_correct::int as gain
     from (from finqa_predictions where evaluation_id = ?) as a
     full join (from finqa_predictions where evaluation_id = ?) as b using (example_id)
@@ -69,32 +72,43 @@ def judge_champion(run_id: str, tolerance: float) -> str:
     """Compare the stored run of `reevaluate_champion` with what was accepted."""
     [tonight] = fetch(f"{_RESULTS} and run_id = ?", [run_id])
     results = fetch(f"{_RESULTS} and dataset = ? order by evaluation_id", [tonight["dataset"]])
-    accepted = _accepted(results, tonight)
-    nights = [
-        own
-        for own in results
-        if own["is_nightly"] and own["evaluation_id"] < tonight["evaluation_id"]
-    ]
-    last = max([accepted, *nights[-1:]], key=lambda own: own["evaluation_id"])
-    if last is accepted and accepted["run_id"] == run_id and nights:
-        last = nights[-1]  # a release has brought a new model
+    standards = _standards(results, tonight)
     score = f"{tonight['model_id']} is {tonight['exe_acc']:.1%} right on {tonight['dataset']} dev"
-    shared = _shared(accepted, tonight)
-    if -sum(row["gain"] for row in shared) > tolerance * len(shared) + 1e-9:
+    for accepted in standards:
+        shared = _shared(accepted, tonight)
+        if -sum(row["gain"] for row in shared) <= tolerance * len(shared) + 1e-9:
+            continue
         is_same = accepted["model_id"] == tonight["model_id"]
-        fault = "has regressed on dev" if is_same else f"is worse than {accepted['model_id']} was"
+        fault = "has regressed from" if is_same else "is worse than the earlier champion's"
         raise FinreasonError(
-            f"{score}. {tonight['model_id']} {fault} ({accepted['exe_acc']:.1%}): "
-            f"{_changes(accepted, tonight)}. {_flips(shared)} If this is as it should be, accept it "
-            f"with `finreason evaluate --force --dataset {tonight['dataset']}`."
+            f"{score}, and {fault} {accepted['exe_acc']:.1%}: {_changes(accepted, tonight)}. "
+            f"{_flips(shared)} If this is as it should be, accept it with "
+            f"`finreason evaluate --force --dataset {tonight['dataset']}`."
         )
+    nights = [own for own in results if own["is_nightly"] and _is_before(own, tonight)]
+    last = nights[-1] if nights else standards[0]
     return f"{score}." if last["run_id"] == run_id else f"{score}: {_changes(last, tonight)}."
 
 
-def _accepted(results: list[Result], tonight: Result) -> Result:
+def _is_before(one: Result, other: Result) -> bool:
+    return bool(one["evaluation_id"] < other["evaluation_id"])
+
+
+def _standards(results: list[Result], tonight: Result) -> list[Result]:
+    """The accepted results; and, for questions added since, the first result on each version."""
+    accepted = _accepted(results, tonight)
+    firsts = {accepted[0]["data_hash"]: accepted[0]}
+    for own in results:
+        is_between = _is_before(accepted[0], own) and _is_before(own, tonight)
+        if is_between and own["model_id"] == tonight["model_id"]:
+            firsts.setdefault(own["data_hash"], own)
+    return accepted + [*firsts.values()][1:][-_VERSIONS_HELD_TO:]
+
+
+def _accepted(results: list[Result], tonight: Result) -> list[Result]:
     """A person accepts a champion by evaluating it, and the gate by promoting it.
 
-    One that was chosen by hand is held to the best of those before it, back to an accepted one.
+    One that was chosen by hand is also held to those before it, back to an accepted one.
     """
     standards, until = [], float("inf")
     reigns = fetch(_PROMOTIONS)
@@ -112,7 +126,7 @@ def _accepted(results: list[Result], tonight: Result) -> Result:
         if is_confirmed or reign["reason"].startswith(BEAT):
             break
         until = reign["commit_number"]
-    return max(standards, key=lambda own: -sum(row["gain"] for row in _shared(own, tonight)))
+    return standards
 
 
 def _answers(before: Result, after: Result) -> list[Result]:
@@ -120,9 +134,9 @@ def _answers(before: Result, after: Result) -> list[Result]:
 
 
 def _shared(before: Result, after: Result) -> list[Result]:
-    """The questions that both have, with the same label."""
-    rows = _answers(before, after)
-    return [row for row in rows if row["gain"] is not None and not row["is_relabelled"]]
+    """The questions that both have, in the same words and with the same label."""
+    rows = [row for row in _answers(before, after) if row["gain"] is not None]
+    return [row for row in rows if not (row["is_relabelled"] or row["is_reworded"])]
 
 
 def _changes(before: Result, after: Result) -> str:
@@ -135,6 +149,7 @@ def _changes(before: Result, after: Result) -> str:
     counts = {
         "added": sum(row["is_added"] for row in rows),
         "deleted": sum(row["is_deleted"] for row in rows),
+        "reworded": sum(row["is_reworded"] and row["gain"] is not None for row in rows),
         "relabelled": sum(row["is_relabelled"] and row["gain"] is not None for row in rows),
     }
     said += [f"{n} question{'s' * (n > 1)} {change}" for change, n in counts.items() if n]
@@ -143,8 +158,10 @@ def _changes(before: Result, after: Result) -> str:
     if upgraded or before["stage_version"] != after["stage_version"]:
         said.append(f"the code changed ({', '.join(upgraded) or 'finreason'})")
     flipped = sum(bool(row["gain"]) for row in _shared(before, after))
+    if before["data_hash"] != after["data_hash"] and not any(counts.values()):
+        said.append("the dataset has a new version with the same dev questions")
     if flipped and not said:
-        said.append("the model and the labels are the same, so the code or a page changed")
+        said.append("the model and the data are the same, so the code changed")
     return ", ".join([*said, f"{flipped or 'none'} flipped"])
 
 

@@ -21,7 +21,8 @@ from finreason.registry.datasets import dataset_folder, dataset_names, load_any_
 from finreason.registry.models import stored_models
 from finreason.registry.trained_pages import trained_on
 from finreason.registry.versions import History, read_history, save_history
-from finreason.sources.questions import page_marks, read_own_questions
+from finreason.sources.page_marks import page_marks
+from finreason.sources.questions import read_own_questions
 from finreason.sources.records import bad_rows_allowed, name_some
 from finreason.stages.datasets import prepare_examples
 from finreason.warehouse.writer import Run
@@ -58,9 +59,9 @@ class NewVersion:
             if own.id not in ids and (own.page_id, own.question.text) not in texts
         ]:
             raise InputError(
-                f"There is already a dataset {self.earlier.name}, with questions or pages that this "
-                f"file lacks: {name_some(lost)}. Put them in the file, choose another name, or "
-                "give --replace."
+                f"There is already a dataset {self.earlier.name}, with questions or pages that "
+                f"this file lacks: {name_some(lost)}. Put them in the file, choose another name, "
+                "or give --replace."
             )
 
 
@@ -79,7 +80,8 @@ def new_version(name: str, is_whole_reports: bool, may_lose: bool) -> Iterator[N
         if earlier:
             save_history(name, version.history)
         yield version
-        save_history(name, read_history(name).model_copy(update={"pages": version.history.pages}))
+        version.history.versions = read_history(name).versions
+        save_history(name, version.history)
 
 
 def add_dataset(
@@ -94,11 +96,11 @@ def add_dataset(
 ) -> Dataset:
     """A page keeps its split in every later version, so that test pages stay unseen."""
     with new_version(name, is_whole_reports=False, may_lose=replace or resplit) as version:
-        known = version.history.pages
-        if isinstance(version.earlier, Dataset):
-            _remember_unmarked(known, version.earlier)
+        history, earlier = version.history, version.earlier
+        if isinstance(earlier, Dataset):
+            _remember_unmarked(history, earlier)
         reader = partial(read_report, decimal=decimal, encoding=encoding)
-        questions = read_own_questions(path, reader, {mark: own[0] for mark, own in known.items()})
+        questions = read_own_questions(path, reader, history.marks)
         examples, left_out, unread = questions.examples, questions.left_out, questions.unread
         report_faults(run, name, path, len(examples), left_out, unread)
         if questions.unreachable:
@@ -107,33 +109,39 @@ def add_dataset(
                 "but no model can write their program: %s",
                 name_some(questions.unreachable),
             )
-        if not unread:
-            version.check_nothing_is_lost(examples, ())
-        if resplit and known:
+        unread_ids = [
+            own.id
+            for rows in (earlier.splits.values() if earlier else ())
+            for own in rows
+            if _report_of(own.page_id) in questions.unread_reports
+        ]
+        version.check_nothing_is_lost(examples, unread_ids)
+        if resplit and history.splits:
             logger.warning(
                 "The pages are dealt again, so earlier models may have seen dev and test."
             )
-            known.clear()
-        splits = split_examples(examples, questions.chosen_splits, dict(known.values()))
+            history.splits.clear()
+        splits = split_examples(examples, questions.chosen_splits, history.splits)
         with run_context(force=True):
             dataset = prepare_examples(run, name, splits)
         dealt = {own.page_id: split for split in SPLITS for own in splits[split]}
-        known |= {mark: (page, dealt.get(page, split)) for mark, (page, split) in known.items()}
-        known |= {
-            mark: (page, dealt[page]) for mark, page in questions.marks.items() if page in dealt
-        }
+        for page_id, split in dealt.items():
+            history.remember(page_id, split, questions.marks[page_id])
     _warn_of_seen_pages(dataset)
     return dataset
 
 
-def _remember_unmarked(known: dict[str, tuple[str, Split]], dataset: Dataset) -> None:
+def _remember_unmarked(history: History, dataset: Dataset) -> None:
     """The pages of a dataset from before there were versions."""
-    ids = {page_id for page_id, _ in known.values()}
+    remembered = set(history.splits)
     for split, examples in dataset.splits.items():
-        for own in (own for own in examples if own.page_id not in ids):
-            report = own.page_id.rpartition("#")[0]
-            for mark in page_marks(own.question, report):
-                known.setdefault(mark, (own.page_id, split))
+        for own in (own for own in examples if own.page_id not in remembered):
+            marks = page_marks(own.question.page, [own.question.text], _report_of(own.page_id))
+            history.remember(own.page_id, split, marks)
+
+
+def _report_of(page_id: str) -> str:
+    return page_id.rpartition("#")[0]
 
 
 def split_examples(
@@ -148,25 +156,23 @@ def split_examples(
         )
     splits: dict[Split, list[Example]] = {split: [] for split in SPLITS}
     fixed = {**by_page, **{own.page_id: by_id[own.id] for own in examples if own.id in by_id}}
-
-    def settled(group: list[Example]) -> Split | None:
-        return next(filter(None, (fixed.get(example.page_id) for example in group)), None)
-
-    for group in sorted(groups, key=lambda group: settled(group) is None):
-        dealt = settled(group) or min(SPLITS, key=lambda each: len(splits[each]) / SHARES[each])
+    # A report's new pages join its earlier ones, even those that no question is about any more.
+    settled = {_report_of(page_id): split for page_id, split in fixed.items()} | fixed
+    for key, group in sorted(groups.items(), key=lambda item: item[0] not in settled):
+        dealt = settled.get(key) or min(SPLITS, key=lambda each: len(splits[each]) / SHARES[each])
         for example in group:
             splits[by_id.get(example.id) or fixed.get(example.page_id, dealt)].append(example)
     return splits
 
 
-def _grouped(examples: Sequence[Example]) -> list[list[Example]]:
+def _grouped(examples: Sequence[Example]) -> dict[str, list[Example]]:
     """In an order that looks random, and is the same whatever the order of the file."""
-    reports = {example.page_id.rpartition("#")[0] or example.page_id for example in examples}
+    reports = {_report_of(example.page_id) or example.page_id for example in examples}
     groups = defaultdict(list)
     for example in examples:
-        report = example.page_id.rpartition("#")[0] if len(reports) >= REPORTS_TO_KEEP_WHOLE else ""
+        report = _report_of(example.page_id) if len(reports) >= REPORTS_TO_KEEP_WHOLE else ""
         groups[report or example.page_id].append(example)
-    return [groups[key] for key in sorted(groups, key=content_hash)]
+    return {key: groups[key] for key in sorted(groups, key=content_hash)}
 
 
 def _warn_of_seen_pages(dataset: Dataset) -> None:

@@ -96,8 +96,9 @@ def _warn_if_worse(run: Run, manifest: Manifest) -> None:
         if worse := [own for own in findings if own.comparison and own.comparison.difference < 0]:
             logger.warning(
                 "Warning: %s is worse than %s: %s. The nightly run fails until you accept that "
-                "with `finreason evaluate --force`, or run `finreason models rollback`.",
+                "with %s, or run `finreason models rollback`.",
                 *(manifest.model_id, champion.model_id, "; ".join(map(str, worse))),
+                " and ".join(f"`finreason evaluate --force --dataset {f.dataset}`" for f in worse),
             )
 
 

@@ -1,12 +1,12 @@
-import itertools
+import random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import chi2
 
+import finreason
 from finreason.core.errors import InputError
-from finreason.stages.compare import compare, sign_flip_p_value
+from finreason.stages.compare import compare
+from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
 
@@ -25,15 +25,58 @@ def evaluate(run_id, model_id, *pages, parent=None, **keys):
 
 
 def test_with_one_question_a_page_the_test_is_mcnemars():
-    gains = [1] * 98 + [-1] * 64 + [0] * 900
-    assert sign_flip_p_value(gains) == pytest.approx(binomtest(98, 162).pvalue)
+    evaluate("1", "a", *"-" * 98, *"+" * 64, *"+" * 900)
+    evaluate("2", "b", *"+" * 98, *"-" * 64, *"+" * 900)
+    found = compare("a", "b")
+    assert found.p_value == pytest.approx(chi2.sf((98 - 64 - 1) ** 2 / 162, 1), abs=1e-6)
+    [row] = fetch("from paired_test('a', 'b')")
+    assert (row["p_value"], row["low"], row["high"]) == (found.p_value, found.low, found.high)
 
 
-@given(st.lists(st.integers(-4, 4), max_size=7))
-def test_the_p_value_counts_every_way_to_flip_the_pages(gains):
-    totals = [sum(signed) for signed in itertools.product(*((gain, -gain) for gain in gains))]
-    as_large = sum(abs(total) >= abs(sum(gains)) for total in totals)
-    assert sign_flip_p_value(gains) == pytest.approx(as_large / len(totals))
+def test_the_interval_leaves_out_zero_exactly_when_the_test_is_significant():
+    draw = random.Random(0)
+    with record_run("evaluate") as run:
+        for case in range(300):
+            sizes = [draw.randint(1, 6) for _ in range(draw.choice([1, 3, 6, 12, 40]))]
+            for model_id in "ab":
+                skill, keys = draw.random(), {"model_id": model_id, "dataset": str(case)}
+                rows = (
+                    keys
+                    | {"split": "dev", "page_id": str(page), "example_id": f"{page}-{number}"}
+                    | {"exe_correct": draw.random() < skill}
+                    for page, size in enumerate(sizes)
+                    for number in range(size)
+                )
+                run.add("finqa_predictions", rows)
+    results = fetch("from paired_test('a', 'b')")
+    assert len(results) == 300
+    assert 30 < sum(row["is_significant"] for row in results) < 270
+    for row in results:
+        assert -1 <= row["low"] <= row["difference"] <= row["high"] <= 1
+        assert row["is_significant"] == (row["p_value"] < 0.05) == (row["low"] * row["high"] > 0)
+
+
+@pytest.mark.parametrize("macro", ["paired_test", "questions_that_differ"])
+def test_macros_take_the_names_that_compare_takes_and_refuse_others(macro):
+    evaluate("0123456789", "ranker-quick-abc123", "-", system="ranker")
+    evaluate("other", "rmmanr-quick-abc", "+")
+    evaluate("longer", "rmmanr-quick-abcdef", "-")
+    for name in ("01234567", "ranker", "ranker-quick-a"):
+        [row] = fetch(f"from {macro}(?, 'rmmanr-quick-abc')", [name])
+        assert row.get("difference") == 1 or row["change"] == "fixed"
+    for names in ("'ranker', 'absent'", "'absent', 'ranker'", "'absent', 'absent'"):
+        with pytest.raises(InputError, match="called absent"):
+            finreason.query(f"from {macro}({names})")
+
+
+def test_the_dataset_can_be_chosen_and_missing_predictions_are_counted():
+    for dataset in ("mine", "finqa"):
+        evaluate(f"a on {dataset}", "a", "--", dataset=dataset, error_type="missing")
+        evaluate(f"b on {dataset}", "b", "+-", dataset=dataset)
+    found = compare("a", "b")
+    assert (found.b["dataset"], found.other_datasets) == ("mine", ["finqa"])
+    assert (found.n, found.answered_a, found.answered_b) == (2, 0, 2)
+    assert compare("a", "b", dataset="finqa").b["dataset"] == "finqa"
 
 
 def test_only_shared_questions_count_and_a_page_is_one_observation():
@@ -42,9 +85,7 @@ def test_only_shared_questions_count_and_a_page_is_one_observation():
     found = compare("a", "b")
     assert (found.n, found.accuracy_a, found.accuracy_b) == (7, 3 / 7, 5 / 7)
     assert found.p_value == 1
-    residuals = [3 - 3 * 2 / 7, 0 - 2 * 2 / 7, -1 - 2 * 2 / 7]
-    standard_error = (3 / 2 * sum(each**2 for each in residuals)) ** 0.5 / 7
-    assert (found.low, found.high) == (pytest.approx(2 / 7 - 1.959964 * standard_error), 1)
+    assert (found.low, found.high) == (-1, 1), "three pages can show nothing"
     assert [(flip["change"], flip["example_id"]) for flip in found.flips] == [
         ("broke", "2-0"),
         *(("fixed", f"0-{number}") for number in range(3)),
@@ -69,7 +110,7 @@ def test_names_choose_the_result_that_a_user_would_expect():
     assert chosen("01234567", "gold facts") == ("0123456789", "gold facts")
     assert chosen("new", "outside") == ("new on test", "scored")
     for names, message in (
-        (("old", "absent"), "'absent' has FinQA results. The newest are: outside, new, old"),
+        (("old", "absent"), "'absent' has results on questions. The newest are: outside, new, old"),
         (("old", "outside"), "old has results on finqa dev and outside on finqa test"),
         (("old", "new", "test"), "the same test split"),
         (("pipeline", "new"), "several models. Name one: new, old"),

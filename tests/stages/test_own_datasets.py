@@ -129,3 +129,12 @@ def test_what_cannot_become_a_dataset_is_refused(tmp_path):
     (tmp_path / "1.md").unlink()
     with pytest.raises(InputError, match=r"1\.md"):
         add("mine", path)
+
+
+def test_a_percent_sign_may_be_in_the_header_alone(tmp_path):
+    table = [["", "2025 (%)", "2024 (%)"], ["Discount rate", "2.9", "3.8"]]
+    row = {"question": "Average rate?", "table": table, "formula": "(2.9% + 3.8%)/2"}
+    (tmp_path / "q.jsonl").write_text(json.dumps(row))
+    questions = read_own_questions(tmp_path / "q.jsonl", read_report)
+    assert (questions.left_out, questions.unreachable) == ([], [])
+    assert questions.examples[0].gold.program == "add(2.9, 3.8), divide(#0, const_2)"

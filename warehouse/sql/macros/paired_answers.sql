@@ -19,7 +19,8 @@ SELECT
     a.predicted_answer AS answer_a,
     b.predicted_answer AS answer_b,
     a.exe_correct AS correct_a,
-    b.exe_correct AS correct_b
+    b.exe_correct AS correct_b,
+    a.gold_answer IS DISTINCT FROM b.gold_answer AS is_relabelled
 FROM query_table(relation) AS pairs
 JOIN stored.finqa_predictions AS a ON a.evaluation_id = pairs.evaluation_a
 JOIN stored.finqa_predictions AS b

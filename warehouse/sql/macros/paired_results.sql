@@ -8,7 +8,7 @@ WITH sides AS (
 best AS (
     FROM sides
     QUALIFY row_number() OVER (
-        PARTITION BY side, dataset, split, if(by_run, evaluation_id, NULL)
+        PARTITION BY side, dataset, split, CASE WHEN by_run THEN evaluation_id END
         ORDER BY facts = 'gold', NOT is_latest, evaluation_id DESC
     ) = 1
 )

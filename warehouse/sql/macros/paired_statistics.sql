@@ -28,6 +28,8 @@ SELECT
     gains / questions AS difference,
     greatest(-1, score_bound(gains - 1, questions, squares, products, room, -1)) AS low,
     least(1, score_bound(gains + 1, questions, squares, products, room, 1)) AS high,
-    if(room > 0 AND abs(gains) > 1, two_sided_p((abs(gains) - 1) / sqrt(squares)), 1) AS p_value,
+    CASE
+        WHEN room > 0 AND abs(gains) > 1 THEN two_sided_p((abs(gains) - 1) / sqrt(squares)) ELSE 1
+    END AS p_value,
     p_value < 0.05 AS is_significant
 FROM sums

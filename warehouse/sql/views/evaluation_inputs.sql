@@ -3,10 +3,10 @@
 SELECT
     evaluation_id,
     coalesce(
-        evaluated.model_hash, if(runs.model_id = evaluated.model_id, runs.model_hash, NULL)
+        evaluated.model_hash, CASE WHEN runs.model_id = evaluated.model_id THEN runs.model_hash END
     ) AS model_hash,
     coalesce(
-        evaluated.data_hash, if(runs.dataset = evaluated.dataset, runs.data_hash, NULL)
+        evaluated.data_hash, CASE WHEN runs.dataset = evaluated.dataset THEN runs.data_hash END
     ) AS data_hash,
     coalesce(stage_version, 1) AS stage_version
 FROM stored.evaluations AS evaluated
