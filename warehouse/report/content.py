@@ -55,6 +55,10 @@ _QUERIES = {
     "errorTypes": f"FROM error_types {_OF_FEATURED}",
     "errorCauses": f"FROM error_causes {_OF_FEATURED}",
     "recall": f"FROM retrieval_recall {_OF_FEATURED}",
+    "asking": f"FROM report_accuracy {_OF_FEATURED}",
+    "kinds": f"FROM accuracy_by_kind {_OF_FEATURED}, question_kind",
+    "formats": f"FROM accuracy_by_format {_OF_FEATURED}, report_format",
+    "calibration": f"FROM calibration {_OF_FEATURED}, min_confidence",
     "ablations": "FROM ablations WHERE steps = 'all' AND facts = 'retrieved'",
     "curves": "FROM training_curves",
     "arithmetic": "FROM arithmetic_by_length WHERE digits > 0",
@@ -66,7 +70,7 @@ _QUERIES = {
     "mistakes": f"""
         SELECT
             evaluation_id, example_id, question, evidence, gold_program, predicted_program,
-            gold_answer, predicted_answer, error_type, error_cause, confidence
+            gold_answer, predicted_answer, error_type, error_cause, confidence, decline_reason
         FROM finqa_predictions
         SEMI JOIN featured USING (evaluation_id)
         WHERE NOT exe_correct

@@ -2,20 +2,19 @@
 
 const EXE = ["exe_acc", "exe_low", "exe_high"];
 const ACCURACY = ["accuracy", "accuracy_low", "accuracy_high"];
-const NOT_EVALUATED = "No results yet. Run `finreason run`.";
-const NO_ERRORS = "No wrong answers to show.";
+const LEGEND_WIDTH = 36;
 
 // One trace for each model, or for each value of `key`.
 function series(rows, trace, key = (row) => row.model_id) {
   return groups(rows, key).map(([name, group], index) => {
     const colour = colourOf(group[0], index);
-    return { name: label(name), marker: { color: colour }, ...trace(group, colour) };
+    return { name: wrapped(name, LEGEND_WIDTH), marker: { color: colour }, ...trace(group, colour, name) };
   });
 }
 
-function drawIntervals(id, rows, describe, colour, whenEmpty) {
+function drawIntervals(id, rows, describe, colour) {
   const trace = {
-    type: "scatter", mode: "markers", name: "",
+    type: "scatter", mode: "markers", name: "", cliponaxis: false,
     x: column(rows, "exe_acc"), y: rows.map((_, index) => index),
     marker: { size: 11, color: rows.map(colour) },
     error_x: interval(rows, EXE, "#8793a3"), ...hover(rows, EXE),
@@ -24,20 +23,20 @@ function drawIntervals(id, rows, describe, colour, whenEmpty) {
     x: row.exe_high, y: index, text: `<b>${percent(row.exe_acc)}</b>`,
     xanchor: "left", xshift: 6, showarrow: false,
   }));
-  plot(id, rows.length ? [trace] : [], whenEmpty, {
-    height: 50 + 28 * rows.length, showlegend: false, annotations: figures,
-    xaxis: { tickformat: ".0%" },
-    yaxis: {
-      tickvals: trace.y, ticktext: rows.map((row) => `${label(describe(row))} `),
-      range: [rows.length - 0.5, -0.5],
-    },
+  const names = rows.map((row) => wrapped(`${describe(row)} `, PHONE.matches ? 18 : 60));
+  plot(id, rows.length ? [trace] : [], {
+    height: 50 + (12 + 16 * Math.max(...names.map(lineCount))) * rows.length,
+    showlegend: false, annotations: figures,
+    xaxis: { tickformat: ".0%", tickangle: 0, nticks: PHONE.matches ? 4 : 0 },
+    yaxis: { tickvals: trace.y, ticktext: names, range: [rows.length - 0.5, -0.5] },
   });
 }
 
 function drawLeaderboard(rows) {
   const notes = { gold: " (gold facts)", external: " (outside system)" };
-  const describe = (row) => `${row.is_champion ? "★ " : ""}${row.model_id}${notes[row.facts] ?? ""}`;
-  drawIntervals("leaderboard", rows, describe, (row) => (row.place ? colourOf(row) : "#aab3c0"), NOT_EVALUATED);
+  const seen = (row) => (row.trained_on ? ` (trained on ${row.trained_on} of these)` : "");
+  const describe = (row) => `${row.is_champion ? "★ " : ""}${row.model_id}${notes[row.facts] ?? ""}${seen(row)}`;
+  drawIntervals("leaderboard", rows, describe, (row) => (row.place ? colourOf(row) : "#aab3c0"));
 }
 
 function drawAblations(rows) {
@@ -49,82 +48,86 @@ function drawAblations(rows) {
     const recipe = hasRival ? `${row.profile} recipe ${row.recipe_hash}` : row.profile;
     return `${subject}${row.system} (${recipe}, ${row.seeds} seed${row.seeds > 1 ? "s" : ""})`;
   };
-  const colour = (row) => COLOURS[studies.indexOf(row.study)];
-  drawIntervals("ablations", rows, describe, colour, "No ablations on these questions. Run `finreason ablate`.");
+  drawIntervals("ablations", rows, describe, (row) => COLOURS[studies.indexOf(row.study)]);
 }
 
-function drawSteps(rows) {
-  const traces = series(rows.filter((row) => row.steps), (group) => ({
-    type: "bar", x: column(group, "steps"), y: column(group, "exe_acc"),
-    error_y: interval(group, EXE), ...hover(group, EXE),
+// A bar for each model in each category. Its figure stands past its interval, if `names` has one.
+function drawBars(id, rows, category, names, figure) {
+  const name = (row) => wrapped(`${category(row)} `, PHONE.matches ? 14 : 24);
+  const end = names.at(-1);
+  const placed = (group) => ({ orientation: "h", offsetgroup: group[0].model_id, legendgroup: group[0].model_id, y: group.map(name) });
+  const bars = series(rows, (group) => ({
+    type: "bar", ...placed(group), x: column(group, names[0]),
+    ...(names.length > 1 ? { error_x: interval(group, names), ...hover(group, names) } : { hoverinfo: "skip" }),
   }));
-  plot("steps", traces, NOT_EVALUATED, {
-    xaxis: { type: "category", categoryorder: "category ascending", title: { text: "steps" } },
-    yaxis: PERCENT_AXIS,
+  const figures = series(rows, (group) => ({
+    type: "scatter", mode: "text", ...placed(group), x: column(group, end), text: group.map((row) => ` ${figure(row)}`),
+    textposition: "middle right", textfont: { size: 11 }, cliponaxis: false, showlegend: false, hoverinfo: "skip",
+  }));
+  const categories = distinct(rows.map(name));
+  const band = Math.max(10 + 17 * bars.length, 6 + 16 * Math.max(...categories.map(lineCount)));
+  plot(id, [...bars, ...figures], {
+    height: 60 + 20 * bars.length + band * categories.length, scattermode: "group", bargap: 0.2, scattergap: 0.2,
+    margin: { l: 8, r: 96, t: 12, b: 8 },
+    xaxis: { tickformat: ".0%", tickangle: 0, nticks: 5, range: [0, Math.max(0.01, ...column(rows, end))] },
+    yaxis: { type: "category", categoryarray: categories, range: [categories.length - 0.5, -0.5], dtick: 1 },
   });
 }
 
-const countAndShare = (row) => `${row.n} (${percent(row.share)})`;
-
-function drawErrorTypes(rows) {
-  const traces = series(rows, (group) => ({
-    type: "bar", x: group.map((row) => label(words(row.error_type))), y: column(group, "share"),
-    hovertext: group.map(countAndShare), hoverinfo: "text+name",
-  }));
-  plot("error-types", traces, NO_ERRORS, {
-    xaxis: { type: "category", categoryorder: "total descending" }, yaxis: PERCENT_AXIS,
-  });
+function drawAccuracyBy(id, rows, category) {
+  drawBars(id, rows, category, EXE, (row) => `${percent(row.exe_acc)} of ${row.n}`);
 }
 
-function drawErrorCauses(rows) {
-  const traces = series(rows, (group) => ({
-    type: "bar", orientation: "h", cliponaxis: false, hoverinfo: "skip",
-    x: column(group, "share"), y: group.map((row) => `${label(words(row.error_cause))} `),
-    text: group.map(countAndShare), textposition: "outside", constraintext: "none",
-  }));
-  plot("error-causes", traces, NO_ERRORS, {
-    height: 350,
-    xaxis: { tickformat: ".0%", range: [0, 1.25 * Math.max(...column(rows, "share"))] },
-    yaxis: { type: "category", categoryorder: "total ascending", dtick: 1 },
-  });
+function drawErrors(id, rows, kind) {
+  const ordered = [...rows].sort((a, b) => a.place - b.place || b.n - a.n);
+  drawBars(id, ordered, (row) => words(row[kind]), ["share"], (row) => `${row.n} (${percent(row.share)})`);
+}
+
+function drawCalibration(rows) {
+  const band = (row) => `${row.min_confidence.toFixed(1)} to ${(row.min_confidence + 0.1).toFixed(1)}`;
+  drawBars("calibration", rows, band, ["precision"], (row) => `${percent(row.precision)} of ${row.n}`);
+}
+
+// A line of accuracies, with `where` saying each point's place in the table of values.
+function accuracyLine(x, names, where) {
+  return (group, colour, name) => {
+    const hovering = hover(group, names);
+    return {
+      mode: "lines+markers", x: column(group, x), y: column(group, names[0]), ...hovering,
+      error_y: { ...interval(group, names, `${colour}55`), width: 0 },
+      meta: { values: group.map((row, index) => [name, where(row[x]), hovering.hovertext[index]]) },
+    };
+  };
 }
 
 function drawCoverage(rows) {
-  const traces = series(rows, (group, colour) => ({
-    mode: "lines+markers", x: column(group, "coverage"), y: column(group, "exe_acc"),
-    error_y: interval(group, EXE, `${colour}66`), ...hover(group, EXE),
-  }));
-  plot("coverage", traces, "No model here gives a confidence.", {
+  plot("coverage", series(rows, accuracyLine("coverage", EXE, (share) => `${percent(share)} answered`)), {
     xaxis: { tickformat: ".0%", title: { text: "questions answered" } }, yaxis: PERCENT_AXIS,
   });
 }
 
-function drawCurves(id, rows, measure, yaxis) {
-  const traces = series(rows.filter((row) => row[measure] !== null), (group) => ({
+function drawCurves(id, rows, measure, figure, yaxis) {
+  const traces = series(rows.filter((row) => row[measure] !== null), (group, _, name) => ({
     mode: group.length > 20 ? "lines" : "lines+markers",
+    name: wrapped(`${name}: ${figure(group.at(-1)[measure])}`, LEGEND_WIDTH),
     x: column(group, "step"), y: column(group, measure),
+    meta: { values: group.map((row) => [name, `step ${row.step}`, figure(row[measure])]) },
   }));
-  plot(id, traces, "No training curves for these models.", { xaxis: { title: { text: "step" } }, yaxis });
+  plot(id, traces, { xaxis: { title: { text: "step" } }, yaxis });
 }
 
 function drawArithmetic(rows) {
   const name = (row) => row.model_id + (row.alignment === "formatter" ? " (formatter aligns)" : "");
-  const traces = series(rows, (group, colour) => ({
-    mode: "lines+markers", x: column(group, "digits"), y: column(group, "accuracy"),
-    error_y: { ...interval(group, ACCURACY, `${colour}44`), width: 0 }, ...hover(group, ACCURACY),
-  }), name);
-  plot("arithmetic", traces, NOT_EVALUATED, {
+  plot("arithmetic", series(rows, accuracyLine("digits", ACCURACY, (digits) => `${digits} digits`), name), {
     xaxis: { type: "log", tickvals: [1, 3, 10, 30, 100, 300, 1000], title: { text: "digits" } },
     yaxis: { tickformat: ".0%", range: [-0.04, 1.04] },
   });
 }
 
 function drawTrends(rows) {
-  const traces = series(rows, (group, colour) => ({
-    mode: "lines+markers", x: column(group, "finished_at"), y: column(group, "accuracy"),
-    error_y: { ...interval(group, ACCURACY, `${colour}44`), width: 0 }, ...hover(group, ACCURACY),
+  const line = accuracyLine("finished_at", ACCURACY, (time) => time.slice(0, 10));
+  const traces = series(rows, (group, colour, name) => ({
+    ...line(group, colour, name), name: wrapped(`${name}: ${percent(group.at(-1).accuracy)}`, LEGEND_WIDTH),
   }), (row) => words(row.test_set));
-  plot("trends", traces, "No nightly runs yet. `finreason up` schedules them.", {
-    xaxis: { type: "date" }, yaxis: { tickformat: ".0%", range: [-0.04, 1.04] },
-  });
+  plot("trends", traces, { xaxis: { type: "date" }, yaxis: { tickformat: ".0%", range: [-0.04, 1.04] } });
 }

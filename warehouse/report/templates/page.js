@@ -1,11 +1,20 @@
 // The page's controls: the choice of questions, the headline figures and the browser of mistakes.
 
 const MISTAKES_PER_PAGE = 10;
+const FILTERS = ["split", "mistake-model", "mistake-kind", "search"];
 const splitOf = (row) => `${row.dataset} · ${row.split}`;
 const inSplit = (rows) => rows.filter((row) => splitOf(row) === byId("split").value);
 
+// The filters are kept in the address, so that a reload or a link gives the same view.
+const kept = new URLSearchParams(location.search);
+
+function keepFilters() {
+  for (const id of FILTERS) byId(id).value ? kept.set(id, byId(id).value) : kept.delete(id);
+  history.replaceState(null, "", `?${kept}${location.hash}`);
+}
+
 function fillSelect(id, options) {
-  byId(id).replaceChildren(...options.map(([text, value]) => new Option(text, value)));
+  byId(id).replaceChildren(...options.map(([text, value]) => new Option(text, value, false, value === kept.get(id))));
 }
 
 function provenance(board) {
@@ -20,10 +29,14 @@ function drawTiles(best) {
   const range = (low, high, n) => `${percent(low)} to ${percent(high)}, n = ${n.toLocaleString("en")}`;
   byId("tiles").replaceChildren();
   if (!best) return;
+  const asking = content.asking.find((row) => row.evaluation_id === best.evaluation_id);
+  const share = (title, value, note) => (typeof value === "number" ? [tile(title, percent(value), note)] : []);
   byId("tiles").append(
     tile(best.is_champion ? "Champion" : "Leading model", best.system, best.model_id),
-    tile("Execution accuracy", percent(best.exe_acc), range(best.exe_low, best.exe_high, best.n)),
-    tile("Program accuracy", percent(best.prog_acc), range(best.prog_low, best.prog_high, best.n)),
+    tile(asking ? "Right" : "Execution accuracy", percent(best.exe_acc), range(best.exe_low, best.exe_high, best.n)),
+    ...share("Program accuracy", best.prog_acc, range(best.prog_low, best.prog_high, best.n)),
+    ...share("Right, of answers given", asking?.precision, `${asking?.answered} answered, ${asking?.declined} declined`),
+    ...share("Unanswerable declined", asking?.unanswerable_declined, `n = ${best.n - asking?.answerable}`),
     ...content.recall
       .filter((row) => row.evaluation_id === best.evaluation_id && row.k === 3)
       .map((row) => tile("Retrieval recall@3", percent(row.fact_recall), range(row.recall_low, row.recall_high, row.n))),
@@ -31,7 +44,7 @@ function drawTiles(best) {
 }
 
 function mistakeCard(row) {
-  const worked = (program, answer) => `${program ?? "no program"}  =  ${answer ?? "no answer"}`;
+  const worked = (program, answer) => (program ? `${program}  =  ` : "") + (answer ?? "no answer");
   const line = (name, className, text) => [element("dt", "", name), element("dd", className, text)];
   const confidence = row.confidence === null ? [] : [`confidence ${percent(row.confidence)}`];
   const notes = [words(row.error_type), words(row.error_cause), ...confidence, row.example_id];
@@ -41,13 +54,14 @@ function mistakeCard(row) {
     element("dl", "",
       ...line("Gold", "gold", worked(row.gold_program, row.gold_answer)),
       ...line("Predicted", "predicted", worked(row.predicted_program, row.predicted_answer)),
-      ...line("Evidence", "", row.evidence || "none recorded")));
+      ...(row.decline_reason ? line("Reason", "", row.decline_reason) : line("Evidence", "", row.evidence || "none recorded"))));
 }
 
 function listMistakes(limit = MISTAKES_PER_PAGE) {
   const terms = byId("search").value.toLowerCase().split(/\s+/);
   const kind = byId("mistake-kind").value;
-  const all = content.mistakes.filter((row) => String(row.evaluation_id) === byId("mistake-model").value);
+  const chosen = inSplit(content.leaderboard).find((row) => row.place && row.model_id === byId("mistake-model").value);
+  const all = content.mistakes.filter((row) => row.evaluation_id === chosen?.evaluation_id);
   const found = all.filter((row) => {
     const { evaluation_id, confidence, ...texts } = row;
     const text = Object.values(texts).join("\n").toLowerCase();
@@ -67,15 +81,28 @@ function drawSplit() {
   byId("provenance").textContent = provenance(board);
   drawTiles(featured[0]);
   drawLeaderboard(board);
-  drawSteps(inSplit(content.steps));
-  drawErrorTypes(inSplit(content.errorTypes));
-  drawErrorCauses(inSplit(content.errorCauses).filter((row) => row.place === 1));
+  const leading = (rows) => inSplit(rows).filter((row) => row.place === 1);
+  const steps = inSplit(content.steps).filter((row) => row.steps);
+  drawAccuracyBy("steps", steps, (row) => `${row.steps} step${row.steps === "1" ? "" : "s"}`);
+  drawAccuracyBy("kinds", inSplit(content.kinds), (row) => words(row.question_kind));
+  drawAccuracyBy("formats", inSplit(content.formats), (row) => words(row.report_format));
+  drawErrors("error-types", inSplit(content.errorTypes), "error_type");
+  drawErrors("error-causes", leading(content.errorCauses), "error_cause");
   drawCoverage(inSplit(content.coverage));
+  drawCalibration(leading(content.calibration));
   drawAblations(inSplit(content.ablations));
-  drawCurves("loss", curves, "loss", { rangemode: "tozero" });
-  drawCurves("dev-score", curves, "dev_score", PERCENT_AXIS);
-  fillSelect("mistake-model", featured.map((row) => [row.model_id, row.evaluation_id]));
+  drawCurves("loss", curves, "loss", (loss) => loss.toPrecision(3), { rangemode: "tozero" });
+  drawCurves("dev-score", curves, "dev_score", percent, PERCENT_AXIS);
+  const erring = featured.filter((row) => row.exe_acc < 1);
+  fillSelect("mistake-model", erring.map((row) => [row.model_id, row.model_id]));
+  byId("mistake-card").hidden = byId("to-mistakes").hidden = !erring.length;
   listMistakes();
+}
+
+function drawAll() {
+  drawSplit();
+  drawArithmetic(content.arithmetic);
+  drawTrends(content.trends);
 }
 
 // Real data comes before synthetic, and test before dev.
@@ -85,8 +112,13 @@ const kinds = ["error_type", "error_cause"].flatMap((name) => distinct(column(co
 fillSelect("split", splits.map((split) => [split, split]));
 fillSelect("mistake-kind", [["every kind of error", ""], ...kinds.map((kind) => [words(kind), kind])]);
 byId("split").parentElement.hidden = !splits.length;
-byId("split").onchange = drawSplit;
-for (const id of ["search", "mistake-model", "mistake-kind"]) byId(id).oninput = () => listMistakes();
-drawSplit();
-drawArithmetic(content.arithmetic);
-drawTrends(content.trends);
+byId("nothing").hidden = splits.length > 0;
+byId("search").value = kept.get("search") ?? "";
+for (const id of FILTERS) {
+  byId(id).oninput = () => {
+    id === "split" ? drawSplit() : listMistakes();
+    keepFilters();
+  };
+}
+PHONE.onchange = drawAll;
+drawAll();

@@ -2,6 +2,7 @@
 
 const COLOURS = ["#2563c9", "#e8890c", "#1b9e77", "#cc4c8a", "#7a5cc7", "#56b4e9", "#8c6d31", "#6b7785"];
 const PERCENT_AXIS = { tickformat: ".0%", rangemode: "tozero" };
+const PHONE = matchMedia("(max-width: 600px)");
 
 const byId = (id) => document.getElementById(id);
 const column = (rows, name) => rows.map((row) => row[name]);
@@ -10,6 +11,14 @@ const percent = (value) => `${(100 * value).toFixed(1)}%`;
 const words = (name) => (name ?? "unknown").replaceAll("_", " ");
 // Plotly reads a little HTML in its labels.
 const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+// A label in lines of at most `width` characters, broken after a space or a hyphen where it can be.
+function wrapped(text, width) {
+  const lines = String(text).match(new RegExp(`.{1,${width}}$|.{1,${width}}(?<=[ -])|.{1,${width}}`, "gu"));
+  return (lines ?? []).map(label).join("<br>");
+}
+
+const lineCount = (text) => text.split("<br>").length;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -45,14 +54,22 @@ function hover(rows, [value, low, high]) {
   return { hovertext: rows.map(describe), hoverinfo: "text+name" };
 }
 
-function plot(id, traces, whenEmpty, { xaxis, yaxis, ...layout } = {}) {
+// The points of a line chart as a table, for those who cannot hover.
+function listValues(details, traces) {
+  const row = (...cells) => element("tr", "", ...cells.map((cell) => element("td", "", String(cell))));
+  const rows = traces.flatMap((trace) => trace.meta?.values ?? []);
+  details.hidden = !rows.length;
+  details.lastElementChild.replaceChildren(element("table", "", ...rows.map((cells) => row(...cells))));
+}
+
+// A card with nothing to show is left out.
+function plot(id, traces, { xaxis, yaxis, ...layout } = {}) {
   const holder = byId(id);
   Plotly.purge(holder);
   holder.replaceChildren();
-  if (!traces.length) {
-    holder.append(element("p", "empty", whenEmpty));
-    return;
-  }
+  holder.parentElement.hidden = !traces.length;
+  listValues(holder.nextElementSibling, traces);
+  if (!traces.length) return;
   const axis = { gridcolor: "#edf0f4", zeroline: false, automargin: true, fixedrange: true };
   Plotly.newPlot(holder, traces, {
     height: 330,
