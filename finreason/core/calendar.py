@@ -77,7 +77,7 @@ class Calendar:
             months = 3 * (self.place(end)[1] or 0) or None
         start = (period.start or self._start(end, months, period.weeks)) if months else None
         when = self.dated(start, end, months)
-        return when._replace(months=months) if months else when
+        return when._replace(months=months) if months and not period.start else when
 
     def _span(self, name: int, quarter: int, months: int | None) -> When:
         end = self.end_of(name, quarter)

@@ -1,6 +1,7 @@
 """Whether a table's stated unit is meant for a cell, going by its labels."""
 
 import re
+from functools import lru_cache
 
 from finreason.core.units import NO_UNIT, Unit
 
@@ -29,6 +30,7 @@ _UNQUALIFIED = re.compile(
 )
 
 
+@lru_cache(maxsize=2**10)
 def counts_shares(labels: str, section: str) -> bool:
     """`labels` is `row | column`."""
     is_heading_meant = _UNQUALIFIED.match(labels) and "per share" not in labels.rpartition(": ")[2]

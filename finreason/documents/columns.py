@@ -161,9 +161,9 @@ def _fill_sideways(headings: list[str], below: list[str]) -> list[str]:
     kinds = [(bool(text), is_period(without_unit(text))) for text in below]
     steps = [(i - 1, i) for i in range(1, len(headings))]
     # Words over the last column alone are its own heading, wrapped, unless years stand below.
-    back = [
-        (right, left) for left, right in reversed(steps) if any(headings[:-1]) or kinds[left][1]
-    ]
+    # Nor does one that already stands over several columns of names reach further.
+    is_loose = any(headings[:-1]) and not any(a and a == b for a, b in pairwise(headings))
+    back = [(right, left) for left, right in reversed(steps) if is_loose or kinds[left][1]]
     for source, target in steps + back:
         if not headings[target] and below[target] and kinds[source] == kinds[target]:
             headings[target] = headings[source]

@@ -24,7 +24,7 @@ _LONGEST_FIGURE = 48
 _NIL = re.compile(rf"(?:{CURRENCY})?\s?(?:[{DASHES}_]{{1,3}}|[Nn]il)\s?%?")
 _NOT_GIVEN = re.compile(r"n[/.]?[am]\.?|none|null|nan|\*+|#[a-z/0]+[!?]?", re.IGNORECASE)
 _PREFIX = re.compile(rf"\(?(?:{CURRENCY})\s?\(?|\(")
-_SUFFIX = re.compile(r"\)\s?%?|%\s?\)?")
+_SUFFIX = re.compile(r"\)\s?%?|%\s?\)?|bps?")
 
 
 @lru_cache(maxsize=2**16)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from finreason.core.units import (
     CURRENCY,
@@ -58,10 +59,11 @@ def clean(text: str) -> str:
     """Text on one line, without invisible characters, superscripts or dot leaders."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _UNSEEN.sub("", text))
-    text = " ".join(_CONTROL.sub(" ", text).split())
-    return _DOT_LEADER.sub("", text).strip()
+    text = " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
+    return _DOT_LEADER.sub("", text).strip() if ".." in text or ". ." in text else text
 
 
+@lru_cache(maxsize=2**12)
 def without_marks(text: str) -> str:
     """A label or a figure without the footnote marks that follow it."""
     text = _NOTE_REFERENCE.sub("", text)
@@ -89,6 +91,7 @@ def stated_unit(text: str) -> Unit:
     return Unit(currency, "crore" if word == "cr" else SCALES[word], share_scale)
 
 
+@lru_cache(maxsize=2**12)
 def without_unit(text: str) -> str:
     """A heading without its note about units, which is nothing if the note is all it holds."""
     if _CURRENCY.fullmatch(text.strip("()")):

@@ -29,6 +29,7 @@ _STAMP = 3.5
 
 _SLANT = 0.24  # of a right angle; italics lean less
 
+_PAGE_NUMBER = re.compile(r"\d+|[-\u2013] ?\d+ ?[-\u2013]|F ?- ?\d+")
 _WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
 
 
@@ -46,13 +47,14 @@ def read_pdf(data: bytes) -> list[Block]:
             if len(document) > MAX_PAGES:
                 raise InputError(f"It is over the limit of {MAX_PAGES:,} pages. Split it.")
             pages = [_read_page(document, index) for index in range(len(document))]
+            textless = sum(not rows and _has_images(document, i) for i, rows in enumerate(pages))
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium_raw.FPDF_ERR_PASSWORD, pdfium_raw.FPDF_ERR_SECURITY):
             raise InputError("It is encrypted. Save a copy without the password.") from error
         raise InputError("It is damaged, or not a PDF.") from error
     if not any(pages):
         raise InputError("It has no text layer, as with a scanned PDF. Run OCR on it first.")
-    if textless := sum(not page for page in pages):
+    if textless:
         logger.warning("%d of %d pages have no text layer and were not read.", textless, len(pages))
     return list(arrange([row for page in pages for row in page]))
 
@@ -64,6 +66,11 @@ def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:
     return [row for words in by_direction for row in _rows(_lines(_without_stamps(words)), index)]
 
 
+def _has_images(document: pdfium.PdfDocument, index: int) -> bool:
+    with closing(document[index]) as page:
+        return any(page.get_objects([pdfium_raw.FPDF_PAGEOBJ_IMAGE]))
+
+
 def _without_stamps(words: list[_Word]) -> list[_Word]:
     usual = median(word.height for word in words)
     return [word for word in words if word.height < _STAMP * usual or not word.text.isalpha()]
@@ -72,8 +79,8 @@ def _without_stamps(words: list[_Word]) -> list[_Word]:
 def _rows(lines: list[list[_Word]], index: int) -> list[Row]:
     place, rows = f"page {index + 1}", list[Row]()
     for number, line in enumerate(lines):
-        if number in (0, len(lines) - 1) and len(line) == 1 and line[0].text.isdigit():
-            continue  # the page's number
+        if number in (0, len(lines) - 1) and _PAGE_NUMBER.fullmatch(" ".join(w.text for w in line)):
+            continue
         if (
             not number
             or lines[number - 1][0].middle - line[0].middle > _PARAGRAPH_GAP * line[0].height
@@ -99,8 +106,21 @@ def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
         return _Word("", left, right, (bottom + top) / 2, top - bottom)
 
     by_turns: dict[int, list[_Word]] = {}
+    measure = pdfium_raw.FPDFText_GetLooseCharBox
+    upright: tuple[float, float] | None = None  # the bottom and top of the last upright word
     for match in _WORD.finditer(text):
         start, end = match.span()
+        # Most words are letters on the line of the word before, and need no closer look.
+        if text[end - 1].isalpha() and measure(raw, start, rectangle):
+            left, bottom, top = rectangle.left, rectangle.bottom, rectangle.top
+            if (
+                (bottom, top) == upright
+                and measure(raw, end - 1, rectangle)
+                and rectangle.top == top
+            ):
+                word = _Word(match[0], left, rectangle.right, (bottom + top) / 2, top - bottom)
+                by_turns[0].append(word)
+                continue
         angle = pdfium_raw.FPDFText_GetCharAngle(raw, start) / (math.pi / 2)
         if match[0] == "." or abs(angle - round(angle)) > _SLANT:
             continue
@@ -111,6 +131,7 @@ def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
             last = box(end - 1, turns)
         word = _Word(text[start:end], first.left, max(first.right, last.right), *first[3:])
         by_turns.setdefault(turns, []).append(word)
+        upright = None if turns else (rectangle.bottom, rectangle.top)
     return [by_turns[turns] for turns in sorted(by_turns)]
 
 
@@ -130,14 +151,18 @@ def _lines(words: list[_Word]) -> list[list[_Word]]:
 
 def _cells(line: list[_Word]) -> tuple[Span, ...]:
     tallest = max(line, key=lambda word: word.height)
-    spans: list[Span] = []
+    cells: list[list[_Word]] = []
     for word in line:
-        if _is_raised(word, tallest) and MARK.fullmatch(word.text):
+        if word.height < tallest.height and _is_raised(word, tallest) and MARK.fullmatch(word.text):
             continue
-        gap = (word.left - spans[-1].right) / max(word.height, 1) if spans else math.inf
-        if gap < _FIGURE_GAP or (gap < _CELL_GAP and not is_value(spans[-1].text)):
-            last = spans.pop()
-            spans.append(Span(f"{last.text} {word.text}", last.left, word.right))
+        gap = (word.left - cells[-1][-1].right) / max(word.height, 1) if cells else math.inf
+        if gap < _FIGURE_GAP or (gap < _CELL_GAP and not is_value(_text(cells[-1][-9:]))):
+            cells[-1].append(word)
         else:
-            spans.append(Span(word.text, word.left, word.right))
-    return tuple(span._replace(text=text) for span in spans if (text := clean(span.text)))
+            cells.append([word])
+    spans = (Span(clean(_text(words)), words[0].left, words[-1].right) for words in cells)
+    return tuple(span for span in spans if span.text)
+
+
+def _text(words: list[_Word]) -> str:
+    return " ".join([word.text for word in words])

@@ -18,9 +18,8 @@ _SENTENCES_BETWEEN_TAGS = 50
 _ABBREVIATIONS = ("Inc", "Corp", "Co", "Ltd", "No", "Mr", "Ms", "Mrs", "Dr", "vs", "approx", "St")
 _MONTHS = (*(name[:3].title() for name in MONTH_NAMES if name != "may"), "Sept")
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\.[A-Za-z]\.)"
-    + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS + _MONTHS)
-    + r"\s(?=[A-Z(\"\u201c•])"
+    r" (?<=[.!?] )(?<!\.[A-Za-z]\. )(?=[A-Z(\"\u201c•])"
+    + "".join(rf"(?<!\b{word}\. )" for word in _ABBREVIATIONS + _MONTHS)
 )
 _LEADING_MARK = re.compile(
     r"^(?:\(\w\d?\)|\[\^?\w\w?\]:?|[*†‡•]+|\d\d?(?:[.)]|\.\d\d?)?(?=\s[A-Z]))\s?"

@@ -25,7 +25,8 @@ from finreason.documents.labels import stated_unit, without_marks, without_unit
 from finreason.documents.parts import Margin, Part, split_parts
 
 _BARE_LABEL = re.compile(r"(?:sub-?)?total|other|net|basic|diluted", re.IGNORECASE)
-_UNFINISHED = re.compile(r" (?:of|and|to|for|the|in|on|by|with|a)$")
+_UNFINISHED = re.compile(r"(?: (?:of|and|to|for|the|in|on|by|with|a|at|from|before)|[,;])$", re.I)
+_FULL_LINE = 70  # characters
 _SPACED_YEAR = re.compile(r"\b([12]) ([09]) (\d) (\d)\b")
 _WORDS_IN_A_PERIOD = 8
 _PRINT_STAMP = re.compile(
@@ -196,12 +197,19 @@ def _unwrap(lines: list[_Line]) -> list[_Line]:
 
 
 def _wraps(upper: str, lower: str) -> bool:
-    carries_on = lower[:2].islower() or _UNFINISHED.search(upper[-8:])
+    carries_on = (
+        lower[:2].islower()
+        or (_UNFINISHED.search(upper[-8:]) and not upper.endswith(" A"))
+        or upper.count("(") > upper.count(")")
+        or (len(upper) > _FULL_LINE and re.match(r"[\d$(]|\w+ \d", lower))
+    )
     return bool(upper[:1].isupper() and not upper.endswith(":") and carries_on)
 
 
 def _is_tail(above: _Line, line: _Line) -> bool:
-    return not line.values and line.label[:1].islower() and _wraps(above.label, line.label)
+    closes = line.label.count(")") > line.label.count("(")
+    is_rest = line.label[:1].islower() or closes
+    return not line.values and is_rest and _wraps(above.label, line.label)
 
 
 def _place_in_sections(lines: list[_Line]) -> list[_Line]:

@@ -51,7 +51,7 @@ def fit(rows: Sequence[TaggedRow]) -> Stored:
 
 
 def _labels(rows: Sequence[TaggedRow]) -> dict[str, list[str]]:
-    """Not one word that is no usual name, such as `Other`, nor a label that is mostly not meant."""
+    """Not one word such as `Other`, nor a concept's own name, nor what is mostly not meant."""
     uses = defaultdict(list)
     for own in rows:
         uses[words_of(full_label(own.row)), own.row.statement].append(own)
@@ -59,7 +59,8 @@ def _labels(rows: Sequence[TaggedRow]) -> dict[str, list[str]]:
     for (words, statement), same in uses.items():
         for name in {own.concept for own in same if own.concept}:
             is_usual = 2 * sum(own.concept == name for own in same) >= len(same)
-            if len(words) > 1 and is_usual and concepts()[name].statement == statement:
+            is_free = len(words) > 1 and words not in concepts_by_name()
+            if is_free and is_usual and concepts()[name].statement == statement:
                 labels[name].append(" ".join(sorted(words)))
     return {name: sorted(labels[name]) for name in sorted(labels)}
 

@@ -1,5 +1,6 @@
 """The standard names of a filing's figures. concepts.toml is the table, and explains its fields."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -21,10 +22,23 @@ class Concept:
     is_balance: bool = False
     unit: Literal["money", "shares", "per share", "percent", "count"] = "money"
     sign: Literal["positive", "cost", "signed"] = "signed"
+    pattern: str | None = None
+    unless: str | None = None
+
+    def looks_like(self, label: str) -> bool:
+        return bool(self.pattern and re.search(self.pattern, _bare(label))) and self.allows(label)
+
+    def allows(self, label: str) -> bool:
+        return not (self.unless and re.search(self.unless, _bare(label)))
 
     @property
     def title(self) -> str:
         return self.names[0]
+
+
+def _bare(label: str) -> str:
+    """`net income`, from `Net Income (Loss):`."""
+    return " ".join(re.sub(r"\([^()]*\)|/", " ", label[:300].lower()).split()).strip(" :,")
 
 
 @cache
@@ -42,6 +56,8 @@ def concepts() -> dict[str, Concept]:
             row.get("balance", row.get("statement") == "balance"),
             row.get("unit", "money"),
             row.get("sign", "signed"),
+            row.get("pattern"),
+            row.get("unless"),
         )
         for name, row in tomllib.loads(TABLE.read_text(encoding="utf-8")).items()
     }

@@ -2,25 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from finreason.core.report import Passage, ReportTable
+from finreason.core.report import Passage, ReportTable, Sentence
 from finreason.core.report_facts import Filing, Mapper, ReportFact, RowText
 from finreason.core.units import currency_code
 from finreason.documents import Document
 from finreason.documents.facts.cover import read_calendar, read_cover
 from finreason.documents.facts.drafting import Drafter, usual_unit
 from finreason.documents.facts.reconciling import reconcile
-from finreason.documents.facts.rows import FactTable, read_table
+from finreason.documents.facts.rows import NAVIGATION, FactTable, inherit_headings, read_table
 from finreason.documents.facts.settling import map_rows, row_texts, settle
 from finreason.documents.facts.statements import mark_statements
 from finreason.documents.facts.subtotals import check_subtotals
 from finreason.documents.facts.xbrl import Tagging, read_tags
+from finreason.documents.labels import stated_unit
 from finreason.rules.finance.concepts import concepts_by_name
 from finreason.rules.finance.wording import Words, words_of
 
 _WORDS_IN_A_HEADING = 10
-_NAVIGATION = re.compile(r"table of contents|index to", re.IGNORECASE)
+_SCALE_OF_PROSE = re.compile(r"(?i)^\W*(?:all )?(?:dollar )?amounts (?:are )?in .{0,80}\botherwise")
 
 
 def read_filing(document: Document, mapper: Mapper) -> Filing:
@@ -37,6 +38,8 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
     drafter = Drafter(
         calendar, tagging.tags, mapper, _own_words(cover.company), cover.dollar, currency
     )
+    notes = (own.text for own in passages if isinstance(own, Sentence))
+    drafter.prose_scale = stated_unit(next(filter(_SCALE_OF_PROSE.match, notes), "")).scale
     facts = reconcile(list(_draft(drafter, passages, tables, usual.scale)))
     checks = tuple(check_subtotals(facts))
     if period_end:
@@ -99,6 +102,9 @@ def _tables(passages: Sequence[Passage]) -> list[FactTable]:
     ]
     tables = [table for table in tables if any(row.figures for row in table.rows)]
     mark_statements(tables)
+    for earlier, table in pairwise(tables):
+        if table.passage - earlier.passage <= 2 and not (table.source.header or table.statement):
+            inherit_headings(table, earlier)
     return tables
 
 
@@ -127,6 +133,6 @@ def _draft(
         elif not isinstance(passage, ReportTable):
             yield from drafter.of_sentence(index, passage, heading)
             is_short = len(passage.text.split()) <= _WORDS_IN_A_HEADING
-            if is_short and passage.text[-1:].isalpha() and not _NAVIGATION.match(passage.text):
+            if is_short and passage.text[-1:].isalpha() and not NAVIGATION.match(passage.text):
                 heading = passage.text
     yield from drafter.of_other_tags()

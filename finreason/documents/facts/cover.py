@@ -17,7 +17,9 @@ _SUFFIX = (
     r"(?:Inc|Incorporated|Corp|Corporation|Company|Co|Ltd|Limited|plc|LLC|L\.?P|N\.?V|S\.?A|AG|SE"
     r"|Trust|Holdings|Group)\b\.?"
 )
-_COMPANY = re.compile(rf"(?:[A-Z\d][\w&.'\u2019-]*,? |& |of ){{1,6}}?(?:(?i:{_SUFFIX}),? ?)+")
+_COMPANY = re.compile(
+    rf"(?:[A-Z\d][\w&.'\u2019-]*,? |& |of ){{1,6}}?(?:(?=[A-Z]|plc)(?i:{_SUFFIX}),? ?)+"
+)
 _REGISTRANT = re.compile(r"\(?exact name of (?:the )?(?:registrant|company)", re.IGNORECASE)
 _NAMED = re.compile(r"Entity Registrant Name:? (.+)")
 _FORM = re.compile(r"\b(?:form|document type) (10-?[KQ]|20-?F|40-?F|[68]-?K)\b", re.IGNORECASE)
@@ -85,7 +87,7 @@ def _company(lines: list[str], titles: list[str]) -> str | None:
             above = re.sub(r".*\d{3,}-?\d*\s", "", above)  # the commission's file number
             if (name := _COMPANY.search(above)) and name.end() > len(above) - 3:
                 return name[0].strip(" ,")
-    for candidates in (titles, lines[:8]):
+    for candidates in (titles, lines[:8], (line for line in lines[:30] if line.isupper())):
         short = (re.sub(r"^Exhibit \S+ ", "", line) for line in candidates)
         if names := Counter(
             name[0].strip(" ,") for line in short if (name := _COMPANY.match(line))
@@ -139,7 +141,10 @@ def _year_end(
     usual = [days for (_, days), count in lengths.items() if count >= 0.15 * lengths.total()]
     if latest and usual:
         return latest if max(usual) > 350 else latest - timedelta(max(usual) + 1)
+    starts = [p.start for p in dated if p.start and latest and 100 < (latest - p.start).days < 350]
     months = [p.months for p in dated if p.end == latest and p.months]
+    if starts and 12 not in months:
+        return min(starts) - timedelta(1)
     if latest is None or not months or 12 in months:
         return latest
     about = months_after(latest, -max(months))

@@ -16,10 +16,11 @@ from finreason.documents.facts.prose import stated_figures
 from finreason.documents.facts.rows import NO_PERIOD, FactRow, FactTable, Figure, is_comparison
 from finreason.documents.facts.xbrl import Tag, spelled_out
 from finreason.documents.labels import stated_unit
-from finreason.rules.finance.concepts import Concept, concepts, concepts_by_tag
-from finreason.rules.finance.wording import Words, without_words
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name, concepts_by_tag
+from finreason.rules.finance.wording import Words, without_words, words_of
 
 _PER_SHARE = re.compile(r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b", re.IGNORECASE)
+_BIG = ("revenue", "total_assets", "ppe", "ppe_gross", "inventory", "operating_income")
 _SURE_IN_PROSE = 0.7
 
 
@@ -31,15 +32,15 @@ class Drafter:
     company: Words
     dollar: str
     currency: str = ""  # of the statements, for an amount that shows none
+    prose_scale: str = ""  # where a note says that every amount has it, unless stated otherwise
     used: set[int] = field(default_factory=set)  # the tags that have become facts
 
     def of_table(self, table: FactTable, scale: str, heading: str) -> Iterator[ReportFact]:
         """`scale` is the statements', for a table of theirs that does not repeat it."""
         stated = (stated_unit(line).scale for line in table.lines[:6] if len(line) < 120)
-        has_scale = any(
-            figure.unit.scale not in ("", "%") for row in table.rows for figure in row.figures
-        )
-        fallback = "" if has_scale else next(filter(None, stated), scale if table.statement else "")
+        fallback = usual_unit([table]).scale or next(filter(None, stated), "")
+        if table.statement or any(row.concept in _BIG for row in table.rows):
+            fallback = fallback or scale
         for row in table.rows:
             for figure in row.figures:
                 cell = figure.cell
@@ -57,7 +58,7 @@ class Drafter:
                     "row": row.index,
                     "printed": cell.printed,
                 }
-                tagged = list(self._tagged(cell.tags, row.label, fields))
+                tagged = [_named(own, row) for own in self._tagged(cell.tags, row.label, fields)]
                 yield from tagged or [
                     self._printed(table, row, figure, fallback)._replace(**fields)
                 ]
@@ -85,7 +86,10 @@ class Drafter:
                     unit, concept, f"{subject} {sentence.text[number.end :][:20]}", False
                 )
                 concept = concept if concept and _suits(concept, kind, unit) else None
-                value = number.value * SCALE_FACTORS.get(unit.scale, 1)
+                concept = concept if concept and concept.allows(subject) else None
+                is_money = unit.currency and PER_SHARE not in kind and "." not in number.bare
+                scale = SCALE_FACTORS.get(unit.scale or (self.prose_scale if is_money else ""), 1)
+                value, when = number.value * scale, period or NO_PERIOD
                 is_loss = (
                     concept
                     and concept.sign == "signed"
@@ -97,10 +101,12 @@ class Drafter:
                     None,
                     float(f"{-abs(value) if is_loss else value:.15g}"),
                     kind,
-                    scale=SCALE_FACTORS.get(unit.scale, 1),
+                    scale=scale,
                     printed=sentence.text[number.start : number.end],
                     confidence=confidence,
-                    **self._when(period or NO_PERIOD, concept, None)._asdict(),
+                    **self._when(
+                        when, concept, None if kind or when.months else "balance"
+                    )._asdict(),
                     **fields,
                 )
         yield from self._tagged(list(waiting), "", fields)
@@ -137,9 +143,12 @@ class Drafter:
         if concept and (is_comparison(figure.heading) or not _suits(concept, kind, figure.unit)):
             concept = None
         is_scaled = kind not in (PERCENT, "") and PER_SHARE not in kind
-        word = figure.unit.scale or (
-            fallback if is_scaled or (concept and concept.unit == "money") else ""
-        )
+        is_money = concept.unit == "money" if concept else _is_a_line_of_money(table, row)
+        if is_money and kind not in (SHARES, PERCENT):
+            kind, is_scaled = kind.removesuffix(PER_SHARE).strip() or self.currency, True
+        elif table.source.unit.scale:
+            is_scaled = False  # the table's own scale was found not to apply to this cell
+        word = figure.unit.scale or (fallback if is_scaled else "")
         scale = 1 if PER_SHARE in kind else SCALE_FACTORS.get(word, 1)
         sign = row.sign if concept or figure.cell.printed[-1:].isalpha() else 1
         return ReportFact(
@@ -177,6 +186,23 @@ class Drafter:
             is_year_end = not period.end or self.calendar.place(period.end)[1] == 4
             months = 12 if is_flow and is_year_end else 0 if period.is_instant else None
         return self.calendar.resolve(period, months)
+
+
+def _named(fact: ReportFact, row: FactRow) -> ReportFact:
+    """A line with a tag of the filer's own making has a concept if it bears that very name."""
+    is_standard = (fact.tag or "").startswith(("us-gaap:", "ifrs-full:", "dei:", "srt:"))
+    if is_standard or not row.is_chosen:
+        return fact
+    concept = concepts_by_name().get(words_of(row.label))
+    if concept and concept.name == row.concept and concept.statement == fact.statement:
+        return fact._replace(concept=concept.name, confidence=0.9)
+    return fact
+
+
+def _is_a_line_of_money(table: FactTable, row: FactRow) -> bool:
+    """`Common stock, $1 par value per share` is an amount, whatever else its label mentions."""
+    is_itself_per_share = re.search(r"\(in \w+ per share\)|^[^,($]*\bper\b", row.label, re.I)
+    return table.statement in ("balance", "cash flow") and not is_itself_per_share
 
 
 def _suits(concept: Concept, kind: str, printed: Unit) -> bool:

@@ -25,6 +25,7 @@ _HAD = re.compile(
 _THING = re.compile(
     rf"(?: ?(?:{SCALE})\b)? (?:(?:of|in|on|for) (?:our |its )?)?"
     r"((?:(?!(?:in|at|as|on|for|during|to|with|that|which|and [a-z]+ed|compared|worldwide"
+    r"|totall?ing|comprising|consisting|including|located|representing|throughout"
     r"|from|under|across|were|was|are|respectively)\b)[A-Za-z][\w&-]* ?){1,7})"
 )
 _LISTED = re.compile(rf"(?: ?(?:{SCALE}))?,? (?:and )?{_ABOUT}{_CURRENCY}")

@@ -85,6 +85,8 @@ def _may_stand_alone(fact: ReportFact, statements: set[Statement | None]) -> boo
         return (
             not concept.is_balance and concept.name not in _BROKEN_DOWN and concept.sign == "cost"
         )
+    if concept.name == "total_costs" and "income" in statements:
+        return False
     is_core = concept.name in _BROKEN_DOWN or (concept.sign == "signed" and concept.unit == "money")
     is_line = concept.statement == "balance" and concept.name not in (
         "total_debt",
@@ -121,6 +123,7 @@ def _as_part(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
     return fact._replace(
         concept=name,
         segment=fact.label,
+        value=abs(fact.value) if name in ("cost_of_revenue", "capex") else fact.value,
         months=whole.months,
         period_start=whole.period_start,
         confidence=0.8,
@@ -136,12 +139,12 @@ def _concept_named(heading: str) -> str | None:
 
 def _one_tag_each(facts: Sequence[ReportFact]) -> list[ReportFact]:
     """Where a filing uses several of a concept's tags for the whole company, the best one wins."""
-    uses: dict[str, list[tuple[bool, int]]] = defaultdict(list)
+    uses: dict[str, list[tuple[bool, int, str]]] = defaultdict(list)
     for fact in facts:
         if fact.tag and fact.concept and not fact.segment:
-            rank = concepts()[fact.concept].tags.index(fact.tag)
-            uses[fact.concept].append((not _is_at_home(fact), rank))
-    best = {name: concepts()[name].tags[min(ranks)[1]] for name, ranks in uses.items()}
+            rank = (*concepts()[fact.concept].tags, fact.tag).index(fact.tag)
+            uses[fact.concept].append((not _is_at_home(fact), rank, fact.tag))
+    best = {name: min(ranks)[2] for name, ranks in uses.items()}
     # With no minority, a filing may tag the owners' figures as the totals.
     renamed = {
         total: owners
@@ -149,7 +152,7 @@ def _one_tag_each(facts: Sequence[ReportFact]) -> list[ReportFact]:
             ("net_income_including_noncontrolling", "net_income", "noncontrolling_income"),
             ("total_equity", "equity", "noncontrolling_interest"),
         )
-        if min(uses.get(owners, [(True, 0)]))[0] and minority not in uses
+        if all(is_away for is_away, _, _ in uses.get(owners, ())) and minority not in uses
     }
     return [
         fact

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from finreason.core.numbers import find_numbers, looks_like_year, unit_beside
-from finreason.core.periods import Period, find_periods, is_period, read_period
+from finreason.core.periods import MONTH, Period, find_periods, is_period, read_period
 from finreason.core.report import Cell, Line, ReportTable
 from finreason.core.report_facts import Statement
-from finreason.core.units import Unit
-from finreason.documents.figures import is_blank, is_figure
+from finreason.core.units import PERCENT, Unit
+from finreason.documents.figures import currency_of, is_blank, is_figure
 from finreason.documents.labels import without_marks, without_unit
 
 NO_PERIOD = Period()
@@ -20,6 +20,11 @@ _NOT_AN_AMOUNT = re.compile(
     r"%|\b(?:change|variance|growth|increase|decrease|better|worse|vs|budget|forecast|percent)\b",
     re.IGNORECASE,
 )
+_SUBPERIOD = re.compile(
+    rf"\b({MONTH}\.? \d\d?) (?:to|through) ({MONTH}\.? \d\d?)\b(?!,? \d)", re.IGNORECASE
+)
+_NO_PERCENT = re.compile(r"\b(?:life|term|years|per|price|value|number|shares)\b", re.IGNORECASE)
+NAVIGATION = re.compile(r"table of contents|index to|\W*continued", re.IGNORECASE)
 _WORDS_IN_A_TITLE = 16
 _MOST_SECTIONS = 4
 
@@ -75,14 +80,55 @@ def read_table(passage: int, table: ReportTable) -> FactTable:
     lines = tuple(filter(None, (corner, *reversed(table.above), sheet)))
     headings = [" ".join(own) for own in table.headings] or [c.text for c in table.header[1:]]
     rows = list(_rows(table, headings, _column_periods(headings, corner, table.above)))
+    _carry_percent_signs(rows)
     return FactTable(passage, table, lines, rows, _title(lines))
 
 
 def _title(lines: tuple[str, ...]) -> str:
-    names = [without_marks(without_unit(line)) for line in lines[:5]]
-    names = [name for name in names if len(without_period(name)) > 3]
-    short = (n for n in names if len(n.split()) <= _WORDS_IN_A_TITLE and not n.endswith("."))
-    return next(short, names[0][:200] if names else "")
+    """The nearest heading; failing that, the sentence that leads to the table."""
+    names = (without_marks(without_unit(line[-400:])) for line in lines[:5])
+    passed = ""
+    for name in names:
+        if NAVIGATION.match(name) or name.lower() in ("particulars", "description", "account"):
+            continue
+        if len(name.split()) > _WORDS_IN_A_TITLE or name.endswith("."):
+            passed = passed or re.split(r"(?<=[a-z]{2}\.) (?=[A-Z])", name)[-1][:200]
+        elif len(without_period(name)) > 3:
+            return name
+    return passed
+
+
+def _carry_percent_signs(rows: list[FactRow]) -> None:
+    """A column of percentages often has its sign only on the first line of each section."""
+    heads: dict[int, tuple[tuple[str, ...] | None, Figure]] = {}
+    above: dict[int, tuple[str, ...]] = {}
+    for row, figure in ((own, figure) for own in rows for figure in own.figures):
+        column, printed = figure.column, figure.cell.printed
+        if figure.unit.scale == "%":
+            if above.get(column) != row.sections:
+                heads[column] = row.sections if column in above else None, figure
+        elif currency_of(printed):
+            heads.pop(column, None)
+        elif column in heads and not _NO_PERCENT.search(row.label):
+            sections, head = heads[column]
+            is_alike = _places(printed) == _places(head.cell.printed) and abs(figure.number) < 1000
+            if is_alike and sections in (None, row.sections):
+                figure.number, figure.unit = float(f"{figure.number / 100:.15g}"), PERCENT
+        above[column] = row.sections
+
+
+def _places(printed: str) -> int:
+    return sum(map(str.isdigit, printed.partition(".")[2]))
+
+
+def inherit_headings(table: FactTable, first: FactTable) -> None:
+    """After a page break or a subheading, the columns' headings need not be printed again."""
+    fullest = max(first.rows, key=lambda row: len(row.figures))
+    for row in table.rows:
+        if len(row.figures) == len(fullest.figures):
+            for figure, model in zip(row.figures, fullest.figures, strict=True):
+                figure.period = figure.period if figure.period.year else model.period
+                figure.column, figure.heading = model.column, figure.heading or model.heading
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +167,14 @@ def _column_periods(headings: list[str], corner: str, above: tuple[str, ...]) ->
             periods = [completed(period, next(iter(said))) for period in periods]
     periods = _paired(periods)
     caption = _caption(above, any(period.year for period in periods))
-    return [completed(completed(period, read_period(corner)), caption) for period in periods]
+    periods = [completed(completed(period, read_period(corner)), caption) for period in periods]
+    for column, heading in enumerate(headings):
+        # `July 1 to July 21` under `2023`, as when a company changes hands within a quarter.
+        if part := _SUBPERIOD.search(heading):
+            year = next(filter(None, (own.year for own in periods[column::-1])), None)
+            dated = read_period(f"{part[1]}, {year} to {part[2]}, {year}")
+            periods[column] = dated if dated and dated.start else periods[column]
+    return periods
 
 
 def _paired(periods: list[Period]) -> list[Period]:
@@ -140,9 +193,9 @@ def _paired(periods: list[Period]) -> list[Period]:
 def _caption(above: tuple[str, ...], has_years: bool) -> Period | None:
     """What the nearest line that names a period says of every column."""
     for line in reversed(above[-3:]):
-        named = find_periods(line[-300:])
         if len(line) > 120 and not line.rstrip().endswith(":"):
             continue
+        named = find_periods(line[-300:])
         if named and has_years:
             shapes = {replace(p, year=None, fiscal_year=None, first_year=None) for p in named}
             lengths = {period.months for period in named}
@@ -186,8 +239,10 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
                 period = periods[column] if column < len(periods) else NO_PERIOD
                 name = names[column] if column < len(names) else ""
                 figures.append(Figure(cell, column, *found, name, completed(own_period, period)))
-        last_label = label
-        yield FactRow(index, label, sections.around(label, indent), figures)
+        last_label, around = label, sections.around(label, indent)
+        if around and not has_years and is_period(label):  # `Revenue`, and under it a row for each year
+            label, around = around[-1], around[:-1]
+        yield FactRow(index, label, around, figures)
 
 
 def _number(cell: Cell) -> tuple[float, Unit] | None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from finreason.core.report_facts import Mapper, RowText, Statement
 from finreason.documents.facts.rows import FactRow, FactTable
@@ -12,7 +12,7 @@ from finreason.rules.finance.wording import Words, without_words, words_of
 _INCLUDING, _MINORITY = "net_income_including_noncontrolling", "noncontrolling_income"
 _PROFITS = (_INCLUDING, "net_income", "net_income_to_common")
 _OWNED = re.compile(
-    r"\battributable to (?!.*(?:non-?controlling|minority|redeemable|preferred)).*", re.I
+    r"\battributable to (?!.*(?:non-?controlling|minority|nci\b|redeemable|preferred)).*", re.I
 )
 _ONLY_LOSS = re.compile(
     r"^(?!.*(?:income(?! tax)|profit|earnings|gain|provided|generated|from operating|/))"
@@ -24,6 +24,19 @@ _CREDITS = re.compile(
     r"|overdraft|profit|provision|debt\b|borrowing|turnover",
     re.IGNORECASE,
 )
+_PER_SHARE = re.compile(r"\bper\b.{0,30}\b(?:share|unit)|\beps\b")
+_CENTS = re.compile(r"(?<![\d,])\d{0,4}\.\d{2,4}\b")
+_DEFERRED_TAX = re.compile(r"deferred (?:income )?tax (?:asset|liabilit)", re.IGNORECASE)
+# What a line is when it stands after the total of the current ones.
+_NONCURRENT: dict[str, Mapping[str, str | None]] = {
+    "current_assets": {"short_term_investments": "long_term_investments"}
+    | dict.fromkeys(("receivables", "inventory", "prepaid_expenses")),
+    "current_liabilities": {
+        "current_lease_liabilities": "long_term_lease_liabilities",
+        "short_term_debt": "long_term_debt",
+        "current_long_term_debt": "long_term_debt",
+    },
+}
 
 
 def row_texts(table: FactTable, company: Words) -> list[RowText]:
@@ -53,7 +66,35 @@ def _without_owner(text: str) -> str:
 def map_rows(table: FactTable, company: Words, mapper: Mapper) -> None:
     for row, text in zip(table.rows, row_texts(table, company), strict=True):
         row.concept, row.confidence = mapper(text) if row.figures else (None, 1.0)
+        is_tax_item = not table.statement and _DEFERRED_TAX.search(" ".join(row.sections))
+        if row.concept and (is_tax_item or not concepts()[row.concept].allows(row.label)):
+            row.concept = None
+    if table.statement in (None, "income"):
+        _settle_per_share(table.rows)
+    for row in table.rows:
         _orient(row)
+    if table.statement is None and any(map(_is_minority, table.rows)):
+        _settle_profits(table.rows)
+
+
+def _settle_per_share(rows: list[FactRow]) -> None:
+    """Under `Diluted earnings per share:`, a line called `Net income` is not an amount of money."""
+    for row in rows:
+        label, sections = row.label.lower(), [title.lower() for title in row.sections[-2:]]
+        has_cents = any(_CENTS.search(figure.cell.printed) for figure in row.figures[:2])
+        if not (has_cents and _PER_SHARE.search(" ".join([*sections, label]))):
+            continue
+        said = (re.findall("basic|dilut", text) for text in (label, *reversed(sections)))
+        kinds, words = next(filter(None, said), []), words_of(label)
+        is_net = not words & {"discontinued", "dividend", "average", "effect", "adjusted", "gaap"}
+        if kinds and is_net and (words & {"income", "basic", "diluted"} or not words):
+            if row.concept is None or concepts()[row.concept].unit == "money":
+                row.concept, row.confidence = (
+                    "eps_diluted" if "dilut" in kinds else "eps_basic",
+                    0.9,
+                )
+        elif row.concept and concepts()[row.concept].unit == "money":
+            row.concept = None
 
 
 def _orient(row: FactRow) -> None:
@@ -70,9 +111,11 @@ def _orient(row: FactRow) -> None:
 def settle(tables: Sequence[FactTable], kind: Statement) -> None:
     """`tables` hold one statement, for one set of periods."""
     rows = [row for table in tables for row in table.rows]
+    _fill_in(rows, kind)
     if kind == "income":
         _settle_profits(rows)
     if kind == "balance":
+        _settle_terms(rows)
         _settle_equity(rows)
     best: dict[str, FactRow] = {}
     for row in rows:
@@ -84,11 +127,49 @@ def settle(tables: Sequence[FactTable], kind: Statement) -> None:
         _settle_tax(rows, best["pretax_income"], best["income_tax"])
 
 
+def _fill_in(rows: list[FactRow], kind: Statement) -> None:
+    """Where the model found no line for a concept, or only a part of its total."""
+    for concept in (own for own in concepts().values() if own.pattern and own.statement == kind):
+        found = [row for row in rows if row.concept == concept.name]
+        alike = [
+            row
+            for row in rows
+            if row.figures and not row.concept and concept.looks_like(_in_full(row))
+        ]
+        totals = [] if any(map(_is_total, found)) else list(filter(_is_total, alike))
+        for row in totals[-1:] or ([] if found else alike[:1]):
+            row.concept, row.confidence = concept.name, 0.7
+            _orient(row)
+
+
+def _in_full(row: FactRow) -> str:
+    if words_of(row.label) - {"basic", "diluted", "net"} or not row.sections:
+        return row.label
+    return (
+        f"{row.label} {row.sections[-1]}" if _is_total(row) else f"{row.sections[-1]} {row.label}"
+    )
+
+
+def _is_total(row: FactRow) -> bool:
+    return row.label.lower().startswith("total")
+
+
+def _settle_terms(rows: list[FactRow]) -> None:
+    """One label may stand among the current lines and again after them. Not so under IFRS."""
+    ends = {row.concept: place for place, row in enumerate(rows)}
+    if ends.get("noncurrent_assets", len(rows)) < ends.get("current_assets", 0):
+        return
+    for total, later in _NONCURRENT.items():
+        earlier = {after: before for before, after in later.items() if after}
+        for place, row in enumerate(rows if total in ends else ()):
+            renamed = later if place > ends[total] else earlier
+            row.concept = renamed.get(row.concept or "", row.concept)
+
+
 def _outranks(later: FactRow, earlier: FactRow) -> bool:
     """A total outranks its parts; of two rows that read alike, the first is the company's."""
-    is_total = [row.label.lower().startswith("total") for row in (later, earlier)]
-    if is_total[0] != is_total[1] and later.sections[:1] == earlier.sections[:1]:
-        return is_total[0]
+    if _is_total(later) != _is_total(earlier) and later.sections[:1] == earlier.sections[:1]:
+        return _is_total(later)
     is_per_share = concepts()[later.concept or ""].unit == "per share"
     if is_per_share and "continuing" in f"{earlier.sections} {earlier.label}".lower():
         return True
@@ -110,7 +191,7 @@ def _settle_profits(rows: list[FactRow]) -> None:
             row.concept = "net_income"
         return
     whole, minority = profits[0], later[-1]
-    if len(later) > 1 and not minority.label.lower().startswith("total"):
+    if len(later) > 1 and not _is_total(minority):
         for row in later:
             row.concept = None  # each is only a part of the minority's share
     rest = rows[rows.index(whole) + 1 : rows.index(later[-1]) + 3]
@@ -128,7 +209,11 @@ def _settle_profits(rows: list[FactRow]) -> None:
 
 def _is_minority(row: FactRow) -> bool:
     words = words_of(row.label)
-    return "noncontrolling" in words and not words & {"including", "before", "comprehensive"}
+    return (
+        bool(row.figures)
+        and "noncontrolling" in words
+        and not words & {"including", "before", "comprehensive"}
+    )
 
 
 def _settle_equity(rows: list[FactRow]) -> None:

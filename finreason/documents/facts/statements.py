@@ -4,20 +4,23 @@ import re
 from collections.abc import Sequence
 
 from finreason.core.report_facts import Statement
-from finreason.documents.facts.rows import FactTable, without_period
-from finreason.rules.finance.concepts import concepts_by_name
+from finreason.documents.facts.rows import FactTable, inherit_headings, without_period
+from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
 _OF = r"statements? of (?:condensed |consolidated |combined )*"
 _TITLES: dict[Statement | None, str] = {
     "income": rf"{_OF}(?:net )?\(?(?:income|earnings|operations|loss|profit)"
-    r"|(?<!comprehensive )(?:income|earnings|operating) statements?|profit (?:and|&) loss|^p&l",
-    "balance": rf"balance sheets?|{_OF}(?:financial (?:position|condition)|condition)",
+    r"|(?<!comprehensive )(?:income|earnings|operating) statements?|profit (?:and|&) loss|^p&l"
+    r"|^consolidated results of operations for",
+    "balance": rf"balance sheets?|{_OF}(?:financial (?:position|condition)|condition)"
+    r"|^consolidated financial position",
     "cash flow": rf"{_OF}cash ?flows?|cash ?flows? statements?",
     "equity": rf"{_OF}.{{0,60}}(?:equity|deficit|capital|investment)",
     None: rf"{_OF}(?:other )?comprehensive|comprehensive income statement",
 }
-_TITLE = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _TITLES.items()}
+# A PDF may break a title anywhere, as in `BALANCE SH EETS`, so spaces do not count.
+_TITLE = {kind: re.compile(own.replace(" ?", "").replace(" ", "")) for kind, own in _TITLES.items()}
 _NOT_PRIMARY = re.compile(
     r"parenthetical|parent|consolidating|pro ?forma|schedule|selected|summar|\bdata\b|details"
     r"|information|\bnotes? to|following|location|\b(?:in|on|to|from) (?:the|our)\b|supplement"
@@ -38,6 +41,8 @@ _ANCHORS: dict[Statement, frozenset[str]] = {
         | {"change_in_cash", "depreciation_and_amortization"}
     ),
 }
+_TELLING = ("pretax_income", "operating_cash_flow", "financing_cash_flow", "liabilities_and_equity")
+_LONGEST_STATEMENT = 100  # rows
 _NEAR = 25  # passages
 _TOGETHER = 60
 _LONGEST_TITLE = 160
@@ -103,7 +108,7 @@ def _extend(
                 break
             table.statement, table.title, last = kind, best.title, table
             if not title:
-                _inherit_headings(table, best)
+                inherit_headings(table, best)
 
 
 def _is_note(table: FactTable) -> bool:
@@ -115,16 +120,6 @@ def _periods(table: FactTable) -> set[object]:
     return {(own.year, own.month) if own.year else None for own in periods}
 
 
-def _inherit_headings(table: FactTable, first: FactTable) -> None:
-    """After a page break, neither the headings nor the unit need be printed again."""
-    fullest = max(first.rows, key=lambda row: sum(bool(f.unit.scale) for f in row.figures))
-    for row in table.rows:
-        if len(row.figures) == len(fullest.figures):
-            for figure, model in zip(row.figures, fullest.figures, strict=True):
-                figure.period = figure.period if figure.period.year else model.period
-                figure.column = model.column
-
-
 def _title(table: FactTable) -> tuple[Statement | None, str]:
     """The statement that a line over the table names, and that line; empty if there is none."""
     inner = table.rows[0].sections if table.rows else ()
@@ -133,14 +128,11 @@ def _title(table: FactTable) -> tuple[Statement | None, str]:
         bare = re.sub(r"\([^()]*(?:except|in |expressed)[^()]*\)| - (?:USD|\$).*", "", line)
         if len(bare) > _LONGEST_TITLE:
             continue
+        squashed = bare.lower().replace(" ", "")
         for kind, pattern in _TITLE.items():
-            if match := pattern.search(bare):
+            if pattern.search(squashed):
                 is_sentence = bare.endswith((".", ":")) and len(bare.split()) > 8
-                if (
-                    is_sentence
-                    or _NOT_PRIMARY.search(bare)
-                    or (bare[match.start()].islower() and not bare[0].isupper())
-                ):
+                if is_sentence or _NOT_PRIMARY.search(bare) or bare[0].islower():
                     return None, ""
                 return kind, without_period(bare)
     return None, ""
@@ -151,4 +143,6 @@ def _anchors(table: FactTable) -> set[str]:
     labels = (
         row.label if words_of(row.label) else " ".join(row.sections[-1:]) for row in table.rows
     )
-    return {known[words].name for words in map(words_of, labels) if words in known}
+    found = {known[words].name for words in map(words_of, labels) if words in known}
+    lines = [row.label for row in table.rows if row.figures][:_LONGEST_STATEMENT]
+    return found | {name for name in _TELLING if any(map(concepts()[name].looks_like, lines))}
