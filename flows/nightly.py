@@ -30,7 +30,7 @@ ProblemsProfile = Annotated[
     flow_run_name="nightly check", on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure]
 )
 def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> State[None]:
-    """Check the champions on every watched dataset, compact the warehouse and rebuild the report."""
+    """Check the champions on every watched dataset, compact the warehouse, rebuild the report."""
     tasks.cancel_missed_runs()
     with recorded("The nightly run"):
         datasets = nightly_datasets()

@@ -51,8 +51,8 @@ def sweep(
 
 
 def _cells(options: TrainingOptions, learning_rates: str, seeds: str) -> list[TrainingOptions]:
-    rates = learning_rates.replace(",", " ").split() or [options.learning_rate]
-    numbers = seeds.replace(",", " ").split() or [options.seed]
+    rates = learning_rates.replace(",", " ").split() or [str(options.learning_rate)]
+    numbers = seeds.replace(",", " ").split() or [str(options.seed)]
     if len(rates) * len(numbers) > MOST_MODELS:
         raise InputError(f"A sweep may have at most {MOST_MODELS} models. Give fewer values.")
     try:

@@ -133,7 +133,8 @@ def ablation_summary(model_ids: list[str], dataset: str, profile: str) -> Summar
 def sweep_summary(model_ids: list[str], dataset: str) -> Summary:
     sql = """
         select model_id, tag, learning_rate, seed, n, exe_acc, exe_low, exe_high
-        from (select model_id, tag, learning_rate, seed from models) join latest_leaderboard using (model_id)
+        from (select model_id, tag, learning_rate, seed from models)
+        join latest_leaderboard using (model_id)
         where model_id in ? and dataset = ? and split = 'dev' and facts = 'retrieved'
         order by exe_acc desc
     """

@@ -1,8 +1,8 @@
 """Prepared datasets in the home folder: `datasets/NAME/`.
 
 `prepared.json` holds the validated examples, each page once, and names the folder beside it that
-keeps the files they came from. A dataset of whole reports has `reports.json`
-and copies of the reports instead. Either is written last, so an interrupted preparation changes nothing.
+keeps the files they came from. A dataset of whole reports has `reports.json` and copies of the
+reports instead. Either is written last, so an interrupted preparation changes nothing.
 """
 
 import json

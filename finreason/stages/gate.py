@@ -1,4 +1,4 @@
-"""The promotion gate: a challenger beside the champion, on the dev split of each watched dataset."""
+"""The promotion gate: a challenger beside the champion, on each watched dataset's dev split."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

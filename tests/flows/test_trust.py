@@ -52,7 +52,7 @@ def test_a_team_can_trust_its_dataset_its_champion_and_the_nightly_verdict(site)
     # A gain on the team's own questions does not excuse a loss on FinQA.
     questions = own_questions()
     first = add(questions[:150])
-    printed = command("run --profile smoke --dataset mine")
+    printed = command(f"run --profile smoke --dataset mine --start-from {base}")
     assert f"{base} stays champion, because of finqa" in printed
     assert "the gate's findings" in printed
     decisions = site.sql("from gate_decisions where decision = 'refused'")

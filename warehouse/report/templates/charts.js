@@ -69,7 +69,7 @@ function drawBars(id, rows, category, names, figure) {
   plot(id, [...bars, ...figures], {
     height: 60 + 20 * bars.length + band * categories.length, scattermode: "group", bargap: 0.2, scattergap: 0.2,
     margin: { l: 8, r: 96, t: 12, b: 8 },
-    xaxis: { tickformat: ".0%", tickangle: 0, nticks: 5, range: [0, Math.max(0.01, ...column(rows, end))] },
+    xaxis: { tickformat: ".0%", tickangle: 0, nticks: PHONE.matches ? 3 : 6, range: [0, Math.max(0.01, ...column(rows, end))] },
     yaxis: { type: "category", categoryarray: categories, range: [categories.length - 0.5, -0.5], dtick: 1 },
   });
 }
