@@ -30,6 +30,12 @@ def score(
         str | None, typer.Option(help="Also store them in the warehouse, as this system.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
+    field: Annotated[
+        str | None, typer.Option(help="The field or column that holds the predictions.")
+    ] = None,
+    replies: Annotated[
+        bool, typer.Option("--replies", help="Read them as a language model's replies.")
+    ] = False,
 ) -> None:
     """Score anyone's predictions by FinQA's official rules. A missing prediction is wrong."""
     from finreason.stages.scoring import score_file
@@ -37,7 +43,7 @@ def score(
 
     recording = nullcontext() if name is None else record_run("score")
     with recording as run, progress_display():
-        outcome = score_file(run, predictions, gold, name)
+        outcome = score_file(run, predictions, gold, name, field=field, are_replies=replies)
     if as_json:
         typer.echo(json.dumps(asdict(outcome)))
     else:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from finreason.core.errors import InputError
 from finreason.core.files import user_path
@@ -14,9 +14,18 @@ from finreason.sources.download import read_unpacked
 
 Record = dict[str, Any]
 
+_SEPARATORS = "{[,;|\t\n"
+_MOST_LINES = 1_000_000
 _NAMES_SHOWN = 10
 _LONGEST_INTEGER = 400
 _HEADER_SEARCH_ROWS = 20
+
+
+class Limits(NamedTuple):
+    """A few bytes of text can take a hundred of memory, so values are counted before parsing."""
+
+    size: int  # in bytes, unpacked
+    values: int
 
 
 def read_json(path: Path) -> list[Any]:
@@ -24,12 +33,14 @@ def read_json(path: Path) -> list[Any]:
     return _parse_json(path, _read_text(path))
 
 
-def read_records(path: Path, key_columns: Collection[str]) -> list[Any]:
+def read_records(
+    path: Path, key_columns: Collection[str], limits: Limits | None = None
+) -> list[Any]:
     """The items of a JSON file, or a table's rows below the header that names a key column.
 
     Field names are normalised in either: `Example ID` is `example_id`.
     """
-    text = _read_text(path)
+    text = _read_text(path, limits)
     if text.lstrip().startswith(("[", "{")) or {".json", ".jsonl"} & set(path.suffixes):
         return _with_field_names(path, _parse_json(path, text), key_columns)
     try:
@@ -67,8 +78,13 @@ def bad_rows_allowed(count: int) -> int:
     return min(count - 1, max(5, count // 10))
 
 
-def _read_text(path: Path) -> str:
-    text = decode_file(path, read_unpacked(path))
+def _read_text(path: Path, limits: Limits | None = None) -> str:
+    text = decode_file(path, read_unpacked(path, limits.size if limits else None))
+    if limits and sum(map(text.count, _SEPARATORS)) > limits.values:
+        raise InputError(
+            f"{path} holds over {limits.values:,} values, which is the limit. "
+            "Keep only the fields that are scored."
+        )
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text
@@ -82,6 +98,8 @@ def _parse_json(path: Path, text: str) -> list[Any]:
         while start := next_value(text, end):
             value, end = decoder.raw_decode(text, start.start())
             values.append(value)
+            if len(values) > _MOST_LINES:
+                raise InputError(f"{path} holds over {_MOST_LINES:,} records, which is the limit.")
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply to be a list of records.") from error
     except ValueError as error:
@@ -103,14 +121,14 @@ def _integer(digits: str) -> int | str:
     return int(digits) if len(digits) < _LONGEST_INTEGER else digits
 
 
-def _field_name(heading: str) -> str:
+def field_name(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
 def _with_field_names(path: Path, items: list[Any], key_columns: Collection[str]) -> list[Any]:
     records = []
     for item in items:
-        names = list(map(_field_name, item)) if isinstance(item, dict) else []
+        names = list(map(field_name, item)) if isinstance(item, dict) else []
         # A lone object with no key column may be keyed by ids, which must keep their spelling.
         if not names or (len(items) == 1 and set(names).isdisjoint(key_columns)):
             records.append(item)
@@ -126,7 +144,7 @@ def _repeated(names: Iterable[str]) -> list[str]:
 
 
 def _parse_table(rows: list[list[str]], key_columns: Collection[str]) -> list[Record]:
-    headers = [[_field_name(cell) for cell in row] for row in rows[:_HEADER_SEARCH_ROWS]]
+    headers = [[field_name(cell) for cell in row] for row in rows[:_HEADER_SEARCH_ROWS]]
     start = next((i for i, header in enumerate(headers) if set(header) & set(key_columns)), None)
     if start is None:
         raise InputError(f"It needs a header row with a column named {next(iter(key_columns))}.")

@@ -14,6 +14,7 @@ from finreason.rules.arithmetic.reference import mark
 from finreason.rules.arithmetic.scripted.sheet import Alignment
 from finreason.sources import gsm8k
 from finreason.sources.answers import has_decimal_commas, plain_answer
+from finreason.sources.predictions import LIMITS
 from finreason.sources.records import first_field, name_some, read_records
 from finreason.stages.harness import Row, System, evaluate
 from finreason.warehouse.reader import fetch
@@ -94,7 +95,7 @@ def score_answers(run: Run | None, path: Path, name: str | None = None) -> list[
 
 def _read_answers(path: Path) -> tuple[list[tuple[str, str]], list[str | None]]:
     """Each row's test set and problem, and each row's answer."""
-    records = read_records(path, ["problem"])
+    records = read_records(path, ["problem"], LIMITS)
     if not all(isinstance(record, dict) for record in records) or not any(
         column in record for record in records for column in _ANSWER_COLUMNS
     ):

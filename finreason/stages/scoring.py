@@ -12,8 +12,9 @@ from finreason.core.example import Split
 from finreason.core.files import file_hash
 from finreason.rules.programs.diagnosis import error_type
 from finreason.rules.programs.scorer import Attempt, judge
-from finreason.sources.predictions import read_predictions
+from finreason.sources.predictions import read_submission
 from finreason.sources.records import name_some
+from finreason.stages.scoring_copies import refuse_copied_gold
 from finreason.stages.scoring_gold import GoldSplit, find_gold, read_gold
 from finreason.stages.scoring_rows import prediction_row
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _OWN_SYSTEMS = re.compile(
     r"(rmmanr|rmnr|manr|baseline|ranker|ensemble|champion|whole_sum_control)(-.*)?"
-    r"|metarule.*|llm:.*|.*-shipped-.*"
+    r"|metarule.*|(llm|openai):.*|.*-shipped-.*"
 )
 _MAX_NAME = 100
 
@@ -44,17 +45,26 @@ class Score:
 
 
 def score_file(
-    run: "Run | None", predictions: Path, gold: Path | None = None, name: str | None = None
+    run: "Run | None",
+    predictions: Path,
+    gold: Path | None = None,
+    name: str | None = None,
+    *,
+    field: str | None = None,
+    are_replies: bool = False,
 ) -> Score:
     """Score a file against `gold`, or else the split that holds its ids. A name also stores it."""
     if name is not None:
         check_name(name)
-    attempts = read_predictions(predictions)
+    submission = read_submission(predictions, field, are_replies)
+    attempts = submission.attempts
     against = read_gold(gold) if gold else find_gold(attempts.keys())
     known = against.ids
     if unknown := [id_ for id_ in attempts if id_ not in known]:
         where = gold or f"{against.dataset}'s {against.split} split"
         raise InputError(f"{predictions} has ids that are not in {where}: {name_some(unknown)}.")
+    if not field:
+        refuse_copied_gold(predictions, submission, against.examples)
     if run and name:
         _record_outside(run, name, file_hash(predictions), attempts, against)
     return _count(attempts, against)

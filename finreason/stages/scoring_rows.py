@@ -30,6 +30,7 @@ def prediction_row(
         "predicted_program": attempt and (program_text(attempt.program) or attempt.text or None),
         "predicted_answer": answer_text(outcome.pop("answer")),
         **outcome,
+        "confidence": attempt and attempt.confidence,
         "error_type": error_type(attempt, verdict, example),
         "error_cause": error_cause(attempt, verdict, example, trace),
         "evidence_kind": "both" if len(kinds) > 1 else next(iter(kinds), None),

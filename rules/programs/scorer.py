@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from finreason.core.example import Answer, Example
+from finreason.core.page import Page
 from finreason.rules.programs.equivalence import are_equivalent
 from finreason.rules.programs.language import Program, ProgramError, parse_program
 from finreason.rules.programs.solver import PLACES, Engine, ProgramSolver, official_rows
@@ -19,6 +20,7 @@ class Attempt:
     program: Program = ()
     answer: Answer | None = None
     text: str = ""  # as submitted, kept where it could not be read
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,17 @@ class Verdict:
 
 def execute(program: Program, example: Example, engine: Engine[Any] | None = None) -> Answer | None:
     """The program's answer on the example's page by the official rules; None if it has none."""
+    return outcome(Attempt(program), example.question.page, engine)
+
+
+def outcome(attempt: Attempt, page: Page, engine: Engine[Any] | None = None) -> Answer | None:
+    """What is compared with the gold answer: the program's result, or else the bare answer."""
+    if not attempt.program:
+        return (
+            round(attempt.answer, PLACES) if isinstance(attempt.answer, float) else attempt.answer
+        )
     try:
-        return ProgramSolver(official_rows(example.question.page.table), engine).solve(program)
+        return ProgramSolver(official_rows(page.table), engine).solve(attempt.program)
     except ProgramError:
         return None
 
@@ -67,11 +78,7 @@ def label_fault(example: Example) -> str | None:
 def judge(attempt: Attempt | None, example: Example, engine: Engine[Any] | None = None) -> Verdict:
     if attempt is None:
         return Verdict()
-    answer, gold = attempt.answer, example.gold.answer
-    if attempt.program:
-        answer = execute(attempt.program, example, engine)
-    elif isinstance(answer, float):
-        answer = round(answer, PLACES)
+    answer, gold = outcome(attempt, example.question.page, engine), example.gold.answer
     prog_correct = are_equivalent(gold_program(example), attempt.program)
     return Verdict(
         answer=answer,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from finreason.core.errors import InputError
 from finreason.rules.programs.language import Step
 from finreason.rules.programs.scorer import Attempt
-from finreason.sources.predictions import read_predictions
+from finreason.sources.predictions import read_submission
 
 PROGRAM = Attempt((Step("divide", "8.1", "56.0"),))
 TOKENS = ["divide(", "8.1", "56.0", ")", "EOF"]
@@ -15,7 +15,7 @@ TOKENS = ["divide(", "8.1", "56.0", ")", "EOF"]
 
 def read(tmp_path, text, name="p.txt", encoding="utf-8"):
     (tmp_path / name).write_text(text, encoding=encoding)
-    return read_predictions(tmp_path / name)
+    return read_submission(tmp_path / name).attempts
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

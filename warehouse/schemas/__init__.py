@@ -2,7 +2,15 @@
 
 import pyarrow as pa
 
-from finreason.warehouse.schemas import answers, arithmetic, facts, predictions, quality, runs
+from finreason.warehouse.schemas import (
+    answers,
+    arithmetic,
+    facts,
+    predictions,
+    quality,
+    replies,
+    runs,
+)
 
 FORMAT_VERSION = 1
 
@@ -13,4 +21,5 @@ SCHEMAS: dict[str, pa.Schema] = {
     **arithmetic.TABLES,
     **answers.TABLES,
     **facts.TABLES,
+    **replies.TABLES,
 }

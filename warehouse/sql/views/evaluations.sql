@@ -13,7 +13,8 @@ SELECT
     evaluation_id,
     evaluated.is_part IS TRUE AS is_part,
     left(
-        coalesce(evaluated.data_hash, if(runs.dataset = evaluated.dataset, runs.data_hash, NULL)), 12
+        coalesce(evaluated.data_hash, CASE WHEN runs.dataset = evaluated.dataset THEN runs.data_hash END),
+        12
     ) AS dataset_version,
     trained_on
 FROM stored.evaluations AS evaluated

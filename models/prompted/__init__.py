@@ -1,0 +1,1 @@
+"""Prompted language models: local ones, and those behind an OpenAI-compatible server."""

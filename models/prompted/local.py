@@ -1,0 +1,163 @@
+"""A Hugging Face language model, causal or sequence-to-sequence, run in this process."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from finreason.core.errors import InputError, UnavailableError
+from finreason.core.files import content_hash
+from finreason.models.prompted.chat import Conversation, Keep, Reply, Request, as_json, status_of
+from finreason.models.training.devices import resolve_device
+
+_MOST_IN_A_BATCH, _TOKENS_IN_A_BATCH = 16, 8192
+
+
+class LocalModel:
+    """Its weights are loaded only once there is something to ask."""
+
+    def __init__(self, name: str) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self._name, self._device = name, resolve_device()
+        with _explained(name):
+            self._config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        self._tokenizer: Any = tokenizer
+        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        self._tokenizer.padding_side = "right" if self._config.is_encoder_decoder else "left"
+        positions = getattr(self._config.get_text_config(), "max_position_embeddings", None)
+        self._window: int = positions or self._tokenizer.model_max_length
+
+    @property
+    def identity(self) -> object:
+        """The hub's revision; or for a folder, what shows that its files have changed."""
+        if Path(self._name).is_dir():
+            files = {path.name: path.stat() for path in Path(self._name).glob("*.*")}
+            return self._name, {name: (own.st_size, own.st_mtime_ns) for name, own in files.items()}
+        config = transformers.utils.cached_file(self._name, "config.json")
+        return self._name, Path(str(config)).parent.name
+
+    @property
+    def parameters(self) -> int:
+        return int(self._network.num_parameters())
+
+    @cached_property
+    def _network(self) -> Any:
+        loader: Any = (
+            transformers.AutoModelForSeq2SeqLM
+            if self._config.is_encoder_decoder
+            else transformers.AutoModelForCausalLM
+        )
+        dtype = "auto" if str(self._device).startswith("cuda") else "float32"
+        with _explained(self._name):
+            network = loader.from_pretrained(
+                self._name, trust_remote_code=False, use_safetensors=True, dtype=dtype
+            )
+        return network.to(self._device).eval()
+
+    def ask(
+        self, requests: Sequence[Request], max_tokens: int, temperature: float, keep: Keep
+    ) -> None:
+        tokens = {request: self._encode(request.messages) for request in requests}
+        fitting = []
+        for request, own in tokens.items():
+            if self._room(len(own), max_tokens) > 0:
+                fitting.append(request)
+            else:
+                why = f"The prompt has {len(own):,} tokens, and the model reads {self._window:,}."
+                keep(request, Reply("too_long", why, len(own), 0))
+        for batch in self._batches({own: len(tokens[own]) for own in fitting}, max_tokens):
+            torch.manual_seed(int(content_hash(batch)[:8], 16))
+            room = self._room(len(tokens[batch[-1]]), max_tokens)
+            replies = self._generate([tokens[request] for request in batch], room, temperature)
+            for request, reply in zip(batch, replies, strict=True):
+                keep(request, reply)
+
+    def greedy_replies(self, prompts: Sequence[Conversation], max_tokens: int) -> list[Reply]:
+        """One batch of prompts that are known to fit."""
+        return self._generate(list(map(self._encode, prompts)), max_tokens, 0)
+
+    def _room(self, prompt_tokens: int, max_tokens: int) -> int:
+        """How many tokens the reply may have."""
+        if self._config.is_encoder_decoder:
+            return max_tokens if prompt_tokens <= self._window else 0
+        return min(max_tokens, self._window - prompt_tokens)
+
+    def _batches(self, sizes: dict[Request, int], max_tokens: int) -> Iterator[list[Request]]:
+        """Shortest first. A prompt that leaves less room than `max_tokens` goes alone."""
+        batch: list[Request] = []
+        for request in sorted(sizes, key=sizes.__getitem__):
+            most = min(_MOST_IN_A_BATCH, _TOKENS_IN_A_BATCH // (sizes[request] + max_tokens))
+            if batch and (
+                len(batch) >= most or self._room(sizes[request], max_tokens) < max_tokens
+            ):
+                yield batch
+                batch = []
+            batch.append(request)
+        if batch:
+            yield batch
+
+    def _encode(self, messages: Conversation) -> list[int]:
+        tokenizer = self._tokenizer
+        if tokenizer.chat_template:
+            text = tokenizer.apply_chat_template(
+                as_json(messages), tokenize=False, add_generation_prompt=True
+            )
+        else:
+            turns = (
+                f"Question: {content}\nAnswer:" if role == "user" else f" {content}\n\n"
+                for role, content in messages
+            )
+            text = "".join(turns)
+        return list(tokenizer.encode(text, add_special_tokens=not tokenizer.chat_template))
+
+    @torch.inference_mode()
+    def _generate(self, prompts: list[list[int]], most: int, temperature: float) -> list[Reply]:
+        network, started = self._network, time.monotonic()
+        inputs = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt").to(self._device)
+        sampling = {"temperature": temperature} if temperature else {}
+        written = network.generate(
+            **inputs,
+            **sampling,
+            do_sample=bool(temperature),
+            max_new_tokens=most,
+            pad_token_id=self._tokenizer.pad_token_id,
+        )
+        start = 1 if self._config.is_encoder_decoder else inputs["input_ids"].shape[1]
+        seconds = time.monotonic() - started
+        rows = zip(prompts, written[:, start:].tolist(), strict=True)
+        return [self._reply(len(prompt), tokens, seconds) for prompt, tokens in rows]
+
+    def _reply(self, prompt_tokens: int, tokens: list[int], seconds: float) -> Reply:
+        ends = self._network.generation_config.eos_token_id
+        ends = ends if isinstance(ends, list) else [ends]
+        end = next((place for place, token in enumerate(tokens, 1) if token in ends), None)
+        text = self._tokenizer.decode(tokens[:end], skip_special_tokens=True)
+        is_finished = end is not None
+        if not self._tokenizer.chat_template:
+            # A model that was not tuned to chat goes on to invent further questions.
+            text, newline, _ = text.lstrip().partition("\n")
+            is_finished = is_finished or bool(newline)
+        return Reply(status_of(text, is_finished), text, prompt_tokens, len(tokens[:end]), seconds)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        if Path(name).exists() or isinstance(error, ValueError):
+            raise InputError(
+                f"{name} is not a usable language model. It needs a config.json, a tokenizer and "
+                f"safetensors weights, and no code of its own. ({str(error).splitlines()[0]})"
+            ) from error
+        raise UnavailableError(
+            f"Could not get {name}: the Hugging Face hub cannot be reached, or has no such "
+            "model. Check the name, or name a local folder."
+        ) from error
