@@ -1,17 +1,33 @@
 """Takes out running heads and footers, which would read as tables, and numbers pages by them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from finreason.documents.blocks import Block, Grid, Paragraph, Row
+from finreason.documents.labels import stated_unit
 
 _LEAST_PAGES = 3
+_LEAST_PAGES_WITH_A_HEAD = 8
+_LINES_IN_A_HEAD = 4
 _LONGEST = 100
 _NUMBERED = re.compile(r"(\d{1,3})(?: \|? ?(\D.*))?|(?:(.*\D) |Page )(\d{1,3})(?: of \d+)?")
 
 _Line = Paragraph | Row
+
+
+def without_running_heads(pages: list[list[Row]]) -> Iterator[Row]:
+    """The first of each stays, and so does a note on units, which every table under it needs."""
+    tops = [[row for row in page if row.spans][:_LINES_IN_A_HEAD] for page in pages]
+    counts = Counter(row.text for top in tops for row in top if len(row.spans) == 1)
+    seen: set[str] = set()
+    for page, top in zip(pages, tops, strict=True):
+        heads = takewhile(lambda row: counts[row.text] >= _LEAST_PAGES_WITH_A_HEAD, top)
+        repeated = {id(row) for row in heads if row.text in seen and not any(stated_unit(row.text))}
+        seen.update(row.text for row in top)
+        yield from (row for row in page if id(row) not in repeated)
 
 
 def without_footers(blocks: list[Block]) -> list[Block]:

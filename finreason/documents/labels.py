@@ -25,6 +25,10 @@ _LAST_MARK = re.compile(
 )
 _NOTE_REFERENCE = re.compile(r"\s?\((?:see |refer to )?notes? \d[\w ,.]{0,12}\)", re.IGNORECASE)
 _MOST_MARKS = 5
+_STATEMENT = re.compile(
+    r"(?:unaudited|condensed|consolidated|combined|interim|group)*"
+    r"(?:statements?of|balancesheet|(?:income|cashflows?)statement|profitandloss)"
+)
 
 _CURRENCY = re.compile(CURRENCY)
 _CURRENCY_NAMES = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥", "rupee": "₹", "rs": "₹"}
@@ -72,6 +76,11 @@ def without_marks(text: str) -> str:
         if not found:
             break
     return text
+
+
+def names_statement(text: str) -> bool:
+    """Whether a line is a statement's title, at which one table ends and another begins."""
+    return bool(_STATEMENT.match(text[:80].lower().replace(" ", ""))) and not text.endswith(":")
 
 
 def stated_unit(text: str) -> Unit:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from finreason.documents.blocks import Block, Grid, Paragraph, Row
-from finreason.documents.figures import is_value
+from finreason.documents.figures import is_value, is_year
+from finreason.documents.labels import names_statement
 
 _WORDS_IN_A_HEADING = 12
 _LINES_IN_A_HEADER = 10
@@ -19,9 +20,21 @@ def arrange(lines: list[Row]) -> Iterator[Block]:
     for is_table, run in groupby(zip(in_table, lines, strict=True), key=lambda pair: pair[0]):
         rows = [row for _, row in run]
         if is_table:
-            yield Grid(rows)
+            yield from _grids(rows)
         else:
             yield from _paragraphs(rows)
+
+
+def _grids(rows: list[Row]) -> Iterator[Grid]:
+    """Statements follow one another with no prose between, and their columns need not line up."""
+    start, after_figures = 0, 0
+    for index, row in enumerate(rows):
+        if has_values(row) and not all(is_year(span.text) for span in row.spans[1:]):
+            after_figures = index + 1
+        elif after_figures > start and names_statement(row.text):
+            yield Grid(rows[start:after_figures])
+            start = after_figures
+    yield Grid(rows[start:])
 
 
 def has_values(row: Row) -> bool:

@@ -13,6 +13,7 @@ import pypdfium2.raw as pdfium_raw
 from finreason.core.errors import InputError
 from finreason.documents.blocks import Block, Row, Span
 from finreason.documents.figures import is_value
+from finreason.documents.footers import without_running_heads
 from finreason.documents.labels import MARK, clean
 from finreason.documents.layout import arrange
 
@@ -29,7 +30,7 @@ _STAMP = 3.5
 
 _SLANT = 0.24  # of a right angle; italics lean less
 
-_PAGE_NUMBER = re.compile(r"\d+|[-\u2013] ?\d+ ?[-\u2013]|F ?- ?\d+")
+_PAGE_NUMBER = re.compile(r"\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
 _WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
 
 
@@ -56,7 +57,7 @@ def read_pdf(data: bytes) -> list[Block]:
         raise InputError("It has no text layer, as with a scanned PDF. Run OCR on it first.")
     if textless:
         logger.warning("%d of %d pages have no text layer and were not read.", textless, len(pages))
-    return list(arrange([row for page in pages for row in page]))
+    return list(arrange(list(without_running_heads(pages))))
 
 
 def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:

@@ -21,7 +21,7 @@ from finreason.documents.figures import (
     join_affixes,
     plain_text,
 )
-from finreason.documents.labels import stated_unit, without_marks, without_unit
+from finreason.documents.labels import names_statement, stated_unit, without_marks, without_unit
 from finreason.documents.parts import Margin, Part, split_parts
 
 _BARE_LABEL = re.compile(r"(?:sub-?)?total|other|net|basic|diluted", re.IGNORECASE)
@@ -79,7 +79,8 @@ def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | Repo
     drafts: list[_Draft] = []
     for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
         draft = _draft(part, margin, unit) if margin and part.body else None
-        if draft and drafts and _continues(drafts[0], draft):
+        is_new = any(names_statement(row.text) for row in part.titles)
+        if draft and drafts and not is_new and _continues(drafts[0], draft):
             draft.lines[:0] = [_Line(row.text, row) for row in part.titles]
             drafts.append(draft)
             continue

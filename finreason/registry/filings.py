@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from finreason import documents
 from finreason.core.errors import InputError
@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 CACHE_BYTES = 500_000_000
 MAX_REPORTS = 1_000
 
+_T = TypeVar("_T")
 _SUFFIXES = {".txt", ".json", *documents.FORMATS}
 
 
@@ -73,7 +74,7 @@ class ReportFile:
             model_hash = read_manifest(self._model).model_hash
             return filing_to_json(read_filing(self._parsed(), _mapper(self._model, model_hash)))
 
-        return filing_from_json(_cached(f"{self.key}.facts", read))
+        return _cached(f"{self.key}.facts", read, filing_from_json)
 
     def quantities(self) -> list[dict[str, Any]]:
         def read() -> object:
@@ -83,7 +84,7 @@ class ReportFile:
                 for figure in self.report().figures()
             ]
 
-        return list(_cached(f"{self.key}.quantities", read))
+        return _cached(f"{self.key}.quantities", read, lambda stored: list(map(dict, stored)))
 
     def _parsed(self) -> documents.Document:
         self._document = self._document or documents.parse_document(
@@ -99,20 +100,20 @@ def _mapper(folder: Path, _model_hash: str) -> Mapper:
     return ConceptModel.load(folder).concept_of
 
 
-def _cached(name: str, read: Callable[[], object]) -> Any:
+def _cached(name: str, read: Callable[[], object], restore: Callable[[Any], _T]) -> _T:
     """A cache that is damaged or cannot be written only costs time."""
     path = home() / "cache" / "reports" / name
-    with suppress(OSError, ValueError):
-        stored = json.loads(path.read_bytes())
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        kept = restore(json.loads(path.read_bytes()))
         with suppress(OSError):
             path.touch()
-        return stored
+        return kept
     stored = read()
     with suppress(OSError):
         with atomic_path(path) as temporary:
             temporary.write_text(json.dumps(stored), encoding="ascii")
         _evict(path.parent)
-    return stored
+    return restore(stored)
 
 
 def _evict(folder: Path) -> None:

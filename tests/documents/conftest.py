@@ -1,6 +1,7 @@
 import pytest
 
 from finreason.documents import read_report
+from finreason.registry.filings import ReportFile
 
 
 @pytest.fixture
@@ -38,3 +39,30 @@ def clean():
         ("Margin", "2025"): 0.125,
         ("Margin", "2024"): -0.03,
     }
+
+
+@pytest.fixture
+def filing(tmp_path):
+    """The facts of a path, or of content that is first saved under a name."""
+
+    def read_facts(source, name="report.html"):
+        if isinstance(source, str | bytes):
+            (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
+            source = tmp_path / name
+        return ReportFile(source).filing()
+
+    return read_facts
+
+
+@pytest.fixture
+def figures(filing):
+    """The whole company's figures, by concept, fiscal year and fiscal period."""
+
+    def by_concept(*file):
+        found = {}
+        for fact in filing(*file).facts:
+            if fact.concept and not fact.segment:
+                found.setdefault((fact.concept, fact.fiscal_year, fact.fiscal_period), fact.value)
+        return found
+
+    return by_concept

@@ -23,7 +23,7 @@ _HAD = re.compile(
     rf"|paid|spent|repurchased|generated|reported|invested|with|were|and|,) {_ABOUT}{_CURRENCY}$"
 )
 _THING = re.compile(
-    rf"(?: ?(?:{SCALE})\b)? (?:(?:of|in|on|for) (?:our |its )?)?"
+    rf"(?: ?(?:{SCALE})\b)?+ (?:(?:of|in|on|for) (?:our |its )?)?"
     r"((?:(?!(?:in|at|as|on|for|during|to|with|that|which|and [a-z]+ed|compared|worldwide"
     r"|totall?ing|comprising|consisting|including|located|representing|throughout"
     r"|from|under|across|were|was|are|respectively)\b)[A-Za-z][\w&-]* ?){1,7})"
@@ -43,6 +43,7 @@ _OPENER = re.compile(
 _OWNER = re.compile(
     r"((?:(?!We|The|Company|As|In|At)[A-Z]\w+ )+)(?:had|has|employ\w+) (?:\w+ ){0,2}$"
 )
+_BETWEEN_PERIODS = re.compile(r"(?<= {4})(?:,|,? and)(?: fiscal)?(?= {5})")  # once they are blank
 _LONGEST_SUBJECT = 14
 
 
@@ -72,6 +73,7 @@ def stated_figures(text: str) -> Iterator[Stated]:
     blanked = text
     for start, end in {period.span for period in periods}:
         blanked = blanked[:start] + " " * (end - start) + blanked[end:]
+    blanked = _BETWEEN_PERIODS.sub(lambda gap: " " * len(gap[0]), blanked)
     subject, starts = "", [group[0].start for group in groups[1:]]
     for place, (group, limit) in enumerate(zip(groups, [*starts, len(text)], strict=False)):
         begin = groups[place - 1][-1].end if place else 0
@@ -96,7 +98,10 @@ def _subject(before: str, lead: str, after: str) -> str:
     if level and (level["moved"] or _LEVEL.search(before)):
         words = lead[-200:][: level.start()]
         words = re.sub(
-            r", (?:which|included|including|primarily|classified|net)\b[^,]*,|\([^()]*\)", "", words
+            r", (?:which|included|including|primarily|classified|net)\b[^,]*,|\([^()]*\)"
+            r"|(?<=\w) (?:included|recorded|classified) (?:with)?in .*",
+            "",
+            words,
         ).strip(" ,")
         subject = _OPENER.sub("", _CLAUSE.sub("", words).strip())
         if subject and subject.lower() != "there":

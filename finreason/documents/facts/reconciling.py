@@ -7,8 +7,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
-from finreason.core.report_facts import SHARES, ReportFact, Statement
+from finreason.core.report_facts import PERCENT, SHARES, ReportFact, Statement
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
@@ -17,7 +18,8 @@ _BROKEN_DOWN = frozenset(
     | {"depreciation_and_amortization", "goodwill", "pretax_income"}
 )
 _NO_SEGMENT = re.compile(
-    r"^(?:amount|actual|reported|as reported|consolidated|total\b.*|\W*)$|adjust|pro ?forma|restat",
+    r"^(?:amount|actual|reported|as reported|consolidated|totals?\b.*|\W*|[a-z]-\d+)$"
+    r"|adjust|pro ?forma|restat|\b(?:19|20)\d\d\b|(?:\S+ ){9}",
     re.IGNORECASE,
 )
 _BREAKDOWN = re.compile(r"\s(?:by|for|from)\s.*|:$|^(?:segment|disaggregat\w+(?: of)?) ", re.I)
@@ -25,6 +27,8 @@ _BREAKDOWN = re.compile(r"\s(?:by|for|from)\s.*|:$|^(?:segment|disaggregat\w+(?:
 _ONE_SEGMENT = re.compile(
     r"(?!.*\b(?:by|reportable|operating|business)\b)(?:\S+ ){1,4}segment", re.I
 )
+
+_ON_SEGMENTS = re.compile(r"segment|geograph|region|countr|business|identifiable", re.IGNORECASE)
 
 _Key = tuple[str, int | None, str | None, bool]
 
@@ -100,21 +104,23 @@ def _may_stand_alone(fact: ReportFact, statements: set[Statement | None]) -> boo
 
 def _as_segment(fact: ReportFact) -> ReportFact:
     """A row that names a concept, under a heading that names a part of the company."""
-    if fact.concept in _BROKEN_DOWN and not fact.sentence and fact.statement in (None, "income"):
+    if fact.concept in _BROKEN_DOWN and _may_be_part(fact, fact.concept):
         titled = [own for own in (fact.title, fact.heading) if _ONE_SEGMENT.fullmatch(own)]
         for name in (fact.column, fact.section.rpartition(" > ")[2], *titled):
-            if not _NO_SEGMENT.search(name) and _concept_named(name) is None:
+            if not _NO_SEGMENT.search(name) and not _names_a_concept(name):
                 return fact._replace(segment=name, confidence=0.8)
     return fact._replace(concept=None, confidence=1.0)
 
 
 def _as_part(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
     """A row that names a part of the company, under a heading that names a concept."""
-    if fact.sentence or fact.statement not in (None, "income") or fact.unit in ("percent", SHARES):
+    if fact.sentence or fact.unit in (PERCENT, SHARES):
         return fact
     headings = (fact.column, fact.section.rpartition(" > ")[2] or fact.title)
     name = next(filter(None, map(_concept_named, headings)), None)
     if name is None or _NO_SEGMENT.search(fact.label) or re.search(r"%|change", fact.column, re.I):
+        return fact
+    if not _may_be_part(fact, name):
         return fact
     months = 0 if concepts()[name].is_balance else fact.months or 12
     whole = primary.get(_key(fact._replace(months=months), name))
@@ -130,6 +136,18 @@ def _as_part(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
     )
 
 
+def _may_be_part(fact: ReportFact, concept: str) -> bool:
+    """Notes on fair values and on pensions have their `Assets` and `Total assets` too."""
+    around = f"{fact.title} {fact.heading} {fact.section} {fact.column} {fact.label}"
+    is_on_segments = concept != "total_assets" or bool(_ON_SEGMENTS.search(around))
+    return is_on_segments and not fact.sentence and fact.statement in (None, "income")
+
+
+def _names_a_concept(heading: str) -> bool:
+    return bool(_concept_named(heading)) or words_of(heading) in concepts_by_name()
+
+
+@lru_cache(maxsize=2**10)
 def _concept_named(heading: str) -> str | None:
     concept = concepts_by_name().get(
         words_of(_BREAKDOWN.sub("", heading))

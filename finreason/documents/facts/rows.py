@@ -24,7 +24,7 @@ _SUBPERIOD = re.compile(
     rf"\b({MONTH}\.? \d\d?) (?:to|through) ({MONTH}\.? \d\d?)\b(?!,? \d)", re.IGNORECASE
 )
 _NO_PERCENT = re.compile(r"\b(?:life|term|years|per|price|value|number|shares)\b", re.IGNORECASE)
-NAVIGATION = re.compile(r"table of contents|index to|\W*continued", re.IGNORECASE)
+NAVIGATION = re.compile(r"table of contents|index to|notes to|\W*continued", re.IGNORECASE)
 _WORDS_IN_A_TITLE = 16
 _MOST_SECTIONS = 4
 
@@ -151,7 +151,7 @@ def completed(period: Period, other: Period | None) -> Period:
     if period.month is None and not (period.quarter or period.fiscal_year or period.first_year):
         changes |= {"month": other.month, "day": other.day}
     if period.months is None and not period.is_year_to_date:
-        names = ("months", "weeks", "quarter", "half", "is_year_to_date")
+        names = ("start", "months", "weeks", "quarter", "half", "is_year_to_date")
         changes |= {name: getattr(other, name) for name in names}
     return replace(period, **changes)  # type: ignore[arg-type]
 
@@ -240,7 +240,9 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
                 name = names[column] if column < len(names) else ""
                 figures.append(Figure(cell, column, *found, name, completed(own_period, period)))
         last_label, around = label, sections.around(label, indent)
-        if around and not has_years and is_period(label):  # `Revenue`, and under it a row for each year
+        if (
+            around and not has_years and is_period(label)
+        ):  # `Revenue`, and under it a row for each year
             label, around = around[-1], around[:-1]
         yield FactRow(index, label, around, figures)
 

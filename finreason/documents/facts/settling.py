@@ -98,6 +98,7 @@ def _settle_per_share(rows: list[FactRow]) -> None:
 
 
 def _orient(row: FactRow) -> None:
+    row.sign = 1
     amounts = [amount for amount in row.amounts.values() if amount]
     sign = concepts()[row.concept].sign if row.concept else None
     if any(figure.cell.printed.lower().endswith(("cr", "dr")) for figure in row.figures):
@@ -111,12 +112,14 @@ def _orient(row: FactRow) -> None:
 def settle(tables: Sequence[FactTable], kind: Statement) -> None:
     """`tables` hold one statement, for one set of periods."""
     rows = [row for table in tables for row in table.rows]
+    _settle_terms(rows)  # first too, so that a line in the wrong place does not pass for found
     _fill_in(rows, kind)
     if kind == "income":
         _settle_profits(rows)
     if kind == "balance":
         _settle_terms(rows)
         _settle_equity(rows)
+        _settle_total_assets(rows)
     best: dict[str, FactRow] = {}
     for row in rows:
         if row.concept and (row.concept not in best or _outranks(row, best[row.concept])):
@@ -131,11 +134,8 @@ def _fill_in(rows: list[FactRow], kind: Statement) -> None:
     """Where the model found no line for a concept, or only a part of its total."""
     for concept in (own for own in concepts().values() if own.pattern and own.statement == kind):
         found = [row for row in rows if row.concept == concept.name]
-        alike = [
-            row
-            for row in rows
-            if row.figures and not row.concept and concept.looks_like(_in_full(row))
-        ]
+        free = (r for r in rows if not r.concept or concepts()[r.concept].statement != kind)
+        alike = [row for row in free if row.figures and concept.looks_like(_in_full(row))]
         totals = [] if any(map(_is_total, found)) else list(filter(_is_total, alike))
         for row in totals[-1:] or ([] if found else alike[:1]):
             row.concept, row.confidence = concept.name, 0.7
@@ -170,6 +170,8 @@ def _outranks(later: FactRow, earlier: FactRow) -> bool:
     """A total outranks its parts; of two rows that read alike, the first is the company's."""
     if _is_total(later) != _is_total(earlier) and later.sections[:1] == earlier.sections[:1]:
         return _is_total(later)
+    if "activities" in later.label.lower() and "activities" not in earlier.label.lower():
+        return True  # under IFRS, `cash generated from operations` is before interest and tax
     is_per_share = concepts()[later.concept or ""].unit == "per share"
     if is_per_share and "continuing" in f"{earlier.sections} {earlier.label}".lower():
         return True
@@ -230,6 +232,14 @@ def _settle_equity(rows: list[FactRow]) -> None:
     place = rows.index(minority[-1]) if minority and totals else 0
     if place and _adds_up(rows[place - 1], minority[-1], totals[-1]):
         rows[place - 1].concept, rows[place - 1].confidence = "equity", 1.0
+
+
+def _settle_total_assets(rows: list[FactRow]) -> None:
+    """Both sides may end in a total that has no label. They are the two that are equal."""
+    totals = [row for row in rows if row.amounts and _is_total(row)]
+    if totals and all(row.concept != "total_assets" for row in rows):
+        for row in [own for own in totals[:-1] if own.amounts == totals[-1].amounts][:1]:
+            row.concept, totals[-1].concept = "total_assets", "liabilities_and_equity"
 
 
 def _adds_up(owners: FactRow, minority: FactRow, whole: FactRow) -> bool:
