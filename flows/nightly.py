@@ -8,6 +8,7 @@ from pydantic import Field
 
 from finreason.core.errors import FinreasonError
 from finreason.models.profiles import ProfileName
+from finreason.registry.versions import watched_names
 from finreason.stages.nightly import nightly_datasets
 from finreason.tasks import nightly as tasks
 from finreason.tasks.stage import recorded
@@ -45,9 +46,12 @@ def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> S
                 passes.append(check())
             except FinreasonError as fault:
                 faults.append(str(fault))
-        passed = [*passes] if datasets else [*passes, _NO_MODEL]
+        skipped = [name for name in watched_names() if name not in datasets]
+        notes = [f"{name} was skipped, as its dev split is not at hand." for name in skipped]
         opening = [*faults, "The rest passed."] if faults else ["All is well."]
-        verdict = " ".join([*opening, *passed] if passes else faults)
+        verdict = " ".join(
+            [*(opening if passes else faults), *passes, *(notes if datasets else [_NO_MODEL])]
+        )
         tasks.publish_verdict(verdict, is_failure=bool(faults))
         if faults:
             raise FinreasonError(verdict)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from finreason.cli.console import notices, progress_display, results
 from finreason.cli.tables import show_table
+from finreason.core.errors import InputError
 
 if TYPE_CHECKING:
     from finreason.core.example import Dataset
@@ -52,6 +53,8 @@ def add(
     from finreason.stages.report_datasets import add_report_dataset
     from finreason.warehouse.writer import record_run
 
+    if resplit and whole_reports:
+        raise InputError("Whole reports are not dealt into splits. Leave out --resplit.")
     added: Dataset | ReportDataset
     with record_run("dataset-add") as run, progress_display():
         if whole_reports:
@@ -140,7 +143,8 @@ def diff(
     counts = Counter(change for change, *_ in changes)
     results.print(", ".join(f"{n} {change}" for change, n in counts.items()) or "No changes.")
     if changes:
-        show_table("", ["change", "id", "split", "question"], changes[:_CHANGES_SHOWN])
+        title = f"The first {_CHANGES_SHOWN}" if len(changes) > _CHANGES_SHOWN else ""
+        show_table(title, ["change", "id", "split", "question"], changes[:_CHANGES_SHOWN])
 
 
 @dataset.command()

@@ -1,6 +1,5 @@
 """A dataset's versions, and what is remembered across them, in `datasets/NAME/history.json`."""
 
-import json
 import shutil
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -43,8 +42,7 @@ class History(BaseModel):
             self.marks[mark] = page_id if self.marks.get(mark, page_id) == page_id else ""
 
 
-def read_history(name: str) -> History:
-    """A dataset from before there were versions has one: the copy that is there."""
+def _stored_history(name: str) -> History:
     path = dataset_folder(name) / "history.json"
     try:
         history = History.model_validate_json(path.read_bytes())
@@ -54,8 +52,14 @@ def read_history(name: str) -> History:
         raise InputError(f"{path} is damaged. Restore it, or delete it.") from error
     if history.format_version > FORMAT_VERSION:
         raise InputError(f"{path} was written by a newer finreason. Upgrade to read it.")
+    return history
+
+
+def read_history(name: str) -> History:
+    """A dataset from before there were versions has one: the copy that is there."""
+    history = _stored_history(name)
     if current := _current(name):
-        version = json.loads(current.read_bytes())["content_hash"][:SHORT]
+        version = load_any_dataset(name).content_hash[:SHORT]
         if [own.version for own in history.versions[-1:]] != [version]:
             added_at = datetime.fromtimestamp(current.stat().st_mtime, UTC)
             history.versions.append(Version(version=version, added_at=added_at))
@@ -85,7 +89,7 @@ def load_version(name: str, wanted: str) -> Dataset | ReportDataset:
 def watched_names() -> list[str]:
     """FinQA, at hand or not, and then the user's own datasets."""
     own = [name for name in dataset_names() if name not in ("finqa", "sample")]
-    return [name for name in ("finqa", *own) if read_history(name).is_watched]
+    return [name for name in ("finqa", *own) if _stored_history(name).is_watched]
 
 
 def _current(name: str) -> Path | None:

@@ -2,6 +2,7 @@
 
 import shutil
 
+from finreason.core.errors import InputError
 from finreason.core.example import Example
 from finreason.core.report_example import ReportExample
 from finreason.registry.datasets import PREPARED, REPORTS, dataset_folder, load_any_dataset
@@ -40,6 +41,8 @@ def _label(example: Example | ReportExample) -> object:
 
 
 def set_watched(name: str, is_watched: bool) -> None:
+    if name == "sample":
+        raise InputError("sample is synthetic, and is never watched.")
     if name != "finqa":
         load_any_dataset(name)  # refuses a name that is not there
     save_history(name, read_history(name).model_copy(update={"is_watched": is_watched}))

@@ -114,7 +114,7 @@ def _prepare(run: Run, name: str, files: Mapping[Split, Path]) -> Dataset:
 
 
 def _save_version(dataset: Dataset, files: Mapping[Split, Path]) -> None:
-    with suppress(InputError, ValueError, KeyError):  # a damaged copy is being replaced
+    with suppress(InputError):  # a damaged copy is being replaced
         if dataset.name in prepared_names():
             save_history(dataset.name, read_history(dataset.name))
     save_dataset(dataset, files)

@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from finreason.core.context import run_context
-from finreason.core.errors import FinreasonError
+from finreason.core.errors import FinreasonError, InputError
 from finreason.core.example import Dataset
 from finreason.models.checkpoint import open_checkpoint
 from finreason.models.profiles import ProfileName
@@ -57,7 +57,14 @@ def nightly_datasets() -> list[str]:
     champion = champion_id("finqa")
     rows = fetch("select dataset from models where model_id = ? and dataset = 'sample'", [champion])
     names = [*watched_names(), *(row["dataset"] for row in rows if not is_shipped(champion))]
-    return [own for own in names if own in dataset_names() and load_any_dataset(own).splits["dev"]]
+    return [name for name in names if name in dataset_names() and _has_dev(name)]
+
+
+def _has_dev(name: str) -> bool:
+    try:
+        return bool(load_any_dataset(name).splits["dev"])
+    except InputError:
+        return True  # its own check reports the damage, and the other checks still run
 
 
 def reevaluate_champion(run: Run, name: str = "finqa") -> None:

@@ -9,7 +9,12 @@ from finreason.core.example import Gold
 from finreason.sources.finqa import write_examples
 from finreason.stages.datasets import load_dataset
 from finreason.stages.evaluation import evaluate_model
-from finreason.stages.nightly import judge_arithmetic, judge_champion, reevaluate_champion
+from finreason.stages.nightly import (
+    judge_arithmetic,
+    judge_champion,
+    nightly_datasets,
+    reevaluate_champion,
+)
 from finreason.stages.promotion import promote_model
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
@@ -106,3 +111,10 @@ def test_one_wrong_sum_is_a_fault():
         run.add("arithmetic_predictions", [row | {"model_id": "sums"} for row in rows])
     with pytest.raises(FinreasonError, match=r"sums got fresh problems wrong: 7\+8\.$"):
         judge_arithmetic(run.run_id)
+
+
+def test_a_damaged_dataset_fails_its_own_check_and_not_the_whole_night(home):
+    (home / "datasets/finqa/prepared.json").write_text("{")
+    assert nightly_datasets() == ["finqa"]
+    with pytest.raises(FinreasonError, match="damaged"):
+        evaluate_by_night()
