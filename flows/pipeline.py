@@ -64,9 +64,12 @@ def pipeline(
         questions = add_question_branches(dag, plan, data, split, force)
         evaluated = [branch.evaluated for branch in questions]
         if promote:
-            gate = {"tolerance": gate_tolerance, "require_significance": require_significance}
             dag.add(
-                Stage("promote the best", promote_best), model_ids=evaluated, dataset=data, **gate
+                Stage("promote the best", promote_best),
+                model_ids=evaluated,
+                dataset=data,
+                tolerance=gate_tolerance,
+                require_significance=require_significance,
             )
         arithmetic = None if is_own_dataset(dataset) else add_arithmetic_branch(dag, chosen, force)
         dag.wait()

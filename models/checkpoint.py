@@ -3,8 +3,6 @@
 Nothing in it is pickled, and it is enough by itself to predict.
 """
 
-import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -14,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from finreason.core.errors import CheckpointError
-from finreason.core.files import content_hash, file_hash, write_text
+from finreason.core.files import atomic_folder, content_hash, file_hash, write_text
 from finreason.models.training.config import CurvePoint
 
 FORMAT_VERSION = 1
@@ -49,22 +47,13 @@ class Manifest(_Stamp):
 @contextmanager
 def saving_checkpoint(folder: Path, manifest: Manifest) -> Iterator[Path]:
     """Yield a folder to fill, which becomes `folder` whole or not at all. Sets `manifest.files`."""
-    staging = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.tmp")
-    replaced = staging.with_suffix(".old")
-    staging.mkdir(parents=True)
-    try:
+    with atomic_folder(folder) as staging:
         yield staging
         paths = sorted(path for path in staging.rglob("*") if path.is_file())
         for path in paths:  # as the umask has it; safetensors lets only the owner read
             path.chmod(staging.stat().st_mode & 0o666)
         manifest.files = {path.relative_to(staging).as_posix(): file_hash(path) for path in paths}
         write_text(staging / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
-        if folder.exists():
-            folder.rename(replaced)
-        staging.rename(folder)
-        shutil.rmtree(replaced, ignore_errors=True)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
 
 
 def read_manifest(folder: Path) -> Manifest:

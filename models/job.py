@@ -147,7 +147,7 @@ class Job:
             data_hash=self.dataset.content_hash,
             seed=self.options.seed,
             config=self.config | {"options": self.options.model_dump(mode="json")},
-            base_model=self._base and self._base.model_id,
+            base_model=self._base.model_id if self._base else None,
             trained_pages=sorted(self.base_pages.union(*pages)),
         )
 

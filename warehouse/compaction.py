@@ -5,16 +5,19 @@ import duckdb
 from finreason.core.errors import FinreasonError
 from finreason.warehouse import layout
 from finreason.warehouse.catalogue import refresh_catalogue
+from finreason.warehouse.integrity import adopt_older_parts, verify
 from finreason.warehouse.reader import connect
 from finreason.warehouse.schemas import SCHEMAS
 from finreason.warehouse.views import literal
 
 
 def compact() -> None:
-    """Safe beside writers and readers, and if killed. What the views show does not change."""
+    """Verifies every part first. Safe beside writers and readers, and if killed."""
+    adopt_older_parts()
     with layout.exclusively("compaction"):
         with layout.exclusively("commit"):  # so that the list has no gap
             contents = layout.list_contents()
+        verify(contents)  # or the snapshot would give the damage a hash of its own
         if contents.commits:
             _write_snapshot(contents)
         _discard_leftovers(refresh_catalogue())

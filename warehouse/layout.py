@@ -2,6 +2,7 @@
 
     recent/0000000042/TABLE.parquet      the rows of commit 42: one attempt at one run
     compacted/0000000040/TABLE.parquet   a snapshot: the rows of every commit up to 40
+    either/NUMBER/SHA256SUMS             the hash of each part, as `sha256sum` writes it
 
 A folder is filled elsewhere, renamed into place and never changed, so it appears whole or not at
 all. The warehouse is the newest snapshot plus the commits after it; anything older is left over.
@@ -17,9 +18,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from finreason.core.errors import FinreasonError
-from finreason.core.files import write_text
+from finreason.core.files import file_hash, naming_full_disk, write_text
 from finreason.core.settings import home
 from finreason.warehouse.schemas import FORMAT_VERSION
+
+HASHES = "SHA256SUMS"
 
 
 def root() -> Path:
@@ -58,12 +61,15 @@ class Contents:
     def last_commit(self) -> int:
         return max(self.commits, default=self.snapshot)
 
+    @property
+    def folders(self) -> list[Path]:
+        snapshot = [snapshot_folder(self.snapshot)] if self.snapshot else []
+        return [*snapshot, *map(commit_folder, self.commits)]
+
     def files(self, table: str) -> list[Path]:
-        folders = [snapshot_folder(self.snapshot)] if self.snapshot else []
-        folders += map(commit_folder, self.commits)
         # Listing a folder that a compaction has removed raises, where a test for the file would
         # quietly lose its rows.
-        paths = (folder / f"{table}.parquet" for folder in folders)
+        paths = (folder / f"{table}.parquet" for folder in self.folders)
         return [path for path in paths if path in path.parent.iterdir()]
 
 
@@ -101,16 +107,23 @@ def publishing(folder: Path) -> Iterator[Path]:
     """Yield a folder to fill, which becomes `folder` if the block succeeds. Needs a lock held."""
     staging = root() / "staging" / folder.parent.name
     shutil.rmtree(staging, ignore_errors=True)  # left by a process that was killed
-    staging.mkdir(parents=True)
-    try:
-        yield staging
-        for path in (*staging.iterdir(), staging):
-            _flush(path)
-        folder.parent.mkdir(exist_ok=True)
-        staging.rename(folder)
-        _flush(folder.parent)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+    with naming_full_disk(root()):
+        staging.mkdir(parents=True)
+        try:
+            yield staging
+            record_hashes(staging)
+            for path in (*staging.iterdir(), staging):
+                _flush(path)
+            folder.parent.mkdir(exist_ok=True)
+            staging.rename(folder)
+            _flush(folder.parent)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def record_hashes(folder: Path) -> None:
+    lines = (f"{file_hash(part)}  {part.name}\n" for part in sorted(folder.glob("*.parquet")))
+    write_text(folder / HASHES, "".join(lines))
 
 
 def discard(folder: Path) -> None:

@@ -11,10 +11,13 @@ import duckdb
 
 from finreason.core.errors import FinreasonError
 from finreason.warehouse import layout
+from finreason.warehouse.integrity import verify
 from finreason.warehouse.views import CONFIG, create_statements, literal, select_parquet
 
 Result = TypeVar("Result")
 Parameters = Sequence[object] | Mapping[str, object]
+
+_MISTAKES_IN_SQL = (duckdb.ParserException, duckdb.CatalogException, duckdb.BinderException)
 
 
 def fetch(sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
@@ -42,9 +45,12 @@ def read(
             with connect(contents, needed_by) as connection:
                 return work(connection)
         except (duckdb.Error, FileNotFoundError) as error:
+            is_current = layout.list_contents().snapshot == contents.snapshot
+            if is_current and not isinstance(error, _MISTAKES_IN_SQL):
+                verify(contents)  # a damaged part can cause any error, and may not be named in it
             if not is_about_storage(error):
                 raise
-            if layout.list_contents().snapshot == contents.snapshot:
+            if is_current:
                 raise FinreasonError(f"The warehouse cannot be read. {error}") from error
 
 

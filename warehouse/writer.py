@@ -14,8 +14,10 @@ from importlib import metadata
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from finreason.core.settings import sweep_home
 from finreason.warehouse import layout
 from finreason.warehouse.catalogue import refresh_catalogue
+from finreason.warehouse.integrity import adopt_older_parts
 from finreason.warehouse.schemas import SCHEMAS
 from finreason.warehouse.schemas.columns import EVALUATION_KEYS
 
@@ -69,6 +71,8 @@ def record_run(
 ) -> Iterator[Run]:
     """Record a run. Of several attempts with one id, the views show the first that succeeded."""
     layout.check_format()  # before hours of work, not after
+    sweep_home()
+    adopt_older_parts()
     run = Run(flow, run_id or str(uuid.uuid4()), parent_run_id)
     try:
         yield run

@@ -2,6 +2,9 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import typer
 
@@ -21,7 +24,9 @@ from finreason.cli import (
 )
 from finreason.cli.console import notices
 from finreason.core.errors import FinreasonError
+from finreason.core.files import naming_full_disk
 from finreason.core.garbage import collect_garbage_rarely
+from finreason.core.settings import home
 
 app = typer.Typer(
     help="Answer numerical questions about financial reports with small, auditable programs.",
@@ -53,6 +58,17 @@ class _Notices(logging.Handler):
         notices.print(self.format(record))
 
 
+@contextmanager
+def _naming_full_home() -> Iterator[None]:
+    """For the writes that libraries make, such as those of locks and logs."""
+    try:
+        yield
+    except OSError as error:
+        path = error.filename
+        with naming_full_disk(Path(path).parent if isinstance(path, str | Path) else home()):
+            raise
+
+
 def main() -> None:
     collect_garbage_rarely()
     # Notices from the layers below arrive through `logging`.
@@ -61,7 +77,8 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     try:
-        app()
+        with _naming_full_home():
+            app()
     except FinreasonError as error:
         notices.print(f"Error: {error}")
         sys.exit(error.exit_status)

@@ -2,18 +2,31 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import rich.progress
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment
 
 from finreason.core.context import run_context
+from finreason.core.errors import visible
 from finreason.core.progress import Pace, Progress
 
+
+class _Console(Console):
+    """Whatever is printed, only Rich's own control codes reach the terminal."""
+
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterable[Segment]:
+        for segment in super().render(renderable, options):
+            yield segment if segment.control else segment._replace(text=visible(segment.text))
+
+
 # No markup: reports and questions hold square brackets, which Rich would take for styles.
-results = Console(markup=False, highlight=False, emoji=False)
-notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+results = _Console(markup=False, highlight=False, emoji=False)
+notices = _Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 _SECONDS_BETWEEN_LINES = 30
 

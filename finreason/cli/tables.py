@@ -10,11 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from finreason.cli.console import results
-
-# Stored text can come from anyone's file, and must not send commands to the terminal.
-_VISIBLE_CONTROLS = {
-    code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"
-}
+from finreason.core.errors import visible
 
 
 def show_query(
@@ -68,4 +64,4 @@ def _cell(value: object) -> Text:
         return Text(f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.3g}")
     if isinstance(value, datetime):
         return Text(value.isoformat(" ", "seconds"))
-    return Text(str(value).translate(_VISIBLE_CONTROLS))
+    return Text(visible(str(value)))  # here already, so that its width is measured

@@ -112,5 +112,5 @@ def _option_flags() -> list[inspect.Parameter]:
 # Typer reads the signature, in which `choices` becomes a flag for each option.
 for _command in (train, sweep):
     _own = list(inspect.signature(_command).parameters.values())[:-1]
-    _command.__signature__ = inspect.Signature(_own + _option_flags())  # type: ignore[attr-defined]
+    _command.__signature__ = inspect.Signature(_own + _option_flags())  # type: ignore[union-attr]
     app.command()(_command)

@@ -1,9 +1,10 @@
 """What holds for a whole run, so that it need not be passed through every signature."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
 from finreason.core.progress import Progress, no_progress
@@ -16,6 +17,7 @@ class RunContext:
     force: bool = False  # redo work even if its inputs have not changed
     progress: Progress = no_progress
     device: Device = "auto"
+    copy_state: Callable[[Path], None] | None = None  # called with each saved training state
 
 
 _current = ContextVar("run_context", default=RunContext())  # noqa: B039 (it is frozen)

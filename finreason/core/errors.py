@@ -19,3 +19,17 @@ class UnavailableError(FinreasonError):
 
 class CheckpointError(FinreasonError):
     """A stored model is damaged, uncertified or from a newer release."""
+
+
+class DiskFullError(FinreasonError, OSError):
+    """A file could not be written for lack of room."""
+
+
+_VISIBLE_CONTROLS = {
+    code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"
+}
+
+
+def visible(text: str) -> str:
+    """A name can come from anyone's file, and must not send commands to the terminal."""
+    return text.translate(_VISIBLE_CONTROLS)

@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from finreason.core.errors import InputError
-from finreason.core.files import user_path
+from finreason.core.files import sweep_temporaries, user_path
 
 _other_home: ContextVar[Path | None] = ContextVar("other_home", default=None)
 
@@ -50,3 +50,18 @@ def models_folder() -> Path:
 def training_folder() -> Path:
     """What unfinished training resumes from, a folder for each model id."""
     return home() / "training"
+
+
+def sweep_home() -> None:
+    sweep_temporaries(home(), depth=1)
+    for name in ("warehouse", "models", "training", "datasets", "arithmetic", "fetched", "cache"):
+        sweep_temporaries(home() / name, depth=3)
+
+
+def store_setting() -> str | None:
+    """Where machines that share no disk exchange inputs, training states and checkpoints."""
+    return os.environ.get("FINREASON_STORE", "").strip().rstrip("/") or None
+
+
+def wants_cuda_graphs() -> bool:
+    return os.environ.get("FINREASON_CUDA_GRAPHS") == "1"

@@ -1,6 +1,7 @@
 """Replays a forward and backward pass as one CUDA graph for each shape of batch.
 
 A decoder runs thousands of tiny kernels, and launching them takes far longer than running them.
+This has never run on a GPU, so it is off unless asked for; `doctor --train` then checks it.
 """
 
 from collections.abc import Callable

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import torch
 import torch.multiprocessing as multiprocessing
 
-from finreason.core.context import Device, report_progress, run_context
+from finreason.core.context import Device, current_context, report_progress, run_context
 from finreason.core.errors import FinreasonError
 from finreason.core.garbage import collect_garbage_rarely
 from finreason.core.progress import no_progress
@@ -47,7 +47,7 @@ def train_in_processes(
 
 def _launch(work: Callable[..., object], count: int, device: Device) -> None:
     # As bytes, because torch would otherwise give all the processes the same tensors to update.
-    packed = pickle.dumps(work)
+    packed = pickle.dumps((work, current_context().copy_state))
     reports: SimpleQueue[Report] = multiprocessing.get_context("spawn").SimpleQueue()
     with closing(reports), TemporaryDirectory() as folder:
         arguments = count, device, Path(folder, "meeting-place"), packed, reports
@@ -98,8 +98,9 @@ def _join_group(
     )
     try:
         relay = no_progress if rank else lambda *report: reports.put(report)
-        with run_context(device=device, progress=relay):
-            pickle.loads(packed)()
+        work, copy_state = pickle.loads(packed)
+        with run_context(device=device, progress=relay, copy_state=copy_state):
+            work()
     except FinreasonError as error:
         reports.put(error)
         raise

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 
+from finreason.core.context import current_context
 from finreason.core.files import atomic_path
 from finreason.models.training.config import CurvePoint
 from finreason.models.weights import save_tensors
@@ -47,6 +48,8 @@ class TrainingState:
         }
         with atomic_path(self._folder / STATE) as path:
             save_tensors(tensors, path, {"position": position.model_dump_json()})
+        if copy_state := current_context().copy_state:
+            copy_state(self._folder / STATE)
 
     def restore(self) -> Position:
         """Load what was last saved; with nothing saved, training is at its start."""

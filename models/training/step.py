@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
+from finreason.core.settings import wants_cuda_graphs
 from finreason.models.training.config import TrainingConfig
 from finreason.models.training.cuda_graphs import Batch, CudaGraphs
 from finreason.models.training.devices import has_native_bf16
@@ -16,7 +17,7 @@ class Step:
     """Moves `model` to the device. `model(**batch)` must return the loss.
 
     A model with a method `in_few_shapes`, which pads a batch, promises never to read a tensor's
-    values in Python. On one GPU its passes are then replayed as CUDA graphs.
+    values in Python. On one GPU, FINREASON_CUDA_GRAPHS=1 then replays its passes as CUDA graphs.
     """
 
     def __init__(self, model: nn.Module, config: TrainingConfig, device: torch.device) -> None:
@@ -26,7 +27,7 @@ class Step:
         self._parallel, self._graphs = None, None
         if torch.distributed.is_initialized():
             self._parallel = DistributedDataParallel(model, find_unused_parameters=True)
-        elif device.type == "cuda" and hasattr(model, "in_few_shapes"):
+        elif device.type == "cuda" and hasattr(model, "in_few_shapes") and wants_cuda_graphs():
             self._graphs = CudaGraphs(self._add_gradients, model, device)
 
     def __call__(self, batches: Sequence[Batch], rate_factor: float) -> Tensor:
