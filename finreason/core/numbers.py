@@ -41,7 +41,7 @@ _FIGURE = re.compile(
     '?(?P<before>(?:[{DASHES}+(\s]|{CURRENCY})*+)
     (?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)(?P<exponent>[eE][-+]?\d{{1,3}})?
     (?P<after>(?:[-)%\s]|{CURRENCY})*+)
-    (?P<word>(?i:{SCALE}|x|bps?|pts?|ppts?|pp|cents|percent))?\)?
+    (?P<word>(?i:{SCALE}|x|bps?|pts?|ppts?|pp?|cents|percent))?\)?
     (?:\s?(?P<side>(?i:[dc]r))\.?)?
     """,
     re.VERBOSE | re.ASCII,

@@ -276,3 +276,43 @@ def test_a_running_head_is_no_title(filing):
     pages[0] = pages[0].replace("|2024", "Sales by store\n|2024")
     facts = filing(pdf(*pages), "a.pdf").facts
     assert {(fact.title, fact.section) for fact in facts} == {("Sales by store", "")}
+
+
+def test_the_layout_of_a_british_report(latest):
+    income = """Group income statement
+        for the 52 weeks ended 24 February 2024
+        ||2024|2023
+        |Notes|£m|£m
+        Revenue|2|6,800|6,500
+        Profit/(loss) before tax||230|90
+        Taxation|6|(50)|(20)
+        Profit/(loss) for the year||180|70
+        Attributable to:
+        Owners of the parent||176|71
+        Non-controlling interests||4|(1)
+        Earnings/(losses) per share
+        Diluted|9|16.50p|9.80p"""
+    balance = """Group balance sheet
+        ||2024|2023
+        |Notes|£m|£m
+        Non-current assets
+        Property, plant and equipment|11|1,700|1,600
+        Trade and other receivables|17|30|70
+        ||1,730|1,670
+        Current assets
+        Trade and other receivables|17|130|120
+        Cash and cash equivalents|18|230|240
+        ||360|360
+        Current liabilities
+        Trade and other payables|19|(900)|(900)
+        Borrowings|20|(150)|(170)
+        ||(1,050)|(1,070)
+        Net assets||1,040|960
+        Equity attributable to owners of the parent||1,046|971
+        Non-controlling interests||(6)|(11)
+        Total equity||1,040|960"""
+    wanted = {"net_income": 176e6, "noncontrolling_income": 4e6, "eps_diluted": 0.165}
+    wanted |= {"receivables": 130e6, "short_term_debt": 150e6, "current_liabilities": 1050e6}
+    wanted |= {"equity": 1046e6, "total_equity": 1040e6, "income_tax": 50e6}
+    found = latest(income, balance)
+    assert {name: found.get(name) for name in wanted} == wanted

@@ -21,6 +21,8 @@ from finreason.rules.finance.wording import Words, without_words, words_of
 
 _PER_SHARE = re.compile(r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b", re.IGNORECASE)
 _BIG = ("revenue", "total_assets", "ppe", "ppe_gross", "inventory", "operating_income")
+_A_PART = re.compile(r"\b(?:segment|division|subsidiary|joint venture)\b", re.IGNORECASE)
+_IN_CENTS = re.compile(r"\d\)? ?p\)?$|\b(?:pence|cents)\b", re.IGNORECASE)
 _SURE_IN_PROSE = 0.7
 
 
@@ -86,7 +88,10 @@ class Drafter:
                     unit, concept, f"{subject} {sentence.text[number.end :][:20]}", False
                 )
                 concept = concept if concept and _suits(concept, kind, unit) else None
-                concept = concept if concept and concept.allows(subject) else None
+                if concept and (
+                    _A_PART.search(sentence.text, 0, number.start) or not concept.allows(subject)
+                ):
+                    concept = None
                 is_money = unit.currency and PER_SHARE not in kind and "." not in number.bare
                 scale = SCALE_FACTORS.get(unit.scale or (self.prose_scale if is_money else ""), 1)
                 value, when = number.value * scale, period or NO_PERIOD
@@ -151,11 +156,12 @@ class Drafter:
         word = figure.unit.scale or (fallback if is_scaled else "")
         scale = 1 if PER_SHARE in kind else SCALE_FACTORS.get(word, 1)
         sign = row.sign if concept or figure.cell.printed[-1:].isalpha() else 1
+        is_in_cents = PER_SHARE in kind and _IN_CENTS.search(f"{row.label} {figure.cell.printed}")
         return ReportFact(
             concept.name if concept else None,
             row.label,
             None,
-            float(f"{figure.number * sign * scale + 0.0:.15g}"),
+            float(f"{figure.number * sign * (0.01 if is_in_cents else scale) + 0.0:.15g}"),
             kind,
             scale=scale,
             confidence=row.confidence if row.is_chosen or not table.statement else 0.0,

@@ -27,7 +27,8 @@ _CREDITS = re.compile(
 _PER_SHARE = re.compile(r"\bper\b.{0,30}\b(?:share|unit)|\beps\b")
 _CENTS = re.compile(r"(?<![\d,])\d{0,4}\.\d{2,4}\b")
 _DEFERRED_TAX = re.compile(r"deferred (?:income )?tax (?:asset|liabilit)", re.IGNORECASE)
-# What a line is when it stands after the total of the current ones.
+_TERM = re.compile(r"(non-?)?current (?:assets|liabilities)$", re.IGNORECASE)
+# What a line is when it does not stand among the current ones.
 _NONCURRENT: dict[str, Mapping[str, str | None]] = {
     "current_assets": {"short_term_investments": "long_term_investments"}
     | dict.fromkeys(("receivables", "inventory", "prepaid_expenses")),
@@ -112,7 +113,8 @@ def _orient(row: FactRow) -> None:
 def settle(tables: Sequence[FactTable], kind: Statement) -> None:
     """`tables` hold one statement, for one set of periods."""
     rows = [row for table in tables for row in table.rows]
-    _settle_terms(rows)  # first too, so that a line in the wrong place does not pass for found
+    if kind == "balance":
+        _settle_terms(rows)  # first too, so that a line in the wrong place does not pass for found
     _fill_in(rows, kind)
     if kind == "income":
         _settle_profits(rows)
@@ -155,14 +157,18 @@ def _is_total(row: FactRow) -> bool:
 
 
 def _settle_terms(rows: list[FactRow]) -> None:
-    """One label may stand among the current lines and again after them. Not so under IFRS."""
+    """One label may stand among the current lines and again among the others."""
     ends = {row.concept: place for place, row in enumerate(rows)}
-    if ends.get("noncurrent_assets", len(rows)) < ends.get("current_assets", 0):
-        return
+    are_current_first = ends.get("noncurrent_assets", len(rows)) > ends.get("current_assets", 0)
     for total, later in _NONCURRENT.items():
         earlier = {after: before for before, after in later.items() if after}
-        for place, row in enumerate(rows if total in ends else ()):
-            renamed = later if place > ends[total] else earlier
+        for place, row in enumerate(rows):
+            if said := _TERM.match(" ".join(row.sections[-1:])):
+                renamed = later if said[1] else earlier
+            elif are_current_first and total in ends:
+                renamed = later if place > ends[total] else earlier
+            else:
+                continue
             row.concept = renamed.get(row.concept or "", row.concept)
 
 
@@ -202,6 +208,7 @@ def _settle_profits(rows: list[FactRow]) -> None:
     whole.concept = _INCLUDING if owners or _OWNED.search(whole.label) is None else "net_income"
     for row in owners[:1]:
         row.concept, row.confidence = "net_income", 1.0
+        minority.concept = _MINORITY if _adds_up(row, minority, whole) else minority.concept
         shares = {c: whole.amounts.get(c, 0) - n for c, n in row.amounts.items()}
         minority.sign *= _sign_that_fits(minority, shares)
     for row in profits[1:]:
@@ -228,7 +235,9 @@ def _settle_equity(rows: list[FactRow]) -> None:
     ]
     for row in totals:
         follows = minority and rows.index(minority[-1]) < rows.index(row)
-        row.concept = "total_equity" if follows else "equity"
+        is_net_assets = minority and row is not totals[-1] and row.amounts == totals[-1].amounts
+        is_whole = follows or (is_net_assets and row.concept == "total_equity")
+        row.concept = "total_equity" if is_whole else "equity"
     place = rows.index(minority[-1]) if minority and totals else 0
     if place and _adds_up(rows[place - 1], minority[-1], totals[-1]):
         rows[place - 1].concept, rows[place - 1].confidence = "equity", 1.0

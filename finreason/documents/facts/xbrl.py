@@ -1,7 +1,7 @@
 """Inline XBRL: what a filing's own tags say of its figures.
 
-Read from the tree that is already parsed: Arelle needs the taxonomies, and ixbrlparse alone takes
-longer than the whole of our reading.
+Read from the tree that is already parsed. Arelle needs the taxonomies, and ixbrlparse would parse
+the file a second time and not say which cell or sentence a figure stands in.
 """
 
 import re
