@@ -35,7 +35,7 @@ function drawIntervals(id, rows, describe, colour) {
 function drawLeaderboard(rows) {
   const notes = { gold: " (gold facts)", external: " (outside system)" };
   const seen = (row) => (row.trained_on ? ` (trained on ${row.trained_on} of these)` : "");
-  const describe = (row) => `${row.is_champion ? "★ " : ""}${row.model_id}${notes[row.facts] ?? ""}${seen(row)}`;
+  const describe = (row) => `${row.is_champion ? "★ " : ""}${row.model_id}${notes[row.facts] ?? ""}${row.is_part ? " (part)" : ""}${seen(row)}`;
   drawIntervals("leaderboard", rows, describe, (row) => (row.place ? colourOf(row) : "#aab3c0"));
 }
 

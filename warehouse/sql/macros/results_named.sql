@@ -14,7 +14,11 @@ WITH candidates AS (
             AS is_meant
     FROM evaluations
     JOIN (SELECT run_id, parent_run_id FROM runs) USING (run_id)
-    WHERE is_meant OR (length(wanted) >= 8 AND wanted LIKE '%-%' AND starts_with(model_id, wanted))
+    WHERE is_meant OR (
+        length(wanted) >= 8 AND wanted LIKE '%-%' AND starts_with(model_id, wanted)
+        -- One language model's name often begins another's.
+        AND (NOT contains(coalesce(system, ''), ':') OR starts_with(wanted, system || '@'))
+    )
 ),
 found AS (
     SELECT * EXCLUDE (is_meant) FROM candidates QUALIFY is_meant OR NOT bool_or(is_meant) OVER ()

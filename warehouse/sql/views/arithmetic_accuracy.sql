@@ -18,7 +18,8 @@ SELECT
     commit_number = first_value(commit_number) OVER (
         PARTITION BY counted.model_id, test_set, alignment
         ORDER BY arithmetic_is_smoke(runs.config), commit_number DESC
-    ) AS is_latest
+    ) AS is_latest,
+    arithmetic_is_smoke(runs.config) AS is_part
 FROM counted
 JOIN runs USING (commit_number)
 ORDER BY commit_number, counted.model_id, test_set, digits
