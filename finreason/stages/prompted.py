@@ -17,7 +17,7 @@ from finreason.models.prompted.asking import ask_all, open_model
 from finreason.models.prompted.chat import ChatModel, Conversation, Reply, as_json
 from finreason.models.prompted.prompts import choose_shots, page_prompts
 from finreason.models.prompted.settings import Prompting, Service
-from finreason.registry.solvers import SolverName, open_engine
+from finreason.registry.solvers import SolverName, open_calculator, open_engine
 from finreason.rules.arithmetic.problems import first_of_each
 from finreason.rules.programs.scorer import Attempt, outcome
 from finreason.sources.replies import read_reply
@@ -86,9 +86,10 @@ def evaluate_prompted_arithmetic(
     exchange = _Exchange(run, model, model_id, prompting, service, "arithmetic", "test", ids)
 
     def answer(problems: Sequence[str]) -> list[str | None]:
+        calculate = open_calculator(None).solve if prompting.style == "program" else None
         prompts = problem_prompts(problems, {case.problem for case in every}, prompting)
         results = (
-            [read_result(problem, text, prompting.style) for text in _texts(samples)]
+            [read_result(problem, text, calculate) for text in _texts(samples)]
             for problem, samples in zip(problems, exchange.replies(prompts), strict=True)
         )
         return [_vote(own, own)[0] for own in results]

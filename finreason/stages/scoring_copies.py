@@ -38,6 +38,8 @@ def _holds_answers(attempts: Mapping[str, Attempt], gold: Mapping[str, Example])
     if all(_is_gold(*pair) for pair in read):
         return False
     pairs = [(outcome(own, example.question.page), example.gold.answer) for own, example in read]
+    if {type(answer) for answer, _ in pairs} == {str} != {type(gold) for _, gold in pairs}:
+        return False  # a flag, such as whether the row is right
     near = sum(any(is_near(*pair, scale) for scale in (1, 100)) for pair in pairs)
     alike = sum(
         bool(own.program) or _is_alike(*pair) for (own, _), pair in zip(read, pairs, strict=True)

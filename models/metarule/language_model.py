@@ -15,7 +15,7 @@ class LanguageModel:
     """Asked with no examples, and decoded greedily."""
 
     def __init__(self, name: str) -> None:
-        self._model = LocalModel(name)
+        self._model = LocalModel(name, may_halve=False)
         self.parameters = self._model.parameters
 
     def answer(self, problems: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Arithmetic problems as prompts, and their results as language models write them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from random import Random
 
@@ -10,7 +10,7 @@ from finreason.core.numbers import find_numbers
 from finreason.models.prompted.chat import Conversation
 from finreason.models.prompted.prompts import conversation
 from finreason.models.prompted.settings import Prompting, Style
-from finreason.rules.arithmetic.problems import Case, generate_cases, make_case
+from finreason.rules.arithmetic.problems import Case, generate_cases
 from finreason.rules.arithmetic.syntax import CROSS, DEFAULT_PLACES, parse_problem
 from finreason.rules.programs.solver import ProgramSolver
 from finreason.sources.replies import plain_text, read_reply, stated_part, written_formula
@@ -48,11 +48,12 @@ def problem_prompts(
     return [conversation(instruction, worked, question(problem)[0]) for problem in problems]
 
 
-def read_result(problem: str, reply: str, style: Style) -> str | None:
+def read_result(problem: str, reply: str, calculate: Callable[[str], str] | None) -> str | None:
+    """`calculate` works out an expression, for a model that was asked to write one."""
     text = plain_text(reply)
-    if style == "program":
-        with suppress(InputError, ArithmeticError):
-            return make_case("", written_formula(text).partition(" = ")[0]).expected
+    if calculate and text:
+        with suppress(InputError):
+            return calculate(written_formula(text).partition(" = ")[0])
         with suppress(InputError):
             if program := read_reply(text).program:
                 return str(ProgramSolver({}).solve(program))

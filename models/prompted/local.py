@@ -13,18 +13,22 @@ import transformers
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.files import content_hash
 from finreason.models.prompted.chat import Conversation, Keep, Reply, Request, as_json, status_of
-from finreason.models.training.devices import resolve_device
+from finreason.models.training.devices import has_native_bf16, resolve_device
 
 _MOST_IN_A_BATCH, _TOKENS_IN_A_BATCH = 16, 8192
 
 
 class LocalModel:
-    """Its weights are loaded only once there is something to ask."""
+    """Its weights are loaded only once there is something to ask.
 
-    def __init__(self, name: str) -> None:
+    With `may_halve` they keep the 16 bits that they were published in, where the device has them.
+    """
+
+    def __init__(self, name: str, may_halve: bool = True) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._name, self._device = name, resolve_device()
+        self._dtype = "auto" if may_halve and _has_bf16(self._device) else "float32"
         with _explained(name):
             self._config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -54,10 +58,9 @@ class LocalModel:
             if self._config.is_encoder_decoder
             else transformers.AutoModelForCausalLM
         )
-        dtype = "auto" if str(self._device).startswith("cuda") else "float32"
         with _explained(self._name):
             network = loader.from_pretrained(
-                self._name, trust_remote_code=False, use_safetensors=True, dtype=dtype
+                self._name, trust_remote_code=False, use_safetensors=True, dtype=self._dtype
             )
         return network.to(self._device).eval()
 
@@ -145,6 +148,13 @@ class LocalModel:
             text, newline, _ = text.lstrip().partition("\n")
             is_finished = is_finished or bool(newline)
         return Reply(status_of(text, is_finished), text, prompt_tokens, len(tokens[:end]), seconds)
+
+
+def _has_bf16(device: str) -> bool:
+    if device == "cuda":
+        return has_native_bf16()
+    features = torch.cpu.get_capabilities()
+    return device == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
 @contextmanager

@@ -19,6 +19,10 @@ def invoke(line):
         ("evaluate --model nothing", "no model or checkpoint folder called 'nothing'"),
         ("evaluate --model metarulegpt --split dev", "--split is not a setting of metarulegpt"),
         ("evaluate --model metarulegpt --fast --solver metarule", "--solver is not a setting"),
+        ("evaluate --shots 2", "--shots is not a setting of ranker"),
+        ("evaluate --model llm:m --arithmetic --split dev", "--split is not a setting of llm:m on"),
+        ("evaluate --model llm:m --input-price 1", "needs both --input-price and --output-price"),
+        ("evaluate --model llm:", "name after the colon"),
         ("up --host 0.0.0.0", "Set PREFECT_SERVER_API_AUTH_STRING"),
     ],
 )

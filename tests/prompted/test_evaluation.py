@@ -7,7 +7,7 @@ import pytest
 
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError
-from finreason.models.prompted.settings import Prompting, Service
+from finreason.models.prompted.settings import Prompting, Service, server_connection
 from finreason.rules.questions import sample_dataset
 from finreason.stages.compare import compare
 from finreason.stages.prompted import evaluate_prompted, evaluate_prompted_arithmetic
@@ -209,4 +209,4 @@ def test_a_faulty_connection_is_refused_before_anything_is_sent(url, key, messag
     monkeypatch.setenv("OPENAI_BASE_URL", url)
     monkeypatch.setenv("OPENAI_API_KEY", key)
     with pytest.raises(InputError, match=message):
-        evaluate()
+        server_connection()

@@ -15,7 +15,7 @@ from finreason.warehouse.writer import record_run
 
 DEV = sample_dataset(sizes={"train": 1, "dev": 4, "test": 1}).splits["dev"]
 GOLD = [example.gold.answer for example in DEV]
-ONE_RIGHT = [GOLD[0], GOLD[1] * 1.5, -7.5, None]
+ONE_RIGHT = [GOLD[0], 0.123, -7.5, None]
 
 
 @pytest.fixture
