@@ -25,6 +25,11 @@ deployments:
     entrypoint: finreason.flows.train_metarule.train_metarule
     work_pool: {name: gpu}
 
+  # With FINREASON_STORE, this is all that `gpu` runs: `up` moves its other deployments to `cpu`.
+  - name: train-from-store
+    entrypoint: finreason.flows.train_from_store.train_from_store
+    work_pool: {name: gpu}
+
   - name: ablate
     entrypoint: finreason.flows.ablate.ablate
     work_pool: {name: cpu}

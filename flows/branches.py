@@ -11,6 +11,7 @@ from finreason.models.families import family_of
 from finreason.models.profiles import TrainingOptions, resolve_recipe
 from finreason.models.rmmanr.config import RANDOM_ENCODER
 from finreason.tasks.dag import Dag, Node, Stage
+from finreason.tasks.remote import device_here, gpu_deployment, trains_through_store
 
 
 class Branch(NamedTuple):
@@ -36,7 +37,12 @@ def add_question_branches(
         parts = [trained[options.model_copy(update={"variant": p}).label] for p in family.parts]
         fills_gpu = _has_pretrained_encoder(options) and options.profile in ("gpu", "paper")
         trained[options.label] = dag.add(
-            Stage(f"train {options.label}", train, "train", fills_gpu),
+            Stage(
+                f"train {options.label}",
+                train,
+                gpu_deployment("train"),
+                fills_gpu and not trains_through_store(),
+            ),
             after=parts or (retriever if options in retrieving else []),
             options=options,
             dataset=data,
@@ -45,9 +51,10 @@ def add_question_branches(
         )
     branches = []
     for options in plan:
-        pool = "evaluate-gpu" if _has_pretrained_encoder(options) else None
+        pool = gpu_deployment("evaluate-gpu") if _has_pretrained_encoder(options) else None
         stage, model = Stage(f"evaluate {options.label}", evaluate, pool), trained[options.label]
-        evaluated = dag.add(stage, model=model, split=split, device=options.device, force=force)
+        device = device_here(options.device)
+        evaluated = dag.add(stage, model=model, split=split, device=device, force=force)
         branches.append(Branch(model, evaluated))
     return branches
 
@@ -56,7 +63,7 @@ def add_arithmetic_branch(dag: Dag, options: TrainingOptions, force: bool) -> Br
     shared = {"profile": options.profile, "force": force}
     rules = dag.add(Stage("synthesize rules", synthesize_rules), force=force)
     trained = dag.add(
-        Stage("train metarulegpt", train_metarule, "train-metarule"),
+        Stage("train metarulegpt", train_metarule, gpu_deployment("train-metarule")),
         after=[rules],
         seed=options.seed,
         device=options.device,

@@ -19,6 +19,7 @@ from finreason.stages.gate import GateRules
 from finreason.stages.promotion import best_on_dev
 from finreason.tasks.choices import check_choices
 from finreason.tasks.models import challenge_champion, fit_model, fit_retriever
+from finreason.tasks.remote import device_here
 from finreason.tasks.summary import gate_summary, publish, question_summaries
 
 DEFAULT_OPTIONS = TrainingOptions()
@@ -47,7 +48,7 @@ def train(
         check_choices(options, dataset, source)
         dataset = prepare_data(dataset, source)
         model_id = fit_model(dataset, with_start(options, dataset))
-    evaluate(model_id, split=split, force=force, device=options.device)
+    evaluate(model_id, split=split, force=force, device=device_here(options.device))
     if promote:
         promote_best([model_id], dataset, gate_tolerance, require_significance)
     publish(*question_summaries([model_id], dataset), gate_summary())

@@ -92,12 +92,13 @@ def _fit_network(job: Job) -> _Fitted:
 
     recipe, seed = job.recipe, job.options.seed
     # The encoder first: if it cannot be had, say so before any long work.
-    writer = starting_writer(recipe.rmmanr, job.dataset, seed, job.base and job.base / NETWORK)
+    config = recipe.rmmanr.model_copy(update={"encoder": job.encoder})
+    writer = starting_writer(config, job.dataset, seed, job.base and job.base / NETWORK)
     retriever, retrieved, dev = _retrieve(job)
     objective = ProgramObjective(writer, retrieved, dev, recipe.training.batch_size, seed)
     trained = _train(job, writer.network, objective, recipe.training)
     base = job.base and open_checkpoint(job.base)
-    revision = base.encoder_revision if base else fetched_revision(recipe.rmmanr.encoder)
+    revision = base.encoder_revision if base else fetched_revision(job.encoder)
     return _Fitted({RETRIEVER: retriever, NETWORK: writer}, dev, *trained, revision)
 
 

@@ -1,6 +1,7 @@
 """Trains one system on one dataset, from the retriever to a calibrated checkpoint."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +36,8 @@ class Job:
     base: Path | None = None  # the checkpoint that is fine-tuned
     base_data: Dataset | None = None  # its dataset, if that is at hand
     base_pages: frozenset[str] = frozenset()
+    encoder_copy: Path | None = None  # of an encoder's folder that is on another machine
+    trainer: Callable[["Job"], Manifest] | None = None  # in place of the family's own
 
     @cached_property
     def family(self) -> Family:
@@ -100,15 +103,24 @@ class Job:
         """The parts of the recipe that this system uses."""
         return self.recipe.model_dump(mode="json", include=set(self.family.recipe))
 
+    @property
+    def encoder(self) -> str:
+        """Where this machine finds it."""
+        return str(self.encoder_copy or self.recipe.rmmanr.encoder)
+
+    @property
+    def encoder_files(self) -> list[Path]:
+        """None, unless the encoder is a folder."""
+        folder = Path(self.encoder)
+        is_local = "rmmanr" in self.config and (folder / "config.json").is_file()
+        return sorted(filter(Path.is_file, folder.iterdir())) if is_local else []
+
     @cached_property
     def model_id(self) -> str:
         """A hash of all that the model depends on, so that none is trained twice."""
         options = self.options
         base_hash = self._base and self._base.model_hash
-        encoder = Path(self.recipe.rmmanr.encoder)
-        is_local = "rmmanr" in self.config and (encoder / "config.json").is_file()
-        encoder_files = sorted(filter(Path.is_file, encoder.iterdir())) if is_local else []
-        inputs = self.config, options.seed, base_hash, [*map(file_hash, encoder_files)]
+        inputs = self.config, options.seed, base_hash, [*map(file_hash, self.encoder_files)]
         replayed = [example.id for example in self._replayed]
         digest = self._hash(self.family.version, *inputs, *[replayed] * bool(replayed))
         return f"{options.variant}-{options.profile}-{digest}"
@@ -168,7 +180,7 @@ class Job:
                 return open_checkpoint(self.folder)
             if force and 0 < saved_at(self.retriever_folder) < saved:
                 self.forget_retriever()
-            manifest: Manifest = self.family.train(self)
+            manifest: Manifest = (self.trainer or self.family.train)(self)
             shutil.rmtree(self.state_folder, ignore_errors=True)
             return manifest
 

@@ -4,6 +4,7 @@ from finreason.models.metarule.config import Control
 from finreason.models.profiles import ProfileName
 from finreason.stages import arithmetic as _arithmetic
 from finreason.stages.synthesis import synthesize_rules
+from finreason.tasks.remote import remote_trainer
 from finreason.tasks.stage import recorded, recorded_model, stage, this_run_id
 
 
@@ -16,8 +17,11 @@ def write_and_validate_rules() -> None:
 @stage
 def fit_and_certify(profile: ProfileName, seed: int, control: Control | None) -> str:
     """The id of the model."""
-    with recorded(f"Training {control or 'MetaRuleGPT'} ({profile})") as run:
-        return _arithmetic.train_metarule(run, profile, seed, control)
+    with (
+        recorded(f"Training {control or 'MetaRuleGPT'} ({profile})") as run,
+        remote_trainer() as remote,
+    ):
+        return _arithmetic.train_metarule(run, profile, seed, control, remote)
 
 
 @stage

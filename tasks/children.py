@@ -5,6 +5,7 @@ Only runs on the `cpu` pool wait, and only for runs on the `gpu` pool, so the tw
 
 import pkgutil
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -22,10 +23,15 @@ from prefect.flow_engine import run_flow
 from prefect.states import Cancelled, Cancelling, Pending
 
 from finreason.core.errors import FinreasonError
-from finreason.tasks.stage import Terminal, terminal
+from finreason.tasks.stage import STOPPED, Terminal, deployed_run_id, terminal
 from finreason.tasks.stage_processes import report_to_parent
 
 _SECONDS_BETWEEN_LOOKS = 2
+_SECONDS_TO_DENY_A_CRASH = 180
+
+
+class ChildCrashedError(FinreasonError):
+    """Its process, worker or machine is gone."""
 
 
 def create_child(
@@ -36,7 +42,7 @@ def create_child(
         settings: dict[str, Any] = {
             "name": name,
             "parameters": flow.serialize_parameters(parameters),
-            "parent_task_run_id": _recorded_task(client),
+            "parent_task_run_id": recorded_task(client),
         }
         if deployment is None:
             return client.create_flow_run(flow, state=Pending(), **settings)
@@ -44,7 +50,7 @@ def create_child(
         return client.create_flow_run_from_deployment(deployment_id, **settings)
 
 
-def _recorded_task(client: SyncPrefectClient) -> UUID:
+def recorded_task(client: SyncPrefectClient) -> UUID:
     """The server hears of a task only some seconds after it starts, and a child needs it now."""
     context = TaskRunContext.get()
     if context is None:
@@ -66,24 +72,29 @@ def _run(entrypoint: str, run: FlowRun, parameters: dict[str, Any]) -> Any:
     try:
         return run_flow(pkgutil.resolve_name(entrypoint), run, parameters)
     except (KeyboardInterrupt, TerminationSignal):
-        raise FinreasonError("It was stopped.") from None
+        raise FinreasonError(STOPPED) from None
 
 
 def await_child(run_id: UUID, stopped: threading.Event, show: Callable[[float], None]) -> None:
     """Wait for a worker to complete the run, showing the share that is done."""
+    doubts_crash_until = 0.0
     with get_client(sync_client=True) as client:
         while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
             try:
                 state = client.read_flow_run(run_id).state
                 if state and state.is_running():
                     show(_share_done(client, run_id))
-            except httpx.HTTPError:
-                continue  # the child trains on while the server is away
+            except httpx.HTTPError:  # the child trains on while the server is away
+                doubts_crash_until = time.monotonic() + _SECONDS_TO_DENY_A_CRASH
+                continue
             if state and state.is_completed():
                 return
-            if state and state.is_final():
+            if state and state.is_crashed():
+                if time.monotonic() > doubts_crash_until:
+                    raise ChildCrashedError(f"It ended as Crashed. {state.message or ''}")
+            elif state and state.is_final():
                 raise FinreasonError(f"It ended as {state.name}. {state.message or ''}")
-    raise FinreasonError("It was stopped.")
+    raise FinreasonError(STOPPED)
 
 
 def _share_done(client: SyncPrefectClient, run_id: UUID) -> float:
@@ -97,7 +108,13 @@ def cancel_child(run: FlowRun) -> None:
     """A worker stops a deployed run when it sees the request. The DAG has stopped any other."""
     with suppress(httpx.HTTPError, PrefectException), get_client(sync_client=True) as client:
         message = "Its parent was cancelled."
-        if run.deployment_id:
-            client.set_flow_run_state(run.id, Cancelling(message=message))
-        else:
+        if not run.deployment_id:
             client.set_flow_run_state(run.id, Cancelled(message=message), force=True)
+        elif _was_cancelled(client):
+            client.set_flow_run_state(run.id, Cancelling(message=message))
+
+
+def _was_cancelled(client: SyncPrefectClient) -> bool:
+    """If it is only this run's worker that is stopping, another machine's training goes on."""
+    state = client.read_flow_run(UUID(deployed_run_id())).state
+    return bool(state and (state.is_cancelling() or state.is_cancelled()))

@@ -7,14 +7,18 @@ from finreason.stages.datasets import load_dataset
 from finreason.stages.gate import GateRules
 from finreason.stages.promotion import offer_model, promotion_lock
 from finreason.stages.training import train_model, train_shared_retriever
+from finreason.tasks.remote import remote_trainer
 from finreason.tasks.stage import recorded, stage
 
 
 @stage
 def fit_model(dataset: str, options: TrainingOptions) -> str:
     """The id of the model."""
-    with recorded(f"Training {options.variant} on {dataset} ({options.profile})") as run:
-        return train_model(run, load_dataset(dataset), options)
+    with (
+        recorded(f"Training {options.variant} on {dataset} ({options.profile})") as run,
+        remote_trainer() as remote,
+    ):
+        return train_model(run, load_dataset(dataset), options, remote)
 
 
 @stage

@@ -9,9 +9,11 @@ from uuid import UUID
 
 import httpx
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
+from prefect.exceptions import PrefectException
 from prefect.logging import get_run_logger
 
 from finreason.core.progress import Pace
+from finreason.tasks.outages import deny_crash
 
 SECONDS_BETWEEN_LINES = 30
 
@@ -61,5 +63,7 @@ class RunProgress:
             else:
                 made = create_progress_artifact(100 * share, description=description)
                 self._bars[activity] = cast(UUID, made)
-        except httpx.HTTPError as error:
+            if share < 1:
+                deny_crash()
+        except (httpx.HTTPError, PrefectException, RuntimeError) as error:
             logger.debug("The server missed a progress update: %s", error)

@@ -1,6 +1,7 @@
 """What every task shares: its run in the warehouse, its retries and its logs."""
 
 import logging
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,18 +12,23 @@ from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 from prefect.context import FlowRunContext
-from prefect.runtime import deployment, flow_run
+from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
-from finreason.core.errors import FinreasonError, UnavailableError
+from finreason.core.errors import FinreasonError, UnavailableError, visible
 from finreason.core.progress import Progress
+from finreason.tasks.outages import await_server
 from finreason.tasks.progress import RunProgress
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run, record_run
 
 logger = logging.getLogger(__name__)
 
-_STOPPED = re.compile("Crash detected! Execution was (aborted by an? [a-z]+ signal|cancelled)")
+STOPPED = "It was stopped."
+
+_NOISE_OF_STOPPING = re.compile(
+    f"^Crash detected! Execution was (aborted by an? [a-z]+ signal|cancelled)|{re.escape(STOPPED)}"
+)
 _CANCELLED = "The run was cancelled. Its checkpoint is kept, so running it again resumes it."
 
 
@@ -46,9 +52,14 @@ class Terminal(NamedTuple):
 terminal: ContextVar[Terminal | None] = ContextVar("terminal", default=None)
 
 
+def deployed_run_id() -> str | None:
+    """From the worker's environment, which a stage's own process inherits too."""
+    return os.environ.get("PREFECT__FLOW_RUN_ID")
+
+
 def is_deployed() -> bool:
     """Whether a worker started this run, or a run above it."""
-    return deployment.id is not None
+    return deployed_run_id() is not None
 
 
 def this_run_id() -> str:
@@ -61,22 +72,30 @@ def recorded(announcement: str) -> Iterator[Run]:
     context = FlowRunContext.get()
     if context is None or context.flow is None:
         raise RuntimeError("Only a flow can be recorded")
+    parent = flow_run.parent_flow_run_id
+    with watched(announcement), record_run(context.flow.name, this_run_id(), parent) as run:
+        yield run
+
+
+@contextmanager
+def watched(announcement: str) -> Iterator[None]:
+    """Work whose progress shows in the UI, and which needs the server only once it is done."""
     logger.info("==> %s", announcement)
-    with record_run(context.flow.name, this_run_id(), flow_run.parent_flow_run_id) as run:
-        watcher, in_ui = terminal.get(), RunProgress()
+    watcher, in_ui = terminal.get(), RunProgress()
 
-        def show(activity: str, done: int, total: int) -> None:
-            in_ui(activity, done, total)
-            if watcher:
-                watcher.progress(activity, done, total)
+    def show(activity: str, done: int, total: int) -> None:
+        in_ui(activity, done, total)
+        if watcher:
+            watcher.progress(activity, done, total)
 
-        try:
-            with run_context(progress=show):
-                yield run
-        except BaseException as error:
-            if not isinstance(error, Exception):
-                logger.warning(_CANCELLED)
-            raise
+    try:
+        with run_context(progress=show):
+            yield
+    except BaseException as error:
+        if not isinstance(error, Exception):
+            logger.warning(_CANCELLED)
+        raise
+    await_server()
 
 
 def recorded_model(run_id: str) -> str:
@@ -85,7 +104,7 @@ def recorded_model(run_id: str) -> str:
     if not rows:
         raise FinreasonError(
             f"The run {run_id} left nothing in this warehouse. "
-            "Give every worker the same shared folder as FINREASON_HOME."
+            "Give every worker the same shared folder as FINREASON_HOME, or use FINREASON_STORE."
         )
     return str(rows[0]["model_id"])
 
@@ -106,10 +125,11 @@ stage = task(
 
 def _shorten_expected_errors(record: logging.LogRecord) -> bool:
     error = record.exc_info[1] if record.exc_info else None
+    if STOPPED in str(error) or _NOISE_OF_STOPPING.search(record.getMessage()):
+        return False  # `watched` has said so, once for the run
     if isinstance(error, FinreasonError):
         record.msg, record.args, record.exc_info = str(error), (), None
-    elif _STOPPED.match(record.getMessage()):
-        return False  # `recorded` has said so
+    record.msg, record.args = visible(record.getMessage()), ()
     return True
 
 

@@ -1,5 +1,7 @@
 import os
 import shutil
+import socket
+import threading
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """Each test gets an empty home, and none of the developer's own sources."""
     monkeypatch.setenv("FINREASON_HOME", str(tmp_path / "home"))
-    for name in ("FINREASON_FINQA", "FINREASON_GSM8K"):
+    for name in ("FINREASON_FINQA", "FINREASON_GSM8K", "FINREASON_STORE"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
 
@@ -84,3 +86,55 @@ def store_model(_prepared, ranker_folder, home):
         return folder
 
     return store
+
+
+class S3Server:
+    """moto's server, on loopback. It hangs up halfway through uploads to keys with `cut_off`."""
+
+    def __init__(self):
+        from moto.server import create_backend_app
+        from werkzeug.serving import make_server
+
+        self.cut_off, self.cuts = None, 0
+        self._app = create_backend_app("s3")
+        self.server = make_server("127.0.0.1", 0, self, threaded=True)
+        self.env = {
+            "FINREASON_STORE": "s3://models/team",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.server.port}",
+            "AWS_ACCESS_KEY_ID": "dummy-key-id",
+            "AWS_SECRET_ACCESS_KEY": "dummy-secret-key",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_MAX_ATTEMPTS": "1",
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "no_proxy": "127.0.0.1",
+        }
+
+    def __call__(self, request, start_response):
+        is_upload = request["REQUEST_METHOD"] == "PUT"
+        if is_upload and self.cut_off and self.cut_off in request["PATH_INFO"]:
+            request["wsgi.input"].read(int(request.get("CONTENT_LENGTH") or 2) // 2)
+            request["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
+            self.cuts += 1
+            raise ConnectionResetError
+        return self._app(request, start_response)
+
+    def objects(self, prefix=""):
+        from moto.s3.models import s3_backends
+
+        bucket = s3_backends["123456789012"]["aws"].get_bucket("models")
+        keys = [key for key in list(bucket.keys) if key.startswith(f"team/{prefix}")]
+        return {key.removeprefix("team/"): bucket.keys[key].value for key in keys}
+
+
+@pytest.fixture(scope="module")
+def s3():
+    from moto.s3.models import s3_backends
+
+    s3, backend = S3Server(), s3_backends["123456789012"]["aws"]
+    backend.create_bucket("models", "us-east-1")
+    threading.Thread(target=s3.server.serve_forever, daemon=True).start()
+    yield s3
+    s3.server.shutdown()
+    backend.reset()

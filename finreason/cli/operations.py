@@ -11,7 +11,8 @@ import typer
 from finreason.cli import registry
 from finreason.cli.console import notices, results
 from finreason.core.errors import FinreasonError, InputError
-from finreason.core.settings import home
+from finreason.core.settings import home, store_setting
+from finreason.sources.store import Store
 
 if TYPE_CHECKING:
     from finreason.server.processes import Service
@@ -45,6 +46,8 @@ def up(
             f"Whoever can reach {host} could run code on the workers. "
             f"Set {server.SERVER_PASSWORD} to user:password first."
         )
+    if store_setting():
+        Store()  # a mistyped one need not wait for the server to start
     server.configure_prefect(console_level="WARNING")
     address_file = server.prefect_home() / "up.address"
     try:
@@ -67,15 +70,15 @@ def worker(
         int | None, typer.Option(min=1, help="Runs at once: by default 1 on gpu, 4 on cpu.")
     ] = None,
 ) -> None:
-    """Join a server as one more worker. FINREASON_HOME must be the folder that the server uses."""
+    """Join a server as one more worker. It needs the server's FINREASON_HOME or FINREASON_STORE."""
     from finreason.server.connection import check_server, configure_prefect
 
     os.environ["PREFECT_API_URL"] = server.rstrip("/").removesuffix("/api") + "/api"
     configure_prefect(console_level="WARNING")
     check_server()
-    from finreason.server.deployments import check_same_home
+    from finreason.server.deployments import check_worker
 
-    check_same_home()
+    check_worker(pool)
     with _until_interrupted(), _workers({pool: limit or _RUNS_AT_ONCE[pool]}) as workers:
         _await_workers(workers)
         results.print(f"Working for the {pool} pool of {server}. Ctrl-C stops it.", soft_wrap=True)

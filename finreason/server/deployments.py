@@ -23,8 +23,9 @@ from prefect.workers.process import ProcessWorker
 import finreason
 from finreason.core.errors import FinreasonError, InputError
 from finreason.core.files import content_hash
-from finreason.core.settings import home
+from finreason.core.settings import home, store_setting
 from finreason.server.connection import HEARTBEAT_SECONDS
+from finreason.sources.store import Store
 
 _CRASH_AUTOMATION = "finreason: mark silent runs as crashed"
 
@@ -32,6 +33,10 @@ _CRASH_AUTOMATION = "finreason: mark silent runs as crashed"
 def read_definition() -> dict[str, Any]:
     path = Path(finreason.__file__).with_name("prefect.yaml")
     definition: dict[str, Any] = yaml.safe_load(path.read_text("utf-8"))
+    if store_setting():  # whatever uses the warehouse stays beside it
+        for entry in definition["deployments"]:
+            if entry["name"] != "train-from-store":
+                entry["work_pool"] = {"name": "cpu"}
     return definition
 
 
@@ -50,28 +55,36 @@ def has_worker(pool: str, name: str) -> bool:
 
 
 def mark_home() -> None:
-    """Leave the id of the server's `gpu` pool in the home folder, for `check_same_home`."""
-    _home_mark().touch()
+    """Leave the id of the server's `gpu` pool in the home and the store, for `check_worker`."""
+    (home() / _mark()).touch()
+    if store_setting():
+        Store().write(_mark(), b"")
 
 
-def check_same_home() -> None:
-    """A worker with another home would train models that nothing else can see."""
+def check_worker(pool: str) -> None:
+    """A worker with another home or store would train models that nothing else can see."""
     try:
-        is_shared = _home_mark().exists()
+        mark = _mark()
+        with get_client(sync_client=True) as client:
+            server_has_store = client.read_deployment_by_name("train/train").work_pool_name == "cpu"
     except ObjectNotFound:
         raise InputError(
             "That server has no finreason pools. Start it with `finreason up`."
         ) from None
-    if not is_shared:
+    if server_has_store and not (store_setting() and Store().has(mark)):
+        raise InputError("That server has a store. Set FINREASON_STORE to the same one here.")
+    if store_setting() and not server_has_store:
+        raise InputError("That server has no store. Set FINREASON_STORE there, or unset it here.")
+    if not (server_has_store and pool == "gpu") and not (home() / mark).exists():
         raise InputError(
-            f"{home()} is not the home folder of that server. "
-            "Mount that folder on this machine, and set FINREASON_HOME to it."
+            f"{home()} is not the home folder of that server. Mount that folder on this machine "
+            "and set FINREASON_HOME to it. A gpu worker can use FINREASON_STORE instead."
         )
 
 
-def _home_mark() -> Path:
+def _mark() -> str:
     with get_client(sync_client=True) as client:
-        return home() / f".server-{client.read_work_pool('gpu').id}"
+        return f".server-{client.read_work_pool('gpu').id}"
 
 
 def create_crash_automation() -> None:

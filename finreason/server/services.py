@@ -11,7 +11,9 @@ from finreason.core.garbage import collect_garbage_rarely
 from finreason.server.processes import tied_to_parent
 
 if TYPE_CHECKING:
-    from starlette.types import ASGIApp, Receive, Scope, Send
+    from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_PAUSES_WHILE_BUSY = (0.2, 0.5, 1, 2, 4, None)  # seconds
 
 
 def serve(host: str, port: str) -> None:
@@ -21,7 +23,7 @@ def serve(host: str, port: str) -> None:
 
     settings = get_current_settings().server
     app = _refuse_other_sites(
-        create_app(final=True, ephemeral=not settings.ui.enabled),
+        _retry_for_browsers(create_app(final=True, ephemeral=not settings.ui.enabled)),
         origins=settings.api.cors_allowed_origins.split(","),
         has_password=settings.api.auth_string is not None,
     )
@@ -29,15 +31,48 @@ def serve(host: str, port: str) -> None:
 
 
 def work(pool: str, limit: str) -> None:
-    from prefect.workers.process import ProcessWorker
+    from finreason.server.worker import PatientWorker
 
     name = worker_name(pool, os.getpid())
-    worker = ProcessWorker(pool, name=name, limit=int(limit), create_pool_if_not_found=False)
+    worker = PatientWorker(pool, name=name, limit=int(limit), create_pool_if_not_found=False)
     asyncio.run(worker.start(printer=lambda *_: None))
 
 
 def worker_name(pool: str, pid: int) -> str:
     return f"{pool}-{socket.gethostname()}-{pid}"
+
+
+def _retry_for_browsers(app: "ASGIApp") -> "ASGIApp":
+    """A busy SQLite gives a 503. Prefect's clients ask again, but its UI would lose the form."""
+    from starlette.datastructures import Headers
+    from starlette.requests import Request
+
+    async def attempt(scope: "Scope", body: bytes) -> list["Message"]:
+        unread: asyncio.Queue[Message] = asyncio.Queue()
+        unread.put_nowait({"type": "http.request", "body": body})
+        reply: list[Message] = []
+
+        async def keep(message: "Message") -> None:
+            reply.append(message)
+
+        await app(dict(scope), unread.get, keep)
+        return reply
+
+    async def patient(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        is_change = scope["type"] == "http" and scope["method"] != "GET"
+        if not (is_change and "origin" in Headers(scope=scope)):
+            return await app(scope, receive, send)
+        body = await Request(scope, receive).body()
+        for pause in _PAUSES_WHILE_BUSY:
+            reply = await attempt(scope, body)
+            if reply[0]["status"] != 503 or pause is None:
+                break
+            await asyncio.sleep(pause)
+        for message in reply:
+            await send(message)
+        return None
+
+    return patient
 
 
 def _refuse_other_sites(app: "ASGIApp", origins: list[str], has_password: bool) -> "ASGIApp":

@@ -40,6 +40,7 @@ from finreason.rules.arithmetic.worked_steps import WORKED
 from finreason.sources.gsm8k import load_gsm8k
 from finreason.stages.arithmetic_scoring import Problems, all_cases
 from finreason.stages.harness import System, evaluate
+from finreason.stages.orders import RemoteTrainer
 from finreason.stages.synthesis import DATASET, synthesized
 from finreason.stages.training import record_model
 from finreason.warehouse.reader import fetch
@@ -65,6 +66,7 @@ def train_metarule(
     profile: ProfileName,
     seed: int = 0,
     control: Control | None = None,
+    remote: RemoteTrainer | None = None,
 ) -> str:
     """Train MetaRuleGPT to a certificate, or train a control. Returns the model's id."""
     config = metarule_recipe(profile, control).model_dump(mode="json")
@@ -89,7 +91,7 @@ def train_metarule(
             record_model(run, manifest)
             _record_missing_certificate(run, folder, manifest)
         else:
-            _train(run, manifest, rules)
+            manifest = _train(run, manifest, rules, remote)
     run.describe(
         dataset=manifest.dataset, data_hash=manifest.data_hash, model_hash=manifest.model_hash
     )
@@ -163,24 +165,31 @@ def evaluate_language_model(run: Run, name: str, per_set: int = 10) -> dict[str,
     return evaluate(run, System(system, system, answer, model_hash=version), items)
 
 
-def _train(run: Run, manifest: Manifest, rules: Sequence[Record]) -> None:
-    from finreason.models.metarule.storage import save_model
+def _train(
+    run: Run, manifest: Manifest, rules: Sequence[Record], remote: RemoteTrainer | None
+) -> Manifest:
+    from finreason.models.metarule.storage import load_model, save_model
     from finreason.models.metarule.training import train_network
     from finreason.models.training.devices import resolve_device
 
-    state_folder = training_folder() / manifest.model_id
-    if is_forced():
-        shutil.rmtree(state_folder, ignore_errors=True)
-    run.describe(device=resolve_device())
-    model = train_network(manifest, rules, state_folder)
-    save_model(models_folder() / manifest.model_id, model)
-    shutil.rmtree(state_folder)
+    folder, state_folder = (own / manifest.model_id for own in (models_folder(), training_folder()))
+    if remote:
+        manifest, model = remote.train_metarule(manifest, rules), load_model(folder)
+        run.describe(device=remote.device_used)
+    else:
+        if is_forced():
+            shutil.rmtree(state_folder, ignore_errors=True)
+        run.describe(device=resolve_device())
+        model = train_network(manifest, rules, state_folder)
+        save_model(folder, model)
+        shutil.rmtree(state_folder)
     record_model(run, manifest)
     _record_certificate(run, model)
     if manifest.system == UNCERTIFIED:
         logger.info(
             "%s did not earn a certificate, and is stored as uncertified.", manifest.model_id
         )
+    return manifest
 
 
 def _record_missing_certificate(run: Run, folder: Path, manifest: Manifest) -> None:

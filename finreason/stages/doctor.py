@@ -2,19 +2,21 @@
 
 import logging
 import os
+import uuid
 from collections.abc import Iterator
 
 import httpx
 import torch
 
-from finreason.core.errors import UnavailableError
-from finreason.core.settings import source_setting
+from finreason.core.errors import FinreasonError, UnavailableError
+from finreason.core.settings import home, source_setting, store_setting
 from finreason.models.profiles import ProfileName
 from finreason.models.training.devices import resolve_device
 from finreason.models.trial.machine import Check, check_machine
 from finreason.models.trial.speed import Speed, time_profile
 from finreason.rules.questions import sample_dataset
 from finreason.sources.finqa import OFFICIAL_COUNTS, fetch_finqa, read_examples
+from finreason.sources.store import Store
 
 _TIMED_QUESTIONS = 640
 
@@ -24,6 +26,31 @@ logger = logging.getLogger(__name__)
 def all_checks() -> Iterator[Check]:
     yield from check_machine()
     yield _server()
+    for subject, check in (("store", _store), ("warehouse", _warehouse)):
+        try:
+            yield Check(subject, "ok", check())
+        except FinreasonError as error:
+            yield Check(subject, "failed", str(error))
+
+
+def _store() -> str:
+    if not store_setting():
+        return "FINREASON_STORE is not set, so workers need the server's home folder"
+    store, key = Store(), f"doctor/{uuid.uuid4().hex}"
+    store.write(key, key.encode())
+    found = store.read(key)
+    store.delete(key)
+    if found != key.encode():
+        raise FinreasonError(f"{store.url} did not give back what was written to it.")
+    return f"{store.url} can be written, read and deleted from"
+
+
+def _warehouse() -> str:
+    if not (home() / "warehouse").exists():
+        return "none here yet"
+    from finreason.warehouse.integrity import verify_warehouse
+
+    return f"all {verify_warehouse():,} Parquet parts match their hashes"
 
 
 def _server() -> Check:

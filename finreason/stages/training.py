@@ -1,8 +1,8 @@
 """Trains a FinQA system, and records trained models in the warehouse."""
 
 import logging
-import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from finreason.core.context import is_forced
@@ -14,6 +14,7 @@ from finreason.models.profiles import TrainingOptions
 from finreason.registry.datasets import load_dataset, prepared_names
 from finreason.registry.models import find_model
 from finreason.registry.trained_pages import trained_pages
+from finreason.stages.orders import RemoteTrainer
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
@@ -30,13 +31,17 @@ def job_for(dataset: Dataset, options: TrainingOptions) -> Job:
     return Job(dataset, options, folder, data, frozenset(trained_pages(base)))
 
 
-def train_model(run: Run, dataset: Dataset, options: TrainingOptions) -> str:
+def train_model(
+    run: Run, dataset: Dataset, options: TrainingOptions, remote: RemoteTrainer | None = None
+) -> str:
     """The id of the model that these options give: reused, resumed or trained from nothing."""
-    job = job_for(dataset, options)
-    started = time.time()
+    job = replace(job_for(dataset, options), trainer=remote.train_job if remote else None)
+    before = saved_at(job.folder)
     manifest = job.run()
-    if manifest.created_at.timestamp() < started:
+    if manifest.created_at.timestamp() == before:
         logger.info("Reusing %s: its data and recipe are unchanged.", job.model_id)
+    elif remote:
+        run.describe(device=remote.device_used)
     else:
         from finreason.models.training.devices import resolve_device
 

@@ -42,7 +42,7 @@ class Agreement(NamedTuple):
         return is_close and self.same_answers >= _LEAST_SAME_ANSWERS * self.answers
 
 
-class _Trial(NamedTuple):
+class Trial(NamedTuple):
     train: Callable[[], Path]
     answer: Callable[[Path, Device], Sequence[object]]
 
@@ -50,7 +50,7 @@ class _Trial(NamedTuple):
 def compare_with_cpu(device: Device) -> Iterator[Agreement]:
     """Both start from the same weights. Both then answer with what the device trained."""
     with TemporaryDirectory() as folder:
-        for family, trial in _trials().items():
+        for family, trial in trials().items():
             checkpoints, answers = {}, {}
             places: set[Device] = {"cpu", device}
             for place in places:
@@ -70,7 +70,7 @@ def compare_with_cpu(device: Device) -> Iterator[Agreement]:
             )
 
 
-def _trials() -> dict[str, _Trial]:
+def trials() -> dict[str, Trial]:
     dataset = sample_dataset(0, {"train": 64, "dev": 20, "test": 0})
     questions = [example.question for example in dataset.splits["dev"]]
 
@@ -85,8 +85,8 @@ def _trials() -> dict[str, _Trial]:
         return [own.program for own in Predictor.load(checkpoint).predict(questions)]
 
     variants = [family.variants[0] for family in FAMILIES if family.kind == "finqa"]
-    trials = {variant: _Trial(partial(train, variant), answer) for variant in variants}
-    return trials | {"metarule": _Trial(_train_metarule, _rewrite_windows)}
+    questioned = {variant: Trial(partial(train, variant), answer) for variant in variants}
+    return questioned | {"metarule": Trial(_train_metarule, _rewrite_windows)}
 
 
 def _train_metarule() -> Path:

@@ -1,6 +1,7 @@
 """Real finreason processes, with a home of their own, driven as a user would drive them."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -35,7 +36,7 @@ class Site:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("PREFECT_", "FINREASON_"))
+            if not name.startswith(("PREFECT_", "FINREASON_", "AWS_"))
         }
         # The paths are relative, as workers must cope with. Nothing is left to be downloaded.
         self.env = inherited | {
@@ -154,6 +155,23 @@ def site(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("site"))
     yield site
     site.close()
+
+
+@pytest.fixture(scope="module")
+def rent_machine(tmp_path_factory):
+    """Call it for another installation, with an empty home and no data."""
+    machines = []
+
+    def rent(**env):
+        machines.append(machine := Site(tmp_path_factory.mktemp("rented")))
+        for name in ("finqa", "gsm8k"):
+            shutil.rmtree(machine.folder / name)
+        machine.env |= env
+        return machine
+
+    yield rent
+    for machine in machines:
+        machine.close()
 
 
 @pytest.fixture

@@ -70,7 +70,7 @@ def test_a_rerun_reuses_every_stage(site, first_run, up):
     count = " union all ".join(f"select count(*) from {table}" for table in tables)
     before = site.sql(count)
     rerun = site.command(SMOKE, PREFECT_API_URL=f"{site.address}/api")
-    assert rerun.stdout == first_run.stdout
+    assert rerun.stdout == first_run.stdout, rerun.stderr
     assert site.sql(count) == before
 
 
@@ -90,7 +90,7 @@ def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
     deployments = site.api("POST", "/deployments/filter")
     pools = {deployment["name"]: deployment["work_pool_name"] for deployment in deployments}
     assert pools == {
-        **dict.fromkeys(["train", "train-metarule", "evaluate-gpu"], "gpu"),
+        **dict.fromkeys(["train", "train-metarule", "train-from-store", "evaluate-gpu"], "gpu"),
         **dict.fromkeys(["pipeline", "prepare-data", "synthesize-rules", "ablate"], "cpu"),
         **dict.fromkeys(["evaluate", "evaluate-llm", "score", "answer", "nightly"], "cpu"),
         **dict.fromkeys(["sweep", "store-facts", "train-concepts"], "cpu"),

@@ -1,0 +1,30 @@
+"""Prefect's worker gives up on a silent server after some minutes, and takes its runs with it."""
+
+from typing import Any
+
+import httpx
+from prefect.workers.process import ProcessWorker
+
+
+class PatientWorker(ProcessWorker):
+    """Waits for the server for as long as it takes."""
+
+    __dispatch_key__ = "finreason-process"  # so as not to replace Prefect's own in its registry
+
+    async def get_and_submit_flow_runs(self) -> list[Any]:
+        try:
+            return await super().get_and_submit_flow_runs()
+        except httpx.HTTPError as error:
+            self._overlook_outage(error)
+            return []
+
+    async def sync_with_backend(self) -> None:
+        try:
+            await super().sync_with_backend()
+        except httpx.HTTPError as error:
+            self._overlook_outage(error)
+
+    def _overlook_outage(self, error: httpx.HTTPError) -> None:
+        if isinstance(error, httpx.HTTPStatusError) and error.response.is_client_error:
+            raise error
+        self._logger.warning("The server does not answer. Runs go on, and so does this worker.")

@@ -1,0 +1,16 @@
+from typing import Annotated
+
+from prefect import flow
+from pydantic import Field
+
+from finreason.tasks.remote import fetch_and_train
+
+ModelId = Annotated[
+    str, Field(pattern=r"^\w[\w.-]*$", description="A model that has an order in the store.")
+]
+
+
+@flow(flow_run_name="train {model_id} from the store")
+def train_from_store(model_id: ModelId) -> None:
+    """Started by `train` and `train-metarule` when FINREASON_STORE is set: start those instead."""
+    fetch_and_train(model_id)
