@@ -17,6 +17,13 @@ _OPTIONAL = frozenset(
     {"net", "expense", "amount", "balance", "number", "value", "segment", "company", "account"}
 )
 _NOT_THE_FIGURE = re.compile(r"pro ?forma|adjust|non-?gaap|change|increase|decrease|\bvs\b|%", re.I)
+_MATURITY = frozenset({"current", "noncurrent", "long", "short", "term", "portion", "net"})
+_DEBT = re.compile(
+    r"\bdebt\b|borrowing|(?:notes?|loans?|mortgages?) payable|commercial paper|term loan"
+    r"|(?:senior|convertible|subordinated) notes|(?:lines? of credit|credit facilit)",
+    re.IGNORECASE,
+)
+_NO_DEBT = re.compile(r"^total|securit|receivable|reserve|invest|^(?:deferred|unamort)", re.I)
 _MOST_EXTRA_WORDS = 2
 
 _Filed = tuple[ReportFact, str]  # with its file's name
@@ -49,6 +56,7 @@ class Book:
         )
         self.latest, self.is_one = ordered[0][1], len(filings) == 1
         self.company = _names(self.latest)
+        self.is_whole_filing = len({own.statement for own in self.latest.facts} - {None}) > 1
         self._concepts: dict[str, list[_Filed]] = defaultdict(list)
         lines: dict[object, _Line] = {}
         for name, filing in ordered:
@@ -59,9 +67,13 @@ class Book:
                 if key not in lines:
                     lines[key] = self._line(fact)
                 lines[key].facts.append((fact, name))
+        self._balances = [
+            own for line in lines.values() for own in line.facts if own[0].statement == "balance"
+        ]
         segments = {fact.segment for own in self._concepts.values() for fact, _ in own}
         self._labels = {line.label for line in lines.values()}
-        self._labels |= {self._words(name) - {"segment"} for name in segments if name}
+        self._segments = {self._words(name) - {"segment"} for name in segments if name}
+        self._labels |= self._segments
         self._with_word: dict[str, list[_Line]] = defaultdict(list)
         for line in lines.values():
             for word in line.label:
@@ -80,6 +92,9 @@ class Book:
     def is_label(self, words: Words) -> bool:
         return words in self._labels
 
+    def is_segment(self, words: Words) -> bool:
+        return words - {"segment"} in self._segments
+
     def concept(self, name: str, span: Span, segment: Words = frozenset()) -> Cited | None:
         facts = [own for own in self._concepts.get(name, ()) if span.holds(own[0])]
         if segment:
@@ -90,6 +105,8 @@ class Book:
             for fact, file in facts
             if not fact.segment
         )
+        if not whole and concepts()[name].unit == "per share":  # of the first class of shares
+            whole = [own for own in facts if own[0].statement == home][:1]
         if whole and not (whole[0][0].statement or whole[0][0].tag):
             whole = _majority(whole)
         return Cited(*whole[0], _path(whole[0][0], "note")) if whole else None
@@ -139,8 +156,31 @@ class Book:
             for line in self._with_word.get(min(words, default=""), ())
             if line.label == words
             for fact, file in line.facts
-            if span.holds(fact) and not fact.segment and not _NOT_THE_FIGURE.search(fact.column)
+            if span.holds(fact)
+            and (fact.statement or not fact.segment)
+            and not _NOT_THE_FIGURE.search(fact.column)
         ]
+
+    def both_maturities(self, words: Words, span: Span) -> list[Cited]:
+        """The balance sheet's two lines of one name, if it has a current and a non-current."""
+        words -= _MATURITY
+        parts = [
+            Cited(fact, file, "statement")
+            for line in self._with_word.get(min(words, default=""), ())
+            if line.label - _MATURITY == words
+            for fact, file in line.facts
+            if fact.statement == "balance" and span.holds(fact)
+        ]
+        parts = [own for own in parts if own.file == parts[0].file]
+        return parts if len(parts) == 2 else []
+
+    def debt_lines(self, span: Span) -> list[Cited]:
+        lines = [
+            Cited(fact, file, "statement")
+            for fact, file in self._balances
+            if span.holds(fact) and _DEBT.search(fact.label) and not _NO_DEBT.search(fact.label)
+        ]
+        return [own for own in lines if own.file == lines[0].file]
 
     def _matching(self, term: Term) -> dict[_Line, float]:
         """Each line that has all the words, with how many more its label has."""

@@ -23,7 +23,7 @@ REPORTS_KEPT = 4
 class Reports:
     def __init__(self, files: list[ReportFile]) -> None:
         self._files = files
-        filings = [(file.path.name, file.filing()) for file in files]
+        self.filings = filings = [(file.path.name, file.filing()) for file in files]
         names = [own.company for _, own in filings if own.company]
         companies = list({company_key(name).split(" ")[0]: name for name in names}.values())
         if len(companies) > 1:

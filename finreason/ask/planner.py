@@ -39,7 +39,11 @@ _RANGE = re.compile(r"~ (?:- |to |through |until |thru )(?:the )?~|between (?:\w
 _TWO_THINGS = re.compile(
     r"(?:than|exceed|cover|above|below|outpace|enough|outstrip)\w* (?:\S+ ){0,8}@"
 )
-_WHOLE_FIRST = re.compile(r"[^@]*(?:percent\w*|share|portion|proportion|fraction|%|much|part) of ")
+_WHOLE_FIRST = re.compile(
+    r"[^@]*(?:percent\w*|share|portion|proportion|fraction|%|much|part|slice|chunk) of |(?:out )?of "
+)
+_A_COUNT = re.compile(r"\bhow many (?!(?:\w+ )?(?:dollars|millions?|billions?|thousands|cents))")
+_A_RATE = re.compile(r"\bwhat (?:percent|proportion|share|fraction|%)|\bpercentage points")
 _A_PERCENTAGE = re.compile(
     r"percent|%|margin|yield|return on|intensity|\brate\b|share of|proportion"
 )
@@ -56,6 +60,7 @@ class Planner:
         self, book: Book, measures: Mapping[str, Measure], request: Request, question: str
     ) -> None:
         self._book, self._request, self._question = book, request, question.lower()
+        self._measures = measures
         self._resolver = Resolver(book, measures, request)
         self._resolver.uses_closing = bool(_CLOSING.search(self._question))
         self._terms = [own for own in request.subjects if isinstance(own, Term)]
@@ -76,10 +81,19 @@ class Planner:
             self._used.clear()
             self._resolver.definitions.clear()
             try:
-                return self._described(self._apply(spans))
+                return self._described(self._of_the_kind_asked(self._apply(spans)))
             except MissingError as error:
                 failures.append(error)
         raise failures[0]
+
+    def _of_the_kind_asked(self, amount: Amount) -> Amount:
+        shown = self._request.presentation
+        if amount.currency and _A_COUNT.search(self._question):
+            label = amount.cited[0].fact.label
+            raise MissingError(f'The question asks for a count, and "{label}" is money.')
+        if amount.currency and (_A_RATE.search(self._question) or shown.as_percent):
+            raise MissingError("The question asks for a percentage, but not of what. Name both.")
+        return amount
 
     def _described(self, amount: Amount) -> Plan:
         used = [f"{name} = {text}" for name, text in reversed(self._resolver.definitions.items())]
@@ -132,14 +146,28 @@ class Planner:
             return reduce(lambda left, right: Binary("+", left, right), subjects)
         named = [own for own in terms if own.name]
         heads = [own for own in named if own.name not in concepts()] or named or terms[:1]
+        parts = self._parts_of(heads[0].name)
+        heads += [own for own in named if own.name not in parts and own not in heads]
         if len({own.name for own in heads}) > 1:
             raise MissingError(
                 f"The question names both {heads[0].text!r} and {heads[1].text!r}, and not how "
                 "to combine them. Ask about one, or give a formula."
             )
-        return reduce(
-            narrowed, (own for own in terms if not own.name and own != heads[0]), heads[0]
-        )
+        others = [
+            own._replace(words=own.qualifiers) if own.name else own
+            for own in terms
+            if own != heads[0] and (own.qualifiers or not own.name)
+        ]
+        return reduce(narrowed, others, heads[0])
+
+    def _parts_of(self, name: str | None) -> set[str | None]:
+        """The name, and all that its formula uses."""
+        found, waiting = set[str | None](), [name]
+        while waiting:
+            found.add(own := waiting.pop())
+            if measure := self._measures.get(own or ""):
+                waiting += {term.name for term in terms_of(measure.formula)} - found
+        return found
 
     def _about(self, term: Term) -> str:
         company = self._book.latest.company
@@ -257,7 +285,11 @@ class Planner:
     def _change(self, subject: Formula, spans: list[Span]) -> Amount:
         operation, one = self._request.operation, Amount.constant(1)
         earlier, later = self._ends(spans)
-        new, old = self._at(subject, later), self._at(subject, earlier)
+        new = self._at(subject, later)
+        is_printed_rate = isinstance(subject, Term) and new.unit == PERCENT and len(spans) == 1
+        if is_printed_rate and "@ growth" in self._request.text:  # as comparable sales is
+            return new
+        old = self._at(subject, earlier)
         if operation.kind == "compound":
             if later.year <= earlier.year or not new.value * old.value > 0:
                 raise MissingError("A compound rate needs two years, and figures of one sign.")
@@ -285,6 +317,8 @@ class Planner:
         kind = self._request.operation.kind
         if kind in ("most", "least"):
             return sorted(amounts, key=lambda own: own.value)[-1 if kind == "most" else 0]
+        if kind == "sum" and all(own.fact.months == 0 for own in amounts[0].cited):
+            raise MissingError("Balances at several dates have no sum. Ask for one, or a change.")
         total = reduce(lambda left, right: combine("+", left, right), amounts)
         return self._shown(
             total if kind == "sum" else combine("/", total, Amount.constant(len(amounts)))

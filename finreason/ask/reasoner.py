@@ -18,6 +18,7 @@ from finreason.core.numbers import DecimalMark
 from finreason.core.settings import home
 from finreason.documents.labels import clean
 from finreason.models.checkpoint import open_checkpoint
+from finreason.models.prompted.settings import is_language_model
 from finreason.registry.loading import load_checkpoint
 from finreason.registry.models import find_model
 from finreason.registry.solvers import SolverName, open_engine
@@ -41,8 +42,15 @@ class Reasoner:
         self, model: str | None, engine: Engine[Any], measures: Mapping[str, Measure]
     ) -> None:
         self._engine, self._measures = engine, measures
-        self._folder = find_model(model, "finqa")
-        self._model_id = open_checkpoint(self._folder).model_id
+        self._prompted = None
+        if model and is_language_model(model):
+            from finreason.ask.prompted import PromptedAsker
+
+            self._prompted = PromptedAsker(model)
+            self._model_id = self._prompted.model_id
+        else:
+            self._folder = find_model(model, "finqa")
+            self._model_id = open_checkpoint(self._folder).model_id
 
     @classmethod
     def load(
@@ -82,8 +90,10 @@ class Reasoner:
         """Answer from a report, a folder or a list, or decline. Bad input raises InputError."""
         question = checked_question(question)
         reports = open_reports(path, decimal, encoding)
+        if self._prompted:
+            return self._prompted.ask(reports.filings, question, self._engine)
         book = reports.book
-        request = read_request(question, Vocabulary(self._measures, book.is_label, book.company))
+        request = read_request(question, Vocabulary(self._measures, book))
         answer = self._from_facts(reports, request, question)
         if not _suits_the_model(reports, request, question, answer):
             return answer
@@ -109,7 +119,8 @@ class Reasoner:
 
 def _suits_the_model(reports: Reports, request: Request, question: str, answer: Answer) -> bool:
     """It always calculates, and it learned from single pages."""
-    if not answer.reason or reports.size > _A_PAGE_OR_TWO or len(question) > _LONGEST_FOR_THE_MODEL:
+    is_short = reports.size <= _A_PAGE_OR_TWO and not reports.book.is_whole_filing
+    if not answer.reason or not is_short or len(question) > _LONGEST_FOR_THE_MODEL:
         return False
     is_one_thing = len(request.subjects) == 1 and isinstance(request.subjects[0], Term)
     is_lookup = request.operation.kind == "value" and is_one_thing and len(request.periods) < 2

@@ -1,13 +1,17 @@
 """Turns a formula into arithmetic on a filing's facts, for one period."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from finreason.ask.amounts import Amount, combine
 from finreason.ask.book import Book, Cited, MissingError
 from finreason.ask.parsing.definitions import key_of
+from finreason.ask.parsing.phrases import narrowed
 from finreason.ask.parsing.request import Request
+from finreason.ask.parsing.rewording import BOTH_MATURITIES
 from finreason.ask.timing import Span, spans_of
 from finreason.core.report_facts import PERCENT
 from finreason.rules.finance.concepts import concepts
@@ -26,6 +30,8 @@ from finreason.rules.finance.wording import words_of
 _PERIODS_NAMED = 6
 _MOST_TERMS = 2_000
 _ANOTHER_SCOPE = 0.1  # a printed ratio this far from ours is some segment's
+# A line called just `net income` may include the minority's share, which the concept does not.
+_NAMED_LOOSELY = ("net_income", "equity", "eps_diluted", "eps_basic")
 _OUTLAYS = frozenset(
     {"expense", "paid", "purchase", "repurchase", "repayment", "dividend", "acquisition"}
     | {"depreciation", "amortization", "addition"}
@@ -55,6 +61,11 @@ class Resolver:
                     part = self.amount(argument, span, segment)
                     return combine(symbol, rest, part) if _is_beside(part, rest) else rest
                 return rest
+            case Binary("/", Term(name=None) as part, Term(name=str()) as whole) if part.text:
+                with suppress(MissingError):  # `Services over sales` is Services sales
+                    share = self.amount(narrowed(whole, part), span, segment)
+                    return combine("/", share, self.amount(whole, span, segment))
+                return combine("/", *(self.amount(own, span, segment) for own in (part, whole)))
             case Binary(symbol, left, right):
                 return combine(symbol, *(self.amount(own, span, segment) for own in (left, right)))
             case Call(function, argument):
@@ -100,13 +111,47 @@ class Resolver:
             term = Term(f"{segment.text} {term.text}", term.name, words, segment.qualifiers)
         if measure and measure.names:
             return self._measure(measure, term, span)
-        if found := _as_size(self._find(term, span), term):
-            return Amount.of(found)
+        if printed := self._printed(term, span) or self._by_difference(term, span):
+            return printed
         if measure and measure.name not in self._open:
             with suppress(MissingError):
                 within = _segment_of(term)
                 return self._defined(measure.name, term.text, measure.formula, "", span, within)
         raise MissingError(self._lack(term, span))
+
+    def _printed(self, term: Term, span: Span) -> Amount | None:
+        """A line that is both current and non-current is the sum of the two, in a formula."""
+        if BOTH_MATURITIES in term.words or (self._open and not term.name):
+            words = term.words - {BOTH_MATURITIES}
+            if parts := self._book.both_maturities(words, span):
+                return combine("+", *map(Amount.of, parts))
+            if BOTH_MATURITIES in term.words and words == {"debt"}:
+                return self.amount(Term("total debt", "total_debt"), span)
+        found = _as_size(self._find(term, span), term)
+        is_printed = found and not found.fact.sentence and found.fact.statement
+        if term.name == "total_debt" and not term.qualifiers and not is_printed:
+            lines = [Amount.of(own) for own in self._book.debt_lines(span)]
+            if len(lines) > 1:
+                self.definitions["total debt"] = "the balance sheet's borrowings, added up"
+                return reduce(lambda left, right: combine("+", left, right), lines)
+        return Amount.of(found) if found else None
+
+    def _by_difference(self, term: Term, span: Span) -> Amount | None:
+        """A quarter from two years to date, or a year to date from the next and its quarter."""
+        year, quarter = span[:2]
+        ways = []
+        if span.months == 3 and quarter > 1:
+            ways.append(
+                (Span(year, quarter, 3 * quarter), Span(year, quarter - 1, 3 * quarter - 3))
+            )
+        if span.months == 3 * quarter and 0 < quarter < 4:
+            ways.append((Span(year, quarter + 1, 3 * quarter + 3), Span(year, quarter + 1, 3)))
+        for spans in ways:
+            whole, rest = (self._printed(term, own) for own in spans)
+            is_flow = whole and whole.cited[0].fact.months and whole.unit == whole.currency != ""
+            if whole and rest and is_flow:
+                return combine("-", whole, rest)
+        return None
 
     def _find(self, term: Term, span: Span) -> Cited | None:
         book, statements = self._book, self._request.presentation.statements
@@ -117,11 +162,23 @@ class Resolver:
         if term.qualifiers:
             found = book.concept(term.name, span, term.qualifiers)
             return found or book.line(term, span, statements, is_percent)
-        if found := book.concept(term.name, span):
+        found = book.concept(term.name, span)
+        if found and found.fact.statement and term.name not in _NAMED_LOOSELY:
+            # Where a statement has a line of just that name, the question means that line.
+            lines = book.printed_as([term.text], span) if len(term.words) > 1 else []
+            lines = [own for own in lines if own.fact.statement == found.fact.statement]
+            is_other = len(lines) == 1 and words_of(found.fact.label) != term.words
+            return lines[0] if is_other else found
+        if found and not found.fact.sentence:
             return found
         for printed in book.printed_as((term.text, *concept.names), span):
-            if printed.fact.statement and printed.fact.statement == concept.statement:
+            gap = abs(printed.fact.value - found.fact.value) if found else math.inf
+            is_exacter = found and not printed.fact.sentence and gap <= _rounding(found) / 2
+            is_at_home = printed.fact.statement and printed.fact.statement == concept.statement
+            if is_exacter or (is_at_home and not found):
                 return printed
+        if found:
+            return found
         if not term.words or term.name in self._measures or book.spans(term):
             return None
         found = book.line(term, span, statements, is_percent)
@@ -171,6 +228,8 @@ class Resolver:
         finally:
             self._open.pop()
         self.definitions[title or "the question's formula"] = formula_text(formula)
+        if unit in ("times", "days", "%") and amount.currency and amount.unit == amount.currency:
+            raise MissingError(f"{title} is a ratio, but {formula_text(formula)} is an amount.")
         if unit in ("times", "days") and amount.is_pure:
             return replace(amount, unit="")
         return amount.as_percent() if unit == "%" else amount

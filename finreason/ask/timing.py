@@ -94,7 +94,9 @@ def _in_latest_year(shape: Period, filing: Filing) -> Period:
 def _span(period: Period, filing: Filing) -> Span:
     calendar, latest = filing.calendar, latest_span(filing)
     if period.month and period.year and (calendar.year_end or period.months in (3, 6, 9)):
-        end = calendar.resolve(replace(period, day=period.end and period.day), 0).period_end
+        end = calendar.resolve(
+            replace(period, day=period.day if period.end else None), 0
+        ).period_end
         assert end is not None
         year, quarter = calendar.place(end)
         if quarter is None:

@@ -1,4 +1,4 @@
-"""Named measures, as formulas over concepts. measures.toml is the table, and explains its fields."""
+"""Named measures, as formulas over concepts. measures.toml is the table, with its fields."""
 
 import ast
 import tomllib

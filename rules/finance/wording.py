@@ -28,6 +28,7 @@ _SAME = {
     "compensation": "comp",
     "international": "intl",
     "us": "usa",
+    "advertising": "ad ads",
 }
 _CANONICAL = {other: word for word, others in _SAME.items() for other in others.split()}
 _IGNORED = frozenset(

@@ -50,6 +50,9 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
     for found in find_formulas(items):
         lead, formula = items[place : found.start], _without_hundred(found.formula)
         opens = "( " if items[found.start].text == "(" else ""
+        is_glossed = opens and lead and lead[-1].term and lead[-1].term.name in concepts()
+        if is_glossed and items[found.end - 1].text != ")":  # `debt (a plus b) over equity`
+            lead = lead[:-1]
         name = _name_before(lead, opens, formula)
         if _starts_with_call(formula):  # its `average` or `change` is no operation on the whole
             lead = lead[:-6] + [own for own in lead[-6:] if own.kind != "word" or own.text == "how"]

@@ -26,7 +26,7 @@ _OPERATORS = [
         (rf"{_THEN}(?:multiplied|multiply(?:ing)?) (?:it |that |the result )?by |times ", "*", 1),
         (
             rf"{_THEN}(?:divided|divid(?:e|ing)) (?:it |that |this |the \w+ )?by "
-            r"|over (?!~ (?![@a])|the (?:\w+ )?(?:years?|period) (?![@a]))"
+            r"|over (?!# days?|~ (?![@a])|the (?:\w+ )?(?:years?|period) (?![@a]))"
             r"|(?:expressed )?as (?:an? )?"
             r"(?:%|percent(?:age)?|share|proportion|fraction|multiple|portion) of "
             r"|% of |relative to |per (?=@)|(?:and )?set(?:ting)? (?:them |it )?against ",
@@ -38,17 +38,18 @@ _OPERATORS = [
 _LISTED = re.compile(
     r"((?:, )?and |, )(?:(?:the|its|total|net|~) ){0,3}@ (?!=|is |as (?!a)|means )"
 )
+_BOTH_ENDS = re.compile(r"(?:\w+ ){0,3}~ (?:\w+ ){0,3}~ ")
 _BY, _TO = re.compile("by "), re.compile("to |against ")
 _SKIPPED = re.compile(rf"{_ANY}{{0,9}}?(?=[@#(])")
 _FUNCTIONS = {
-    "average": r"\b(?:average[sd]?|mean)\b",
+    "average": r"\b(?:average[sd]?|mean of)\b",
     "change": r"\b(?:change|increase|movement|rise|growth|build) (?:\w+ |~ ){0,3}in\b",
     "opening": r"\b(?:opening|beginning|start)\b",
     "prior": r"\b(?:prior|previous|preceding|last) year",
     "closing": r"\b(?:closing|ending|end)\b",
 }
 _SUMMED = re.compile(
-    r"\b(?:sum of|counting|count|add|adding|comprising|comprises|consisting of|combine|made up of)"
+    r"\b(?:sum of|counting|count|add|adding|comprising|comprises|consists of|includes|consisting of|combine|made up of)"
     r" (?:\w+ |~ ){0,3}$"
 )
 _LIST_GOES_ON = re.compile(
@@ -152,7 +153,10 @@ class _Reader:
             if own.kind not in ("word", "period") or own.text in _STARTS_OPERATOR:
                 break
             trail.append(own)
-        return _applied(lead, trail, item.term)
+        applied = _applied(lead, trail, item.term)
+        if isinstance(applied, Call) and (ends := _BOTH_ENDS.match(as_text(trail))):
+            self.place += ends[0].count(" ")
+        return applied
 
     def _bracketed(self) -> Formula | None:
         self._from, self._depth = self.place, self._depth + 1

@@ -1,16 +1,17 @@
 """Cuts a question into items: things to measure, periods, numbers, and the words between."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from finreason.ask.book import Book
 from finreason.core.numbers import DIGITS
 from finreason.core.periods import Period, find_periods
 from finreason.core.units import SCALE_FACTORS, SCALES
-from finreason.rules.finance.concepts import concepts, concepts_by_name
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
 from finreason.rules.finance.measures import Measure, Term
 from finreason.rules.finance.wording import Words, word_of, words_in_order, words_of
 
@@ -56,30 +57,45 @@ def plain_words() -> frozenset[str]:
 class Vocabulary:
     """What a question can name: concepts, measures and the filing's own lines."""
 
-    def __init__(
-        self, measures: Mapping[str, Measure], is_label: Callable[[Words], bool], company: Words
-    ) -> None:
-        self.is_label, self.company = is_label, company
+    def __init__(self, measures: Mapping[str, Measure], book: Book) -> None:
+        self.is_label, self.is_segment, self.company = book.is_label, book.is_segment, book.company
         self._measures = {_idiom(name): own.name for own in measures.values() for name in own.names}
+        self._ratios = {  # where the word `ratio` may be said or not
+            idiom[:-1] if len(idiom) > 2 and idiom[-1] == "ratio" else idiom: name
+            for idiom, name in self._measures.items()
+        }
 
     def term(self, text: str) -> Term | None:
         ordered = tuple(word for word in words_in_order(text) if word not in self.company)
         words = frozenset(ordered)
         if not words:
             return None
-        concept = concepts_by_name().get(words)
-        name = self._measures.get(_idiom(text)) or (concept and concept.name)
+        idiom, tokens = _idiom(text), re.findall(r"[\w&]+", text.lower())
+        is_plain = all(own in plain_words() for own in tokens)
+        # `Spend` is not total expenses, nor `share` stocks.
+        concept = _named().get(text.lower()) or (None if is_plain else _named().get(words))
+        name = self._measures.get(idiom) or (concept and concept.name)
+        name = name or self._ratios.get(idiom[:-1] if idiom[-1:] == ("ratio",) else idiom)
+        if is_plain and not name:
+            return None
         if name is None and ordered[0] not in _NEVER_FIRST and self.is_label(words):
-            is_plain = all(own in plain_words() for own in re.findall(r"\w+", text.lower()))
-            return None if is_plain else Term(text, None, words, words)
+            return Term(text, None, words, words)
         name = name or _loosely_named(words)
         return Term(text, name, words) if name else None
+
+
+@cache
+def _named() -> dict[str | Words, Concept]:
+    """By a name as it is written, and by its words. Only `consolidated` takes in the minority."""
+    written = {name.lower(): own for own in reversed(concepts().values()) for name in own.names}
+    parents = {words_of("net income"): concepts()["net_income"]}
+    return dict([*concepts_by_name().items(), *parents.items(), *written.items()])
 
 
 def _loosely_named(words: Words) -> str | None:
     """`Net PP&E` and `R&D spend`."""
     loose = words & _LOOSE
-    concept = concepts_by_name().get(words - loose) if len(loose) == 1 else None
+    concept = _named().get(words - loose) if len(loose) == 1 else None
     if concept is None:
         return None
     is_outlay = concept.sign == "cost" or concepts()[concept.name].statement == "cash flow"
@@ -89,8 +105,7 @@ def _loosely_named(words: Words) -> str | None:
 def _idiom(text: str) -> tuple[str, ...]:
     """`Stock turnover` and `return on sales` are idioms, so their words stay as they are."""
     words = re.findall(r"[\w&]+", text.lower().replace("pre-", "pre"))
-    kept = [word.removesuffix("s") for word in words if word not in ("the", "total")]
-    return tuple(kept[:-1] if len(kept) > 2 and kept[-1] == "ratio" else kept)
+    return tuple(word.removesuffix("s") for word in words if word not in ("the", "total"))
 
 
 def read_items(question: str, vocabulary: Vocabulary) -> list[Item]:
@@ -110,7 +125,7 @@ def _longest_name(items: list[Item], vocabulary: Vocabulary) -> tuple[int, Term 
         if item.kind in ("period", "number") or item.text in _NEVER_INSIDE:
             break
         run.append(item)
-    if not run or not word_of(run[0].text) or run[0].kind == "mark":
+    if not run or not word_of(run[0].text) or run[0].text in ("less", "add", ",", "spend", "spent"):
         return 1, None
     for length in range(len(run), 0, -1):
         last = run[length - 1]
@@ -125,7 +140,18 @@ def _joins_two(run: list[Item], text: str, term: Term) -> bool:
     """Words are matched as a set, so `income less income tax` would pass for `income tax`."""
     is_list = any(item.text in ("and", ",", "less", "to", "of", "from") for item in run)
     repeats = [word for word in words_in_order(text) if word != "cash"]
-    return is_list and len(repeats) > len(set(repeats)) and term.name is not None
+    concept = concepts().get(term.name or "")
+    if concept and text.lower() in concept.names:
+        return False
+    if concept and " and " in text and not _is_a_list(concept, term.words):
+        return True
+    subtracts = any(item.text == "less" for item in run) and "current" not in repeats
+    return subtracts or (is_list and len(repeats) > len(set(repeats)) and term.name is not None)
+
+
+def _is_a_list(concept: Concept, words: Words) -> bool:
+    alike = [name for name in concept.names if words_of(name) - _LOOSE == words - _LOOSE]
+    return not alike or any(" and " in name or "&" in name for name in alike)
 
 
 def _tokens(question: str, company: Words) -> Iterator[Item]:
@@ -156,7 +182,7 @@ def _word(word: str, may_be_name: bool, company: Words) -> Item:
         return Item("word", "its", word)
     is_plain = lower in plain_words() or not word_of(lower) or lower in ("i.e.", "e.g.")
     kind: Literal["word", "unknown"] = "word" if is_plain and word != "US" else "unknown"
-    return Item(kind, lower, word, is_name=may_be_name and word != lower)
+    return Item(kind, lower, word, is_name=word == "US" or (may_be_name and word != lower))
 
 
 def _number(match: re.Match[str]) -> Item:

@@ -14,11 +14,11 @@ Kind = Literal[
 
 _RISE = (
     r"higher|greater|larger|bigger|exceed\w*|ris[en]+|rose|gr[eo]wn?|increased?|improved?"
-    r"|expand(?:ed)?|climb(?:ed)?|jump(?:ed)?|widen(?:ed)?"
+    r"|expand(?:ed)?|climb(?:ed)?|jump(?:ed)?|widen(?:ed)?|better|stronger"
 )
 _FALL = (
     r"lower|smaller|fewer|fall(?:en)?|fell|declined?|decreased?|drop(?:ped)?|shr[iau]nk"
-    r"|contract(?:ed)?|slip(?:ped)?|narrow(?:ed)?|reduced?"
+    r"|contract(?:ed)?|slip(?:ped)?|narrow(?:ed)?|reduced?|worse|weaker"
 )
 _UP = rf"{_RISE}|more|above|up|outpaced?|outstrip|beat|surpass\w*|over(?= #)|top"
 _DOWN = rf"{_FALL}|less|below|down|under(?= #)"
@@ -26,6 +26,10 @@ _YES_OR_NO = re.compile(
     r"(?:^|[.?!,:;-] )(?:did|was|were|is|are|has|have|had|does|do)\b(?! you)"
     r"|\b(?:whether|if|yes or no|true or false)\b"
 )
+_UP_OR_DOWN = re.compile(
+    r"@ (?:~ )?(?:up|down|higher|lower|above|below|bigger|positive|negative) (?!or )[^.]*\? $"
+)
+_ONLY_A_VERDICT = re.compile(r"(?:did|was|were|is|are|has) (?!you|there)[^.?]*\? $")
 _WANTS_A_FIGURE = re.compile(r"\b(?:what|how)\b")
 _WORDS = re.compile(
     r"(?:^|[.?!] )(?:who|why|describe|explain|when (?:is|was|did|does|will)"
@@ -34,10 +38,11 @@ _WORDS = re.compile(
 _SHARE = re.compile(
     r"(?:\b(?:percent(?:age)?|share|portion|proportion|fraction|part|slice|chunk|how much)|%) of "
     r"(?!change|increase|decrease|growth)|\bwhat (?:percent(?:age)?|share|%) (?:\S+ ){0,6}of "
+    r"|^(?:out )?of .* (?:what (?:percent(?:age)?|share|proportion|portion|fraction)|how much) "
 )
 _CHANGE = re.compile(
     rf"\b(?:changed?|changes|movement|moved?|swing|delta|variance|difference|differ|growth|yoy|qoq"
-    rf"|year (?:over|on) year|{_RISE}|{_FALL}|much (?:more|less)"
+    rf"|year (?:over|on) year|{_RISE}|{_FALL}|much (?:more|less|fewer)"
     r"|(?:go|went|was|were|gone|is|it) (?:\S+ ){0,3}(?<!tied )(?<!made )(?:up|down))\b"
 )
 _RELATIVE = re.compile(r"\b(?:percent(?:age)?(?! points?)|growth|rate|fast|pct|yoy)\b|%")
@@ -48,7 +53,7 @@ _COMPOUND = re.compile(r"\bcagr\b|\bcompound|annuali[sz]ed (?:\S+ )?(?:growth|ra
 _AVERAGE = re.compile(r"\b(?:average[ds]?|(?<!i )mean|averaging)\b")
 _EXTREME = re.compile(r"\b(?:(highest|maximum|peak|largest)|lowest|minimum|smallest)\b")
 _SUM = re.compile(
-    r"\b(?:total|sum|cumulative\w*|combined|altogether|aggregate|together|add|over|across)\b"
+    r"\b(?:total|sum|cumulative\w*|combined|altogether|aggregate|together|add(?:ing)?|over|across)\b"
 )
 
 
@@ -70,12 +75,16 @@ def read_operation(
     is_change = bool(_CHANGE.search(text))
     if _WORDS.search(text):
         return Operation("words")
-    is_closed = _YES_OR_NO.search(text) and not _WANTS_A_FIGURE.search(text)
-    if is_closed and (verdict := _verdict(text)):
-        return verdict
+    if not _WANTS_A_FIGURE.search(text):
+        is_terse = _UP_OR_DOWN.search(text) and not _RELATIVE.search(text.replace("yoy", ""))
+        if (is_terse or _YES_OR_NO.search(text)) and (verdict := _verdict(text)):
+            return verdict
+        if _ONLY_A_VERDICT.match(text):
+            return Operation("words")
     if _COMPOUND.search(question):
         return Operation("compound", years)
-    if is_several and (kind := _over_years(text, is_change)):
+    is_versus = bool(re.search(r"\b(?:vs|versus|compared?|against)\b", text))
+    if is_several and not is_versus and (kind := _over_years(text, is_change)):
         return Operation(kind, years)
     if subjects > 1 and re.search(r"\bhow many times\b|\btimes (?:\S+ ){0,3}cover", text):
         return Operation("cover")
@@ -84,9 +93,13 @@ def read_operation(
     if subjects > 1 and not is_several and re.search(r"difference between|\bgap|than|exceed", text):
         is_less = re.search(r"(?:less|lower|smaller) (?:\S+ ){0,8}than", text)
         return Operation("difference", is_fall=bool(is_less))
-    if is_change or (is_several and re.search(r"\b(?:vs|versus|compared?|against)\b", text)):
+    if is_change or (is_several and is_versus):
         return _change(text, question, shown, years)
     return Operation("value", years)
+
+
+def asks_for_a_share(text: str) -> bool:
+    return bool(_SHARE.search(text))
 
 
 def _over_years(text: str, is_change: bool) -> Kind | None:
@@ -98,13 +111,15 @@ def _over_years(text: str, is_change: bool) -> Kind | None:
 
 
 def _verdict(text: str) -> Operation | None:
-    up = re.search(rf"\b(?:{_UP}|positive|cover(?:ed)?|enough|profitable|at least)\b", text)
+    up = re.search(
+        rf"\b(?:{_UP}|positive|cover(?:ed)?|enough|profitable|at least|any(?= @))\b", text
+    )
     down = re.search(rf"\b(?:{_DOWN}|negative)\b", text)
     first = min(filter(None, (up, down)), key=lambda match: match.start(), default=None)
     if first is None:
         return None
     threshold = "#" if "#" in text[first.end() :] else None
-    is_sign = first[0] in ("positive", "negative", "profitable")
+    is_sign = first[0] in ("positive", "negative", "profitable", "any")
     return Operation("more" if first is up else "less", threshold="0" if is_sign else threshold)
 
 

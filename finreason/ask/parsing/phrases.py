@@ -38,7 +38,7 @@ def _continues(run: list[Item], item: Item, before: list[Item]) -> bool:
     if item.kind != "unknown" or item.text.endswith("ly"):
         return False
     if run:
-        return not item.text.endswith("ed") or not any(own.term for own in run)
+        return not item.text.endswith(("ed", "ing")) or not any(own.term for own in run)
     return not (before and before[-1].text in _BEFORE_A_VERB)
 
 
@@ -77,7 +77,13 @@ def _with_modifiers(items: list[Item], vocabulary: Vocabulary) -> list[Item]:
         while tail and (joined[tail - 1].text in _ARTICLES or joined[tail - 1].kind == "period"):
             tail -= 1
         last, head = (joined[tail - n] if tail >= n else None for n in (1, 2))
-        if item.kind == "thing" and item.term and last and last.term and _is_owner(last):
+        if (
+            item.kind == "thing"
+            and item.term
+            and last
+            and last.term
+            and _is_owner(last, joined[tail:])
+        ):
             joined[tail - 1] = replace(item, term=narrowed(item.term, last.term))
         elif item.term and last and head and head.term and _modifies(head, last.text, item):
             term = _combined(head.term, item.term, vocabulary)
@@ -88,8 +94,10 @@ def _with_modifiers(items: list[Item], vocabulary: Vocabulary) -> list[Item]:
     return joined
 
 
-def _is_owner(item: Item) -> bool:
-    return bool(item.term and not item.term.name and (item.is_name or item.kind == "thing"))
+def _is_owner(item: Item, between: list[Item]) -> bool:
+    is_headline = item.printed[:1].isupper() and all(own.period for own in between)
+    is_owner = item.is_name or item.kind == "thing" or is_headline
+    return bool(item.term and not item.term.name and is_owner)
 
 
 def _modifies(head: Item, link: str, item: Item) -> bool:

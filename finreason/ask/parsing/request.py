@@ -6,28 +6,36 @@ from dataclasses import dataclass, replace
 from finreason.ask.parsing.definitions import Definitions, Sentence, key_of, take_definitions
 from finreason.ask.parsing.formulas import as_text, find_formulas
 from finreason.ask.parsing.items import Item, Vocabulary, read_items
-from finreason.ask.parsing.operations import Operation, read_operation
+from finreason.ask.parsing.operations import Operation, asks_for_a_share, read_operation
 from finreason.ask.parsing.phrases import join_phrases
 from finreason.ask.parsing.presentation import Presentation, read_presentation
+from finreason.ask.parsing.rewording import reworded
 from finreason.core.periods import Period
 from finreason.rules.finance.concepts import concepts
 from finreason.rules.finance.measures import Formula, Term, terms_of
+from finreason.rules.finance.wording import words_of
 
 _ASKS = re.compile(
     r"(?:^|[,:-] |\b(?:and|then|please|so|but|just) )(?:what|whats|how|by (?:how|what)|at what"
     r"|which|calculate|compute|give|tell|find|state|work out|determine|pull|get|report|provide|show"
-    r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|check|need)\b"
+    r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|check|need|take|average|add up|sum)\b"
     r"|\? $|\b(?:can|could|would) you\b|\b(?:i|we)(?: \w+){0,2} (?:need|want|like)\b"
 )
 _ASIDE = re.compile(
     r"(?:^|(?<=[,(:] ))(?:and |but |so )?(?:ignor(?:e|ing)|leav(?:e|ing) (?:out|aside)|do not"
-    r"|don t|not|disregard|exclude|no need)(?= |_)|(?<= )(?:rather than|instead of|but not)\b"
+    r"|don t|not|disregard|exclude|no need|without|no)(?= |_)|(?<= )(?:rather than|instead of|but not)\b"
 )
 _CARRIES_ON = re.compile(
     r"(?:then |now |next |finally |, )*(?:divide|multiply) "
     r"(?:it |that |this |the (?:result|sum|total) )?by "
+    r"|as a (?:percent\w*|share|%) of "
 )
 _COMPARES = re.compile(r"\b(?:than|exceed\w*|cover\w*|difference|of (?:\w+ |~ ){0,3}@) ")
+_VERBS = {
+    "net_income": re.compile(r"\b(?:earn|earned|lose|lost) "),
+    "revenue": re.compile(r"\b(?:(?:bring|brought|pull|pulled|take|took) in|sell|sold) "),
+    "employees": re.compile(r"\bemploy(?:ed|s)? |\bwork(?:ed)? (?:at|for) "),
+}
 _ORDER = {"first": 0, "former": 0, "second": 1, "latter": 1}
 _BEFORE_AN_OPERAND = ("by", "over", "plus", "less", "minus", "x", "times")
 
@@ -43,7 +51,7 @@ class Request:
 
 
 def read_request(question: str, vocabulary: Vocabulary) -> Request:
-    presentation, rest = read_presentation(question)
+    presentation, rest = read_presentation(reworded(question))
     items = join_phrases(read_items(rest, vocabulary), vocabulary)
     definitions: Definitions = {}
     sentences: list[Sentence] = []
@@ -64,8 +72,11 @@ def read_request(question: str, vocabulary: Vocabulary) -> Request:
     subjects = _subjects(main, sentences, definitions, used)
     # A name elsewhere in the sentence is a part of the company, or another company.
     names = [own.term for own in main.items if own.kind == "unknown" and own.is_name and own.term]
+    names += _segments_referred_to(main, sentences, vocabulary)
     subjects += [name for name in names if name not in subjects]
-    operation = read_operation(text, question.lower(), presentation, len(subjects), periods)
+    operation = read_operation(
+        text, reworded(question).lower(), presentation, len(subjects), periods
+    )
     if operation.threshold == "#":
         numbers = [own.text for s in asking for own in s.items if own.kind == "number"]
         operation = operation._replace(threshold=numbers[-1])
@@ -136,10 +147,48 @@ def _subjects(
     unnamed = [formula for sentence in sentences for formula in sentence.formulas]
     defined = [own for s in sentences for own in s.defined if key_of(own) not in used]
     compares = len(things) > 1 and _COMPARES.search(as_text(main.items))
-    if unnamed and not compares:
-        return [unnamed[-1]]
+    if unnamed and not (compares and main.formulas):
+        return [(main.formulas or unnamed)[-1]]
     if own_defined := [own for own in things if key_of(own) in definitions]:
-        things = things if compares else own_defined[:1]
+        is_wider = things[0].name and things[0].name not in concepts()  # as EBITDA margin is
+        things = things if compares else things[:1] if is_wider else own_defined[:1]
+        if len(things) == 1 and asks_for_a_share(as_text(main.items)):
+            things += [own for own in defined[-1:] if key_of(own) != key_of(things[0])]
     elif defined and not any(own.name and own.name not in concepts() for own in things):
         things = defined[-1:]
-    return [*(things or [own.term for own in main.items if own.term][:3])]
+    return [
+        *(
+            _with_verb(_without_cash(things), main)
+            or [own.term for own in main.items if own.term][:3]
+        )
+    ]
+
+
+def _without_cash(things: list[Term]) -> list[Term]:
+    """In `how much cash went on buybacks`, the cash is not the balance."""
+    flows = [own for own in things if own.name in concepts() and own.name != "cash"]
+    is_flow = (
+        len(things) == 2 and flows and concepts()[flows[0].name or ""].statement == "cash flow"
+    )
+    return [own for own in things if not (is_flow and own.text.lower() == "cash")]
+
+
+def _with_verb(things: list[Term], main: Sentence) -> list[Term]:
+    """`What did it earn?`"""
+    text = as_text(main.items)
+    names = [name for name, verb in _VERBS.items() if verb.search(text)]
+    if things or not names or any(own.term for own in main.items):
+        return things
+    title = concepts()[names[0]].title
+    return [Term(title, names[0], words_of(title))]
+
+
+def _segments_referred_to(
+    main: Sentence, sentences: list[Sentence], vocabulary: Vocabulary
+) -> list[Term]:
+    """`Express had a bad year. What was its revenue?`"""
+    pronouns = {own.printed.lower() for own in main.items if own.text in ("its", "it", "their")}
+    if not pronouns or pronouns - {"its", "it", "their"} or any(t.qualifiers for t in main.things):
+        return []
+    earlier = (term for own in sentences[: sentences.index(main)] for term in own.things)
+    return [term for term in earlier if not term.name and vocabulary.is_segment(term.words)][-1:]
