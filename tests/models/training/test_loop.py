@@ -106,3 +106,20 @@ def test_asking_for_a_missing_gpu_is_an_error(tmp_path):
 
 def test_the_papers_rate_halves_every_25_epochs():
     assert list(map(paper().training.rate_factor, (0.1, 24.9, 25, 99))) == [1, 1, 0.5, 0.125]
+
+
+def test_slow_saves_take_under_a_tenth_of_the_time(tmp_path, monkeypatch):
+    from types import SimpleNamespace
+
+    from finreason.core.context import run_context
+    from finreason.models.training import loop
+
+    seconds = {"training": 0, "saving": 0}
+
+    def spend(on, amount):
+        seconds[on] += amount
+
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: sum(seconds.values())))
+    with run_context(copy_state=lambda _: spend("saving", 100)):  # longer than the usual pause
+        run(tmp_path, epochs=20, progress=lambda *_: spend("training", 30))
+    assert 100 < seconds["saving"] < sum(seconds.values()) / 10
