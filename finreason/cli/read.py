@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_LONG = 150  # facts outside the statements
+_LONG = 50  # facts outside the statements
 
 
 @app.command()

@@ -15,7 +15,7 @@ _AN_AMOUNT = re.compile(
 _PER_UNIT = re.compile(rf"\bper\b|\bEPS\b|\bprice{_ENDS_PHRASE}", re.IGNORECASE)
 _NOT_MONEY = re.compile(
     rf"%|\b(?:percent|ratio|days|number of|headcount)\b|\b(?:rate|life){_ENDS_PHRASE}"
-    r"|^(?:total )?(?:employees|stores)",
+    r"|^(?:total )?(?:employees|stores)|\b(?:openings|(?:store|unit|employee) count)\b",
     re.IGNORECASE,
 )
 _SHARES = re.compile(r"\bshares\b", re.IGNORECASE)

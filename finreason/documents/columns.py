@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from finreason.core.periods import is_period, years_in
 from finreason.documents.blocks import Row, Span
-from finreason.documents.figures import is_figure, is_value
+from finreason.documents.figures import is_value
 from finreason.documents.labels import MARK, without_unit
 from finreason.documents.parts import Margin, Part
 
@@ -119,7 +119,7 @@ def _label_columns(columns: list[Column]) -> list[Column]:
         return _is_worded(column)
 
     leading = next((i for i, column in enumerate(columns) if not is_label(column)), len(columns))
-    if leading == 0 and columns and not all(map(is_figure, columns[0].texts)):
+    if leading == 0 and columns and not all(map(is_value, columns[0].texts)):
         leading = 1  # years, then `Thereafter` and `Total`
     return columns[: min(leading, len(columns) - 1)] or [c for c in columns if is_label(c)][:1]
 

@@ -28,7 +28,7 @@ def delimited_grid(
     widest = max(map(len, records), default=0)
     for number, (cells, below) in enumerate(pairwise([*records, []]), first_row):
         place = f"{noun} {number}"
-        cells = [_EXCEL_TEXT.sub(r"\1", cell) for cell in cells]
+        cells = [cell and _EXCEL_TEXT.sub(r"\1", cell) for cell in cells]
         if not any(map(is_figure, cells)) and _is_split_sentence(cells, below, widest):
             cells = [f"{delimiter} ".join(filter(None, cells))]
         elif any(map(is_amount, cells)):

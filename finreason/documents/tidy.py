@@ -116,7 +116,8 @@ def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
     if len(part.body) * len(columns) > 10 * filled + _EMPTY_CELLS_ALLOWED:
         raise InputError(f"Its table of {len(columns):,} columns is nearly all empty. Split it.")
     corner = " ".join(filter(None, map(margin.label, part.header)))
-    notes = [corner, *(row.text for row in reversed(part.titles))]
+    over_labels = " ".join(text for column in labels for text in column.headings)
+    notes = [corner, over_labels, *(row.text for row in reversed(part.titles))]
     unit = next(filter(any, map(stated_unit, notes)), NO_UNIT).within(outer_unit)
     unit = unit._replace(currency=unit.currency or _only_currency(columns))
     names = _names(text for column in columns for text in column.headings)

@@ -94,3 +94,8 @@ def test_a_cell_of_a_workbook_is_cited(filing):
 def test_lakhs(figures):
     read = figures('(Rs. in lakhs),2024\nRevenue,"1,24,560.50"', "a.csv")
     assert read == {("revenue", 2024, "FY"): 12_456_050_000}
+
+
+def test_labels_in_the_last_column_and_a_rule_of_dashes(filing):
+    facts = filing("2023,2024,$ million\n-,-,\n480,530,Revenue\n80,92,Inventory", "a.csv").facts
+    assert [fact.value for fact in facts] == [480e6, 530e6, 80e6, 92e6]

@@ -14,6 +14,7 @@ from finreason.documents.figures import currency_of, is_blank, is_figure
 from finreason.documents.labels import without_marks, without_unit
 
 NO_PERIOD = Period()
+LONGEST_STATEMENT = 500  # rows; any after these are read as the rows of a note are
 
 _TAXONOMY_HEADING = re.compile(r"\[(?:abstract|line items|roll forward)\]$", re.IGNORECASE)
 _NOT_AN_AMOUNT = re.compile(
@@ -222,6 +223,8 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
             elif label and not _TAXONOMY_HEADING.search(label):
                 sections.open(label.rstrip(": "), indent)
             continue
+        if not label and all(is_blank(cell.printed) for cell in cells if cell.printed):
+            continue  # a rule drawn with dashes
         own_period = dated
         if not has_years and cells and looks_like_year(cells[0].printed):  # `Beauty | 2025 | 3,490`
             own_period, label = (

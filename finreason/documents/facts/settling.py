@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from finreason.core.report_facts import Mapper, RowText, Statement
-from finreason.documents.facts.rows import FactRow, FactTable
+from finreason.documents.facts.rows import LONGEST_STATEMENT, FactRow, FactTable
 from finreason.rules.finance.concepts import concepts
 from finreason.rules.finance.wording import Words, without_words, words_of
 
@@ -75,7 +75,7 @@ def map_rows(table: FactTable, company: Words, mapper: Mapper) -> None:
     for row in table.rows:
         _orient(row)
     if table.statement is None and any(map(_is_minority, table.rows)):
-        _settle_profits(table.rows)
+        _settle_profits(table.rows[:LONGEST_STATEMENT])
 
 
 def _settle_per_share(rows: list[FactRow]) -> None:
@@ -112,7 +112,7 @@ def _orient(row: FactRow) -> None:
 
 def settle(tables: Sequence[FactTable], kind: Statement) -> None:
     """`tables` hold one statement, for one set of periods."""
-    rows = [row for table in tables for row in table.rows]
+    rows = [row for table in tables for row in table.rows][:LONGEST_STATEMENT]
     if kind == "balance":
         _settle_terms(rows)  # first too, so that a line in the wrong place does not pass for found
     _fill_in(rows, kind)

@@ -4,7 +4,12 @@ import re
 from collections.abc import Sequence
 
 from finreason.core.report_facts import Statement
-from finreason.documents.facts.rows import FactTable, inherit_headings, without_period
+from finreason.documents.facts.rows import (
+    LONGEST_STATEMENT,
+    FactTable,
+    inherit_headings,
+    without_period,
+)
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
@@ -42,7 +47,6 @@ _ANCHORS: dict[Statement, frozenset[str]] = {
     ),
 }
 _TELLING = ("pretax_income", "operating_cash_flow", "financing_cash_flow", "liabilities_and_equity")
-_LONGEST_STATEMENT = 100  # rows
 _NEAR = 25  # passages
 _TOGETHER = 60
 _LONGEST_TITLE = 160
@@ -52,9 +56,6 @@ def mark_statements(tables: Sequence[FactTable]) -> None:
     """Set `statement` on the tables of the primary statements, and on no later copy of them."""
     titles = {table.passage: _title(table) for table in tables}
     anchors = {table.passage: _anchors(table) for table in tables}
-    titled = [
-        (table.passage, titles[table.passage][0]) for table in tables if titles[table.passage][1]
-    ]
 
     def score(table: FactTable, kind: Statement) -> float:
         found = len(anchors[table.passage] & _ANCHORS[kind])
@@ -66,7 +67,9 @@ def mark_statements(tables: Sequence[FactTable]) -> None:
             evidence = 3 if title else 0  # one statement of comprehensive income may do for both
         else:
             return 0
-        beside = {other for at, other in titled if 0 < abs(at - table.passage) < _TOGETHER}
+        around = range(table.passage - _TOGETHER + 1, table.passage + _TOGETHER)
+        near = (titles[at] for at in around if at in titles and at != table.passage)
+        beside = {other for other, line in near if line}
         is_parents = any("parent company" in line.lower() for line in table.lines[:5])
         return max(1, min(found, 6) + evidence + 2 * len(beside - {kind}) - 10 * is_parents)
 
@@ -144,5 +147,5 @@ def _anchors(table: FactTable) -> set[str]:
         row.label if words_of(row.label) else " ".join(row.sections[-1:]) for row in table.rows
     )
     found = {known[words].name for words in map(words_of, labels) if words in known}
-    lines = [row.label for row in table.rows if row.figures][:_LONGEST_STATEMENT]
+    lines = [row.label for row in table.rows if row.figures][:LONGEST_STATEMENT]
     return found | {name for name in _TELLING if any(map(concepts()[name].looks_like, lines))}

@@ -1,7 +1,7 @@
 """Inline XBRL: what a filing's own tags say of its figures.
 
 Read from the tree that is already parsed. Arelle needs the taxonomies, and ixbrlparse would parse
-the file a second time and not say which cell or sentence a figure stands in.
+the file a second time, into a tree of its own that our cells and sentences do not point to.
 """
 
 import re
