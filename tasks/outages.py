@@ -11,6 +11,8 @@ from prefect.states import Running
 
 logger = logging.getLogger(__name__)
 
+HEARTBEATS_STOPPED = "The run's heartbeats stopped. Retry it: training resumes from its checkpoint."
+
 _MINUTES_OF_PATIENCE = 60
 _SECONDS_BETWEEN_LOOKS = 5
 
@@ -37,7 +39,7 @@ def deny_crash() -> None:
     """A server that has been away has missed our heartbeats, and takes this run for dead."""
     with get_client(sync_client=True) as client:
         run = client.read_flow_run(UUID(str(flow_run.id)))
-        if run.state and run.state.is_crashed():
+        if run.state and run.state.is_crashed() and run.state.message == HEARTBEATS_STOPPED:
             client.set_flow_run_state(
                 run.id, Running(message="It was alive all along."), force=True
             )

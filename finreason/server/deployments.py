@@ -26,6 +26,7 @@ from finreason.core.files import content_hash
 from finreason.core.settings import home, store_setting
 from finreason.server.connection import HEARTBEAT_SECONDS
 from finreason.sources.store import Store
+from finreason.tasks.outages import HEARTBEATS_STOPPED
 
 _CRASH_AUTOMATION = "finreason: mark silent runs as crashed"
 
@@ -105,7 +106,7 @@ def create_crash_automation() -> None:
         name="Crashed",
         state=StateType.CRASHED,
         force=False,  # never overrules a run that has ended
-        message="The run's heartbeats stopped. Retry it: training resumes from its checkpoint.",
+        message=HEARTBEATS_STOPPED,
     )
     Automation(name=_CRASH_AUTOMATION, trigger=silence, actions=[crash]).create()
 

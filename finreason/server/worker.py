@@ -9,7 +9,9 @@ from prefect.workers.process import ProcessWorker
 class PatientWorker(ProcessWorker):
     """Waits for the server for as long as it takes."""
 
-    __dispatch_key__ = "finreason-process"  # so as not to replace Prefect's own in its registry
+    @classmethod
+    def __dispatch_key__(cls) -> str:
+        return "finreason-process"  # so as not to replace Prefect's own in its registry
 
     async def get_and_submit_flow_runs(self) -> list[Any]:
         try:

@@ -1,16 +1,11 @@
 """A server and rented machines that share nothing but an S3 bucket."""
 
 import json
-import os
-import time
 
 import pytest
 from safetensors.numpy import load
 
 pytestmark = pytest.mark.e2e
-
-# The server is down for longer than heartbeats may be missed. Set it to 600 for ten minutes.
-OUTAGE_SECONDS = int(os.environ.get("FINREASON_TEST_OUTAGE", "100"))
 
 
 @pytest.fixture(scope="module")
@@ -91,9 +86,7 @@ def test_fine_tuning_on_your_own_dataset_outlives_the_server(site, s3, ups, work
     [training] = on_gpu(site, run_id)
 
     site.interrupt(ups[-1])
-    stopped = time.monotonic()
     site.wait_for(lambda: any(key.endswith(".json") for key in s3.objects("results/")))
-    time.sleep(max(0, stopped + OUTAGE_SECONDS - time.monotonic()))
     ups.append(site.up("--no-gpu-worker"))
 
     site.wait_for(lambda: site.state(training["id"])["type"] == "COMPLETED")

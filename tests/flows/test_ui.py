@@ -129,7 +129,8 @@ def test_cancelling_a_run_cancels_its_children_and_says_that_checkpoints_are_kep
     endings = [site.ending(child["id"])["type"] for child in site.children(run_id)]
     assert set(endings) == {"COMPLETED", "CANCELLED"}
     assert "Its checkpoint is kept" in site.logs(run_id)
-    assert "Crash detected" not in site.logs(run_id)
+    for noise in ("Crash detected", "It was stopped", "Failed", "Traceback"):
+        assert noise not in site.logs(run_id)
 
 
 def test_after_a_week_off_one_nightly_runs_and_the_edited_schedule_stands(site, up):
