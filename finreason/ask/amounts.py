@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from finreason.ask.book import Cited, MissingError
 from finreason.ask.calculation import Leaf, Node, Operation, to_program
+from finreason.ask.timing import span_of
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES
 from finreason.core.units import SCALE_NAMES, Unit, currency_symbol
 from finreason.rules.programs.language import ProgramError
@@ -77,6 +78,10 @@ def combine(symbol: str, left: Amount, right: Amount) -> Amount:
     is_alike = symbol in ("+", "-", ">")
     if is_alike and PERCENT in (left.unit, right.unit) and not (left.is_pure and right.is_pure):
         raise MissingError("One figure is a percentage and another an amount.")
+    if symbol in ("-", "/") and left.cited and left.node == right.node and _is_one_line(left, right):
+        raise MissingError(f'Both sides of the formula came to "{left.cited[0].fact.label}".')
+    if symbol == "/" and left.cited and left.is_pure and right.currency and len(left.cited) > 1:
+        raise MissingError("The formula divides a ratio by an amount.")
     if is_alike or (symbol == "/" and not right.is_pure):
         scale = min(left.scale, right.scale)
         left, right = left.in_scale(scale), right.in_scale(scale)
@@ -91,3 +96,7 @@ def combine(symbol: str, left: Amount, right: Amount) -> Amount:
         return Amount(node, "" if right.unit == left.unit else left.unit, left.scale, cited)
     is_per_share = symbol == "/" and right.unit == SHARES and left.currency
     return Amount(node, f"{left.currency} {PER_SHARE}" if is_per_share else "", 1, cited)
+
+
+def _is_one_line(left: Amount, right: Amount) -> bool:
+    return bool(right.cited) and span_of(left.cited[0].fact) == span_of(right.cited[0].fact)

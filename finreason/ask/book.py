@@ -24,6 +24,7 @@ _DEBT = re.compile(
     re.IGNORECASE,
 )
 _NO_DEBT = re.compile(r"^total|securit|receivable|reserve|invest|^(?:deferred|unamort)", re.I)
+_ADJUSTED = re.compile(r"pro ?forma|adjusted|non-?gaap", re.IGNORECASE)
 _MOST_EXTRA_WORDS = 2
 
 _Filed = tuple[ReportFact, str]  # with its file's name
@@ -103,7 +104,7 @@ class Book:
         whole = _best(
             ((fact.statement != home or not home, _rank(fact)), (fact, file))
             for fact, file in facts
-            if not fact.segment
+            if not fact.segment and (fact.statement or not _ADJUSTED.search(fact.label))
         )
         if not whole and concepts()[name].unit == "per share":  # of the first class of shares
             whole = [own for own in facts if own[0].statement == home][:1]
@@ -190,6 +191,7 @@ class Book:
         found: dict[_Line, float] = {}
         for words in dict.fromkeys(wordings):
             needed = (words - _OPTIONAL) or words
+            needed |= words & {"expense"} if "revenue" in words else set()  # cost of sales
             for line in (own for word in sorted(needed) for own in self._with_word.get(word, ())):
                 if not needed - line.label <= line.context:
                     continue
@@ -235,6 +237,8 @@ def _names(filing: Filing) -> Words:
 
 def _fits(fact: ReportFact, term: Term) -> bool:
     """Not a change column, nor one segment's figure, unless the question names it."""
+    if term.qualifiers and term.name and fact.segment and fact.concept not in (None, term.name):
+        return False
     column = words_of(fact.column) - _OPTIONAL
     if _NOT_THE_FIGURE.search(fact.column) and not (column and column <= term.words):
         return fact.unit == PERCENT and "percent" in term.words

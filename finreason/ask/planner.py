@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 
@@ -44,6 +43,11 @@ _WHOLE_FIRST = re.compile(
 )
 _A_COUNT = re.compile(r"\bhow many (?!(?:\w+ )?(?:dollars|millions?|billions?|thousands|cents))")
 _A_RATE = re.compile(r"\bwhat (?:percent|proportion|share|fraction|%)|\bpercentage points")
+_BOTH_ENDS = re.compile(r"averag|opening|beginning|balances")
+_UNREAD = (
+    "Part of the question's calculation could not be read. Name each line, as in: "
+    "EBITDA = operating income + depreciation and amortization."
+)
 _A_PERCENTAGE = re.compile(
     r"percent|%|margin|yield|return on|intensity|\brate\b|share of|proportion"
 )
@@ -76,6 +80,8 @@ class Planner:
             )
         if not request.subjects:
             raise MissingError("The question names nothing that the report measures.")
+        if request.is_unread:
+            raise MissingError(_UNREAD)
         failures = []
         for spans in self._readings(spans_of(request.periods, self._book.latest)):
             self._used.clear()
@@ -88,6 +94,8 @@ class Planner:
 
     def _of_the_kind_asked(self, amount: Amount) -> Amount:
         shown = self._request.presentation
+        if not self._resolver.applied.issuperset(self._request.binding):
+            raise MissingError(_UNREAD)
         if amount.currency and _A_COUNT.search(self._question):
             label = amount.cited[0].fact.label
             raise MissingError(f'The question asks for a count, and "{label}" is money.')
@@ -191,12 +199,9 @@ class Planner:
             return self._change(subject, spans)
         if operation.kind != "value":
             return self._aggregate([self._at(subject, span) for span in self._range(spans)])
-        if (
-            len(spans) > 1
-            and isinstance(subject, Term)
-            and not self._request.definitions
-            and (subject.name in concepts() or not subject.name)
-        ):
+        is_measure = not isinstance(subject, Term) or subject.name not in (None, *concepts())
+        is_of_two_dates = self._request.definitions or (is_measure and _BOTH_ENDS.search(self._question))
+        if len(spans) > 1 and not is_of_two_dates:
             raise MissingError(
                 f"The question names both {spans[0]} and {spans[-1]}. "
                 "Ask for one, or for a change, a sum or an average."
@@ -220,10 +225,9 @@ class Planner:
         return self._part(left, right, span), self._part(right, left, span)
 
     def _part(self, term: Term, whole: Term, span: Span) -> Amount:
-        if term.name is None and whole.name and term.text:
-            head = Term(whole.name.replace("_", " "), whole.name, whole.words - whole.qualifiers)
-            with suppress(MissingError):
-                return self._at(narrowed(head, term), span)
+        if term.name is None and term.text:
+            self._used.append(span)
+            return self._resolver.part_of(term, whole, span)
         return self._at(term, span)
 
     def _share(self, span: Span) -> Amount:

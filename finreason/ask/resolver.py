@@ -1,6 +1,7 @@
 """Turns a formula into arithmetic on a filing's facts, for one period."""
 
 import math
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from finreason.rules.finance.measures import (
     Number,
     Term,
     formula_text,
+    terms_of,
 )
 from finreason.rules.finance.wording import words_of
 
@@ -45,9 +47,11 @@ class Resolver:
         self.uses_closing = False  # balances at the period's end, in place of our averages
         self._open: list[object] = []
         self._terms = 0
+        self.applied: set[Formula] = set()
 
     def amount(self, formula: Formula, span: Span, segment: Term | None = None) -> Amount:
         """Raises MissingError."""
+        self.applied.add(formula)
         match formula:
             case Number(literal):
                 return Amount.constant(literal)
@@ -62,15 +66,22 @@ class Resolver:
                     return combine(symbol, rest, part) if _is_beside(part, rest) else rest
                 return rest
             case Binary("/", Term(name=None) as part, Term(name=str()) as whole) if part.text:
-                with suppress(MissingError):  # `Services over sales` is Services sales
-                    share = self.amount(narrowed(whole, part), span, segment)
-                    return combine("/", share, self.amount(whole, span, segment))
-                return combine("/", *(self.amount(own, span, segment) for own in (part, whole)))
+                share = self.part_of(part, whole, span, segment)
+                return combine("/", share, self.amount(whole, span, segment))
             case Binary(symbol, left, right):
                 return combine(symbol, *(self.amount(own, span, segment) for own in (left, right)))
             case Call(function, argument):
                 return self._call(function, argument, span, segment)
         return self._term(formula, span, segment)
+
+    def part_of(self, part: Term, whole: Term, span: Span, segment: Term | None = None) -> Amount:
+        """Beside sales, `Services` is Services sales, but `fuel` is the statement's own line."""
+        is_line = any(own.fact.statement for own in self._book.printed_as([part.text], span))
+        if whole.name and (self._book.is_segment(part.words) or not is_line):
+            head = Term(whole.name.replace("_", " "), whole.name, whole.words - whole.qualifiers)
+            with suppress(MissingError):
+                return self.amount(narrowed(head, part), span, segment)
+        return self.amount(part, span, segment)
 
     def _call(self, function: str, argument: Formula, span: Span, segment: Term | None) -> Amount:
         if function == "prior":
@@ -105,7 +116,13 @@ class Resolver:
         key, measure = key_of(term), self._measures.get(term.name or "")
         if key in self._request.definitions and key not in self._open:
             formula, unit = self._request.definitions[key], measure.unit if measure else ""
-            return self._defined(key, term.text, formula, unit, span, segment)
+            if unit == "days" and isinstance(formula, Binary) and formula.symbol == "/":
+                has_days = re.search(r"\b\d\d", formula_text(formula))
+                formula = formula if has_days else Binary("*", formula, Term(DAYS, DAYS))
+            names = term.qualifiers & words_of(" ".join(re.findall(r"\w*[A-Z][a-z]\w*", term.text)[:4]))
+            is_anothers = term.name and names and not names & _words_in(formula)
+            within = segment or (_segment_of(term._replace(qualifiers=names)) if is_anothers else None)
+            return self._defined(key, term.text, formula, unit, span, within)
         if segment and term.name:
             words = words_of(term.text) | segment.qualifiers
             term = Term(f"{segment.text} {term.text}", term.name, words, segment.qualifiers)
@@ -246,6 +263,10 @@ class Resolver:
 
 def _segment_of(term: Term) -> Term | None:
     return term._replace(text=" ".join(sorted(term.qualifiers))) if term.qualifiers else None
+
+
+def _words_in(formula: Formula) -> set[str]:
+    return {word for term in terms_of(formula) for word in term.words}
 
 
 def _is_beside(part: Amount, rest: Amount) -> bool:

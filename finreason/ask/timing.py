@@ -76,6 +76,8 @@ def order(span: Span) -> tuple[int, int, int]:
 
 
 def _shaped(period: Period, shape: Period | None) -> Period:
+    if shape and shape.is_year_to_date and period.quarter:  # year to date, through the third
+        return replace(period, is_year_to_date=True, months=None)
     if shape is None or period.months or period.is_year_to_date:
         return period
     if not (period.month or period.fiscal_year or period.quarter):

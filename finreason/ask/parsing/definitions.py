@@ -16,11 +16,12 @@ _DEFINES = re.compile(
     r"(?:\S+ ){0,8}?(?:=|:|\(|,|-|is|are|as|be|means?|meaning|equals?|being|using|i\.e\.) "
     r"(?:[a-z~'_,(]+ ){0,8}$"
 )
-_IS = r"(?:here |, )*(?:=|means?|meaning|(?:is )?defined as|(?:taken )?as|to be|is|being) "
+_IS = r"(?:here |, )*(?:=|means?|meaning|(?:is )?defined as|(?:taken )?as|to be|is|being|comprises|consists of) "
 _PLAINLY_DEFINES = re.compile(rf"{_IS}(?:\w+ |\( ){{0,3}}$")
 _SYNONYM = re.compile(rf"@ {_IS}(?:the |just |its |total |reported |gaap )*@ ")
 _STAND_IN = re.compile(r"(?:(?<=use )|(?<=using ))(?:the |total )*@ (?:for|as) (?:the )?@ ")
-_ASKS_FIRST = re.compile(r"\b(?:what|much|percent\w*|share) (?:\S+ ){0,3}$")
+_NAMED_AFTER = re.compile(r"as (?:the )?@ ")
+_ASKS_FIRST = re.compile(r"\b(?:what|much|percent\w*|share|slice|(?:pro)?portion|fraction) (?:\S+ ){0,5}$")
 _REDEFINABLE = ("total_debt", "effective_tax_rate")
 
 
@@ -30,6 +31,7 @@ class Sentence:
     asks: bool
     formulas: list[Formula] = field(default_factory=list)  # those that define no name
     defined: list[Term] = field(default_factory=list)
+    binding: list[Formula] = field(default_factory=list)  # formulas that cannot be mere prose
 
     @property
     def things(self) -> list[Term]:
@@ -53,9 +55,16 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
         is_glossed = opens and lead and lead[-1].term and lead[-1].term.name in concepts()
         if is_glossed and items[found.end - 1].text != ")":  # `debt (a plus b) over equity`
             lead = lead[:-1]
-        name = _name_before(lead, opens, formula)
+        name, end = _name_before(lead, opens, formula), found.end
+        if after := _NAMED_AFTER.match(as_text(items[end : end + 3])):
+            end += after[0].count(" ")
+            name = items[end - 1]
+            lead = [*lead, name]
         if _starts_with_call(formula):  # its `average` or `change` is no operation on the whole
             lead = lead[:-6] + [own for own in lead[-6:] if own.kind != "word" or own.text == "how"]
+        lead = lead[:-6] + [
+            own for own in lead[-6:] if not own.text.startswith("divid")
+        ]
         sentence.items += [replace(own, kind="thing") if own is name else own for own in lead]
         if name and name.term:
             definitions[key_of(name.term)] = formula
@@ -65,8 +74,9 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
             definitions[unnamed.words] = formula
             sentence.formulas.append(formula)
             sentence.items.append(Item("thing", "thing", term=unnamed))
+        sentence.binding += [formula] * found.is_explicit
         inner += [own for own in items[found.start : found.end] if own.period]
-        place = found.end
+        place = end
     sentence.items += items[place:]
     if not any(period.year for period in sentence.periods):
         sentence.items += sorted(inner, key=lambda own: (own.period and own.period.year) or 0)[-1:]

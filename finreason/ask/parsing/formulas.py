@@ -55,10 +55,14 @@ _SUMMED = re.compile(
 _LIST_GOES_ON = re.compile(
     rf"@ (?:(?:, {_ANY}{{0,2}}@ )*(?:, )?and {_ANY}{{0,2}}@ )"
     rf"(?:{_ANY}{{0,3}}(?:@ )?and set|(?:, )?(?:all )?(?:divided|over (?!~)|less |minus |as a )"
-    r"|combined|together)"
+    r"|(?:, )?(?:taken )?(?:combined|together))"
 )
 _STARTS_OPERATOR = frozenset(
     {"plus", "minus", "less", "divided", "over", "by", "times", "as", "then", "multiplied", "x"}
+)
+ARITHMETIC = re.compile(
+    r"(?<!\S)(?:plus|minus(?! sign)|divid(?:e|ed|ing)|multipl(?:y|ied|ying)|subtract(?:ing)?|deduct(?:ing)?"
+    r"|less(?= (?:the )?@)|[+*]|/(?= [@(#])) "
 )
 _MOST_BETWEEN = 10
 _DEEPEST = 20
@@ -68,6 +72,7 @@ class Found(NamedTuple):
     start: int
     end: int
     formula: Formula
+    is_explicit: bool  # `a to b` and `a over b` may be prose, but `a minus b` is not
 
 
 def as_text(items: list[Item]) -> str:
@@ -84,7 +89,8 @@ def find_formulas(items: list[Item]) -> list[Found]:
             reader = _Reader(items, place, found[-1].end if found else 0)
             formula = reader.expression(0)
             if formula is not None and reader.operators and reader.has_thing:
-                found.append(Found(place, reader.place, formula))
+                text = as_text(items[max(place - 6, 0) : reader.place])
+                found.append(Found(place, reader.place, formula, bool(ARITHMETIC.search(text))))
                 place = reader.place
                 continue
         place += 1
@@ -166,7 +172,7 @@ class _Reader:
             if item.text == ")" and inner is not None:
                 self.place += gap + 1
                 return inner
-            if item.kind in ("thing", "number"):
+            if item.kind in ("thing", "number") or item.text in ("+", "-", "*", "/"):
                 break
         return None
 

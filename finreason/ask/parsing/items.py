@@ -76,10 +76,12 @@ class Vocabulary:
         concept = _named().get(text.lower()) or (None if is_plain else _named().get(words))
         name = self._measures.get(idiom) or (concept and concept.name)
         name = name or self._ratios.get(idiom[:-1] if idiom[-1:] == ("ratio",) else idiom)
-        if is_plain and not name:
+        if is_plain and not name and not (text.istitle() and self.is_segment(words)):
             return None
         if name is None and ordered[0] not in _NEVER_FIRST and self.is_label(words):
-            return Term(text, None, words, words)
+            names = (key for key in _named() if isinstance(key, frozenset) and key < words)
+            is_two = any(self.is_segment(words - key) for key in names)  # Freight, and revenue
+            return None if is_two and not self.is_segment(words) else Term(text, None, words, words)
         name = name or _loosely_named(words)
         return Term(text, name, words) if name else None
 
@@ -129,7 +131,9 @@ def _longest_name(items: list[Item], vocabulary: Vocabulary) -> tuple[int, Term 
         return 1, None
     for length in range(len(run), 0, -1):
         last = run[length - 1]
-        if last.kind != "mark" and word_of(last.text) and last.text not in ("to", "less"):
+        after = " ".join(item.text for item in items[length - 1 : length + 2])
+        is_cut = last.text in ("to", "less") or re.match("costs? of (?:sales|revenue|goods)", after)
+        if last.kind != "mark" and word_of(last.text) and not is_cut:
             text = " ".join(item.printed for item in run[:length]).replace(" ,", ",")
             if (term := vocabulary.term(text)) and not _joins_two(run[:length], text, term):
                 return length, term
@@ -145,6 +149,9 @@ def _joins_two(run: list[Item], text: str, term: Term) -> bool:
         return False
     if concept and " and " in text and not _is_a_list(concept, term.words):
         return True
+    halves = text.lower().split(" and ")
+    if not concept and len(halves) == 2 and all(own in _named() for own in halves):
+        return len({_named()[own].statement for own in halves}) > 1
     subtracts = any(item.text == "less" for item in run) and "current" not in repeats
     return subtracts or (is_list and len(repeats) > len(set(repeats)) and term.name is not None)
 

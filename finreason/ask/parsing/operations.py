@@ -23,13 +23,16 @@ _FALL = (
 _UP = rf"{_RISE}|more|above|up|outpaced?|outstrip|beat|surpass\w*|over(?= #)|top"
 _DOWN = rf"{_FALL}|less|below|down|under(?= #)"
 _YES_OR_NO = re.compile(
-    r"(?:^|[.?!,:;-] )(?:did|was|were|is|are|has|have|had|does|do)\b(?! you)"
+    r"(?:^|[.?!,:;-] (?:but |and |so )?)(?:did|was|were|is|are|has|have|had|does|do)\b(?! you)"
     r"|\b(?:whether|if|yes or no|true or false)\b"
 )
 _UP_OR_DOWN = re.compile(
     r"@ (?:~ )?(?:up|down|higher|lower|above|below|bigger|positive|negative) (?!or )[^.]*\? $"
 )
 _ONLY_A_VERDICT = re.compile(r"(?:did|was|were|is|are|has) (?!you|there)[^.?]*\? $")
+_AGAINST_LAST_YEAR = re.compile(
+    r"\b(?:vs|versus|against|compared?) (?:\S+ ){0,6}(?:earlier|ago|before|prior|previous|last) "
+)
 _WANTS_A_FIGURE = re.compile(r"\b(?:what|how)\b")
 _WORDS = re.compile(
     r"(?:^|[.?!] )(?:who|why|describe|explain|when (?:is|was|did|does|will)"
@@ -50,7 +53,7 @@ _POINTS = re.compile(r"\b(?:points?|pp|ppts?|bps)\b")
 _FELL = re.compile(rf"(?:\b(?:much|many|percent(?:age)?|amount)|%) (?:\S+ ){{0,14}}?(?:{_DOWN})\b")
 _YEARS = re.compile(r"\b(\w+)[- ](?:fiscal |financial |reported )?years?\b")
 _COMPOUND = re.compile(r"\bcagr\b|\bcompound|annuali[sz]ed (?:\S+ )?(?:growth|rate)")
-_AVERAGE = re.compile(r"\b(?:average[ds]?|(?<!i )mean|averaging)\b")
+_AVERAGE = re.compile(r"\b(?:average[ds]?|(?<!i )mean|averaging)\b(?! (?:\S+ ){0,7}balances)")
 _EXTREME = re.compile(r"\b(?:(highest|maximum|peak|largest)|lowest|minimum|smallest)\b")
 _SUM = re.compile(
     r"\b(?:total|sum|cumulative\w*|combined|altogether|aggregate|together|add(?:ing)?|over|across)\b"
@@ -72,7 +75,8 @@ def read_operation(
     counts = (count_in_words(word) for word in _YEARS.findall(question))
     years = next((count for count in counts if count and 1 < count < 30), None)
     is_several = len({own for own in periods if own.year}) > 1 or years is not None
-    is_change = bool(_CHANGE.search(text))
+    is_change = bool(_CHANGE.search(text) or (is_several and re.search(r"\bpoints\b", text)))
+    is_several = is_several or bool(_AGAINST_LAST_YEAR.search(text))
     if _WORDS.search(text):
         return Operation("words")
     if not _WANTS_A_FIGURE.search(text):

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from finreason.ask.parsing.definitions import Definitions, Sentence, key_of, take_definitions
-from finreason.ask.parsing.formulas import as_text, find_formulas
+from finreason.ask.parsing.formulas import ARITHMETIC, as_text, find_formulas
 from finreason.ask.parsing.items import Item, Vocabulary, read_items
 from finreason.ask.parsing.operations import Operation, asks_for_a_share, read_operation
 from finreason.ask.parsing.phrases import join_phrases
@@ -18,12 +19,20 @@ from finreason.rules.finance.wording import words_of
 _ASKS = re.compile(
     r"(?:^|[,:-] |\b(?:and|then|please|so|but|just) )(?:what|whats|how|by (?:how|what)|at what"
     r"|which|calculate|compute|give|tell|find|state|work out|determine|pull|get|report|provide|show"
-    r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|check|need|take|average|add up|sum)\b"
-    r"|\? $|\b(?:can|could|would) you\b|\b(?:i|we)(?: \w+){0,2} (?:need|want|like)\b"
+    r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|divide|take|average|add up|sum)\b"
+    r"|\? $|\b(?:can|could|would) you\b|\b(?:curious|wondering) (?:what|how|if|whether)\b"
 )
+_WISHES = re.compile(r"\b(?:i|we)(?: \w+){0,2} (?:need|want|like|love)\b|^meaning |^(?:just )?(?:need|check) ")
+_REFERS_BACK = re.compile(r"\b(?:work|calculate|compute|derive|figure|get) (?:it|this|that) ")
+_BETWEEN_PERIODS = re.compile(  # how to get a period that is not printed, which we know
+    r"subtract\w* (?:the )?~ (?:\w+ )?from (?:the )?~ |(?<== )(?:the )?~ (?:\w+ )?(?:minus|less|-) (?:the )?~ "
+)
+_RESTATES = re.compile(r"(?<=@ , )(?:that is|i\.e\.|namely|in other words) ")
 _ASIDE = re.compile(
     r"(?:^|(?<=[,(:] ))(?:and |but |so )?(?:ignor(?:e|ing)|leav(?:e|ing) (?:out|aside)|do not"
-    r"|don t|not|disregard|exclude|no need|without|no)(?= |_)|(?<= )(?:rather than|instead of|but not)\b"
+    r"|don t|not|disregard|exclude|no need|without|no)(?= |_)"
+    r"|(?<= )(?:rather than|instead of|but not|because|(?:and )?(?:we |please )?(?:do not|don t|ignore)"
+    r"|take care not|leaving(?= (?:\S+ ){1,3}(?:out|alone|aside))|so @ (?=stays? out))\b"
 )
 _CARRIES_ON = re.compile(
     r"(?:then |now |next |finally |, )*(?:divide|multiply) "
@@ -36,6 +45,7 @@ _VERBS = {
     "revenue": re.compile(r"\b(?:(?:bring|brought|pull|pulled|take|took) in|sell|sold) "),
     "employees": re.compile(r"\bemploy(?:ed|s)? |\bwork(?:ed)? (?:at|for) "),
 }
+_THAT_SEGMENT = re.compile(r"\b(?:that|this) (?:segment|division|unit|region)")
 _ORDER = {"first": 0, "former": 0, "second": 1, "latter": 1}
 _BEFORE_AN_OPERAND = ("by", "over", "plus", "less", "minus", "x", "times")
 
@@ -47,17 +57,21 @@ class Request:
     periods: tuple[Period, ...]
     presentation: Presentation
     definitions: Definitions
+    binding: tuple[Formula, ...]  # the question's formulas, all of which the answer must use
+    is_unread: bool  # it has arithmetic, or points at a segment, that was not understood
     text: str  # of the sentences that ask, as `as_text` writes it
 
 
 def read_request(question: str, vocabulary: Vocabulary) -> Request:
     presentation, rest = read_presentation(reworded(question))
     items = join_phrases(read_items(rest, vocabulary), vocabulary)
+    items = _with_variables(items)
     definitions: Definitions = {}
     sentences: list[Sentence] = []
     for own in _split(items):
         own = _without_asides(_with_known(own, definitions, sentences))
-        sentences.append(take_definitions(own, bool(_ASKS.search(as_text(own))), definitions))
+        asks = _ASKS.search(as_text(own)) or _WISHES.search(as_text(own))
+        sentences.append(take_definitions(own, bool(asks), definitions))
     used = {key_of(term) for formula in definitions.values() for term in terms_of(formula)}
     main = max(
         sentences, key=lambda own: _weight(own, definitions, used), default=Sentence([], False)
@@ -81,7 +95,13 @@ def read_request(question: str, vocabulary: Vocabulary) -> Request:
         numbers = [own.text for s in asking for own in s.items if own.kind == "number"]
         operation = operation._replace(threshold=numbers[-1])
     dated = tuple(dict.fromkeys(periods))
-    return Request(tuple(subjects), operation, dated, presentation, definitions, text)
+    binding = tuple(formula for own in sentences for formula in own.binding)
+    is_unread = any(ARITHMETIC.search(as_text(own.items)) for own in sentences)
+    is_unread &= operation.kind not in ("change", "growth", "compound")  # it only spells them out
+    is_unread |= bool(_THAT_SEGMENT.search(text)) and len(subjects) == 1
+    return Request(
+        tuple(subjects), operation, dated, presentation, definitions, binding, is_unread, text
+    )
 
 
 def _split(items: list[Item]) -> list[list[Item]]:
@@ -92,6 +112,21 @@ def _split(items: list[Item]) -> list[list[Item]]:
             sentences[-1].append(item)
             sentences += [[]] if ends else []
     return [own for own in sentences if own]
+
+
+def _with_variables(items: list[Item]) -> list[Item]:
+    """In `D / (D + E), where D is debt`, the letters are things."""
+    letters = {
+        item.printed
+        for item, after in pairwise(items)
+        if re.fullmatch(r"[A-HJ-Z]\d?", item.printed) and after.text in ("is", "=")
+    }
+    return [
+        Item("thing", "thing", term=Term(own.printed, None, frozenset({own.printed})))
+        if own.printed in letters
+        else own
+        for own in items
+    ]
 
 
 def _with_known(items: list[Item], definitions: Definitions, earlier: list[Sentence]) -> list[Item]:
@@ -113,6 +148,13 @@ def _without_asides(items: list[Item]) -> list[Item]:
         start = as_text(items).count(" ", 0, aside.start())
         ends = (n for n, own in enumerate(items) if n > start and own.text in (")", ",", ".", "?"))
         items = items[:start] + items[next(ends, len(items)) :]
+    if not find_formulas(items) and (between := _BETWEEN_PERIODS.search(as_text(items))):
+        start, end = (as_text(items).count(" ", 0, place) for place in between.span())
+        items = items[:start] + items[end:]
+    if restated := _RESTATES.search(as_text(items)):
+        start = as_text(items).count(" ", 0, restated.start())
+        if not find_formulas(items[start:]):
+            items = items[:start] + [own for own in items[start:] if own.period or own.text == "?"]
     kept: list[Item] = []
     for item in items:
         opened = [n for n, own in enumerate(kept) if own.text == "("] if item.text == ")" else []
@@ -128,15 +170,24 @@ def _is_gloss(before: Item, inside: list[Item]) -> bool:
     return follows_word and not find_formulas(inside) and all(own.text != ")" for own in inside)
 
 
-def _weight(sentence: Sentence, definitions: Definitions, used: set[object]) -> tuple[bool, ...]:
+def _weight(sentence: Sentence, definitions: Definitions, used: set[object]) -> float:
     """The sentence that weighs most names the subject."""
     things = [own for own in sentence.things if key_of(own) not in used or not sentence.defined]
-    is_named = any(own.name or key_of(own) in definitions for own in things)
-    has_subject = bool(things) or (sentence.asks and any(own.term for own in sentence.items))
-    is_asked = sentence.asks and bool(things) and (is_named or not definitions)
-    defines = is_named and bool(sentence.formulas or sentence.defined) and not is_asked
-    is_dated = bool(sentence.periods)
-    return is_asked, defines, sentence.asks and has_subject, is_named, is_dated, has_subject
+    text = as_text(sentence.items)
+    is_direct = _ASKS.search(text) and not (_REFERS_BACK.search(text) and not sentence.formulas)
+    has_verb = any(verb.search(text) for verb in _VERBS.values())
+    if not things and not (sentence.asks and (has_verb or any(i.term for i in sentence.items))):
+        return 0
+    signs = (
+        (1, things or has_verb),
+        (3 if is_direct else 2, sentence.asks),
+        (2, any(own.name or key_of(own) in definitions for own in things)),
+        (1, any(own.name and own.name not in concepts() for own in things)),
+        (2.5, things and (sentence.defined or sentence.binding)),
+        (1.5, any(own.year for own in sentence.periods)),
+        (0.5, any(own.text == "its" for own in sentence.items)),
+    )
+    return sum(weight for weight, sign in signs if sign)
 
 
 def _subjects(
@@ -144,11 +195,22 @@ def _subjects(
 ) -> list[Formula]:
     things: list[Term] = list({key_of(own): own for own in main.things}.values())
     things = [own for own in things if not (own in main.defined and key_of(own) in used)] or things
-    unnamed = [formula for sentence in sentences for formula in sentence.formulas]
+    unnamed = [
+        formula
+        for own in sentences
+        for formula in own.formulas
+        if own is main or formula in own.binding or not (main.defined or main.binding)
+    ]
+    unnamed.sort(key=lambda own: (any(own in s.binding for s in sentences), own in main.formulas))
     defined = [own for s in sentences for own in s.defined if key_of(own) not in used]
     compares = len(things) > 1 and _COMPARES.search(as_text(main.items))
     if unnamed and not (compares and main.formulas):
-        return [(main.formulas or unnamed)[-1]]
+        formula = unnamed[-1]
+        measures = [own for own in things if own.name and own.name not in concepts()]
+        if not measures or key_of(measures[0]) in {*definitions, *map(key_of, terms_of(formula))}:
+            return [formula]
+        definitions[key_of(measures[0])] = formula
+        return [measures[0]]
     if own_defined := [own for own in things if key_of(own) in definitions]:
         is_wider = things[0].name and things[0].name not in concepts()  # as EBITDA margin is
         things = things if compares else things[:1] if is_wider else own_defined[:1]
@@ -188,6 +250,7 @@ def _segments_referred_to(
 ) -> list[Term]:
     """`Express had a bad year. What was its revenue?`"""
     pronouns = {own.printed.lower() for own in main.items if own.text in ("its", "it", "their")}
+    pronouns = {"it"} if _THAT_SEGMENT.search(as_text(main.items)) else pronouns
     if not pronouns or pronouns - {"its", "it", "their"} or any(t.qualifiers for t in main.things):
         return []
     earlier = (term for own in sentences[: sentences.index(main)] for term in own.things)
