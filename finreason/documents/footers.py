@@ -1,5 +1,6 @@
 """Takes out running heads and footers, which would read as tables, and numbers pages by them."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from finreason.documents.labels import stated_unit
 _LEAST_PAGES = 3
 _LEAST_PAGES_WITH_A_HEAD = 8
 _LINES_IN_A_HEAD = 4
+_LINES_ON_A_PAGE = 50
 _LONGEST = 100
 _NUMBERED = re.compile(r"(\d{1,3})(?: \|? ?(\D.*))?|(?:(.*\D) |Page )(\d{1,3})(?: of \d+)?")
 
@@ -34,14 +36,18 @@ def without_footers(blocks: list[Block]) -> list[Block]:
     """A block with no page of its own gets the number of the next footer."""
     pages = _page_numbers(blocks)
     kept: list[Block] = []
-    page = None
+    numbers = [pages[id(line)] for block in blocks for line in _lines(block) if id(line) in pages]
+    page, reach = None, 0.0
     for block in reversed(blocks):
         lines: list[_Line] = []
         for line in reversed(_lines(block)):
             if id(line) in pages:
-                page = pages[id(line)]
+                page = numbers.pop()
+                # Where the count starts afresh, pages with no number may lie before.
+                reach = math.inf if numbers and 0 < page - numbers[-1] <= 2 else _LINES_ON_A_PAGE
             else:
-                lines.append(replace(line, page=page) if page and not line.page else line)
+                reach -= 1
+                lines.append(replace(line, page=page) if reach > 0 and not line.page else line)
         if isinstance(block, Paragraph):
             kept += [line for line in lines if isinstance(line, Paragraph)]
         elif lines:

@@ -316,3 +316,9 @@ def test_the_layout_of_a_british_report(latest):
     wanted |= {"equity": 1046e6, "total_equity": 1040e6, "income_tax": 50e6}
     found = latest(income, balance)
     assert {name: found.get(name) for name in wanted} == wanted
+
+
+def test_pages_without_numbers_do_not_take_a_later_one(filing):
+    text = "<p>One.</p><p>Two.</p>"
+    numbered = "".join(f"{text}<p>Page {n}</p>" for n in (2, 3, 4))
+    assert filing(html(INCOME) + text * 30 + numbered).facts[0].place == "table 1"
