@@ -21,6 +21,7 @@ from finreason.tasks.arithmetic import solve_test_sets
 from finreason.tasks.dag import Stage, running_dag
 from finreason.tasks.evaluation import predict_and_score
 from finreason.tasks.prompted import prompt_and_score, prompt_with_arithmetic, reply_summaries
+from finreason.tasks.remote import gpu_deployment
 from finreason.tasks.stage import is_deployed
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
 
@@ -101,7 +102,7 @@ def evaluate(
     service = Service(concurrency, input_price, output_price)
     dataset = "" if arithmetic else _prepared(dataset, source, default="finqa")
     with run_context(force=force, device=device):
-        if model.startswith(settings.LOCAL) and is_deployed() and deployment.name != _ON_GPU:
+        if model.startswith(settings.LOCAL) and _may_hand_over():
             model_id = _on_gpu_pool(flow_run.parameters | {"dataset": dataset, "source": ""})
         elif arithmetic:
             model_id = prompt_with_arithmetic(prompting, service, limit or None)
@@ -114,6 +115,10 @@ def evaluate(
     else:
         publish(*question_summaries([model_id], dataset, facts, solver), *reply_summaries(model_id))
     return model_id
+
+
+def _may_hand_over() -> bool:
+    return is_deployed() and deployment.name != _ON_GPU and bool(gpu_deployment(_ON_GPU))
 
 
 def _on_gpu_pool(parameters: dict[str, Any]) -> str:

@@ -10,7 +10,7 @@ from finreason.core.errors import CheckpointError, InputError
 from finreason.core.files import user_path
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
-from finreason.models.families import SHIPPED, Kind, kind_of_system
+from finreason.models.families import SHIPPED, Kind, kind_of_system, variant_names
 from finreason.models.metarule.certificate import is_scripted
 
 CHAMPION = "champion"
@@ -58,6 +58,8 @@ def find_any_model(name: str) -> Path:
             return folder
     if (user_path(name) / MANIFEST).is_file():
         return user_path(name).resolve()
+    if name in variant_names():
+        raise InputError(f"No {name} model is stored yet. Run `finreason train {name}`.")
     raise InputError(
         f"There is no model or checkpoint folder called {name!r}. `finreason models` lists them."
     )

@@ -1,11 +1,14 @@
 """A Hugging Face language model, causal or sequence-to-sequence, run in this process."""
 
+import copy
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from inspect import signature
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import transformers
@@ -16,6 +19,14 @@ from finreason.models.prompted.chat import Conversation, Keep, Reply, Request, a
 from finreason.models.training.devices import has_native_bf16, resolve_device
 
 _MOST_IN_A_BATCH, _TOKENS_IN_A_BATCH = 16, 8192
+_SHORTEST_OPENING = 32  # tokens; a shorter one saves too little
+
+
+class _Opening(NamedTuple):
+    """The tokens that every prompt starts with: the instruction and the examples."""
+
+    length: int = 0
+    cache: Any = None
 
 
 class LocalModel:
@@ -75,16 +86,18 @@ class LocalModel:
             else:
                 why = f"The prompt has {len(own):,} tokens, and the model reads {self._window:,}."
                 keep(request, Reply("too_long", why, len(own), 0))
+        opening = self._read_opening([tokens[request] for request in fitting])
         for batch in self._batches({own: len(tokens[own]) for own in fitting}, max_tokens):
             torch.manual_seed(int(content_hash(batch)[:8], 16))
             room = self._room(len(tokens[batch[-1]]), max_tokens)
-            replies = self._generate([tokens[request] for request in batch], room, temperature)
+            prompts = [tokens[request] for request in batch]
+            replies = self._generate(prompts, opening, room, temperature)
             for request, reply in zip(batch, replies, strict=True):
                 keep(request, reply)
 
     def greedy_replies(self, prompts: Sequence[Conversation], max_tokens: int) -> list[Reply]:
         """One batch of prompts that are known to fit."""
-        return self._generate(list(map(self._encode, prompts)), max_tokens, 0)
+        return self._generate(list(map(self._encode, prompts)), _Opening(), max_tokens, 0)
 
     def _room(self, prompt_tokens: int, max_tokens: int) -> int:
         """How many tokens the reply may have."""
@@ -121,9 +134,35 @@ class LocalModel:
         return list(tokenizer.encode(text, add_special_tokens=not tokenizer.chat_template))
 
     @torch.inference_mode()
-    def _generate(self, prompts: list[list[int]], most: int, temperature: float) -> list[Reply]:
+    def _read_opening(self, prompts: list[list[int]]) -> _Opening:
+        """Read once. Padding then falls after it, which only plain, full attention ignores."""
+        if len(prompts) < 2 or self._config.is_encoder_decoder:
+            return _Opening()
+        places = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        shared = [place[0] for place in takewhile(lambda place: len(set(place)) == 1, places)]
+        takes_positions = "position_ids" in signature(self._network.forward).parameters
+        if len(shared) < _SHORTEST_OPENING or not takes_positions:
+            return _Opening()
+        read = self._network(torch.tensor([shared], device=self._device), use_cache=True)
+        cache = read.get("past_key_values")
+        is_plain = set(map(type, getattr(cache, "layers", ()))) == {transformers.DynamicLayer}
+        return _Opening(len(shared), cache) if is_plain else _Opening()
+
+    @torch.inference_mode()
+    def _generate(
+        self, prompts: list[list[int]], opening: _Opening, most: int, temperature: float
+    ) -> list[Reply]:
         network, started = self._network, time.monotonic()
-        inputs = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt").to(self._device)
+        rests = {"input_ids": [prompt[opening.length :] for prompt in prompts]}
+        inputs = self._tokenizer.pad(rests, return_tensors="pt").to(self._device)
+        if opening.length:
+            first = torch.tensor([own[: opening.length] for own in prompts], device=self._device)
+            inputs = {
+                "input_ids": torch.cat([first, inputs["input_ids"]], 1),
+                "attention_mask": torch.cat([torch.ones_like(first), inputs["attention_mask"]], 1),
+                "cache": copy.deepcopy(opening.cache),
+            }
+            inputs["cache"].batch_repeat_interleave(len(prompts))
         sampling = {"temperature": temperature} if temperature else {}
         written = network.generate(
             **inputs,

@@ -19,18 +19,35 @@ from finreason.warehouse.writer import record_run
 REAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def test_a_prompt_that_does_not_fit_is_recorded_and_never_cut(tmp_path):
+def save_model(folder, window):
+    """Random weights, over a vocabulary of the numbers below 50."""
+    import torch
     from tokenizers import Tokenizer, models, pre_tokenizers
     from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
 
-    words = Tokenizer(models.WordLevel({"?": 0, "one": 1, "end": 2}, unk_token="?"))
+    words = Tokenizer(models.WordLevel({str(n): n for n in range(50)}, unk_token="0"))
     words.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    PreTrainedTokenizerFast(tokenizer_object=words, eos_token="end").save_pretrained(tmp_path)
-    sizes = {"n_positions": 16, "n_embd": 8, "n_layer": 1, "n_head": 1, "eos_token_id": 2}
-    GPT2LMHeadModel(GPT2Config(vocab_size=3, bos_token_id=2, **sizes)).save_pretrained(tmp_path)
+    PreTrainedTokenizerFast(tokenizer_object=words, eos_token="49").save_pretrained(folder)
+    sizes = {"n_positions": window, "n_embd": 16, "n_layer": 2, "n_head": 2, "vocab_size": 50}
+    torch.manual_seed(0)
+    config = GPT2Config(bos_token_id=49, eos_token_id=49, initializer_range=0.5, **sizes)
+    GPT2LMHeadModel(config).save_pretrained(folder)
 
+
+def test_prompts_that_share_their_opening_get_the_replies_that_each_gets_alone(tmp_path):
+    save_model(tmp_path, window=80)
+    prompting = Prompting(f"llm:{tmp_path}", max_tokens=8)
+    model, opening = open_model(prompting), " ".join(map(str, range(40)))
+    prompts = [(Message("user", f"{opening} {rest}"),) for rest in ("3", "8 9 7 1 5 6", "2 4 4")]
+    alone = [model.greedy_replies([prompt], 8)[0].text for prompt in prompts]
+    assert [own[0].text for own in ask_all(model, prompting, prompts)] == alone
+    assert len(set(alone)) == 3
+
+
+def test_a_prompt_that_does_not_fit_is_recorded_and_never_cut(tmp_path):
+    save_model(tmp_path, window=16)
     prompting = Prompting(f"llm:{tmp_path}", samples=2, max_tokens=6)
-    prompts = [(Message("user", "one " * count),) for count in (1, 12, 14)]
+    prompts = [(Message("user", "1 " * count),) for count in (1, 12, 14)]
     short, tight, long = ask_all(open_model(prompting), prompting, prompts)
     assert [own[0].prompt_tokens for own in (short, tight, long)] == [3, 14, 16]
     assert all(1 <= reply.reply_tokens <= 2 for reply in tight)
