@@ -29,7 +29,7 @@ STOPPED = "It was stopped."
 _NOISE_OF_STOPPING = re.compile(
     f"^Crash detected! Execution was (aborted by an? [a-z]+ signal|cancelled)|{re.escape(STOPPED)}"
 )
-_CANCELLED = "The run was cancelled. Its checkpoint is kept, so running it again resumes it."
+_CANCELLED = "The run was cancelled or stopped. Its checkpoint is kept, so a rerun resumes it."
 
 
 class Summary(NamedTuple):

@@ -48,7 +48,7 @@ def train(
     """Train one model and evaluate it. One that passes the gate is promoted."""
     family = family_of(variant)
     if family.flags is not None:
-        refuse_flags(context, allowed=set(family.flags), subject=variant)
+        refuse_flags(context, allowed={"variant", *family.flags}, subject=variant)
         run_flow(_FLOWS[family.kind], **{name: context.params[name] for name in family.flags})
         return
     run_flow(
