@@ -77,7 +77,7 @@ class TrainingOptions(BaseModel):
         description="A model to fine-tune, or scratch. Empty: the champion, for your own dataset.",
     )
     replay: float = Field(
-        default=2,
+        default=8,
         ge=0,
         le=100,
         description="In fine-tuning, the base's questions mixed in for each of your own.",

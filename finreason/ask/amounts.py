@@ -45,6 +45,10 @@ class Amount:
         return self.unit in ("", PERCENT) and self.scale == 1
 
     @property
+    def is_ratio(self) -> bool:
+        return self.is_pure and any(own.fact.unit for own in self.cited)
+
+    @property
     def shown_unit(self) -> Unit:
         if self.unit == PERCENT:
             return Unit(scale="%")
@@ -80,7 +84,7 @@ def combine(symbol: str, left: Amount, right: Amount) -> Amount:
         raise MissingError("One figure is a percentage and another an amount.")
     if symbol in ("-", "/") and left.cited and left.node == right.node and _is_one_line(left, right):
         raise MissingError(f'Both sides of the formula came to "{left.cited[0].fact.label}".')
-    if symbol == "/" and left.cited and left.is_pure and right.currency and len(left.cited) > 1:
+    if symbol == "/" and left.is_ratio and right.currency and len(left.cited) > 1:
         raise MissingError("The formula divides a ratio by an amount.")
     if is_alike or (symbol == "/" and not right.is_pure):
         scale = min(left.scale, right.scale)
@@ -92,6 +96,8 @@ def combine(symbol: str, left: Amount, right: Amount) -> Amount:
     if symbol == "*":
         unit = right.unit if left.is_pure and not right.is_pure else left.unit
         return Amount(node, unit, left.scale * right.scale, cited)
+    if symbol == "/" and left.currency and not right.unit and right.cited and not right.is_ratio:
+        return Amount(node, left.unit, left.scale, cited).in_scale(1)  # so much a head
     if symbol == "/" and right.is_pure:
         return Amount(node, "" if right.unit == left.unit else left.unit, left.scale, cited)
     is_per_share = symbol == "/" and right.unit == SHARES and left.currency

@@ -85,8 +85,9 @@ class Book:
 
     def _line(self, fact: ReportFact) -> _Line:
         section = self._words(fact.section.rpartition(" > ")[2])
-        label = self._words(fact.label) or section or self._words(fact.column or fact.title)
-        around = (fact.section, fact.column, fact.title, fact.heading, fact.segment or "")
+        name, _, rest = fact.label.partition(", including ")
+        label = self._words(name) or section or self._words(fact.column or fact.title)
+        around = (rest, fact.section, fact.column, fact.title, fact.heading, fact.segment or "")
         named = words_of(concepts()[fact.concept].title) if fact.concept else frozenset()
         return _Line(label, named.union(*map(words_of, around)))
 

@@ -17,7 +17,7 @@ from finreason.rules.finance.measures import Binary, Formula, Measure, Term, for
 
 _CLOSING = re.compile(
     r"\b(?:closing|ending|(?:year|period)[- ]end) (?:[a-z']+ ){0,2}"
-    r"(?:equity|asset|invent|receiv|debtor|payable|creditor|stock|balance|figure)"
+    r"(?:equity|asset|invent|receiv|debtor|payable|creditor|stock|balance|figure|funds)"
     r"|not (?:an? |the )?average"
 )
 _A_YEAR_EARLIER = re.compile(
@@ -43,11 +43,12 @@ _WHOLE_FIRST = re.compile(
 )
 _A_COUNT = re.compile(r"\bhow many (?!(?:\w+ )?(?:dollars|millions?|billions?|thousands|cents))")
 _A_RATE = re.compile(r"\bwhat (?:percent|proportion|share|fraction|%)|\bpercentage points")
-_BOTH_ENDS = re.compile(r"averag|opening|beginning|balances")
+_BOTH_ENDS = re.compile(r"averag|opening|beginning|balances|change\(|prior\(")
 _UNREAD = (
     "Part of the question's calculation could not be read. Name each line, as in: "
     "EBITDA = operating income + depreciation and amortization."
 )
+_A_RATIO = re.compile(r"\b(?:ratio|return on|a multiple) ")
 _A_PERCENTAGE = re.compile(
     r"percent|%|margin|yield|return on|intensity|\brate\b|share of|proportion"
 )
@@ -64,6 +65,7 @@ class Planner:
         self, book: Book, measures: Mapping[str, Measure], request: Request, question: str
     ) -> None:
         self._book, self._request, self._question = book, request, question.lower()
+        self._question = self._question.replace("per cent", "percent")
         self._measures = measures
         self._resolver = Resolver(book, measures, request)
         self._resolver.uses_closing = bool(_CLOSING.search(self._question))
@@ -99,8 +101,9 @@ class Planner:
         if amount.currency and _A_COUNT.search(self._question):
             label = amount.cited[0].fact.label
             raise MissingError(f'The question asks for a count, and "{label}" is money.')
-        if amount.currency and (_A_RATE.search(self._question) or shown.as_percent):
-            raise MissingError("The question asks for a percentage, but not of what. Name both.")
+        is_a_rate = _A_RATE.search(self._question) or _A_RATIO.search(self._request.text)
+        if amount.currency and (is_a_rate or shown.as_percent):
+            raise MissingError("The question asks for a ratio, but not of what. Name both parts.")
         return amount
 
     def _described(self, amount: Amount) -> Plan:
@@ -200,7 +203,10 @@ class Planner:
         if operation.kind != "value":
             return self._aggregate([self._at(subject, span) for span in self._range(spans)])
         is_measure = not isinstance(subject, Term) or subject.name not in (None, *concepts())
-        is_of_two_dates = self._request.definitions or (is_measure and _BOTH_ENDS.search(self._question))
+        is_of_two_dates = is_measure and _BOTH_ENDS.search(self._question) and len(spans) == 2
+        for formula in self._request.definitions.values():
+            is_dated = any(term.period for term in terms_of(formula))
+            is_of_two_dates = is_of_two_dates or is_dated or _BOTH_ENDS.search(formula_text(formula))
         if len(spans) > 1 and not is_of_two_dates:
             raise MissingError(
                 f"The question names both {spans[0]} and {spans[-1]}. "

@@ -14,6 +14,7 @@ from finreason.ask.parsing.phrases import narrowed
 from finreason.ask.parsing.request import Request
 from finreason.ask.parsing.rewording import BOTH_MATURITIES
 from finreason.ask.timing import Span, spans_of
+from finreason.core.periods import Period
 from finreason.core.report_facts import PERCENT
 from finreason.rules.finance.concepts import concepts
 from finreason.rules.finance.measures import (
@@ -68,6 +69,11 @@ class Resolver:
             case Binary("/", Term(name=None) as part, Term(name=str()) as whole) if part.text:
                 share = self.part_of(part, whole, span, segment)
                 return combine("/", share, self.amount(whole, span, segment))
+            case Binary("/", Term(period=Period(months=int(months))) as part, Term() as whole) if (
+                key_of(part) == key_of(whole) and whole.period and not whole.period.quarter
+            ):  # a quarter's sales over the year's
+                spans = (span._replace(months=own) for own in (months, whole.period.months or 12))
+                return combine("/", *(self.amount(part, own, segment) for own in spans))
             case Binary(symbol, left, right):
                 return combine(symbol, *(self.amount(own, span, segment) for own in (left, right)))
             case Call(function, argument):
@@ -89,7 +95,9 @@ class Resolver:
         now = self.amount(argument, span, segment)
         is_balance = all(not own.fact.months for own in now.cited)
         is_ours = bool(self._open) and self._open[-1] not in self._request.definitions
-        is_closing = not is_balance or (is_ours and self.uses_closing)
+        theirs = self._request.definitions.get(key_of(argument)) if isinstance(argument, Term) else None
+        says_closing = self.uses_closing or (theirs and "closing(" in formula_text(theirs))
+        is_closing = not is_balance or (is_ours and says_closing)
         if function in ("optional", "closing") or (function == "average" and is_closing):
             return now
         opening = span.earlier((span.months or 3 * span.quarter) // 3 if is_balance else 4)
@@ -145,6 +153,8 @@ class Resolver:
             if BOTH_MATURITIES in term.words and words == {"debt"}:
                 return self.amount(Term("total debt", "total_debt"), span)
         found = _as_size(self._find(term, span), term)
+        if found and found.fact.value < 0 and self._request.presentation.as_size and not self._open:
+            found = found._replace(fact=found.fact._replace(value=-found.fact.value))
         is_printed = found and not found.fact.sentence and found.fact.statement
         if term.name == "total_debt" and not term.qualifiers and not is_printed:
             lines = [Amount.of(own) for own in self._book.debt_lines(span)]

@@ -39,7 +39,8 @@ class Span(NamedTuple):
             return not fact.fiscal_year
         if (fact.fiscal_year, _QUARTERS.get(fact.fiscal_period or "")) != self[:2]:
             return False
-        return not fact.months or fact.months == self.months
+        is_count = fact.sentence and not fact.unit  # of stores, say, whatever the sentence is about
+        return bool(is_count) or not fact.months or fact.months == self.months
 
 
 UNDATED = Span(0)

@@ -32,6 +32,7 @@ class Sentence:
     formulas: list[Formula] = field(default_factory=list)  # those that define no name
     defined: list[Term] = field(default_factory=list)
     binding: list[Formula] = field(default_factory=list)  # formulas that cannot be mere prose
+    follows_a_list: bool = False  # as `b over c` does in `a and b over c`, which is unclear
 
     @property
     def things(self) -> list[Term]:
@@ -74,6 +75,8 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
             definitions[unnamed.words] = formula
             sentence.formulas.append(formula)
             sentence.items.append(Item("thing", "thing", term=unnamed))
+        is_listed = re.search(r"@ and (?:\w+ )?$", as_text(lead[-3:])) and not name and not place
+        sentence.follows_a_list |= bool(is_listed)
         sentence.binding += [formula] * found.is_explicit
         inner += [own for own in items[found.start : found.end] if own.period]
         place = end

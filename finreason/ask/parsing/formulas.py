@@ -88,6 +88,9 @@ def find_formulas(items: list[Item]) -> list[Found]:
         if items[place].kind in ("thing", "number") or items[place].text == "(":
             reader = _Reader(items, place, found[-1].end if found else 0)
             formula = reader.expression(0)
+            match formula:
+                case Binary("-", Term() | Call(), Number("1")):  # what is left of `(a / b) - 1`
+                    formula = None
             if formula is not None and reader.operators and reader.has_thing:
                 text = as_text(items[max(place - 6, 0) : reader.place])
                 found.append(Found(place, reader.place, formula, bool(ARITHMETIC.search(text))))

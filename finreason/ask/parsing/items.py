@@ -9,7 +9,7 @@ from typing import Literal
 
 from finreason.ask.book import Book
 from finreason.core.numbers import DIGITS
-from finreason.core.periods import Period, find_periods
+from finreason.core.periods import MONTH_NAMES, Period, find_periods
 from finreason.core.units import SCALE_FACTORS, SCALES
 from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
 from finreason.rules.finance.measures import Measure, Term
@@ -35,6 +35,11 @@ _NEVER_INSIDE = frozenset(
     against ( ) / = + * ? . ; : - %""".split()  # noqa: SIM905
 )
 _NEVER_FIRST = {"change", "increase", "decrease", "growth", "percent", "to", "less", "difference"}
+_BEFORE_A_NAME = re.compile(r"\b(?:did|does|has|for|at) $")
+_NO_NAMES = frozenset(
+    """i it that what here there let how year quarter company group firm today one the total fiscal
+    consolidated""".split()  # noqa: SIM905
+) | frozenset(MONTH_NAMES)
 _LOOSE = frozenset({"net", "expense", "balance", "amount", "figure", "line", "cash"})
 
 
@@ -177,17 +182,21 @@ def _tokens(question: str, company: Words) -> Iterator[Item]:
         if match["number"]:
             yield _number(match)
         elif word := match["word"]:
-            yield _word(word, not starts_sentence or bool(match["owner"]), company)
+            is_subject = match["owner"] or _BEFORE_A_NAME.search(question[: match.start()][-8:])
+            may_be_name = not starts_sentence or bool(match["owner"])
+            yield _word(word, may_be_name, bool(is_subject), company)
         else:
             yield Item("mark", match[0].translate(_MARKS), match[0])
         starts_sentence = match[0] in ".?!:"
 
 
-def _word(word: str, may_be_name: bool, company: Words) -> Item:
+def _word(word: str, may_be_name: bool, is_subject: bool, company: Words) -> Item:
     lower = word.lower()
     if (own := words_of(word)) and own <= company and (word != lower or lower not in plain_words()):
         return Item("word", "its", word)
     is_plain = lower in plain_words() or not word_of(lower) or lower in ("i.e.", "e.g.")
+    if is_subject and word.istitle() and lower not in _NO_NAMES:  # as Shell and Target are
+        is_plain = False
     kind: Literal["word", "unknown"] = "word" if is_plain and word != "US" else "unknown"
     return Item(kind, lower, word, is_name=word == "US" or (may_be_name and word != lower))
 

@@ -49,14 +49,14 @@ _CHANGE = re.compile(
     r"|(?:go|went|was|were|gone|is|it) (?:\S+ ){0,3}(?<!tied )(?<!made )(?:up|down))\b"
 )
 _RELATIVE = re.compile(r"\b(?:percent(?:age)?(?! points?)|growth|rate|fast|pct|yoy)\b|%")
-_POINTS = re.compile(r"\b(?:points?|pp|ppts?|bps)\b")
+_POINTS = re.compile(r"\b(?:(?:percentage|basis|margin)[- ]point|points|pp|ppts?|pts|bps)\b")
 _FELL = re.compile(rf"(?:\b(?:much|many|percent(?:age)?|amount)|%) (?:\S+ ){{0,14}}?(?:{_DOWN})\b")
 _YEARS = re.compile(r"\b(\w+)[- ](?:fiscal |financial |reported )?years?\b")
 _COMPOUND = re.compile(r"\bcagr\b|\bcompound|annuali[sz]ed (?:\S+ )?(?:growth|rate)")
 _AVERAGE = re.compile(r"\b(?:average[ds]?|(?<!i )mean|averaging)\b(?! (?:\S+ ){0,7}balances)")
 _EXTREME = re.compile(r"\b(?:(highest|maximum|peak|largest)|lowest|minimum|smallest)\b")
 _SUM = re.compile(
-    r"\b(?:total|sum|cumulative\w*|combined|altogether|aggregate|together|add(?:ing)?|over|across)\b"
+    r"\b(?:total|sum|cumulative\w*|combined|altogether|all told|aggregate|together|add(?:ing)?|over|across)\b"
 )
 
 

@@ -14,7 +14,7 @@ _BEFORE_A_VERB = frozenset({"i", "we", "you", "to", "please", "can", "could", "s
 _ARTICLES = frozenset({"the", "its", "their", "our", "a", "an", "total", "consolidated"})
 _OPERATORS = frozenset(
     """plus minus divided divide dividing multiplied multiply multiplying times x against subtract
-    deduct added adding relative excluding former latter second""".split()  # noqa: SIM905
+    combine deduct added adding relative excluding former latter second""".split()  # noqa: SIM905
 )
 
 

@@ -27,7 +27,7 @@ _PLACES = re.compile(
     r"(?:decimal(?:s| places?| points?)?\b|d\.?p\b(?:\.(?! ?$| [A-Z]))?|places\b)"
     r"|(?:\bto )?(?:\bthe )?\bnearest "
     r"(?P<unit>tenth|hundredth|cent|whole|day|dollar|percent|integer|basis point)"
-    r"(?: of a)?(?: (?:number|day|dollar|percent(?:age point)?))?|\bwhole (?:number|days|percent)",
+    r"(?: of a)?(?: (?:number|day|dollar|percent(?:age point)?))?|\bwhole (?:number|days|percent|basis points)",
     re.IGNORECASE,
 )
 _AS_PERCENT = re.compile(
@@ -35,10 +35,12 @@ _AS_PERCENT = re.compile(
     r"(?! ?(?:of|points?|change|increase)\b)",
     re.IGNORECASE,
 )
+_AS_SIZE = re.compile(r"\b(?:as )?(?:a )?positive (?:amount|number|figure|value)s?", re.IGNORECASE)
 _NAMES: dict[Statement, str] = {
     "cash flow": r"cash[- ]flows? statement|statements? of cash flows?"
     r"|(?:under|shown in) (?:the )?(?:investing|financing)[- ](?:activities|section)(?=[.,;)])",
     "balance": r"balance[- ]sheets?|statement of financial position",
+    "equity": r"statements? of (?:changes in )?(?:(?:share|stock)holders'? )?equity",
     "income": r"income statement|statements? of (?:income|operations|earnings)|p&l"
     r"|profit and loss(?: account| statement)?",
 }
@@ -59,6 +61,7 @@ class Presentation(NamedTuple):
     as_percent: bool = False
     as_money: bool = False
     statements: tuple[Statement, ...] = ()
+    as_size: bool = False  # without its sign
 
 
 def read_presentation(question: str) -> tuple[Presentation, str]:
@@ -72,9 +75,12 @@ def read_presentation(question: str) -> tuple[Presentation, str]:
         unit = (rounding["unit"] or "").lower()
         named = {"tenth": 1, "hundredth": 2, "cent": 2, "basis point": 2}.get(unit, 0)
         places = count_in_words(count) if count else named
+    if places is not None and re.search(r"basis points|\bbps\b", question):
+        places = max(places, 2)
     statements = tuple(kind for kind, pattern in _WHERE.items() if pattern.search(question))
     as_money = bool(scale or _IN_MONEY.search(question))
     found = Presentation(scale, places, bool(_AS_PERCENT.search(question)), as_money, statements)
-    for pattern in (_SCALE_ASKED, _IN_MONEY, _PLACES, _AS_PERCENT, *_WHERE.values()):
+    found = found._replace(as_size=bool(_AS_SIZE.search(question)))
+    for pattern in (_SCALE_ASKED, _IN_MONEY, _PLACES, _AS_PERCENT, _AS_SIZE, *_WHERE.values()):
         question = pattern.sub(" ", question)
     return found, " ".join(question.split())

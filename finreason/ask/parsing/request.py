@@ -13,7 +13,7 @@ from finreason.ask.parsing.presentation import Presentation, read_presentation
 from finreason.ask.parsing.rewording import reworded
 from finreason.core.periods import Period
 from finreason.rules.finance.concepts import concepts
-from finreason.rules.finance.measures import Formula, Term, terms_of
+from finreason.rules.finance.measures import Formula, Term, formula_text, terms_of
 from finreason.rules.finance.wording import words_of
 
 _ASKS = re.compile(
@@ -32,7 +32,7 @@ _ASIDE = re.compile(
     r"(?:^|(?<=[,(:] ))(?:and |but |so )?(?:ignor(?:e|ing)|leav(?:e|ing) (?:out|aside)|do not"
     r"|don t|not|disregard|exclude|no need|without|no)(?= |_)"
     r"|(?<= )(?:rather than|instead of|but not|because|(?:and )?(?:we |please )?(?:do not|don t|ignore)"
-    r"|take care not|leaving(?= (?:\S+ ){1,3}(?:out|alone|aside))|so @ (?=stays? out))\b"
+    r"|with no|take care not|leaving(?= (?:\S+ ){1,3}(?:out|alone|aside))|so @ (?=stays? out))\b"
 )
 _CARRIES_ON = re.compile(
     r"(?:then |now |next |finally |, )*(?:divide|multiply) "
@@ -46,6 +46,7 @@ _VERBS = {
     "employees": re.compile(r"\bemploy(?:ed|s)? |\bwork(?:ed)? (?:at|for) "),
 }
 _THAT_SEGMENT = re.compile(r"\b(?:that|this) (?:segment|division|unit|region)")
+_PRONOUNS = ("it", "its", "they", "their", "there")
 _ORDER = {"first": 0, "former": 0, "second": 1, "latter": 1}
 _BEFORE_AN_OPERAND = ("by", "over", "plus", "less", "minus", "x", "times")
 
@@ -91,12 +92,17 @@ def read_request(question: str, vocabulary: Vocabulary) -> Request:
     operation = read_operation(
         text, reworded(question).lower(), presentation, len(subjects), periods
     )
+    averages = any("average(" in formula_text(formula) for formula in definitions.values())
+    is_two_dates = not operation.years and len({own.year for own in periods} - {None}) == 2
+    if operation.kind == "average" and averages and is_two_dates:  # the formula's, said again
+        operation = Operation("value")
     if operation.threshold == "#":
         numbers = [own.text for s in asking for own in s.items if own.kind == "number"]
         operation = operation._replace(threshold=numbers[-1])
     dated = tuple(dict.fromkeys(periods))
     binding = tuple(formula for own in sentences for formula in own.binding)
     is_unread = any(ARITHMETIC.search(as_text(own.items)) for own in sentences)
+    is_unread |= any(own.follows_a_list for own in sentences)
     is_unread &= operation.kind not in ("change", "growth", "compound")  # it only spells them out
     is_unread |= bool(_THAT_SEGMENT.search(text)) and len(subjects) == 1
     return Request(
@@ -249,9 +255,13 @@ def _segments_referred_to(
     main: Sentence, sentences: list[Sentence], vocabulary: Vocabulary
 ) -> list[Term]:
     """`Express had a bad year. What was its revenue?`"""
-    pronouns = {own.printed.lower() for own in main.items if own.text in ("its", "it", "their")}
-    pronouns = {"it"} if _THAT_SEGMENT.search(as_text(main.items)) else pronouns
-    if not pronouns or pronouns - {"its", "it", "their"} or any(t.qualifiers for t in main.things):
+    has_pronoun = any(own.printed.lower() in _PRONOUNS for own in main.items)
+    names_the_company = any(
+        own.text == "its" and own.printed.lower() != "its" and after.kind != "word"
+        for own, after in pairwise(main.items)
+    )
+    refers = _THAT_SEGMENT.search(as_text(main.items)) or (has_pronoun and not names_the_company)
+    if not refers or any(term.qualifiers for term in main.things):
         return []
     earlier = (term for own in sentences[: sentences.index(main)] for term in own.things)
     return [term for term in earlier if not term.name and vocabulary.is_segment(term.words)][-1:]

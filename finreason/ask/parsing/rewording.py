@@ -29,15 +29,14 @@ _REWRITES = [
         rf"\b(?:using|from|given|off) (?:only )?(?:the|its) (?=[^.?]{{0,30}}{_LENGTH})"
         rf"[\w -]{{0,30}} and [\w -]{{0,30}}? (?:figures|results|numbers|columns|totals)\b": " ",
         r"\bI (?:just |only |simply )?mean\b": "meaning",
-        rf"\b(?:in|from|per|see|use|using|check) (?:the|its) {_MODIFIER}{{1,3}}"
+        rf"\b(?:in|from|per|see|use|using|check) (?:the|its) (?:cost of )?{_MODIFIER}{{1,3}}"
         r"(?:note|footnote|section|discussion|disclosure)s?\b(?! (?:payable|receivable))": " ",
         r",? which (?:it|they|the company) (?:calls?|labels?|terms?) [^,.?]*": "",
         r"\b(?:using|from|consult(?:ing)?|per|based on|see|use) (?:the|its) (?:[a-z-]+ ){0,4}?"
         r"(?:table|information|data|side|breakdown|schedule)(?: (?:of|in) (?:10-[KQ]|[a-z -]){0,40}?)?"
         r"(?:, which [^,.]*)?(?=[,.]| and )": " ",
-        r"\bexpress(?= (?:it|the|your|this|that|as|in)\b)": "give",
+        r"\b(?:express|compute)(?= (?:it|its|the|your|this|that|as|in|an?|\S+'s|FY\w*|\d+)\b)": "give",
         r"\bas part of\b": "for",
-        r"\b(?:as|is) a (?:positive|negative) (?:amount|number|figure)s?": "",
         rf"\bthe (?:(?-i:[A-Z&]{{3,}}) |{_MODIFIER}){{1,3}}(?:breakdown|table|exhibit|tab|column|page"
         r"|disclosures?|tracker|version)\b|\bMD&A\b": "the table",
         r"\bnet book value of\b|\bwithin equity\b": "",
@@ -81,14 +80,34 @@ _REWRITES = [
         r"\bbuy-backs?\b": "buybacks",
         r",? \(?net of (?:the )?cash acquired\)?": "",
         r"\b(?:of )intangibles\b": "of intangible assets",
-        r"\bcurrent (?:maturities|portion|instal+ments)\b(?! of)": (
-            "current portion of long-term debt"
-        ),
         r"\boutside (?:of )?the (?:United States|U\.?S\.?A?)(?![a-z])": "from International",
         r"\b(?:ahead of|overt(?:ake|ook))\b": "higher than",
         r"(?:'s)? contribution to\b": " as a percentage of",
         r"\bpercentage[- ]wise\b": "in percent",
         r"\b(earn|make) after tax\b": "earn",
+        r"\bper cent\b": "percent",
+        r"\breturn on (?:average|closing|ending|(?:year|period)[- ]end) ": "return on ",
+        r"\btimes[- ]interest[- ]earned\b": "interest coverage",
+        r"\binterest receivable(?: and similar income)?": "interest income",
+        r"(?<=long[- ]term debt),? \(?(?:excluding|less|net of) (?:the |its )?current \w+\)?": "",
+        r"\b(?:acquiring|buying|purchasing) (?:its|their) own (?:stock|shares)": "on buybacks",
+        r"\b(?:weighted[- ])?average (?:number of )?(?:common )?shares(?: outstanding)?"
+        r",? (?:on a )?(diluted|basic)(?: basis)?": r"\1 shares",
+        r"\bcurrent (?:maturities|portion|instal+ments)\b(?! of)": (
+            "current portion of long-term debt"
+        ),
+        r"\bgross debt\b": "total debt",
+        r"\bclass A (?=common|stock|share|dil|basic|EPS)|\bo/s\b": "",
+        r"(?<=per share) of (?:its )?common stock|(?<=per) (?:common|ordinary)(?= share)": "",
+        r"\b(?:payments? for|purchases? of|additions to) "
+        r"(?:PP&E|property(?:,? plant,?)? (?:and|&) equipment)": "capex",
+        r"\bmix of\b": "as a percentage of",
+        r"\bone (?=minus|less)": "1 ",
+        r"\bthe later (?:minus|less) the earlier\b": "the change",
+        r"\bthe ([^,.]{4,16}) (?:amount|figure) minus the ([^,.]{4,16}) (?:amount|figure)": (
+            r"the change from \2 to \1"
+        ),
+        r"\bconstant annual rate|\([\w ]+/[\w ]+\) ?\^ ?\(1 ?/ ?\w\)(?: ?[-\u2212] ?1)?": "CAGR",
         r"\bcorporation tax\b": "income tax",
         r"\bordinary (?=share|divid|stock)": "common ",
         r"\b(?:gross )?interest (?:payable(?: and similar charges)?|bill)\b|\bgross interest expense\b": "interest expense",
