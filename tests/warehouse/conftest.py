@@ -79,9 +79,11 @@ def history(store, predictions):
         )
 
     paper = {"system": "rmmanr", "profile": "quick", "seed": 0, "recall": "both"}
+    paper |= {"dataset": "finqa", "tag": "heads"}
     store(
         models=[{"model_id": f"heads-{heads}", "heads": heads, **paper} for heads in (2, 4)],
         promotions=[{"kind": "finqa", "model_id": "heads-4"}],
+        gate_decisions=[{"model_id": "heads-4", "decision": "promoted", "dataset": "finqa"}],
         training_curves=[
             {"model_id": "heads-4", "step": step, "loss": 1 / step, "dev_score": step / 10}
             for step in (1, 2)

@@ -13,7 +13,7 @@ def test_the_data_dictionary_is_current():
     )
 
 
-def test_each_of_the_ten_queries_finds_something(history):
+def test_each_query_finds_something(history):
     queries = re.findall(r"```sql\n(.*?)```", (DOCS / "queries.md").read_text("utf-8"), re.DOTALL)
-    assert len(queries) == 10
+    assert len(queries) == 13
     assert [sql for sql in queries if finreason.query(sql).empty] == []

@@ -77,7 +77,7 @@ function plot(id, traces, { xaxis, yaxis, ...layout } = {}) {
     font: { family: "system-ui, sans-serif", size: 12, color: "#1c2430" },
     hoverlabel: { namelength: -1 },
     showlegend: true,
-    legend: { orientation: "h", xref: "container", x: 0, y: 1.02, tracegroupgap: 0, yanchor: "bottom", font: { size: 11 } },
+    legend: { orientation: "h", x: 0, y: 1.02, tracegroupgap: 0, yanchor: "bottom", font: { size: 11 } },
     xaxis: { ...axis, ...xaxis },
     yaxis: { ...axis, ...yaxis },
     ...layout,
