@@ -16,11 +16,12 @@ import httpx
 from prefect import Flow, get_client
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import ArtifactFilter
-from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.objects import FlowRun, FlowRunResult, TaskRun
 from prefect.context import TaskRunContext
 from prefect.exceptions import PrefectException, TerminationSignal
 from prefect.flow_engine import run_flow
 from prefect.states import Cancelled, Cancelling, Pending
+from prefect.utilities.engine import emit_task_run_state_change_event
 
 from finreason.core.errors import FinreasonError
 from finreason.tasks.stage import STOPPED, Terminal, deployed_run_id, terminal
@@ -28,6 +29,9 @@ from finreason.tasks.stage_processes import report_to_parent
 
 _SECONDS_BETWEEN_LOOKS = 2
 _SECONDS_TO_DENY_A_CRASH = 180
+
+_child_of_task: dict[UUID, UUID] = {}
+_creating = threading.Lock()  # children made together would wait far longer for SQLite's lock
 
 
 class ChildCrashedError(FinreasonError):
@@ -38,16 +42,20 @@ def create_child(
     flow: Flow[..., Any], name: str, parameters: dict[str, Any], deployment: str | None
 ) -> FlowRun:
     """With a deployment's name the run is queued for a worker; without, it awaits `local_call`."""
-    with get_client(sync_client=True) as client:
+    with _creating, get_client(sync_client=True) as client:
+        task_id = recorded_task(client)
         settings: dict[str, Any] = {
             "name": name,
             "parameters": flow.serialize_parameters(parameters),
-            "parent_task_run_id": recorded_task(client),
+            "parent_task_run_id": task_id,
         }
         if deployment is None:
-            return client.create_flow_run(flow, state=Pending(), **settings)
-        deployment_id = client.read_deployment_by_name(f"{flow.name}/{deployment}").id
-        return client.create_flow_run_from_deployment(deployment_id, **settings)
+            child = client.create_flow_run(flow, state=Pending(), **settings)
+        else:
+            deployment_id = client.read_deployment_by_name(f"{flow.name}/{deployment}").id
+            child = client.create_flow_run_from_deployment(deployment_id, **settings)
+    _child_of_task[task_id] = child.id
+    return child
 
 
 def recorded_task(client: SyncPrefectClient) -> UUID:
@@ -56,10 +64,21 @@ def recorded_task(client: SyncPrefectClient) -> UUID:
     if context is None:
         raise RuntimeError("Only a task can have a child")
     run = context.task_run
+    _link_to_upstream_children(run)
     inputs = {name: list(sources) for name, sources in run.task_inputs.items()}
     return client.create_task_run(
         context.task, run.flow_run_id, run.dynamic_key, run.id, run.name, task_inputs=inputs
     ).id
+
+
+def _link_to_upstream_children(run: TaskRun) -> None:
+    """The UI's graph shows a task's child in its place, and drops the arrows that name the task."""
+    upstream = {getattr(source, "id", None) for own in run.task_inputs.values() for source in own}
+    children = [child for task, child in list(_child_of_task.items()) if task in upstream]
+    if children and run.state:
+        run.task_inputs["upstream"] = [FlowRunResult(id=child) for child in children]
+        # The server takes a task's inputs from its newest event.
+        emit_task_run_state_change_event(run, run.state, run.state.fresh_copy())
 
 
 def local_call(flow: Flow[..., Any], run: FlowRun, parameters: dict[str, Any]) -> Callable[[], Any]:
@@ -94,6 +113,10 @@ def await_child(run_id: UUID, stopped: threading.Event, show: Callable[[float], 
                     raise ChildCrashedError(f"It ended as Crashed. {state.message or ''}")
             elif state and state.is_final():
                 raise FinreasonError(f"It ended as {state.name}. {state.message or ''}")
+        with suppress(httpx.HTTPError):  # it may have been made after the others were cancelled
+            run = client.read_flow_run(run_id)
+            if run.state and not (run.state.is_final() or run.state.is_cancelling()):
+                cancel_child(run)
     raise FinreasonError(STOPPED)
 
 

@@ -27,7 +27,9 @@ logger = logging.getLogger(__name__)
 STOPPED = "It was stopped."
 
 _NOISE_OF_STOPPING = re.compile(
-    f"^Crash detected! Execution was (aborted by an? [a-z]+ signal|cancelled)|{re.escape(STOPPED)}"
+    r"^(Crash detected! |Finished in state Crashed\(')"
+    r"Execution was (aborted by an? [a-z]+ signal|cancelled)"
+    rf"|^Finished in state (NotReady|Running)\(|{re.escape(STOPPED)}"
 )
 _CANCELLED = "The run was cancelled or stopped. Its checkpoint is kept, so a rerun resumes it."
 

@@ -65,6 +65,21 @@ def test_up_shows_the_earlier_run_with_its_tables_and_charts(site, up):
     assert {"accuracy-by-steps", "error-types", "arithmetic-accuracy"} <= artifacts.keys()
 
 
+def test_the_graph_has_an_arrow_from_each_stage_to_those_that_need_it(site, up):
+    [run, *_] = site.sql("from runs where flow = 'pipeline'")
+    nodes = dict(site.api("GET", f"/flow_runs/{run['run_id']}/graph-v2")["nodes"])
+    flows = {key: node["label"].partition(" / ")[0] for key, node in nodes.items()}
+    arrows = {(flows[own["id"]], flows[key]) for key in nodes for own in nodes[key]["parents"]}
+    assert arrows >= {
+        ("prepare-data", "train-retriever"),
+        ("train-retriever", "train"),
+        ("train", "evaluate"),
+        ("evaluate", "promote"),
+        ("synthesize-rules", "train-metarule"),
+        ("train-metarule", "evaluate"),
+    }
+
+
 def test_a_rerun_reuses_every_stage(site, first_run, up):
     tables = ("finqa_predictions", "arithmetic_predictions", "training_curves", "data_quality")
     count = " union all ".join(f"select count(*) from {table}" for table in tables)

@@ -129,7 +129,7 @@ def test_cancelling_a_run_cancels_its_children_and_says_that_checkpoints_are_kep
     endings = [site.ending(child["id"])["type"] for child in site.children(run_id)]
     assert set(endings) == {"COMPLETED", "CANCELLED"}
     assert "Its checkpoint is kept" in site.logs(run_id)
-    for noise in ("Crash detected", "It was stopped", "Failed", "Traceback"):
+    for noise in ("Crash detected", "It was stopped", "Failed", "NotReady", "Traceback"):
         assert noise not in site.logs(run_id)
 
 
