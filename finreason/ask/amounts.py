@@ -82,7 +82,14 @@ def combine(symbol: str, left: Amount, right: Amount) -> Amount:
     is_alike = symbol in ("+", "-", ">")
     if is_alike and PERCENT in (left.unit, right.unit) and not (left.is_pure and right.is_pure):
         raise MissingError("One figure is a percentage and another an amount.")
-    if symbol in ("-", "/") and left.cited and left.node == right.node and _is_one_line(left, right):
+    if is_alike and (left.is_ratio or right.is_ratio) and (left.currency or right.currency):
+        raise MissingError("One figure is a ratio and another an amount.")
+    if (
+        symbol in ("-", "/")
+        and left.cited
+        and left.node == right.node
+        and _is_one_line(left, right)
+    ):
         raise MissingError(f'Both sides of the formula came to "{left.cited[0].fact.label}".')
     if symbol == "/" and left.is_ratio and right.currency and len(left.cited) > 1:
         raise MissingError("The formula divides a ratio by an amount.")

@@ -14,7 +14,18 @@ from finreason.rules.finance.measures import Term
 from finreason.rules.finance.wording import Words, company_key, words_of
 
 _OPTIONAL = frozenset(
-    {"net", "expense", "amount", "balance", "number", "value", "segment", "company", "account"}
+    {
+        "net",
+        "expense",
+        "amount",
+        "balance",
+        "number",
+        "value",
+        "segment",
+        "company",
+        "account",
+        "open",
+    }
 )
 _NOT_THE_FIGURE = re.compile(r"pro ?forma|adjust|non-?gaap|change|increase|decrease|\bvs\b|%", re.I)
 _MATURITY = frozenset({"current", "noncurrent", "long", "short", "term", "portion", "net"})
@@ -72,6 +83,12 @@ class Book:
             own for line in lines.values() for own in line.facts if own[0].statement == "balance"
         ]
         segments = {fact.segment for own in self._concepts.values() for fact, _ in own}
+        sold = (
+            line.facts[0][0].label
+            for line in lines.values()
+            if "revenue" in line.context - line.label and not line.facts[0][0].sentence
+        )
+        self._sold = set(map(self._words, sold))
         self._labels = {line.label for line in lines.values()}
         self._segments = {self._words(name) - {"segment"} for name in segments if name}
         self._labels |= self._segments
@@ -97,6 +114,10 @@ class Book:
     def is_segment(self, words: Words) -> bool:
         return words - {"segment"} in self._segments
 
+    def is_sold(self, words: Words) -> bool:
+        """A segment, or any row of a table of revenue."""
+        return self.is_segment(words) or words in self._sold
+
     def concept(self, name: str, span: Span, segment: Words = frozenset()) -> Cited | None:
         facts = [own for own in self._concepts.get(name, ()) if span.holds(own[0])]
         if segment:
@@ -116,7 +137,9 @@ class Book:
     def _segment(self, facts: list[_Filed], wanted: Words) -> Cited | None:
         ranked = []
         for fact, file in facts:
-            named = self._words(fact.segment or "") - _OPTIONAL - {"operating", "reportable"}
+            named = (
+                self._words(fact.segment or "") - _OPTIONAL - {"operating", "reportable", "revenue"}
+            )
             is_row = wanted == self._words(fact.label) - _OPTIONAL
             extra = (fact.segment or "").count(",") if is_row else len(named - wanted)
             if fact.segment and (is_row or wanted <= named) and extra <= 1:
@@ -135,6 +158,7 @@ class Book:
                     bool(statements) and fact.statement not in statements,
                     fact.unit == PERCENT,
                     *_rank(fact),
+                    fact.statement == "cash flow",  # its line may be the movement of a balance
                 ),
                 (fact, file),
             )
@@ -241,10 +265,14 @@ def _fits(fact: ReportFact, term: Term) -> bool:
     if term.qualifiers and term.name and fact.segment and fact.concept not in (None, term.name):
         return False
     column = words_of(fact.column) - _OPTIONAL
+    concept = concepts().get(term.name or "") if term.qualifiers else None
+    if concept and column & term.words and column - term.words:
+        return column in (words_of(name) - _OPTIONAL for name in concept.names)
     if _NOT_THE_FIGURE.search(fact.column) and not (column and column <= term.words):
         return fact.unit == PERCENT and "percent" in term.words
     if fact.segment and fact.tag and not fact.statement:
-        return bool(words_of(fact.segment) & term.words)
+        is_its_own_name = words_of(fact.label) == term.words and fact.concept == "revenue"
+        return bool(words_of(fact.segment) & term.words) or (is_its_own_name and not term.name)
     return fact.statement != "equity" or not column or bool(column & term.words)
 
 

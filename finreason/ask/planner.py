@@ -41,7 +41,9 @@ _TWO_THINGS = re.compile(
 _WHOLE_FIRST = re.compile(
     r"[^@]*(?:percent\w*|share|portion|proportion|fraction|%|much|part|slice|chunk) of |(?:out )?of "
 )
-_A_COUNT = re.compile(r"\bhow many (?!(?:\w+ )?(?:dollars|millions?|billions?|thousands|cents))")
+_A_COUNT = re.compile(
+    r"\bhow many (?!(?:\w+ )?(?:dollars|millions?|billions?|thousands|cents))|of units"
+)
 _A_RATE = re.compile(r"\bwhat (?:percent|proportion|share|fraction|%)|\bpercentage points")
 _BOTH_ENDS = re.compile(r"averag|opening|beginning|balances|change\(|prior\(")
 _UNREAD = (
@@ -49,6 +51,9 @@ _UNREAD = (
     "EBITDA = operating income + depreciation and amortization."
 )
 _A_RATIO = re.compile(r"\b(?:ratio|return on|a multiple) ")
+_CASH_MOVES = re.compile(
+    r"\b(?:receiv|pa(?:y|id)|spen[dt]|generat|rais|return|burn|went|go |cost|bring|brought|thr[eo]w)"
+)
 _A_PERCENTAGE = re.compile(
     r"percent|%|margin|yield|return on|intensity|\brate\b|share of|proportion"
 )
@@ -101,6 +106,9 @@ class Planner:
         if amount.currency and _A_COUNT.search(self._question):
             label = amount.cited[0].fact.label
             raise MissingError(f'The question asks for a count, and "{label}" is money.')
+        is_cash = [term.text.lower() for term in self._terms] == ["cash"]
+        if is_cash and _CASH_MOVES.search(self._request.text):
+            raise MissingError("The question is about a flow of cash. Name its line.")
         is_a_rate = _A_RATE.search(self._question) or _A_RATIO.search(self._request.text)
         if amount.currency and (is_a_rate or shown.as_percent):
             raise MissingError("The question asks for a ratio, but not of what. Name both parts.")
@@ -122,7 +130,12 @@ class Planner:
         spans = spans or [latest]
         is_value = self._request.operation.kind == "value"
         goes_back = is_value and len(spans) == 1 and _A_YEAR_EARLIER.search(self._question)
-        if goes_back and not self._request.definitions and spans[0][:2] == latest[:2]:
+        if (
+            goes_back
+            and "than" not in self._request.text
+            and not self._request.definitions
+            and spans[0][:2] == latest[:2]
+        ):
             spans, is_assumed = [spans[0].earlier()], False
         readings = [
             [
@@ -200,13 +213,24 @@ class Planner:
         subject = self._subject()
         if operation.kind in ("change", "growth", "compound"):
             return self._change(subject, spans)
+        if operation.kind == "average" and len(spans) == 1 and not operation.years:
+            spans = self._averaged(subject, spans[0])
+        if operation.kind == "sum" and len({own[:2] for own in self._range(spans)}) == 1:
+            return self._shown(self._at(subject, spans[-1]))
+        if operation.kind == "sum" and isinstance(subject, Binary) and subject.symbol == "/":
+            sides = (subject.left, subject.right)  # a ratio of sums, since ratios do not add up
+            sums = [[self._at(side, span) for span in self._range(spans)] for side in sides]
+            self._resolver.applied.add(subject)
+            return self._shown(combine("/", *map(self._aggregate, sums)))
         if operation.kind != "value":
             return self._aggregate([self._at(subject, span) for span in self._range(spans)])
         is_measure = not isinstance(subject, Term) or subject.name not in (None, *concepts())
         is_of_two_dates = is_measure and _BOTH_ENDS.search(self._question) and len(spans) == 2
         for formula in self._request.definitions.values():
             is_dated = any(term.period for term in terms_of(formula))
-            is_of_two_dates = is_of_two_dates or is_dated or _BOTH_ENDS.search(formula_text(formula))
+            is_of_two_dates = (
+                is_of_two_dates or is_dated or _BOTH_ENDS.search(formula_text(formula))
+            )
         if len(spans) > 1 and not is_of_two_dates:
             raise MissingError(
                 f"The question names both {spans[0]} and {spans[-1]}. "
@@ -259,7 +283,10 @@ class Planner:
             amount = Amount.of(printed)
         if amount.unit == PERCENT:
             return amount
-        return combine("/", amount, self._at(whole, span)).as_percent()
+        total = self._at(whole, span)
+        if {amount.cited[0].fact.months, total.cited[0].fact.months} == {0, span.months}:
+            raise MissingError(f"Only one of {part.text!r} and {whole.text!r} is a balance.")
+        return combine("/", amount, total).as_percent()
 
     def _compared(self, spans: list[Span]) -> tuple[Amount, Amount]:
         request = self._request
@@ -310,13 +337,23 @@ class Planner:
             return self._shown(change)
         return combine("/", change, old).as_percent()
 
+    def _averaged(self, subject: Formula, span: Span) -> list[Span]:
+        """A year's two ends; or, if no period is named, all that the report has."""
+        if self._request.periods:
+            return [span.earlier(), span]
+        known = self._book.spans(subject) if isinstance(subject, Term) else []
+        spans = [own._replace(months=span.months) for own in known if own.quarter == span.quarter]
+        if len(set(spans)) < 2:
+            raise MissingError("Name the periods to take the average of.")
+        return list(dict.fromkeys(spans))
+
     def _range(self, spans: list[Span]) -> list[Span]:
         years, first, last = self._request.operation.years, spans[0], spans[-1]
         if len(spans) == 2 and first.quarter == last.quarter:
             is_range = (
                 years
                 or _RANGE.search(self._request.text)
-                or re.search(r"\d[-\u2013]\D{0,2}\d\d", self._question)
+                or re.search(r"\d(?:[-\u2013]| to | through )\D{0,7}\d\d", self._question)
             )
             years = last.year - first.year + 1 if is_range else None
         if len(spans) > 2 or not years:

@@ -35,6 +35,7 @@ _MOST_TERMS = 2_000
 _ANOTHER_SCOPE = 0.1  # a printed ratio this far from ours is some segment's
 # A line called just `net income` may include the minority's share, which the concept does not.
 _NAMED_LOOSELY = ("net_income", "equity", "eps_diluted", "eps_basic")
+_NO_SEGMENT = words_of("net gross adjusted core free after tangible operating cash lease")
 _OUTLAYS = frozenset(
     {"expense", "paid", "purchase", "repurchase", "repayment", "dividend", "acquisition"}
     | {"depreciation", "amortization", "addition"}
@@ -95,7 +96,9 @@ class Resolver:
         now = self.amount(argument, span, segment)
         is_balance = all(not own.fact.months for own in now.cited)
         is_ours = bool(self._open) and self._open[-1] not in self._request.definitions
-        theirs = self._request.definitions.get(key_of(argument)) if isinstance(argument, Term) else None
+        theirs = (
+            self._request.definitions.get(key_of(argument)) if isinstance(argument, Term) else None
+        )
         says_closing = self.uses_closing or (theirs and "closing(" in formula_text(theirs))
         is_closing = not is_balance or (is_ours and says_closing)
         if function in ("optional", "closing") or (function == "average" and is_closing):
@@ -127,9 +130,14 @@ class Resolver:
             if unit == "days" and isinstance(formula, Binary) and formula.symbol == "/":
                 has_days = re.search(r"\b\d\d", formula_text(formula))
                 formula = formula if has_days else Binary("*", formula, Term(DAYS, DAYS))
-            names = term.qualifiers & words_of(" ".join(re.findall(r"\w*[A-Z][a-z]\w*", term.text)[:4]))
+            names = term.qualifiers & words_of(
+                " ".join(re.findall(r"\w*[A-Z][a-z]\w*", term.text)[:4])
+            )
+            names -= _NO_SEGMENT
             is_anothers = term.name and names and not names & _words_in(formula)
-            within = segment or (_segment_of(term._replace(qualifiers=names)) if is_anothers else None)
+            within = segment or (
+                _segment_of(term._replace(qualifiers=names)) if is_anothers else None
+            )
             return self._defined(key, term.text, formula, unit, span, within)
         if segment and term.name:
             words = words_of(term.text) | segment.qualifiers

@@ -21,7 +21,9 @@ _PLAINLY_DEFINES = re.compile(rf"{_IS}(?:\w+ |\( ){{0,3}}$")
 _SYNONYM = re.compile(rf"@ {_IS}(?:the |just |its |total |reported |gaap )*@ ")
 _STAND_IN = re.compile(r"(?:(?<=use )|(?<=using ))(?:the |total )*@ (?:for|as) (?:the )?@ ")
 _NAMED_AFTER = re.compile(r"as (?:the )?@ ")
-_ASKS_FIRST = re.compile(r"\b(?:what|much|percent\w*|share|slice|(?:pro)?portion|fraction) (?:\S+ ){0,5}$")
+_ASKS_FIRST = re.compile(
+    r"\b(?:what|much|percent\w*|share|slice|(?:pro)?portion|fraction) (?:\S+ ){0,5}$"
+)
 _REDEFINABLE = ("total_debt", "effective_tax_rate")
 
 
@@ -61,11 +63,11 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
             end += after[0].count(" ")
             name = items[end - 1]
             lead = [*lead, name]
-        if _starts_with_call(formula):  # its `average` or `change` is no operation on the whole
+        if not name and (whole := _averaged_whole(formula, as_text(lead[-5:]))):
+            formula = whole
+        elif _starts_with_call(formula):  # its `average` or `change` is no operation on the whole
             lead = lead[:-6] + [own for own in lead[-6:] if own.kind != "word" or own.text == "how"]
-        lead = lead[:-6] + [
-            own for own in lead[-6:] if not own.text.startswith("divid")
-        ]
+        lead = lead[:-6] + [own for own in lead[-6:] if not own.text.startswith("divid")]
         sentence.items += [replace(own, kind="thing") if own is name else own for own in lead]
         if name and name.term:
             definitions[key_of(name.term)] = formula
@@ -75,14 +77,17 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
             definitions[unnamed.words] = formula
             sentence.formulas.append(formula)
             sentence.items.append(Item("thing", "thing", term=unnamed))
-        is_listed = re.search(r"@ and (?:\w+ )?$", as_text(lead[-3:])) and not name and not place
+        is_listed = [own.kind for own in lead[-2:-1]] in (["thing"], ["unknown"]) and not place
+        is_listed = is_listed and lead[-1].text == "and" and lead[-2] is not name
         sentence.follows_a_list |= bool(is_listed)
         sentence.binding += [formula] * found.is_explicit
         inner += [own for own in items[found.start : found.end] if own.period]
         place = end
     sentence.items += items[place:]
     if not any(period.year for period in sentence.periods):
-        sentence.items += sorted(inner, key=lambda own: (own.period and own.period.year) or 0)[-1:]
+        inner.sort(key=lambda own: (own.period and own.period.year) or 0)
+        is_pooled = re.search(r"\b(?:sum|combined|cumulative) ", as_text(items))
+        sentence.items += inner if is_pooled else inner[-1:]
     _take_synonyms(sentence, definitions)
     return sentence
 
@@ -91,6 +96,15 @@ def _starts_with_call(formula: Formula) -> bool:
     if isinstance(formula, Binary):
         return _starts_with_call(formula.left)
     return isinstance(formula, Call)
+
+
+def _averaged_whole(formula: Formula, before: str) -> Formula | None:
+    """`The three-year average of capex over revenue` averages the ratio."""
+    match formula:
+        case Binary(symbol, Call("average", Term(name=name) as first), right):
+            is_flow = name in concepts() and not concepts()[name or ""].is_balance
+            return Binary(symbol, first, right) if is_flow or "year average" in before else None
+    return None
 
 
 def _name_before(lead: list[Item], opens: str, formula: Formula) -> Item | None:

@@ -26,7 +26,7 @@ _OPERATORS = [
         (rf"{_THEN}(?:multiplied|multiply(?:ing)?) (?:it |that |the result )?by |times ", "*", 1),
         (
             rf"{_THEN}(?:divided|divid(?:e|ing)) (?:it |that |this |the \w+ )?by "
-            r"|over (?!# days?|~ (?![@a])|the (?:\w+ )?(?:years?|period) (?![@a]))"
+            r"|over (?!(?:the |a )?# (?:days?|years?)|~ (?![@a])|the (?:\w+ )?(?:years?|period) (?![@a]))"
             r"|(?:expressed )?as (?:an? )?"
             r"(?:%|percent(?:age)?|share|proportion|fraction|multiple|portion) of "
             r"|% of |relative to |per (?=@)|(?:and )?set(?:ting)? (?:them |it )?against ",
@@ -36,15 +36,17 @@ _OPERATORS = [
     )
 ]
 _LISTED = re.compile(
-    r"((?:, )?and |, )(?:(?:the|its|total|net|~) ){0,3}@ (?!=|is |as (?!a)|means )"
+    r"((?:, )?and |, )(?:(?:the|its|total|net|~) ){0,3}@ (?!=|is |as (?!a|the @)|means )"
 )
 _BOTH_ENDS = re.compile(r"(?:\w+ ){0,3}~ (?:\w+ ){0,3}~ ")
+_ONTO = re.compile("to (?=(?:\\w+ )?@)")
+_AGAINST = re.compile("against ")
 _BY, _TO = re.compile("by "), re.compile("to |against ")
 _SKIPPED = re.compile(rf"{_ANY}{{0,9}}?(?=[@#(])")
 _FUNCTIONS = {
     "average": r"\b(?:average[sd]?|mean of)\b",
     "change": r"\b(?:change|increase|movement|rise|growth|build) (?:\w+ |~ ){0,3}in\b",
-    "opening": r"\b(?:opening|beginning|start)\b",
+    "opening": r"\b(?:opening|beginning|start(?= of))\b",
     "prior": r"\b(?:prior|previous|preceding|last) year",
     "closing": r"\b(?:closing|ending|end)\b",
 }
@@ -93,7 +95,8 @@ def find_formulas(items: list[Item]) -> list[Found]:
                     formula = None
             if formula is not None and reader.operators and reader.has_thing:
                 text = as_text(items[max(place - 6, 0) : reader.place])
-                found.append(Found(place, reader.place, formula, bool(ARITHMETIC.search(text))))
+                is_explicit = bool(ARITHMETIC.search(text)) or " add " in f" {text}"
+                found.append(Found(place, reader.place, formula, is_explicit))
                 place = reader.place
                 continue
         place += 1
@@ -110,6 +113,7 @@ class _Reader:
             re.search(r"\bratio of (?:\S+ ){0,4}$", before)
             or (re.match(r"@ to (?:total )?@ ", after) and "from" not in before)
         )
+        self._adds = bool(re.search(r"\badd(?:ing)? (?:\S+ ){0,3}$", before))
         self._lists = bool(_SUMMED.search(before) or _LIST_GOES_ON.match(after))
 
     def expression(self, least: int) -> Formula | None:
@@ -129,6 +133,7 @@ class _Reader:
     def _operator(self, last: str) -> tuple[str, int] | None:
         """A list carries on its operator: `less a and b` takes both away."""
         special = [(_BY, "/", 1)] * self._divides + [(_TO, "/", 1)] * self._is_ratio
+        special = [(_ONTO, "+", 2)] * self._adds + special + [(_AGAINST, "/", 1)] * self._lists
         for gap, here in enumerate(self.items[self.place :][:_MOST_BETWEEN]):
             text = as_text(self.items[self.place + gap :][:16])
             for pattern, symbol, level in (*special, *_OPERATORS):

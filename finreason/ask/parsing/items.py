@@ -40,6 +40,7 @@ _NO_NAMES = frozenset(
     """i it that what here there let how year quarter company group firm today one the total fiscal
     consolidated""".split()  # noqa: SIM905
 ) | frozenset(MONTH_NAMES)
+_A_KIND = re.compile(r"net|gross|(?:non-?)?current|long|short|less|at cost|.*\band\b")
 _LOOSE = frozenset({"net", "expense", "balance", "amount", "figure", "line", "cash"})
 
 
@@ -64,6 +65,7 @@ class Vocabulary:
 
     def __init__(self, measures: Mapping[str, Measure], book: Book) -> None:
         self.is_label, self.is_segment, self.company = book.is_label, book.is_segment, book.company
+        self.is_sold = book.is_sold
         self._measures = {_idiom(name): own.name for own in measures.values() for name in own.names}
         self._ratios = {  # where the word `ratio` may be said or not
             idiom[:-1] if len(idiom) > 2 and idiom[-1] == "ratio" else idiom: name
@@ -86,7 +88,8 @@ class Vocabulary:
         if name is None and ordered[0] not in _NEVER_FIRST and self.is_label(words):
             names = (key for key in _named() if isinstance(key, frozenset) and key < words)
             is_two = any(self.is_segment(words - key) for key in names)  # Freight, and revenue
-            return None if is_two and not self.is_segment(words) else Term(text, None, words, words)
+            is_two = is_two or (text.lower().startswith("share of") and "income" not in words)
+            return None if is_two else Term(text, None, words, words)
         name = name or _loosely_named(words)
         return Term(text, name, words) if name else None
 
@@ -153,6 +156,9 @@ def _joins_two(run: list[Item], text: str, term: Term) -> bool:
     if concept and text.lower() in concept.names:
         return False
     if concept and " and " in text and not _is_a_list(concept, term.words):
+        return True
+    head, comma, tail = text.lower().partition(", ")
+    if not concept and comma and head in _named() and not _A_KIND.match(tail):
         return True
     halves = text.lower().split(" and ")
     if not concept and len(halves) == 2 and all(own in _named() for own in halves):

@@ -44,11 +44,13 @@ _SHARE = re.compile(
     r"|^(?:out )?of .* (?:what (?:percent(?:age)?|share|proportion|portion|fraction)|how much) "
 )
 _CHANGE = re.compile(
-    rf"\b(?:changed?|changes|movement|moved?|swing|delta|variance|difference|differ|growth|yoy|qoq"
+    rf"\b(?:changed?|changes|movement|shift(?:ed)?|moved?|swing|delta|variance|difference|differ|growth|yoy|qoq"
     rf"|year (?:over|on) year|{_RISE}|{_FALL}|much (?:more|less|fewer)"
     r"|(?:go|went|was|were|gone|is|it) (?:\S+ ){0,3}(?<!tied )(?<!made )(?:up|down))\b"
 )
-_RELATIVE = re.compile(r"\b(?:percent(?:age)?(?! points?)|growth|rate|fast|pct|yoy)\b|%")
+_RELATIVE = re.compile(
+    r"\b(?:percent(?:age)?(?! points?)|growth|rate of|what rate|fast|pct|yoy)\b|%"
+)
 _POINTS = re.compile(r"\b(?:(?:percentage|basis|margin)[- ]point|points|pp|ppts?|pts|bps)\b")
 _FELL = re.compile(rf"(?:\b(?:much|many|percent(?:age)?|amount)|%) (?:\S+ ){{0,14}}?(?:{_DOWN})\b")
 _YEARS = re.compile(r"\b(\w+)[- ](?:fiscal |financial |reported )?years?\b")
@@ -97,9 +99,14 @@ def read_operation(
     if subjects > 1 and not is_several and re.search(r"difference between|\bgap|than|exceed", text):
         is_less = re.search(r"(?:less|lower|smaller) (?:\S+ ){0,8}than", text)
         return Operation("difference", is_fall=bool(is_less))
+    if not is_several and re.search(r"difference between (?!.*(?:~|year|quarter).* and)", text):
+        return Operation("words")
     if is_change or (is_several and is_versus):
         return _change(text, question, shown, years)
-    return Operation("value", years)
+    is_one_thing = subjects == 1 and text.count("@") == 1
+    if is_one_thing and re.search(r"\baverage (?:of )?(?:\w+ |~ ){0,2}@", text):
+        return Operation("average")
+    return Operation("words" if is_one_thing and "sum of" in text else "value", years)
 
 
 def asks_for_a_share(text: str) -> bool:
@@ -137,6 +144,7 @@ def _change(text: str, question: str, shown: Presentation, years: int | None) ->
         re.search(r"\bgr[eo]wn?\b", text) and "by how much" not in text
     )
     is_relative = says_percent or shown.as_percent or (grows and not shown.as_money)
+    is_relative = is_relative or "how fast" in text
     in_points = _POINTS.search(question)
     kind: Kind = "growth" if is_relative and not in_points else "change"
     return Operation(kind, years, is_fall, says_percent and not in_points)

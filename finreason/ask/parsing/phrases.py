@@ -109,7 +109,7 @@ def _modifies(head: Item, link: str, item: Item) -> bool:
     if head.kind != "thing" and item.kind != "thing":
         return False
     is_place = link in ("in", "for", "at", "on", "within")
-    return link in ("of", "from") or (is_place and (item.is_name or item.kind == "thing"))
+    return link in ("of", "from", "under") or (is_place and (item.is_name or item.kind == "thing"))
 
 
 def _combined(head: Term, other: Term, vocabulary: Vocabulary) -> Term:

@@ -22,7 +22,9 @@ _ASKS = re.compile(
     r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|divide|take|average|add up|sum)\b"
     r"|\? $|\b(?:can|could|would) you\b|\b(?:curious|wondering) (?:what|how|if|whether)\b"
 )
-_WISHES = re.compile(r"\b(?:i|we)(?: \w+){0,2} (?:need|want|like|love)\b|^meaning |^(?:just )?(?:need|check) ")
+_WISHES = re.compile(
+    r"\b(?:i|we)(?: \w+){0,2} (?:need|want|like|love)\b|^meaning |^(?:just )?(?:need|check) "
+)
 _REFERS_BACK = re.compile(r"\b(?:work|calculate|compute|derive|figure|get) (?:it|this|that) ")
 _BETWEEN_PERIODS = re.compile(  # how to get a period that is not printed, which we know
     r"subtract\w* (?:the )?~ (?:\w+ )?from (?:the )?~ |(?<== )(?:the )?~ (?:\w+ )?(?:minus|less|-) (?:the )?~ "
@@ -30,9 +32,9 @@ _BETWEEN_PERIODS = re.compile(  # how to get a period that is not printed, which
 _RESTATES = re.compile(r"(?<=@ , )(?:that is|i\.e\.|namely|in other words) ")
 _ASIDE = re.compile(
     r"(?:^|(?<=[,(:] ))(?:and |but |so )?(?:ignor(?:e|ing)|leav(?:e|ing) (?:out|aside)|do not"
-    r"|don t|not|disregard|exclude|no need|without|no)(?= |_)"
+    r"|don t|not|disregard|exclude|no need|without|no|excluding)(?= |_)"
     r"|(?<= )(?:rather than|instead of|but not|because|(?:and )?(?:we |please )?(?:do not|don t|ignore)"
-    r"|with no|take care not|leaving(?= (?:\S+ ){1,3}(?:out|alone|aside))|so @ (?=stays? out))\b"
+    r"|leaving (?:aside|out)|which excludes|with no|take care not|leaving(?= (?:\S+ ){1,3}(?:out|alone|aside))|so @ (?=stays? out))\b"
 )
 _CARRIES_ON = re.compile(
     r"(?:then |now |next |finally |, )*(?:divide|multiply) "
@@ -45,7 +47,9 @@ _VERBS = {
     "revenue": re.compile(r"\b(?:(?:bring|brought|pull|pulled|take|took) in|sell|sold) "),
     "employees": re.compile(r"\bemploy(?:ed|s)? |\bwork(?:ed)? (?:at|for) "),
 }
-_THAT_SEGMENT = re.compile(r"\b(?:that|this) (?:segment|division|unit|region)")
+_THAT_SEGMENT = re.compile(
+    r"\b(?:(?:that|this) (?:segment|division|unit|region)|that (?:market|business))"
+)
 _PRONOUNS = ("it", "its", "they", "their", "there")
 _ORDER = {"first": 0, "former": 0, "second": 1, "latter": 1}
 _BEFORE_AN_OPERAND = ("by", "over", "plus", "less", "minus", "x", "times")
@@ -86,7 +90,13 @@ def read_request(question: str, vocabulary: Vocabulary) -> Request:
         periods += [period for own in sentences if own not in asking for period in own.periods]
     subjects = _subjects(main, sentences, definitions, used)
     # A name elsewhere in the sentence is a part of the company, or another company.
-    names = [own.term for own in main.items if own.kind == "unknown" and own.is_name and own.term]
+    naming = [own for own in sentences if own is main or (own.asks and _verb_of(own))]
+    names = [
+        item.term
+        for own in naming
+        for item in own.items
+        if item.kind == "unknown" and item.is_name and item.term
+    ]
     names += _segments_referred_to(main, sentences, vocabulary)
     subjects += [name for name in names if name not in subjects]
     operation = read_operation(
@@ -103,7 +113,8 @@ def read_request(question: str, vocabulary: Vocabulary) -> Request:
     binding = tuple(formula for own in sentences for formula in own.binding)
     is_unread = any(ARITHMETIC.search(as_text(own.items)) for own in sentences)
     is_unread |= any(own.follows_a_list for own in sentences)
-    is_unread &= operation.kind not in ("change", "growth", "compound")  # it only spells them out
+    if operation.kind in ("change", "growth", "compound"):  # they are often spelt out
+        is_unread = any(item.text in ("+", "plus") for own in sentences for item in own.items)
     is_unread |= bool(_THAT_SEGMENT.search(text)) and len(subjects) == 1
     return Request(
         tuple(subjects), operation, dated, presentation, definitions, binding, is_unread, text
@@ -125,7 +136,7 @@ def _with_variables(items: list[Item]) -> list[Item]:
     letters = {
         item.printed
         for item, after in pairwise(items)
-        if re.fullmatch(r"[A-HJ-Z]\d?", item.printed) and after.text in ("is", "=")
+        if re.fullmatch(r"[A-HJ-Zb-z]\d?", item.printed) and after.text in ("is", "=")
     }
     return [
         Item("thing", "thing", term=Term(own.printed, None, frozenset({own.printed})))
@@ -181,7 +192,7 @@ def _weight(sentence: Sentence, definitions: Definitions, used: set[object]) -> 
     things = [own for own in sentence.things if key_of(own) not in used or not sentence.defined]
     text = as_text(sentence.items)
     is_direct = _ASKS.search(text) and not (_REFERS_BACK.search(text) and not sentence.formulas)
-    has_verb = any(verb.search(text) for verb in _VERBS.values())
+    has_verb = _verb_of(sentence)
     if not things and not (sentence.asks and (has_verb or any(i.term for i in sentence.items))):
         return 0
     signs = (
@@ -200,6 +211,8 @@ def _subjects(
     main: Sentence, sentences: list[Sentence], definitions: Definitions, used: set[object]
 ) -> list[Formula]:
     things: list[Term] = list({key_of(own): own for own in main.things}.values())
+    if any(own.name and own.name not in concepts() for own in things):
+        things = [own for own in things if own.name or own.words != {"income"}]  # `using profit`
     things = [own for own in things if not (own in main.defined and key_of(own) in used)] or things
     unnamed = [
         formula
@@ -243,12 +256,17 @@ def _without_cash(things: list[Term]) -> list[Term]:
 
 def _with_verb(things: list[Term], main: Sentence) -> list[Term]:
     """`What did it earn?`"""
-    text = as_text(main.items)
-    names = [name for name, verb in _VERBS.items() if verb.search(text)]
-    if things or not names or any(own.term for own in main.items):
+    name = _verb_of(main)
+    is_a_part = name == "net_income" and len(things) == 1 and things[0].text.istitle()
+    is_a_part = is_a_part and not things[0].name
+    if not name or (any(own.term for own in main.items) and not is_a_part):
         return things
-    title = concepts()[names[0]].title
-    return [Term(title, names[0], words_of(title))]
+    return [Term(concepts()[name].title, name, words_of(concepts()[name].title)), *things]
+
+
+def _verb_of(sentence: Sentence) -> str | None:
+    text = as_text(sentence.items)
+    return next((name for name, verb in _VERBS.items() if verb.search(text)), None)
 
 
 def _segments_referred_to(
@@ -260,8 +278,11 @@ def _segments_referred_to(
         own.text == "its" and own.printed.lower() != "its" and after.kind != "word"
         for own, after in pairwise(main.items)
     )
-    refers = _THAT_SEGMENT.search(as_text(main.items)) or (has_pronoun and not names_the_company)
+    is_whole = names_the_company or re.search("consolidated|total|overall", as_text(main.items))
+    is_whole = is_whole and not asks_for_a_share(as_text(main.items))
+    refers = _THAT_SEGMENT.search(as_text(main.items)) or (has_pronoun and not is_whole)
     if not refers or any(term.qualifiers for term in main.things):
         return []
     earlier = (term for own in sentences[: sentences.index(main)] for term in own.things)
-    return [term for term in earlier if not term.name and vocabulary.is_segment(term.words)][-1:]
+    names = (term for term in earlier if not term.name and not term.text.islower())
+    return [term for term in names if vocabulary.is_sold(term.words)][-1:]

@@ -32,10 +32,15 @@ _REWRITES = [
         rf"\b(?:in|from|per|see|use|using|check) (?:the|its) (?:cost of )?{_MODIFIER}{{1,3}}"
         r"(?:note|footnote|section|discussion|disclosure)s?\b(?! (?:payable|receivable))": " ",
         r",? which (?:it|they|the company) (?:calls?|labels?|terms?) [^,.?]*": "",
-        r"\b(?:using|from|consult(?:ing)?|per|based on|see|use) (?:the|its) (?:[a-z-]+ ){0,4}?"
+        r"\b(?:using|from|consult(?:ing)?|per|based on|see|use|go to|turn to) (?:the|its) (?:[a-z-]+ ){0,4}?"
         r"(?:table|information|data|side|breakdown|schedule)(?: (?:of|in) (?:10-[KQ]|[a-z -]){0,40}?)?"
         r"(?:, which [^,.]*)?(?=[,.]| and )": " ",
         r"\b(?:express|compute)(?= (?:it|its|the|your|this|that|as|in|an?|\S+'s|FY\w*|\d+)\b)": "give",
+        r"\bexpress(?= [^.?]{0,80} as an? (?:percent|share|proportion|fraction|multiple|%))": "give",
+        r"\b(?:negative|positive|with a minus sign) if [^,.]*": "signed",
+        r"\b(?:go to|check|see|look at|(?<!used )(?<!flow )in|under) (?:the )?"
+        r"(?:investing|financing) (?:activities|section)\b"
+        r"|\bamong (?:the )?(?:current (?:assets|liabilities)|operating expenses)": " ",
         r"\bas part of\b": "for",
         rf"\bthe (?:(?-i:[A-Z&]{{3,}}) |{_MODIFIER}){{1,3}}(?:breakdown|table|exhibit|tab|column|page"
         r"|disclosures?|tracker|version)\b|\bMD&A\b": "the table",
@@ -58,6 +63,12 @@ _REWRITES = [
         r"\bop(?:er)?\.? (?=income|earnings|profit|cash|margin|exp|loss)": "operating ",
         r"\brevs?\b": "revenue",
         r"\bdivs?\b|\bdivis?\b": "dividends",
+        r"\bincl\b\.?": "including",
+        r"\bops\b": "operations",
+        r"\bmkt\b": "marketable",
+        r"\bliabs?\b": "liabilities",
+        r"\bequivs?\b": "equivalents",
+        r"\bPP&E (?:purchases|additions|payments|spend)": "capex",
         r"\bexp\b": "expense",
         r"\bppne\b": "PP&E",
         r"\b(?-i:LT)\b": "long-term",
@@ -76,9 +87,9 @@ _REWRITES = [
         r"\b(?:spen[dt]|spending|invest(?:ed)?) (?:on|in|buying) (?:new |its )?"
         r"(?:PP&E|property(?:,? plant,?)? (?:and|&) equipment|(?:tangible )?fixed assets)": "capex",
         r"\b(?:knock(?:ing)? off|tak(?:e|ing) (?:away|off|out)|net(?:ting)? off)\b": "subtract",
-        r"\bhow many (more|fewer) dollars\b": r"how much \1 in dollars",
+        r"\bhow many (?:dollars )?(more|fewer|less)(?: dollars)?\b": r"how much \1",
         r"\bbuy-backs?\b": "buybacks",
-        r",? \(?net of (?:the )?cash acquired\)?": "",
+        r",? \(?net of (?:the )?cash (?:acquired|sold|divested|disposed of)\)?": "",
         r"\b(?:of )intangibles\b": "of intangible assets",
         r"\boutside (?:of )?the (?:United States|U\.?S\.?A?)(?![a-z])": "from International",
         r"\b(?:ahead of|overt(?:ake|ook))\b": "higher than",
@@ -98,7 +109,7 @@ _REWRITES = [
         ),
         r"\bgross debt\b": "total debt",
         r"\bclass A (?=common|stock|share|dil|basic|EPS)|\bo/s\b": "",
-        r"(?<=per share) of (?:its )?common stock|(?<=per) (?:common|ordinary)(?= share)": "",
+        r"(?:(?<=per share)|(?<=EPS)) (?:of|for) +(?:its )?common stock|(?<=per) (?:common|ordinary)(?= share)": "",
         r"\b(?:payments? for|purchases? of|additions to) "
         r"(?:PP&E|property(?:,? plant,?)? (?:and|&) equipment)": "capex",
         r"\bmix of\b": "as a percentage of",
@@ -108,6 +119,25 @@ _REWRITES = [
             r"the change from \2 to \1"
         ),
         r"\bconstant annual rate|\([\w ]+/[\w ]+\) ?\^ ?\(1 ?/ ?\w\)(?: ?[-\u2212] ?1)?": "CAGR",
+        r"\bshops\b": "stores",
+        r"\brate of tax\b": "tax rate",
+        r"\bearn(?:ed)? per (diluted |basic )?share": r"have \1earnings per share",
+        r"\bhow many cents (?:out )?of (?:each|every) (?:(\w+) dollar|dollar of (\w+))": (
+            r"what share of \1\2"
+        ),
+        r"\bcash paid for (?=(?:share |stock )?(?:repurchases|buybacks))": "",
+        r"\b(?:debt|borrowings)( [^.?]{3,30}?) (?:coming |fall(?:ing)? )?due within "
+        r"(?:one year|twelve months)": r"short-term debt\1",
+        r"\bhow many times\b([^.?]{0,30}) turn(?:ed)? over (?:its |their )?(\w+)": (
+            r"what \2 turnover\1"
+        ),
+        r"\bleft (?:over )?(?:of|from) ([^.?]{3,50}) (?:after|once) ": r"\1 minus ",
+        r"\band remove\b": "and subtract",
+        r"\b(?:total )?(?:(?:share|stock)holders'? )?(?:equity|funds),? (?:including|with) "
+        r"(?:the )?(?:minority|non-?controlling) interests?"
+        r"|\btotal equity\b(?! attrib| of| excl)": "equity including noncontrolling interests",
+        r"\b(share|slice|percent|percentage|portion) of ((?:\S+ ){0,3})(?<!net )(?<!retained )"
+        r"(?:earnings|profits?) (?=went|was|did)": r"\1 of \2net income ",
         r"\bcorporation tax\b": "income tax",
         r"\bordinary (?=share|divid|stock)": "common ",
         r"\b(?:gross )?interest (?:payable(?: and similar charges)?|bill)\b|\bgross interest expense\b": "interest expense",
@@ -124,6 +154,7 @@ _REWRITES = [
         r"\bhow much (?:income )?tax\b([^.?]{0,50}\b(?:pay|paid|hand over))\b(?: in cash)?": (
             r"how much cash taxes\1"
         ),
+        r"\bhand(?:ed)? over\b": "paid",
         r"\b(?:pay|paid) in (?:cash )?(?:income )?tax(?:es)?\b": "have cash taxes",
         r"\bhow much interest\b([^.?]{0,50}\b(?:pay|paid)) in cash": r"how much interest paid\1",
         r"\bhow much cash\b([^.?]{0,50}\b(?:generated?|produced?|bring in))"
@@ -134,7 +165,7 @@ _REWRITES = [
             "how much operating cash flow did"
         ),
         r"\b(?:both )?(?:(?:current|short[- ]term) (?:and|plus|\+) (?:non-?current|long[- ]term)"
-        r"|short- and long-term)(?: portions? of)?": BOTH_MATURITIES,
+        r"|short- (?:and|plus) long-term)(?: portions? of)?": BOTH_MATURITIES,
     }.items()
 ]
 _YEARS = re.compile(r"\b(FY ?|20)(\d\d)[-\u2013](\d\d)\b(?!-)")
