@@ -168,7 +168,7 @@ def test_a_part_never_displaces_a_full_run_and_is_compared_on_its_own_questions(
     server.respond = knowing(q7="no idea")
     full = evaluate()
     evaluate(limit=3)
-    part = evaluate("openai:other", limit=3)
+    part = evaluate("openai:m-mini", limit=3)
     assert fetch("select model_id, n, is_part from latest_leaderboard order by n") == [
         {"model_id": part, "n": 3, "is_part": True},
         {"model_id": full, "n": 8, "is_part": False},
@@ -195,6 +195,7 @@ def test_arithmetic_is_asked_directly_or_worked_by_a_calculator(server, tmp_path
         {"model_id": f"openai:m@{style}-shots2-samples1-arithmetic", "test_set": "gsm8k"}
         for style in ("cot", "program")
     ]
+    assert fetch("select distinct is_part from arithmetic_accuracy") == [{"is_part": True}]
 
 
 @pytest.mark.parametrize(
