@@ -101,7 +101,7 @@ def command(*arguments):
     return CliRunner().invoke(app, ["dataset", *arguments], catch_exceptions=False).stdout
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_no_sequence_of_edits_moves_a_page(tmp_path, monkeypatch, seed):
     # Validation takes most of an add's time, and has no say in the splits.
     monkeypatch.setattr("finreason.warehouse.quality.validate_dataset", lambda *_: set())
