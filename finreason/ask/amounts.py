@@ -1,6 +1,7 @@
 """Arithmetic on cited figures. It builds a program, and keeps track of its unit."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -29,7 +30,12 @@ class Amount:
     def of(cls, cited: Cited) -> "Amount":
         fact = cited.fact
         number = fact.value * 100 if fact.unit == PERCENT else fact.value / fact.scale
-        literal = f"{Decimal(f'{number:.14g}'):f}" + "%" * (fact.unit == PERCENT)
+        literal = f"{Decimal(f'{number:.14g}'):f}"
+        if zeros := re.search(
+            rf"{re.escape(literal.lstrip('-'))}(\.?0+)(?!\d)", fact.printed.replace(",", "")
+        ):
+            literal += zeros[1] if ("." in literal) != ("." in zeros[1]) else ""  # as printed
+        literal += "%" * (fact.unit == PERCENT)
         return cls(Leaf(literal), fact.unit, fact.scale, (cited,))
 
     @classmethod

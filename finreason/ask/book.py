@@ -131,7 +131,8 @@ class Book:
         if not whole and concepts()[name].unit == "per share":  # of the first class of shares
             whole = [own for own in facts if own[0].statement == home][:1]
         if whole and not (whole[0][0].statement or whole[0][0].tag):
-            whole = _majority(whole)
+            is_vague = self.is_whole_filing  # where a loose row may be about something else
+            whole = _majority(whole) if is_vague else self._agreed(whole, concepts()[name].title)
         return Cited(*whole[0], _path(whole[0][0], "note")) if whole else None
 
     def _segment(self, facts: list[_Filed], wanted: Words) -> Cited | None:
@@ -168,11 +169,19 @@ class Book:
         ]
         if not (chosen := _best(ranked)):
             return None
-        if not (agreed := _majority(chosen)):
-            named = "; ".join(f"{fact.printed} ({fact.source})" for fact, _ in chosen[:4])
-            raise MissingError(f"Several figures fit {term.text!r} and they differ: {named}.")
+        agreed = self._agreed(chosen, term.text)
         is_near = min(rank for rank, _ in ranked)[0] >= 1
         return Cited(*agreed[0], "near row" if is_near else _path(agreed[0][0], "row"))
+
+    def _agreed(self, chosen: list[_Filed], text: str) -> list[_Filed]:
+        if agreed := _majority(chosen, self.is_whole_filing):
+            return agreed
+        differing = sorted(
+            {fact.value: fact for fact, _ in reversed(chosen)}.values(),
+            key=lambda fact: fact.passage,
+        )
+        named = "; ".join(f"{fact.printed} ({fact.source})" for fact in differing[:4])
+        raise MissingError(f"Several figures fit {text!r} and they differ: {named}.")
 
     def printed_as(self, names: Iterable[str], span: Span) -> list[Cited]:
         """The figures of the whole company whose label is just one of these names."""
@@ -292,11 +301,11 @@ def _path(fact: ReportFact, otherwise: str) -> str:
     return "sentence" if fact.sentence and not fact.tag else otherwise
 
 
-def _majority(chosen: list[_Filed]) -> list[_Filed]:
+def _majority(chosen: list[_Filed], may_vote: bool = True) -> list[_Filed]:
     """Of the latest filing's figures: all if they agree, else those that most say, else none."""
     chosen = [own for own in chosen if own[1] == chosen[0][1]]
     sizes = [abs(fact.value) for fact, _ in chosen]
     if all(math.isclose(size, sizes[0], rel_tol=0.02) for size in sizes):
         return sorted(chosen, key=lambda own: own[0].scale)
     (value, most), (_, next_most) = Counter(sizes).most_common(2)
-    return [own for own in chosen if abs(own[0].value) == value and most > next_most]
+    return [own for own in chosen if abs(own[0].value) == value and most > next_most and may_vote]

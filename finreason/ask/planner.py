@@ -39,7 +39,8 @@ _TWO_THINGS = re.compile(
     r"(?:than|exceed|cover|above|below|outpace|enough|outstrip)\w* (?:\S+ ){0,8}@"
 )
 _WHOLE_FIRST = re.compile(
-    r"[^@]*(?:percent\w*|share|portion|proportion|fraction|%|much|part|slice|chunk) of |(?:out )?of "
+    r"[^@]*(?:percent\w*|share|portion|proportion|fraction|%|much|part|slice|chunk) of |"
+    r"(?:out )?of "
 )
 _A_COUNT = re.compile(
     r"\bhow many (?!(?:\w+ )?(?:dollars|millions?|billions?|thousands|cents))|of units"
@@ -52,7 +53,8 @@ _UNREAD = (
 )
 _A_RATIO = re.compile(r"\b(?:ratio|return on|a multiple) ")
 _CASH_MOVES = re.compile(
-    r"\b(?:receiv|pa(?:y|id)|spen[dt]|generat|rais|return|burn|went|go |cost|bring|brought|thr[eo]w)"
+    r"\b(?:receiv|pa(?:y|id)|spen[dt]|generat|rais|return|burn|went|go |cost|bring|brought"
+    r"|thr[eo]w)"
 )
 _A_PERCENTAGE = re.compile(
     r"percent|%|margin|yield|return on|intensity|\brate\b|share of|proportion"
@@ -225,7 +227,7 @@ class Planner:
         if operation.kind != "value":
             return self._aggregate([self._at(subject, span) for span in self._range(spans)])
         is_measure = not isinstance(subject, Term) or subject.name not in (None, *concepts())
-        is_of_two_dates = is_measure and _BOTH_ENDS.search(self._question) and len(spans) == 2
+        is_of_two_dates = is_measure and len(spans) == 2 and _BOTH_ENDS.search(self._question)
         for formula in self._request.definitions.values():
             is_dated = any(term.period for term in terms_of(formula))
             is_of_two_dates = (

@@ -32,6 +32,7 @@ from finreason.rules.finance.wording import words_of
 
 _PERIODS_NAMED = 6
 _MOST_TERMS = 2_000
+_CLOSE = 0.002
 _ANOTHER_SCOPE = 0.1  # a printed ratio this far from ours is some segment's
 # A line called just `net income` may include the minority's share, which the concept does not.
 _NAMED_LOOSELY = ("net_income", "equity", "eps_diluted", "eps_basic")
@@ -221,7 +222,7 @@ class Resolver:
         return None if is_movement else found
 
     def _measure(self, measure: Measure, term: Term, span: Span) -> Amount:
-        """The figure that the filing prints under its name, unless that is ours rounded."""
+        """The figure that the filing prints under its name, unless that is ours, too rounded."""
         if measure.name in self._open:
             raise MissingError(f"The formula of {measure.name} uses itself.")
         segment = _segment_of(term)
@@ -249,7 +250,13 @@ class Resolver:
             return ours
         gap = abs(printed[0].fact.value - ours.value)
         is_anothers = measure.unit == "%" and gap > _ANOTHER_SCOPE * abs(ours.value)
-        if is_anothers or gap <= max(map(_rounding, printed)):
+        is_plain = (
+            self._request.operation.kind == "value" and self._request.presentation.places is None
+        )
+        needs_digits = self._book.is_whole_filing and not (
+            is_plain and gap < _CLOSE * abs(ours.value)
+        )
+        if is_anothers or (needs_digits and gap <= max(map(_rounding, printed))):
             return ours
         self.definitions[title] = "as the filing prints it"
         return Amount.of(printed[0])

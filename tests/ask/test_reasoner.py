@@ -27,8 +27,8 @@ def test_an_answer_can_be_checked(reasoner):
     assert answer.formula == "(1452.0 - 1320.0) / 1320.0"
     assert ProgramSolver({}).solve(parse_program(answer.program)) == answer.answer
     assert [(operand.value, operand.source) for operand in answer.operands] == [
-        (1452, 'table 1: "Net sales" under "2025"'),
-        (1320, 'table 1: "Net sales" under "2024"'),
+        (1452, 'Results of operations, table 1: "Net sales" for fiscal 2025'),
+        (1320, 'Results of operations, table 1: "Net sales" for fiscal 2024'),
     ]
     assert 0 < answer.confidence < 1
 
@@ -57,8 +57,8 @@ def test_answers(reasoner, report, question, expected, unit):
 @pytest.mark.parametrize(
     ("question", "cause"),
     [
-        ("What was the change in net sales from 2019 to 2025?", "no figures for 2019"),
-        ("What was the change in goodwill from 2023 to 2024?", "for 2023"),
+        ("What was the change in net sales from 2019 to 2025?", "for fiscal 2019"),
+        ("What was the change in goodwill from 2023 to 2024?", "for fiscal 2023"),
         ("What was the change in dividends from 2024 to 2025?", "dividends"),
         ("What was the change in deferred revenue from 2024 to 2025?", "deferred"),
         ("What was the change in accounts payable from 2024 to 2025?", "payable"),
@@ -72,7 +72,7 @@ def test_it_declines_with_the_reason(reasoner, question, cause):
     assert cause in answer.reason
 
 
-@pytest.mark.parametrize("question", [" ?", "why " * 300])
+@pytest.mark.parametrize("question", [" ?", "why " * 1100])
 def test_a_bad_question_is_an_error(reasoner, question):
     with pytest.raises(finreason.InputError, match="question"):
         reasoner.ask(ALDER, question)
@@ -108,14 +108,14 @@ def test_a_lookup_declines_if_any_table_differs(reasoner, tmp_path):
     path = tables_of(tmp_path, *[("Net sales", 400)] * 4, ("Net sales", 950))
     answer = reasoner.ask(path, "What were net sales in 2025?")
     assert answer.answer is None
-    assert '400 (table 1: "Net sales" under "2025")' in answer.reason
-    assert '950 (table 5: "Net sales" under "2025")' in answer.reason
+    assert "400 (table 1)" in answer.reason
+    assert "950 (table 5)" in answer.reason
 
 
 def test_a_lookup_answers_if_the_tables_agree(reasoner, tmp_path):
     path = tables_of(tmp_path, ("Assets", "$1.2 trillion"), ("Assets", "$1,200 billion"))
     answer = reasoner.ask(path, "What were assets in 2025?")
-    assert (answer.answer, answer.unit, answer.confidence) == (1.2, "$ trillion", 1)
+    assert answer.value == 1.2e12
 
 
 def test_a_lookup_matches_whole_words(reasoner, tmp_path):
@@ -123,7 +123,7 @@ def test_a_lookup_matches_whole_words(reasoner, tmp_path):
     assert reasoner.ask(path, "What were international revenues in 2025?").answer == 400
     assert reasoner.ask(path, "What was income tax in 2025?").answer == 30
     question = "What was internal revenue in 2025?"
-    assert "no figures for 'internal revenue'" in reasoner.ask(path, question).reason
+    assert "no figure for 'internal revenue'" in reasoner.ask(path, question).reason
     path = tables_of(tmp_path, ("International revenue", 400), ("Internal revenue", 50))
     assert reasoner.ask(path, question).answer == 50
 

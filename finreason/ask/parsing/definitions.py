@@ -16,7 +16,10 @@ _DEFINES = re.compile(
     r"(?:\S+ ){0,8}?(?:=|:|\(|,|-|is|are|as|be|means?|meaning|equals?|being|using|i\.e\.) "
     r"(?:[a-z~'_,(]+ ){0,8}$"
 )
-_IS = r"(?:here |, )*(?:=|means?|meaning|(?:is )?defined as|(?:taken )?as|to be|is|being|comprises|consists of) "
+_IS = (
+    r"(?:here |, )*(?:=|means?|meaning|(?:is )?defined as|(?:taken )?as|to be|is|being|comprises"
+    r"|consists of) "
+)
 _PLAINLY_DEFINES = re.compile(rf"{_IS}(?:\w+ |\( ){{0,3}}$")
 _SYNONYM = re.compile(rf"@ {_IS}(?:the |just |its |total |reported |gaap )*@ ")
 _STAND_IN = re.compile(r"(?:(?<=use )|(?<=using ))(?:the |total )*@ (?:for|as) (?:the )?@ ")

@@ -26,7 +26,8 @@ _OPERATORS = [
         (rf"{_THEN}(?:multiplied|multiply(?:ing)?) (?:it |that |the result )?by |times ", "*", 1),
         (
             rf"{_THEN}(?:divided|divid(?:e|ing)) (?:it |that |this |the \w+ )?by "
-            r"|over (?!(?:the |a )?# (?:days?|years?)|~ (?![@a])|the (?:\w+ )?(?:years?|period) (?![@a]))"
+            r"|over (?!(?:the |a )?# (?:days?|years?)|~ (?![@a])|the (?:\w+ )?(?:years?"
+            r"|period) (?![@a]))"
             r"|(?:expressed )?as (?:an? )?"
             r"(?:%|percent(?:age)?|share|proportion|fraction|multiple|portion) of "
             r"|% of |relative to |per (?=@)|(?:and )?set(?:ting)? (?:them |it )?against ",
@@ -51,7 +52,8 @@ _FUNCTIONS = {
     "closing": r"\b(?:closing|ending|end)\b",
 }
 _SUMMED = re.compile(
-    r"\b(?:sum of|counting|count|add|adding|comprising|comprises|consists of|includes|consisting of|combine|made up of)"
+    r"\b(?:sum of|counting|count|add|adding|comprising|comprises|consists of|includes"
+    r"|consisting of|combine|made up of)"
     r" (?:\w+ |~ ){0,3}$"
 )
 _LIST_GOES_ON = re.compile(
@@ -63,7 +65,8 @@ _STARTS_OPERATOR = frozenset(
     {"plus", "minus", "less", "divided", "over", "by", "times", "as", "then", "multiplied", "x"}
 )
 ARITHMETIC = re.compile(
-    r"(?<!\S)(?:plus|minus(?! sign)|divid(?:e|ed|ing)|multipl(?:y|ied|ying)|subtract(?:ing)?|deduct(?:ing)?"
+    r"(?<!\S)(?:plus|minus(?! sign)|divid(?:e|ed|ing)|multipl(?:y|ied|ying)|subtract(?:ing)?"
+    r"|deduct(?:ing)?"
     r"|less(?= (?:the )?@)|[+*]|/(?= [@(#])) "
 )
 _MOST_BETWEEN = 10

@@ -44,7 +44,8 @@ _SHARE = re.compile(
     r"|^(?:out )?of .* (?:what (?:percent(?:age)?|share|proportion|portion|fraction)|how much) "
 )
 _CHANGE = re.compile(
-    rf"\b(?:changed?|changes|movement|shift(?:ed)?|moved?|swing|delta|variance|difference|differ|growth|yoy|qoq"
+    r"\b(?:changed?|changes|movement|shift(?:ed)?|moved?|swing|delta|variance|difference|differ"
+    r"|growth|yoy|qoq"
     rf"|year (?:over|on) year|{_RISE}|{_FALL}|much (?:more|less|fewer)"
     r"|(?:go|went|was|were|gone|is|it) (?:\S+ ){0,3}(?<!tied )(?<!made )(?:up|down))\b"
 )
@@ -58,7 +59,8 @@ _COMPOUND = re.compile(r"\bcagr\b|\bcompound|annuali[sz]ed (?:\S+ )?(?:growth|ra
 _AVERAGE = re.compile(r"\b(?:average[ds]?|(?<!i )mean|averaging)\b(?! (?:\S+ ){0,7}balances)")
 _EXTREME = re.compile(r"\b(?:(highest|maximum|peak|largest)|lowest|minimum|smallest)\b")
 _SUM = re.compile(
-    r"\b(?:total|sum|cumulative\w*|combined|altogether|all told|aggregate|together|add(?:ing)?|over|across)\b"
+    r"\b(?:total|sum|cumulative\w*|combined|altogether|all told|aggregate|together|add(?:ing)?"
+    r"|over|across)\b"
 )
 
 
@@ -79,14 +81,8 @@ def read_operation(
     is_several = len({own for own in periods if own.year}) > 1 or years is not None
     is_change = bool(_CHANGE.search(text) or (is_several and re.search(r"\bpoints\b", text)))
     is_several = is_several or bool(_AGAINST_LAST_YEAR.search(text))
-    if _WORDS.search(text):
-        return Operation("words")
-    if not _WANTS_A_FIGURE.search(text):
-        is_terse = _UP_OR_DOWN.search(text) and not _RELATIVE.search(text.replace("yoy", ""))
-        if (is_terse or _YES_OR_NO.search(text)) and (verdict := _verdict(text)):
-            return verdict
-        if _ONLY_A_VERDICT.match(text):
-            return Operation("words")
+    if wordy := _not_a_figure(text):
+        return wordy
     if _COMPOUND.search(question):
         return Operation("compound", years)
     is_versus = bool(re.search(r"\b(?:vs|versus|compared?|against)\b", text))
@@ -107,6 +103,17 @@ def read_operation(
     if is_one_thing and re.search(r"\baverage (?:of )?(?:\w+ |~ ){0,2}@", text):
         return Operation("average")
     return Operation("words" if is_one_thing and "sum of" in text else "value", years)
+
+
+def _not_a_figure(text: str) -> Operation | None:
+    if _WORDS.search(text):
+        return Operation("words")
+    if _WANTS_A_FIGURE.search(text):
+        return None
+    is_terse = _UP_OR_DOWN.search(text) and not _RELATIVE.search(text.replace("yoy", ""))
+    if (is_terse or _YES_OR_NO.search(text)) and (verdict := _verdict(text)):
+        return verdict
+    return Operation("words") if _ONLY_A_VERDICT.match(text) else None
 
 
 def asks_for_a_share(text: str) -> bool:

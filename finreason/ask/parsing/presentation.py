@@ -27,7 +27,8 @@ _PLACES = re.compile(
     r"(?:decimal(?:s| places?| points?)?\b|d\.?p\b(?:\.(?! ?$| [A-Z]))?|places\b)"
     r"|(?:\bto )?(?:\bthe )?\bnearest "
     r"(?P<unit>tenth|hundredth|cent|whole|day|dollar|percent|integer|basis point)"
-    r"(?: of a)?(?: (?:number|day|dollar|percent(?:age point)?))?|\bwhole (?:number|days|percent|basis points)",
+    r"(?: of a)?(?: (?:number|day|dollar|percent(?:age point)?))?|\bwhole (?:number|days|percent"
+    r"|basis points)",
     re.IGNORECASE,
 )
 _AS_PERCENT = re.compile(

@@ -19,7 +19,8 @@ from finreason.rules.finance.wording import words_of
 _ASKS = re.compile(
     r"(?:^|[,:-] |\b(?:and|then|please|so|but|just) )(?:what|whats|how|by (?:how|what)|at what"
     r"|which|calculate|compute|give|tell|find|state|work out|determine|pull|get|report|provide|show"
-    r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|divide|take|average|add up|sum)\b"
+    r"|express|derive|run|identify|confirm|grab|quote|extract|look up|fetch|divide|take|average"
+    r"|add up|sum)\b"
     r"|\? $|\b(?:can|could|would) you\b|\b(?:curious|wondering) (?:what|how|if|whether)\b"
 )
 _WISHES = re.compile(
@@ -27,14 +28,17 @@ _WISHES = re.compile(
 )
 _REFERS_BACK = re.compile(r"\b(?:work|calculate|compute|derive|figure|get) (?:it|this|that) ")
 _BETWEEN_PERIODS = re.compile(  # how to get a period that is not printed, which we know
-    r"subtract\w* (?:the )?~ (?:\w+ )?from (?:the )?~ |(?<== )(?:the )?~ (?:\w+ )?(?:minus|less|-) (?:the )?~ "
+    r"subtract\w* (?:the )?~ (?:\w+ )?from (?:the )?~ |(?<== )(?:the )?~ (?:\w+ )?(?:minus|less"
+    r"|-) (?:the )?~ "
 )
 _RESTATES = re.compile(r"(?<=@ , )(?:that is|i\.e\.|namely|in other words) ")
 _ASIDE = re.compile(
     r"(?:^|(?<=[,(:] ))(?:and |but |so )?(?:ignor(?:e|ing)|leav(?:e|ing) (?:out|aside)|do not"
     r"|don t|not|disregard|exclude|no need|without|no|excluding)(?= |_)"
-    r"|(?<= )(?:rather than|instead of|but not|because|(?:and )?(?:we |please )?(?:do not|don t|ignore)"
-    r"|leaving (?:aside|out)|which excludes|with no|take care not|leaving(?= (?:\S+ ){1,3}(?:out|alone|aside))|so @ (?=stays? out))\b"
+    r"|(?<= )(?:rather than|instead of|but not|because|(?:and )?(?:we |please )?(?:do not|don t"
+    r"|ignore)"
+    r"|leaving (?:aside|out)|which excludes|with no|take care not|leaving(?= (?:\S+ ){1,3}(?:out"
+    r"|alone|aside))|so @ (?=stays? out))\b"
 )
 _CARRIES_ON = re.compile(
     r"(?:then |now |next |finally |, )*(?:divide|multiply) "
@@ -279,7 +283,7 @@ def _segments_referred_to(
         for own, after in pairwise(main.items)
     )
     is_whole = names_the_company or re.search("consolidated|total|overall", as_text(main.items))
-    is_whole = is_whole and not asks_for_a_share(as_text(main.items))
+    is_whole = None if asks_for_a_share(as_text(main.items)) else is_whole
     refers = _THAT_SEGMENT.search(as_text(main.items)) or (has_pronoun and not is_whole)
     if not refers or any(term.qualifiers for term in main.things):
         return []

@@ -32,17 +32,22 @@ _REWRITES = [
         rf"\b(?:in|from|per|see|use|using|check) (?:the|its) (?:cost of )?{_MODIFIER}{{1,3}}"
         r"(?:note|footnote|section|discussion|disclosure)s?\b(?! (?:payable|receivable))": " ",
         r",? which (?:it|they|the company) (?:calls?|labels?|terms?) [^,.?]*": "",
-        r"\b(?:using|from|consult(?:ing)?|per|based on|see|use|go to|turn to) (?:the|its) (?:[a-z-]+ ){0,4}?"
-        r"(?:table|information|data|side|breakdown|schedule)(?: (?:of|in) (?:10-[KQ]|[a-z -]){0,40}?)?"
+        r"\b(?:using|from|consult(?:ing)?|per|based on|see|use|go to|turn to) (?:the|its) "
+        r"(?:[a-z-]+ ){0,4}?"
+        r"(?:table|information|data|side|breakdown|schedule)(?: (?:of|in) (?:10-[KQ]"
+        r"|[a-z -]){0,40}?)?"
         r"(?:, which [^,.]*)?(?=[,.]| and )": " ",
-        r"\b(?:express|compute)(?= (?:it|its|the|your|this|that|as|in|an?|\S+'s|FY\w*|\d+)\b)": "give",
-        r"\bexpress(?= [^.?]{0,80} as an? (?:percent|share|proportion|fraction|multiple|%))": "give",
+        r"\b(?:express|compute)(?= (?:it|its|the|your|this|that|as|in|an?|\S+'s|FY\w*"
+        r"|\d+)\b)": "give",
+        r"\bexpress(?= [^.?]{0,80} as an? (?:percent|share|proportion|fraction|multiple"
+        r"|%))": "give",
         r"\b(?:negative|positive|with a minus sign) if [^,.]*": "signed",
         r"\b(?:go to|check|see|look at|(?<!used )(?<!flow )in|under) (?:the )?"
         r"(?:investing|financing) (?:activities|section)\b"
         r"|\bamong (?:the )?(?:current (?:assets|liabilities)|operating expenses)": " ",
         r"\bas part of\b": "for",
-        rf"\bthe (?:(?-i:[A-Z&]{{3,}}) |{_MODIFIER}){{1,3}}(?:breakdown|table|exhibit|tab|column|page"
+        rf"\bthe (?:(?-i:[A-Z&]{{3,}}) |{_MODIFIER}){{1,3}}(?:breakdown|table|exhibit|tab|column"
+        r"|page"
         r"|disclosures?|tracker|version)\b|\bMD&A\b": "the table",
         r"\bnet book value of\b|\bwithin equity\b": "",
         r"\bstrip(?:ping)? ([\w -]{3,30}) out of ([\w -]{3,30})": r"\2 minus \1",
@@ -78,6 +83,7 @@ _REWRITES = [
         r"\b(COGS|cost of goods sold|cost of sales) +margin\b": r"\1 as a percentage of revenue",
         r"\b(store|employee) count\b": r"\1s",
         # Periods.
+        r"\b(19|20)(\d\d)(?= (?:per|each|apiece|units)\b)(?<!in ....)(?<!for ....)": r"\1\2.0",
         r"\bwithin (?:1|a) +year\b": "within one year",
         r"\b(?-i:YE) ?'?(?=\d\d)": "end of FY",
         r"\bso far(?: this year| in)?\b": "year to date",
@@ -109,7 +115,8 @@ _REWRITES = [
         ),
         r"\bgross debt\b": "total debt",
         r"\bclass A (?=common|stock|share|dil|basic|EPS)|\bo/s\b": "",
-        r"(?:(?<=per share)|(?<=EPS)) (?:of|for) +(?:its )?common stock|(?<=per) (?:common|ordinary)(?= share)": "",
+        r"(?:(?<=per share)|(?<=EPS)) (?:of|for) +(?:its )?common stock|(?<=per) (?:common"
+        r"|ordinary)(?= share)": "",
         r"\b(?:payments? for|purchases? of|additions to) "
         r"(?:PP&E|property(?:,? plant,?)? (?:and|&) equipment)": "capex",
         r"\bmix of\b": "as a percentage of",
@@ -140,7 +147,8 @@ _REWRITES = [
         r"(?:earnings|profits?) (?=went|was|did)": r"\1 of \2net income ",
         r"\bcorporation tax\b": "income tax",
         r"\bordinary (?=share|divid|stock)": "common ",
-        r"\b(?:gross )?interest (?:payable(?: and similar charges)?|bill)\b|\bgross interest expense\b": "interest expense",
+        r"\b(?:gross )?interest (?:payable(?: and similar charges)?|bill)\b"
+        r"|\bgross interest expense\b": "interest expense",
         r"\b(?:net )?(?:profit|income|earnings|loss)(?: for the \w+)? attributable to "
         r"(?!non|minori|redeem|its non|the non)(?:the )?"
         r"(?:(?:common |equity )?(?:share|stock)(?:holder|owner)s(?: of)?|parent|company|group"
@@ -148,9 +156,8 @@ _REWRITES = [
         r"(?:'s)?(?: (?:common )?(?:share|stock)(?:holder|owner)s)?": "net income ",
         rf"(?<!shares )\b(?:buy(?:ing)?|bought) back ((?:more|less) )?{_STOCK}": r"\1buybacks",
         rf"\brepurchas(?:e|ed|ing) ((?:more|less) )?{_STOCK}": r"\1buybacks",
-        r"\bhow much (?:stock|of its own stock)\b(.{0,40})\b(?:buy back|bought back|repurchased?)": (
-            r"how much buybacks\1"
-        ),
+        r"\bhow much (?:stock|of its own stock)\b(.{0,40})\b(?:buy back|bought back"
+        r"|repurchased?)": (r"how much buybacks\1"),
         r"\bhow much (?:income )?tax\b([^.?]{0,50}\b(?:pay|paid|hand over))\b(?: in cash)?": (
             r"how much cash taxes\1"
         ),

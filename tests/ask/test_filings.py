@@ -1,0 +1,191 @@
+"""Questions on excerpts of real filings, whose sources are in tests/documents/excerpts."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+from random import Random
+from subprocess import run
+
+import openpyxl
+import pytest
+
+import finreason
+from finreason.ask.parsing.items import plain_words
+from finreason.rules.finance.measures import standard_measures
+from finreason.rules.programs.language import parse_program
+from finreason.rules.programs.solver import ProgramSolver
+from finreason.stages.answer_files import write_answers
+from finreason.stages.answers import answer_questions
+from finreason.warehouse.reader import fetch
+from finreason.warehouse.writer import record_run
+
+EXCERPTS = Path(__file__).parents[1] / "documents" / "excerpts"
+APPLE, COLA = EXCERPTS / "apple-10-k-2024.html.gz", EXCERPTS / "coca-cola-10-q-2025.html.gz"
+SALES, COSTS, PROFIT = (391_035, 383_285, 394_328), (210_352, 214_137), (93_736, 96_995, 99_803)
+
+
+@pytest.fixture
+def ask():
+    return finreason.Reasoner.load().ask
+
+
+@pytest.mark.parametrize(
+    ("question", "expected", "unit"),
+    [
+        ("FY24 top line?", SALES[0], "$ million"),
+        ("COGS a year earlier", COSTS[1], "$ million"),
+        ("What did Apple spend on property and equipment in 2024?", 9_447, "$ million"),
+        ("What did the company earn in fiscal 2022?", PROFIT[2], "$ million"),
+        ("diluted EPS", 6.08, "$"),
+        ("Services revenue, FY23", 85_200, "$ million"),
+        ("FY24 D&A in billions, to one decimal", 11.4, "$ billion"),
+        ("FCF 2024", 118_254 - 9_447, "$ million"),
+        ("ROE for FY2024", PROFIT[0] / ((56_950 + 62_146) / 2), "%"),
+        ("What were debtor days in 2024, on closing debtors?", 365 * 33_410 / SALES[0], ""),
+        ("Total debt at year end", 9_967 + 10_912 + 85_750, "$ million"),
+        ("net sales y/y %, FY24", SALES[0] / SALES[1] - 1, "%"),
+        ("How much did operating cash flow grow in 2024, in percent?", 118_254 / 110_543 - 1, "%"),
+        ("By how much did net income fall in 2024?", PROFIT[1] - PROFIT[0], "$ million"),
+        ("2-yr revenue CAGR through FY24", (SALES[0] / SALES[2]) ** 0.5 - 1, "%"),
+        ("Total net income 2022-24", sum(PROFIT), "$ million"),
+        ("What share of FY24 sales was Services?", 96_169 / SALES[0], "%"),
+        (
+            "How many percentage points did gross margin move from FY23 to FY24?",
+            COSTS[1] / SALES[1] - COSTS[0] / SALES[0],
+            "%",
+        ),
+        (
+            "What is the FY2022 - FY2024 3 year average of net income as a % of revenue?",
+            sum(profit / sales for profit, sales in zip(PROFIT, SALES, strict=True)) / 3,
+            "%",
+        ),
+        (
+            "Divide the sum of net income over 2022 to 2024 by the sum of revenue.",
+            sum(PROFIT) / sum(SALES),
+            "",
+        ),
+        (
+            "You are a credit analyst at an income fund. Using the balance sheet, work out the "
+            "FY2024 quick ratio, defined as (current assets - inventories) / current liabilities. "
+            "Round to two decimals.",
+            0.83,
+            "",
+        ),
+        ("Was revenue lower in 2023 than in 2022?", "yes", ""),
+        ("Did Apple spend more on R&D than on buybacks in FY24?", "no", ""),
+    ],
+)
+def test_an_annual_report(ask, question, expected, unit):
+    answer = ask(APPLE, question)
+    assert (answer.answer, answer.unit) == (pytest.approx(expected, abs=1e-5), unit)
+    assert 0 < answer.confidence < 1
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Revenue in the latest quarter", 12_535),
+        ("H1 2025 revenue", 23_664),
+        ("Q1 2025 revenue", 23_664 - 12_535),
+        ("Operating cash flow so far in 2025", -1_391),
+    ],
+)
+def test_a_quarterly_report(ask, question, expected):
+    assert ask(COLA, question).answer == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ("What were Microsoft's net sales?", "It is about Apple"),
+        ("What was Shell's profit before tax?", "It is about Apple"),
+        ("Dell 2024 operating margin, defined as operating income / revenue?", "Apple"),
+        ("Revenue in FY2019?", "It has fiscal 2022, fiscal 2023, fiscal 2024"),
+        ("What were online sales?", "The nearest is"),
+        ("How many inventories did it have?", "count"),
+        ("Take revenue and divide by the footage.", "could not be read"),
+        ("Why did margins rise?", "asks for words"),
+    ],
+)
+def test_it_says_why_it_cannot_answer(ask, question, cause):
+    answer = ask(APPLE, question)
+    assert answer.answer is None
+    assert cause in answer.reason
+
+
+def test_an_answer_names_its_period_definition_and_sources(ask):
+    answer = ask(APPLE, "current ratio")
+    assert answer.period == "fiscal 2024 (the latest, as the question names none)"
+    assert answer.definition == "current ratio = current assets / current liabilities"
+    assert answer.value == pytest.approx(152_987 / 176_392, rel=1e-12)
+    assert ProgramSolver({}).solve(parse_program(answer.program)) == answer.answer
+    assert [(own.label, own.period, own.statement) for own in answer.operands] == [
+        ("Total current assets", "2024-09-28", "balance"),
+        ("Total current liabilities", "2024-09-28", "balance"),
+    ]
+
+
+def statement(folder, name, rows):
+    (path := folder / name).write_text(f"Statement of income ($ in millions)\n{rows}")
+    return path
+
+
+def test_a_printed_measure_comes_first(ask, tmp_path):
+    rows = ",2025,2024\nRevenue,900,800\nOperating income,90,70\nDepreciation,10,9\nEBITDA,104,81"
+    assert ask(statement(tmp_path, "a.csv", rows), "EBITDA in 2025?").answer == 104
+
+
+def test_several_filings_give_a_trend_and_the_latest_wins(ask, tmp_path):
+    statement(tmp_path, "new.csv", ",2025,2024\nRevenue,121,111\nNet income,9,8")
+    statement(tmp_path, "old.csv", ",2024,2023\nRevenue,110,100\nNet income,8,7")
+    assert ask(tmp_path, "Revenue CAGR from 2023 to 2025").answer == 0.1
+    answer = ask(sorted(tmp_path.glob("*.csv")), "Revenue in 2024")
+    assert (answer.answer, answer.operands[0].source[:7]) == (111, "new.csv")
+    with pytest.raises(finreason.InputError, match="different companies"):
+        ask([APPLE, COLA], "Revenue")
+
+
+def test_a_user_adds_a_measure(tmp_path):
+    (path := tmp_path / "f.toml").write_text('[owner_earnings]\nformula = "free_cash_flow - capex"')
+    answer = finreason.Reasoner.load(formulas=path).ask(APPLE, "FY24 owner earnings")
+    assert answer.answer == 118_254 - 2 * 9_447
+    path.write_text('[a]\nformula = "revenu / 2"')
+    with pytest.raises(finreason.InputError, match="revenu, which is no concept"):
+        finreason.Reasoner.load(formulas=path)
+
+
+def test_any_string_of_words_is_answered_or_declined(ask):
+    random = Random(0)
+    names = [name for measure in standard_measures().values() for name in measure.names]
+    marks = "( ) / - + = , . ? 365 FY24 2023 Q2 minus over average revenue cash D".split()  # noqa: SIM905
+    pools = (names, marks, marks, sorted(plain_words()))
+    for _ in range(400):
+        words = [random.choice(random.choice(pools)) for _ in range(random.randint(1, 14))]
+        answer = ask(APPLE, " ".join(["What", *words]))
+        assert (answer.answer is None) == bool(answer.reason)
+
+
+def test_a_lookup_does_not_load_torch():
+    code = (
+        f"import sys, finreason; finreason.Reasoner.load().ask({str(APPLE)!r}, 'FY24 capex');"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_answer_files_keep_text_as_text_and_lose_no_row(tmp_path):
+    reports = [str(APPLE), "a\0b.html", "\ud800.html"]
+    rows = [{"report": report, "question": "=FY24 capex"} for report in reports]
+    (path := tmp_path / "questions.json").write_text(json.dumps(rows))
+    with record_run("answer") as recorded:
+        answers = answer_questions(recorded, path)
+    assert [answer.answer for answer in answers] == [9_447, None, None]
+    stored = fetch("select * from answers order by answer")
+    assert ["character" in (row["reason"] or "") for row in stored] == [False, True, True]
+    write_answers(tmp_path / "a.xlsx", stored)
+    write_answers(tmp_path / "a.csv", stored)
+    _, question, answer, *_ = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
+    assert (question.value, question.data_type, answer.value) == ("=FY24 capex", "s", 9_447)
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
+        assert next(csv.DictReader(file))["question"] == "'=FY24 capex"
