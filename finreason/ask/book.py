@@ -273,6 +273,8 @@ def _fits(fact: ReportFact, term: Term) -> bool:
     """Not a change column, nor one segment's figure, unless the question names it."""
     if term.qualifiers and term.name and fact.segment and fact.concept not in (None, term.name):
         return False
+    if "expense" in term.words and fact.concept == "revenue":
+        return False
     column = words_of(fact.column) - _OPTIONAL
     concept = concepts().get(term.name or "") if term.qualifiers else None
     if concept and column & term.words and column - term.words:

@@ -227,12 +227,12 @@ class Planner:
         if operation.kind != "value":
             return self._aggregate([self._at(subject, span) for span in self._range(spans)])
         is_measure = not isinstance(subject, Term) or subject.name not in (None, *concepts())
-        is_of_two_dates = is_measure and len(spans) == 2 and _BOTH_ENDS.search(self._question)
-        for formula in self._request.definitions.values():
-            is_dated = any(term.period for term in terms_of(formula))
-            is_of_two_dates = (
-                is_of_two_dates or is_dated or _BOTH_ENDS.search(formula_text(formula))
-            )
+        formulas = self._request.definitions.values()
+        is_of_two_dates = (
+            (is_measure and len(spans) == 2 and _BOTH_ENDS.search(self._question))
+            or any(term.period for formula in formulas for term in terms_of(formula))
+            or any(_BOTH_ENDS.search(formula_text(formula)) for formula in formulas)
+        )
         if len(spans) > 1 and not is_of_two_dates:
             raise MissingError(
                 f"The question names both {spans[0]} and {spans[-1]}. "
@@ -298,6 +298,8 @@ class Planner:
             )
         if len(self._terms) > 1 and len(spans) == 1 and _TWO_THINGS.search(request.text):
             return self._pair(spans[-1])
+        if len(spans) == 1 and re.search(r"than (?:it|they) (?!did|was|were|had)", request.text):
+            raise MissingError("Name the two things to compare.")
         earlier, later = self._ends(spans)
         first = spans_of([own for own in request.periods if own.year][:1], self._book.latest)
         if (

@@ -109,7 +109,7 @@ def test_a_lookup_declines_if_any_table_differs(reasoner, tmp_path):
     answer = reasoner.ask(path, "What were net sales in 2025?")
     assert answer.answer is None
     assert "400 (table 1)" in answer.reason
-    assert "950 (table 5)" in answer.reason
+    assert "950 (The next table follows., table 5)" in answer.reason
 
 
 def test_a_lookup_answers_if_the_tables_agree(reasoner, tmp_path):

@@ -192,7 +192,8 @@ def test_a_period_that_is_cut_short_by_a_merger(filing):
 def test_figures_in_sentences(figures):
     text = (
         "Advertising expense was $5.1 billion in 2024 and $4.9 billion in 2023. "
-        "Research and development expenses were $30 million, $25 million and $20 million in "
+        "Research and development costs are expensed as incurred "
+        "and were $30 million, $25 million and $20 million in "
         "2024, 2023 and 2022, respectively."
     )
     assert {(name, year): value for (name, year, _), value in figures(text, "a.txt").items()} == {
@@ -322,3 +323,9 @@ def test_pages_without_numbers_do_not_take_a_later_one(filing):
     text = "<p>One.</p><p>Two.</p>"
     numbered = "".join(f"{text}<p>Page {n}</p>" for n in (2, 3, 4))
     assert filing(html(INCOME) + text * 30 + numbered).facts[0].place == "table 1"
+
+
+def test_a_subtotal_with_no_label_is_not_the_total(filing):
+    rows = "ASSETS\nCash,10,9\nReceivables,20,19\n,30,28\nGoodwill,5,5\nTotal Assets,35,33"
+    facts = filing(f"Balance Sheet\n,2025,2024\n{rows}\nTotal liabilities,20,20", "a.csv").facts
+    assert [fact.value for fact in facts if fact.concept == "total_assets"] == [35, 33]

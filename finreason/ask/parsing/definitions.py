@@ -70,6 +70,8 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
             formula = whole
         elif _starts_with_call(formula):  # its `average` or `change` is no operation on the whole
             lead = lead[:-6] + [own for own in lead[-6:] if own.kind != "word" or own.text == "how"]
+        is_listed = [own.kind for own in lead[-2:-1]] in (["thing"], ["unknown"]) and not place
+        is_listed = is_listed and lead[-1].text == "and" and lead[-2] is not name
         lead = lead[:-6] + [own for own in lead[-6:] if not own.text.startswith("divid")]
         sentence.items += [replace(own, kind="thing") if own is name else own for own in lead]
         if name and name.term:
@@ -80,8 +82,6 @@ def take_definitions(items: list[Item], asks: bool, definitions: Definitions) ->
             definitions[unnamed.words] = formula
             sentence.formulas.append(formula)
             sentence.items.append(Item("thing", "thing", term=unnamed))
-        is_listed = [own.kind for own in lead[-2:-1]] in (["thing"], ["unknown"]) and not place
-        is_listed = is_listed and lead[-1].text == "and" and lead[-2] is not name
         sentence.follows_a_list |= bool(is_listed)
         sentence.binding += [formula] * found.is_explicit
         inner += [own for own in items[found.start : found.end] if own.period]
@@ -139,6 +139,9 @@ def _take_synonyms(sentence: Sentence, definitions: Definitions) -> None:
             name, meaning = things[::-1] if pattern is _STAND_IN else things
             if not (name.term and meaning.term and name.term.text):
                 continue
+            sentence.follows_a_list |= bool(
+                re.match(r"and (?:\w+ )?@ (?!is|as|=)", text[match.end() :])
+            )
             if key_of(name.term) == key_of(meaning.term):
                 sentence.items[first:end] = [name]
             elif not _ASKS_FIRST.search(text[: match.start()]):

@@ -7,9 +7,10 @@ import re
 from typing import NamedTuple
 
 from finreason.ask.parsing.items import Item
+from finreason.ask.parsing.phrases import narrowed
 from finreason.rules.finance.measures import Binary, Call, Formula, Number, Term
 
-_ANY = r"(?:(?!than )[a-z~'_]+ )"
+_ANY = r"(?:(?!than |as (?:an? )?(?:%|percent)|over (?!th)|divided )[a-z~'_]+ )"
 _THEN = r"(?:and |then |all )*"
 # "a plus b over c plus d" divides the sums, so words bind more loosely than symbols do.
 _OPERATORS = [
@@ -37,7 +38,8 @@ _OPERATORS = [
     )
 ]
 _LISTED = re.compile(
-    r"((?:, )?and |, )(?:(?:the|its|total|net|~) ){0,3}@ (?!=|is |as (?!a|the @)|means )"
+    r"((?:, )?and |, )(?:(?:the|its|total|net|all|both|any|~) ){0,3}@ (?!=|is |as (?!a"
+    r"|the @)|means )"
 )
 _BOTH_ENDS = re.compile(r"(?:\w+ ){0,3}~ (?:\w+ ){0,3}~ ")
 _ONTO = re.compile("to (?=(?:\\w+ )?@)")
@@ -129,6 +131,8 @@ class _Reader:
                 self.place, self.operators, self._divides, self._lists = state
                 break
             symbol = operator[0]
+            if self.items[self.place - 2].printed == "its":
+                right = _of_the_same_part(left, right)
             left = Binary(symbol, left, right)
             self.operators += 1
         return left
@@ -141,13 +145,15 @@ class _Reader:
             text = as_text(self.items[self.place + gap :][:16])
             for pattern, symbol, level in (*special, *_OPERATORS):
                 if (match := pattern.match(text)) and _SKIPPED.match(text, match.end()):
-                    self._lists = self._lists or symbol in "+-"
+                    self._lists = self._lists or symbol in "+-" or " sum of " in text[:30]
                     self._divides = self._divides and symbol != "/"
                     self._from = self.place = self.place + gap + match[0].count(" ")
                     return symbol, level
             if self._lists and gap < 3 and last in "+-" and (listed := _LISTED.match(text)):
                 self._from = self.place = self.place + gap + listed[1].count(" ")
                 return last, 2
+            if here.text in ("plus", "minus", "+"):  # what follows it was not understood
+                break
             if here.kind in ("thing", "number") or (here.kind == "mark" and here.text != ","):
                 break
         return None
@@ -201,3 +207,11 @@ def _applied(lead: list[Item], trail: list[Item], formula: Formula) -> Formula:
     if isinstance(formula, Term) and len(periods) == 1:
         return formula._replace(period=periods[0])
     return formula
+
+
+def _of_the_same_part(left: Formula, right: Formula) -> Formula:
+    """`Grooming's earnings over its sales`."""
+    if isinstance(left, Term) and isinstance(right, Term) and left.name and left.qualifiers:
+        part = Term(" ".join(sorted(left.qualifiers)), None, left.qualifiers)
+        return narrowed(right, part) if right.name and not right.qualifiers else right
+    return right

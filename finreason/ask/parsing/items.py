@@ -41,6 +41,7 @@ _NO_NAMES = frozenset(
     consolidated""".split()  # noqa: SIM905
 ) | frozenset(MONTH_NAMES)
 _A_KIND = re.compile(r"net|gross|(?:non-?)?current|long|short|less|at cost|.*\band\b")
+_GOES_ON = "costs? of (?:sales|revenue|goods)|net of (?!tax)"
 _LOOSE = frozenset({"net", "expense", "balance", "amount", "figure", "line", "cash"})
 
 
@@ -132,7 +133,8 @@ def read_items(question: str, vocabulary: Vocabulary) -> list[Item]:
 def _longest_name(items: list[Item], vocabulary: Vocabulary) -> tuple[int, Term | None]:
     run: list[Item] = []
     for item in items:
-        if item.kind in ("period", "number") or item.text in _NEVER_INSIDE:
+        divides = item.text == "by" and not (run and run[-1].text.endswith(("ed", "held")))
+        if item.kind in ("period", "number") or item.text in _NEVER_INSIDE or divides:
             break
         run.append(item)
     if not run or not word_of(run[0].text) or run[0].text in ("less", "add", ",", "spend", "spent"):
@@ -140,7 +142,7 @@ def _longest_name(items: list[Item], vocabulary: Vocabulary) -> tuple[int, Term 
     for length in range(len(run), 0, -1):
         last = run[length - 1]
         after = " ".join(item.text for item in items[length - 1 : length + 2])
-        is_cut = last.text in ("to", "less") or re.match("costs? of (?:sales|revenue|goods)", after)
+        is_cut = last.text in ("to", "less") or re.match(_GOES_ON, after)
         if last.kind != "mark" and word_of(last.text) and not is_cut:
             text = " ".join(item.printed for item in run[:length]).replace(" ,", ",")
             if (term := vocabulary.term(text)) and not _joins_two(run[:length], text, term):

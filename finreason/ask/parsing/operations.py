@@ -14,11 +14,11 @@ Kind = Literal[
 
 _RISE = (
     r"higher|greater|larger|bigger|exceed\w*|ris[en]+|rose|gr[eo]wn?|increased?|improved?"
-    r"|expand(?:ed)?|climb(?:ed)?|jump(?:ed)?|widen(?:ed)?|better|stronger"
+    r"|expand(?:ed)?|climb(?:ed)?|jump(?:ed)?|widen(?:ed)?|better|stronger|raise(?= its)"
 )
 _FALL = (
     r"lower|smaller|fewer|fall(?:en)?|fell|declined?|decreased?|drop(?:ped)?|shr[iau]nk"
-    r"|contract(?:ed)?|slip(?:ped)?|narrow(?:ed)?|reduced?|worse|weaker"
+    r"|contract(?:ed)?|slip(?:ped)?|narrow(?:ed)?|reduced?|cut(?= its)|worse|weaker"
 )
 _UP = rf"{_RISE}|more|above|up|outpaced?|outstrip|beat|surpass\w*|over(?= #)|top"
 _DOWN = rf"{_FALL}|less|below|down|under(?= #)"
@@ -90,6 +90,8 @@ def read_operation(
         return Operation(kind, years)
     if subjects > 1 and re.search(r"\bhow many times\b|\btimes (?:\S+ ){0,3}cover", text):
         return Operation("cover")
+    if _SHARE.search(text) and " left " in text:
+        return Operation("words")
     if _SHARE.search(text) and not (is_change and is_several):
         return Operation("share")
     if subjects > 1 and not is_several and re.search(r"difference between|\bgap|than|exceed", text):

@@ -105,7 +105,7 @@ def _modifies(head: Item, link: str, item: Item) -> bool:
     assert item.term is not None
     if item.term.name:
         is_line = head.term.name is None and head.kind == "thing" and not head.is_name
-        return link in ("of", "on") and is_line
+        return (link in ("of", "on") and is_line) or (link == "within" and not head.term.name)
     if head.kind != "thing" and item.kind != "thing":
         return False
     is_place = link in ("in", "for", "at", "on", "within")

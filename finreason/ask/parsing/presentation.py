@@ -71,7 +71,8 @@ def read_presentation(question: str) -> tuple[Presentation, str]:
     if asked := _SCALE_ASKED.search(question):
         word = (asked["word"] or asked["short"] or asked["bare"]).lower().lstrip("'")
         scale, places = SCALES[word], 0 if "nearest" in asked[0].lower() else None
-    if rounding := _PLACES.search(question):
+    roundings = sorted(_PLACES.finditer(question), key=lambda own: not own["count"])
+    for rounding in roundings[:1]:  # a count of places is surely an instruction
         count = (rounding["count"] or "").lower().replace("a single", "one")
         unit = (rounding["unit"] or "").lower()
         named = {"tenth": 1, "hundredth": 2, "cent": 2, "basis point": 2}.get(unit, 0)

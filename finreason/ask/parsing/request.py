@@ -28,7 +28,8 @@ _WISHES = re.compile(
 )
 _REFERS_BACK = re.compile(r"\b(?:work|calculate|compute|derive|figure|get) (?:it|this|that) ")
 _BETWEEN_PERIODS = re.compile(  # how to get a period that is not printed, which we know
-    r"subtract\w* (?:the )?~ (?:\w+ )?from (?:the )?~ |(?<== )(?:the )?~ (?:\w+ )?(?:minus|less"
+    r"(?:subtract|remov)\w* (?:the )?~ (?:\w+ )?from (?:the )?~ (?:total )?|(?<== )(?:the )?~ "
+    r"(?:\w+ )?(?:minus|less"
     r"|-) (?:the )?~ "
 )
 _RESTATES = re.compile(r"(?<=@ , )(?:that is|i\.e\.|namely|in other words) ")
@@ -37,7 +38,8 @@ _ASIDE = re.compile(
     r"|don t|not|disregard|exclude|no need|without|no|excluding)(?= |_)"
     r"|(?<= )(?:rather than|instead of|but not|because|(?:and )?(?:we |please )?(?:do not|don t"
     r"|ignore)"
-    r"|leaving (?:aside|out)|which excludes|with no|take care not|leaving(?= (?:\S+ ){1,3}(?:out"
+    r"|leaving (?:aside|out)|which (?:excludes|is not|leaves out)|keeping(?= @ out)|with no"
+    r"|take care not|leaving(?= (?:\S+ ){1,3}(?:out"
     r"|alone|aside))|so @ (?=stays? out))\b"
 )
 _CARRIES_ON = re.compile(
@@ -54,6 +56,7 @@ _VERBS = {
 _THAT_SEGMENT = re.compile(
     r"\b(?:(?:that|this) (?:segment|division|unit|region)|that (?:market|business))"
 )
+_ABOUT_A_PART = words_of("margins profits business")
 _PRONOUNS = ("it", "its", "they", "their", "there")
 _ORDER = {"first": 0, "former": 0, "second": 1, "latter": 1}
 _BEFORE_AN_OPERAND = ("by", "over", "plus", "less", "minus", "x", "times")
@@ -109,6 +112,9 @@ def read_request(question: str, vocabulary: Vocabulary) -> Request:
     averages = any("average(" in formula_text(formula) for formula in definitions.values())
     is_two_dates = not operation.years and len({own.year for own in periods} - {None}) == 2
     if operation.kind == "average" and averages and is_two_dates:  # the formula's, said again
+        operation = Operation("value")
+    changes = [formula_text(formula).count("change(") for formula in definitions.values()]
+    if operation.kind in ("change", "growth") and max(changes, default=0) > 1:
         operation = Operation("value")
     if operation.threshold == "#":
         numbers = [own.text for s in asking for own in s.items if own.kind == "number"]
@@ -205,6 +211,7 @@ def _weight(sentence: Sentence, definitions: Definitions, used: set[object]) -> 
         (2, any(own.name or key_of(own) in definitions for own in things)),
         (1, any(own.name and own.name not in concepts() for own in things)),
         (2.5, things and (sentence.defined or sentence.binding)),
+        (4, things and text.startswith("meaning")),
         (1.5, any(own.year for own in sentence.periods)),
         (0.5, any(own.text == "its" for own in sentence.items)),
     )
@@ -288,5 +295,9 @@ def _segments_referred_to(
     if not refers or any(term.qualifiers for term in main.things):
         return []
     earlier = (term for own in sentences[: sentences.index(main)] for term in own.things)
-    names = (term for term in earlier if not term.name and not term.text.islower())
+    names = (
+        term._replace(words=term.words - _ABOUT_A_PART, qualifiers=term.words - _ABOUT_A_PART)
+        for term in earlier
+        if not term.name and not term.text.islower()
+    )
     return [term for term in names if vocabulary.is_sold(term.words)][-1:]

@@ -42,9 +42,11 @@ _REWRITES = [
         r"\bexpress(?= [^.?]{0,80} as an? (?:percent|share|proportion|fraction|multiple"
         r"|%))": "give",
         r"\b(?:negative|positive|with a minus sign) if [^,.]*": "signed",
-        r"\b(?:go to|check|see|look at|(?<!used )(?<!flow )in|under) (?:the )?"
+        r"\b(?:go to|check|see|look (?:at|among)|rely on|(?<!used )(?<!flow )in|under) (?:the )?"
         r"(?:investing|financing) (?:activities|section)\b"
-        r"|\bamong (?:the )?(?:current (?:assets|liabilities)|operating expenses)": " ",
+        r"|\b(?:among|under) (?:the )?(?:current (?:assets|liabilities)|operating expenses)": " ",
+        r"\b(?:in|go to) (?:\S+ )?(?:investing|financing) cash flows\b"
+        r"|\bgo to the [a-z ]{3,25} section\b": " ",
         r"\bas part of\b": "for",
         rf"\bthe (?:(?-i:[A-Z&]{{3,}}) |{_MODIFIER}){{1,3}}(?:breakdown|table|exhibit|tab|column"
         r"|page"
@@ -61,7 +63,7 @@ _REWRITES = [
         r"\bq/q\b|\bq-o-q\b": "qoq",
         r"-?(?<![a-z])yr(s?)\b|(?<=\b\d)y\b": r" year\1",
         r"\bavg\b\.?": "average",
-        r"\bchg\b|\u0394": " change ",
+        r"\bchg\b|\u0394": " change in ",
         r"\b(?-i:NI)\b|\bnet inc\b\.?": "net income",
         r"\b(?-i:GP)\b": "gross profit",
         r"\b(?-i:OI)\b|\bop(?:er)?\.? inc\b\.?": "operating income",
@@ -145,6 +147,20 @@ _REWRITES = [
         r"|\btotal equity\b(?! attrib| of| excl)": "equity including noncontrolling interests",
         r"\b(share|slice|percent|percentage|portion) of ((?:\S+ ){0,3})(?<!net )(?<!retained )"
         r"(?:earnings|profits?) (?=went|was|did)": r"\1 of \2net income ",
+        r"\bcash (?:pile|position|on hand)\b(?<!net cash position)": "cash",
+        r"\b(?:for each|for every|per) dollar of\b": "divided by",
+        r"\bhow many dollars of\b": "what",
+        r"\bconsolidated net (?:income"
+        r"|earnings)\b": "net income including noncontrolling interests",
+        r"\b(?:subtract|deduct)(?:ing)? ((?:(?!month|quarter|week)[^,.\d]){3,60}?) from "
+        r"(?!op)([^,.\d]{3,70}?)(?=[,.?]| (?:and|then|for|in|to) )": r"take \2 minus \1",
+        r"\((?:new|current|end) ?[-\u2212] ?(old|prior|start)\) ?"
+        r"[/\u00f7] ?\1": "a percentage change",
+        r"(?<=\d\d) ?\+ ?(?=FY ?\d|20\d\d\b)": " and ",
+        r"\blicence": "license",
+        r"\bpremium income\b": "premiums",
+        r"\binterest ((?:\S+ ){1,3})paid in cash": r"interest paid \1",
+        r"\bsince the (?:fiscal |financial )?year (?:began|started)": "since year end",
         r"\bcorporation tax\b": "income tax",
         r"\bordinary (?=share|divid|stock)": "common ",
         r"\b(?:gross )?interest (?:payable(?: and similar charges)?|bill)\b"

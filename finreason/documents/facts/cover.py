@@ -26,6 +26,7 @@ _FORM = re.compile(r"\b(?:form|document type) (10-?[KQ]|20-?F|40-?F|[68]-?K)\b",
 _RELEASE = re.compile(r"\b(?:announces|reports)\b.{0,60}\b(?:results|earnings)\b", re.IGNORECASE)
 _TICKER = re.compile(
     r"(?:(?:NYSE|NASDAQ|Nasdaq|LSE|TSX)\w*: ?|symbol .?|Trading Symbol )([A-Z]{1,5})\b"
+    r"|\b([A-Z]{1,5}) (?:The )?(?:New York Stock Exchange|Nasdaq|NASDAQ)"
 )
 _YEAR_ENDS = re.compile(
     rf"\byears? end(?:s|ed|ing)(?: on)? (?:\d\d? {MONTH}|{MONTH} \d\d?)\b", re.IGNORECASE
@@ -58,7 +59,7 @@ def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging
     ticker = _TICKER.search(text)
     return Cover(
         tagging.cover.get("EntityRegistrantName") or _company(lines, titles),
-        tagging.cover.get("TradingSymbol") or (ticker[1] if ticker else None),
+        tagging.cover.get("TradingSymbol") or (ticker[1] or ticker[2] if ticker else None),
         tagging.cover.get("DocumentType")
         or ("earnings release" if _RELEASE.search(text[:1000]) else None)
         or (re.sub(r"(\d)-?(\D)", r"\1-\2", form[1].upper()) if form else None),

@@ -99,6 +99,7 @@ def _subject(before: str, lead: str, after: str) -> str:
         words = lead[-200:][: level.start()]
         words = re.sub(
             r", (?:which|included|including|primarily|classified|net)\b[^,]*,|\([^()]*\)"
+            r"|,? (?:are |is |were )?(?:charged to expense|expensed)\b.*"
             r"|(?<=\w) (?:included|recorded|classified) (?:with)?in .*",
             "",
             words,

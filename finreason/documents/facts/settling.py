@@ -174,6 +174,8 @@ def _settle_terms(rows: list[FactRow]) -> None:
 
 def _outranks(later: FactRow, earlier: FactRow) -> bool:
     """A total outranks its parts; of two rows that read alike, the first is the company's."""
+    if _is_total(later) and earlier.label == "Total" != later.label:
+        return True  # the earlier is a subtotal with no label
     if _is_total(later) != _is_total(earlier) and later.sections[:1] == earlier.sections[:1]:
         return _is_total(later)
     if "activities" in later.label.lower() and "activities" not in earlier.label.lower():
