@@ -19,7 +19,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from finreason.core.errors import FinreasonError
 from finreason.tasks.board import Board
 from finreason.tasks.children import await_child, cancel_child, create_child, local_call
-from finreason.tasks.stage import is_deployed, recorded_model, terminal
+from finreason.tasks.stage import STOPPED, is_deployed, recorded_model, terminal
 from finreason.tasks.stage_processes import StageProcesses
 
 Node = PrefectFuture[Any]
@@ -98,7 +98,7 @@ class Dag:
 
     def _create(self, stage: Stage, parameters: dict[str, Any], deployment: str | None) -> FlowRun:
         if self._stopped.is_set():
-            raise FinreasonError("It was stopped.")
+            raise FinreasonError(STOPPED)
         self._unfinished[stage.name] = create_child(stage.flow, stage.name, parameters, deployment)
         return self._unfinished[stage.name]
 

@@ -105,6 +105,7 @@ def test_a_quarterly_report(ask, question, expected):
         ("What were online sales?", "The nearest is"),
         ("How many inventories did it have?", "count"),
         ("Take revenue and divide by the footage.", "could not be read"),
+        ("What capex is management guiding to?", "expected"),
         ("Why did margins rise?", "asks for words"),
     ],
 )

@@ -57,6 +57,7 @@ _THAT_SEGMENT = re.compile(
     r"\b(?:(?:that|this) (?:segment|division|unit|region)|that (?:market|business))"
 )
 _ABOUT_A_PART = words_of("margins profits business")
+_FORECAST = re.compile(r"\b(?:guid(?:e|ed|ing)|(?<!i )(?<!we )expects? to|project(?:ed|ing)) ")
 _PRONOUNS = ("it", "its", "they", "their", "there")
 _ORDER = {"first": 0, "former": 0, "second": 1, "latter": 1}
 _BEFORE_AN_OPERAND = ("by", "over", "plus", "less", "minus", "x", "times")
@@ -105,6 +106,8 @@ def read_request(question: str, vocabulary: Vocabulary) -> Request:
         if item.kind == "unknown" and item.is_name and item.term
     ]
     names += _segments_referred_to(main, sentences, vocabulary)
+    if _FORECAST.search(as_text(main.items)):
+        names.append(Term("expected", None, words_of("expected"), words_of("expected")))
     subjects += [name for name in names if name not in subjects]
     operation = read_operation(
         text, reworded(question).lower(), presentation, len(subjects), periods
