@@ -4,7 +4,6 @@ Unlike the paper: the modules share the encoder, which it leaves open; the encod
 projected to the decoders' width and normalised; and the retriever's features may be added to it.
 """
 
-from contextlib import AbstractContextManager, nullcontext
 from typing import cast
 
 import torch
@@ -21,13 +20,6 @@ from finreason.models.rmmanr.parts import Selector
 from finreason.models.tensors import Standardiser
 
 Batch = dict[str, Tensor]
-
-_NARROWEST_FOR_BF16 = 256
-
-
-def _cpu_has_bf16() -> bool:
-    is_known = hasattr(torch.cpu, "get_capabilities")  # older PyTorch does not say
-    return is_known and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class InputFeatures(nn.Module):
@@ -88,9 +80,8 @@ class Rmmanr(nn.Module):
         words = self.encoder.get_input_embeddings()(ids.clamp(min=0))
         features = self.numbers(batch["number_features"])
         before, after = self.features(batch, features) if self.features else (0, 0)
-        with self._precision(ids.device):
-            hidden = self.encoder(inputs_embeds=words + before, attention_mask=ids >= 0)[0]
-        h = self.dropout(self.norm(self.project(hidden.to(words.dtype)) + after))
+        hidden = self.encoder(inputs_embeds=words + before, attention_mask=ids >= 0)[0]
+        h = self.dropout(self.norm(self.project(hidden) + after))
         each = torch.arange(len(ids), device=ids.device)[:, None]
         numbers, kinds = batch["option_numbers"].clamp(min=0), batch["option_kinds"]
         positions = batch["number_tokens"][each, numbers].clamp(min=0)
@@ -105,13 +96,6 @@ class Rmmanr(nn.Module):
             batch["option_is_zero"],
             batch["relations"].transpose(1, 2)[each, numbers].transpose(1, 2),
         )
-
-    def _precision(self, device: torch.device) -> AbstractContextManager[object]:
-        """A CPU with bf16 instructions trains a real encoder about a third faster in bf16."""
-        is_wide = self.encoder.config.hidden_size >= _NARROWEST_FOR_BF16
-        if self.training and is_wide and device.type == "cpu" and _cpu_has_bf16():
-            return torch.autocast("cpu", torch.bfloat16)
-        return nullcontext()
 
     def forward(self, **batch: Tensor) -> Tensor:
         """The loss."""
