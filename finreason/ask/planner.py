@@ -10,7 +10,7 @@ from finreason.ask.book import Book, MissingError
 from finreason.ask.parsing.phrases import narrowed
 from finreason.ask.parsing.request import Request
 from finreason.ask.resolver import Resolver
-from finreason.ask.timing import UNDATED, Span, latest_span, spans_of
+from finreason.ask.timing import UNDATED, Span, is_ambiguous, latest_span, spans_of
 from finreason.core.report_facts import PERCENT
 from finreason.rules.finance.concepts import concepts
 from finreason.rules.finance.measures import Binary, Formula, Measure, Term, formula_text, terms_of
@@ -91,6 +91,11 @@ class Planner:
             raise MissingError("The question names nothing that the report measures.")
         if request.is_unread:
             raise MissingError(_UNREAD)
+        if is_ambiguous(request.periods, self._book.latest):
+            raise MissingError(
+                f"A year ends on {self._book.latest.fiscal_year_end}, and the report does not say "
+                "how the company numbers its fiscal years. Name the period by its last day."
+            )
         failures = []
         for spans in self._readings(spans_of(request.periods, self._book.latest)):
             self._used.clear()

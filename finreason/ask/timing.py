@@ -72,6 +72,14 @@ def spans_of(periods: Sequence[Period], filing: Filing) -> list[Span]:
     return sorted((own for own in spans if own.months or own[:2] not in with_length), key=order)
 
 
+def is_ambiguous(periods: Sequence[Period], filing: Filing) -> bool:
+    """Whether fiscal years are named that fit the filing under either way of naming them."""
+    named = [own.fiscal_year for own in periods if own.fiscal_year]
+    if not (named and filing.calendar.is_name_guessed) or any(own.month for own in periods):
+        return False
+    return max(named) < latest_span(filing).year
+
+
 def order(span: Span) -> tuple[int, int, int]:
     return span.year, span.quarter or 5, span.months or 0
 

@@ -27,6 +27,7 @@ class Calendar:
     year_end: date | None = None  # any one; None if the file gives no dates
     year_name: int = 0  # of the year that ends then
     ends: tuple[date, ...] = ()  # of the periods that the file names
+    is_name_guessed: bool = False
 
     def place(self, end: date) -> tuple[int, int | None]:
         """The fiscal year that a day is in, and the quarter that it ends, if any."""

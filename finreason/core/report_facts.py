@@ -117,7 +117,12 @@ def filing_to_json(filing: Filing) -> dict[str, Any]:
         ],
         "fiscal_year_end": day(filing.fiscal_year_end),
         "period_end": day(filing.period_end),
-        "calendar": [day(calendar.year_end), calendar.year_name, [*map(day, calendar.ends)]],
+        "calendar": [
+            day(calendar.year_end),
+            calendar.year_name,
+            [*map(day, calendar.ends)],
+            calendar.is_name_guessed,
+        ],
     }
 
 
@@ -125,13 +130,13 @@ def filing_from_json(stored: dict[str, Any]) -> Filing:
     day = cache(lambda ordinal: ordinal and date.fromordinal(ordinal))
     for row in stored["facts"]:
         row[_START], row[_END] = day(row[_START]), day(row[_END])
-    year_end, year_name, ends = stored["calendar"]
+    year_end, year_name, ends, is_name_guessed = stored["calendar"]
     restored: dict[str, Any] = {
         "facts": tuple(map(ReportFact._make, stored["facts"])),
         "fiscal_year_end": day(stored["fiscal_year_end"]),
         "period_end": day(stored["period_end"]),
         "checks": tuple(map(Check._make, stored["checks"])),
         "warnings": tuple(stored["warnings"]),
-        "calendar": Calendar(day(year_end), year_name, tuple(map(day, ends))),
+        "calendar": Calendar(day(year_end), year_name, tuple(map(day, ends)), is_name_guessed),
     }
     return Filing(**stored | restored)

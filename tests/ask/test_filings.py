@@ -167,6 +167,13 @@ def test_any_string_of_words_is_answered_or_declined(ask):
         assert (answer.answer is None) == bool(answer.reason)
 
 
+def test_a_fiscal_year_that_could_be_either_of_two_is_not_guessed(ask):
+    release = EXCERPTS / "ulta-release-2022.pdf"  # years that end in January, without the text
+    assert "by its last day" in ask(release, "Net sales in fiscal 2022?").reason
+    assert ask(release, "Net sales for the year ended January 28, 2023?").answer == 10_208_580
+    assert ask(release, "Net sales in fiscal 2023?").answer == 10_208_580
+
+
 def test_a_lookup_does_not_load_torch():
     code = (
         f"import sys, finreason; finreason.Reasoner.load().ask({str(APPLE)!r}, 'FY24 capex');"

@@ -131,7 +131,7 @@ def read_calendar(
     known = tuple(end for end, _ in ends.most_common(60) if end)
     calendar = Calendar(year_end, (year_end - timedelta(10)).year, known)
     shift = _naming(calendar, latest or year_end, tagging, [*periods, *stated], sentences, tables)
-    return Calendar(year_end, calendar.year_name + shift, known), latest
+    return Calendar(year_end, calendar.year_name + (shift or 0), known, shift is None), latest
 
 
 def _year_end(
@@ -174,8 +174,11 @@ def _naming(
     periods: Sequence[Period],
     sentences: Sequence[str],
     tables: Sequence[FactTable],
-) -> int:
-    """By how much the company's name for a year differs from the year in which it ends."""
+) -> int | None:
+    """By how much the company's name for a year differs from the year in which it ends.
+
+    None if the year ends in January or February, when either name is usual, and too little is said.
+    """
     current = calendar.place(latest)[0]
     focus = tagging.cover.get("DocumentFiscalYearFocus", "")
     if focus.isdigit() and abs(int(focus) - current) <= 1:
@@ -191,4 +194,6 @@ def _naming(
     names = Counter(int(year) for text in sentences for year in _FISCAL.findall(text))
     headings = {(t.passage, f.period) for t in tables for row in t.rows[:2] for f in row.figures}
     names.update(p.year for _, p in headings if p.year and not (p.month or p.first_year))
-    return -1 if names[current - 1] > 1.5 * names[current] + 1 else 0
+    if names[current - 1] > 1.5 * names[current] + 1:
+        return -1
+    return None if calendar.year_end.month < 3 and not names[current] else 0
