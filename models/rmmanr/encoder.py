@@ -130,5 +130,5 @@ def load_encoder_shape(folder: Path) -> tuple[PreTrainedModel, Tokenizer]:
 
 def _without_pooler(encoder: PreTrainedModel) -> PreTrainedModel:
     if getattr(encoder, "pooler", None) is not None:
-        encoder.pooler = None  # type: ignore[assignment]
+        encoder.pooler = None
     return encoder

@@ -106,3 +106,5 @@ def _join_group(
         raise
     finally:
         torch.distributed.destroy_process_group()
+    # Python's own shutdown can abort the process while one of gloo's threads is freeing a tensor.
+    os._exit(0)

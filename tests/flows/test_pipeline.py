@@ -89,6 +89,7 @@ def test_a_rerun_reuses_every_stage(site, first_run, up):
     assert site.sql(count) == before
 
 
+@pytest.mark.e2e
 def test_the_shipped_model_is_evaluated_before_its_dataset_was_ever_prepared(site, up):
     result = site.command("evaluate", PREFECT_API_URL=f"{site.address}/api")
     assert "Leaderboard: finqa" in result.stdout, result.stderr
@@ -157,6 +158,7 @@ def test_only_this_machine_and_the_ui_itself_can_reach_the_api(site, up):
     assert status(host="elsewhere.example", origin="http://elsewhere.example") == 403
 
 
+@pytest.mark.e2e
 def test_a_damaged_champion_fails_the_nightly_run_and_reaches_a_webhook(site, up, webhook):
     send_failures_to(site, webhook.url)
     site.command("models promote rmmanr")

@@ -191,7 +191,8 @@ def test_arithmetic_is_asked_directly_or_worked_by_a_calculator(server, tmp_path
         with record_run("evaluate") as run:
             prompting = Prompting("openai:m", style, shots=2)
             evaluate_prompted_arithmetic(run, prompting, Service(), limit=1)
-    assert fetch("select model_id, test_set from arithmetic_predictions where correct") == [
+    right = "select model_id, test_set from arithmetic_predictions where correct order by all"
+    assert fetch(right) == [
         {"model_id": f"openai:m@{style}-shots2-samples1-arithmetic", "test_set": "gsm8k"}
         for style in ("cot", "program")
     ]
