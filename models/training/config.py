@@ -19,6 +19,7 @@ class TrainingConfig(Config):
     betas: tuple[float, float] = (0.9, 0.999)
     weight_decay: float = 0.01
     decoupled_decay: bool = True  # AdamW; otherwise Adam, which adds the decay to the gradient
+    muon: bool = False  # in Adam's place, for the large matrices outside the encoder
     max_gradient_norm: PositiveFloat = 1.0
     # These two are shares of the whole training.
     warmup: float = Field(default=0.05, ge=0, le=1)

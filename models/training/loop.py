@@ -86,7 +86,7 @@ class _Trainer:
             self.rank = torch.distributed.get_rank()
             self.processes = torch.distributed.get_world_size()
         self.step = Step(model, config, torch.device(resolve_device()))
-        self.state = TrainingState(folder, model, self.step.optimizer)
+        self.state = TrainingState(folder, model, self.step.optimizers)
         self.position = self.state.restore()
         self.unread_losses: list[Tensor] = []
         self.saved_at, self.save_seconds = time.monotonic(), 0.0

@@ -33,14 +33,16 @@ class Position(BaseModel):
 
 class TrainingState:
     def __init__(
-        self, folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer
+        self, folder: Path, model: torch.nn.Module, optimizers: dict[str, torch.optim.Optimizer]
     ) -> None:
-        self._folder, self._model, self._optimizer = folder, model, optimizer
+        self._folder, self._model, self._optimizers = folder, model, optimizers
         self._best: dict[str, torch.Tensor] = {}
 
     def save(self, position: Position) -> None:
         groups = {"model": self._trainable(), "best": self._best}
-        groups |= self._optimizer.state_dict()["state"]
+        for prefix, optimizer in self._optimizers.items():
+            moments = optimizer.state_dict()["state"]
+            groups |= {f"{prefix}{index}": values for index, values in moments.items()}
         tensors = {
             f"{owner}/{name}": value
             for owner, group in groups.items()
@@ -70,8 +72,10 @@ class TrainingState:
             logger.warning("The state in %s is damaged, so training starts again.", self._folder)
             return Position()
         self._model.load_state_dict(groups.pop("model"), strict=False)
-        moments = {int(index): values for index, values in groups.items()}
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        for prefix, optimizer in self._optimizers.items():
+            indexed = ((owner.removeprefix(prefix), owner) for owner in groups if prefix in owner)
+            moments = {int(index): groups[owner] for index, owner in indexed if index.isdigit()}
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
         return position
 
     def keep_as_best(self) -> None:

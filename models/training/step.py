@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,9 @@ from finreason.core.settings import wants_cuda_graphs
 from finreason.models.training.config import TrainingConfig
 from finreason.models.training.cuda_graphs import Batch, CudaGraphs
 from finreason.models.training.devices import has_native_bf16
+from finreason.models.training.muon import Muon, suited_to_muon
+
+_Groups = dict[tuple[float, float], list[nn.Parameter]]  # by rate and decay
 
 
 class Step:
@@ -23,7 +27,7 @@ class Step:
     def __init__(self, model: nn.Module, config: TrainingConfig, device: torch.device) -> None:
         self._model, self._config, self._device = model.to(device), config, device
         self._use_bf16 = config.bf16 and device.type == "cuda" and has_native_bf16()
-        self.optimizer = _optimizer(model, config)
+        self.optimizers = _optimizers(model, config)
         self._parallel, self._graphs = None, None
         if torch.distributed.is_initialized():
             self._parallel = DistributedDataParallel(model, find_unused_parameters=True)
@@ -45,10 +49,11 @@ class Step:
             self._config.max_gradient_norm,
             foreach=self._device.type != "mps",
         )
-        for group in self.optimizer.param_groups:
-            group["lr"] = group["peak_rate"] * rate_factor
-        self.optimizer.step()
-        self.optimizer.zero_grad(set_to_none=not self._graphs)  # a graph writes to fixed addresses
+        for optimizer in self.optimizers.values():
+            for group in optimizer.param_groups:
+                group["lr"] = group["peak_rate"] * rate_factor
+            optimizer.step()
+            optimizer.zero_grad(set_to_none=not self._graphs)  # a graph writes to fixed addresses
         return total
 
     def _add_gradients(self, batch: Batch) -> Tensor:
@@ -60,17 +65,29 @@ class Step:
         return loss.detach()
 
 
-def _optimizer(model: nn.Module, config: TrainingConfig) -> torch.optim.Optimizer:
-    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+def _optimizers(model: nn.Module, config: TrainingConfig) -> dict[str, torch.optim.Optimizer]:
+    """By the prefix of their moments in a saved state."""
+    suited = suited_to_muon(model) if config.muon else set()
+    for_adam: _Groups = {}
+    for_muon: _Groups = {}
     for name, parameter in model.named_parameters():
         if parameter.requires_grad:
-            own_rate = config.encoder_learning_rate if name.startswith("encoder.") else None
+            is_pretrained = name.startswith("encoder.")
+            own_rate = config.encoder_learning_rate if is_pretrained else None
             decay = config.weight_decay if parameter.dim() > 1 else 0.0  # not biases or norms
+            groups = for_muon if parameter in suited and not is_pretrained else for_adam
             groups.setdefault((own_rate or config.learning_rate, decay), []).append(parameter)
-    settings = [
+    adam = torch.optim.Adam(
+        _settings(for_adam),
+        betas=config.betas,
+        decoupled_weight_decay=config.decoupled_decay,
+        fused=True,
+    )
+    return {"": adam, "muon": Muon(_settings(for_muon))} if for_muon else {"": adam}
+
+
+def _settings(groups: _Groups) -> list[dict[str, Any]]:
+    return [
         {"params": parameters, "lr": rate, "peak_rate": rate, "weight_decay": decay}
         for (rate, decay), parameters in groups.items()
     ]
-    return torch.optim.Adam(
-        settings, betas=config.betas, decoupled_weight_decay=config.decoupled_decay, fused=True
-    )
