@@ -89,13 +89,17 @@ def _fit_network(job: Job) -> _Fitted:
     # transformers is slow to import.
     from finreason.models.rmmanr.encoder import fetched_revision
     from finreason.models.rmmanr.objective import ProgramObjective, starting_writer
+    from finreason.models.rmmanr.teacher import Teacher
 
     recipe, seed = job.recipe, job.options.seed
     # The encoder first: if it cannot be had, say so before any long work.
     config = recipe.rmmanr.model_copy(update={"encoder": job.encoder})
     writer = starting_writer(config, job.dataset, seed, job.base and job.base / NETWORK)
     retriever, retrieved, dev = _retrieve(job)
-    objective = ProgramObjective(writer, retrieved, dev, recipe.training.batch_size, seed)
+    teacher = None
+    if config.additions.ranker_teaches and not job.base:  # a few questions make a poor teacher
+        teacher = Teacher.trained(retriever, retrieved, dev, seed, job.state_folder / "teacher")
+    objective = ProgramObjective(writer, retrieved, dev, recipe.training.batch_size, seed, teacher)
     trained = _train(job, writer.network, objective, recipe.training)
     base = job.base and open_checkpoint(job.base)
     revision = base.encoder_revision if base else fetched_revision(job.encoder)

@@ -206,6 +206,5 @@ def _recipe_of(manifest: Manifest) -> dict[str, Any]:
 def _tuning(own: TrainingConfig, base: TrainingConfig, chosen_rate: float) -> TrainingConfig:
     rate = chosen_rate or base.learning_rate * _TUNING_RATE
     scaled = base.at_rate(rate)
-    return own.model_copy(
-        update={"learning_rate": rate, "encoder_learning_rate": scaled.encoder_learning_rate}
-    )
+    rates = {"learning_rate": rate, "encoder_learning_rate": scaled.encoder_learning_rate}
+    return own.model_copy(update=rates | {"muon": base.muon})

@@ -24,6 +24,9 @@ ProfileName = Literal["smoke", "quick", "cpu", "gpu", "paper"]
 
 _ENCODER_CHOICES = {"encoder", "encoder_layers", "max_tokens"}
 _LEAST_TOKENS = 32
+_UNTAUGHT = Additions(neighbours=True, word_dropout=True)
+_TAUGHT = _UNTAUGHT.model_copy(update={"ranker_teaches": True})
+_EXERCISES = 5
 
 
 class TrainingOptions(BaseModel):
@@ -136,10 +139,8 @@ def smoke() -> Recipe:
 def quick() -> Recipe:
     return Recipe(
         retriever=BoostingConfig(trees=150),
-        rmmanr=_minilm(layers=1, fact_threshold=0.15, max_tokens=128),
-        training=TrainingConfig(
-            epochs=2, batch_size=16, learning_rate=2e-3, encoder_learning_rate=4e-4
-        ),
+        rmmanr=_minilm(width=128, additions=_UNTAUGHT, fact_threshold=0.15, max_tokens=128),
+        training=_network_training(epochs=3, batch_size=32),
         ranker=RankerConfig(members=3),
         ranker_training=_ranker_training(epochs=8),
     )
@@ -148,21 +149,25 @@ def quick() -> Recipe:
 def cpu() -> Recipe:
     return Recipe(
         retriever=BoostingConfig(trees=400, learning_rate=0.05),
-        rmmanr=_minilm(layers=2, fact_threshold=0.1, max_tokens=160),
-        training=TrainingConfig(
-            epochs=6, batch_size=16, learning_rate=2e-3, encoder_learning_rate=3e-4
-        ),
-        ranker=RankerConfig(members=9),
-        ranker_training=_ranker_training(epochs=10),
+        rmmanr=_minilm(width=192, additions=_TAUGHT, exercises=_EXERCISES, max_tokens=160),
+        training=_network_training(epochs=10, batch_size=48),
+        ranker=RankerConfig(members=9, width=256, doubt=0.4),
+        ranker_training=_ranker_training(epochs=7).model_copy(update={"muon": True}),
     )
 
 
 def gpu() -> Recipe:
     network = RmmanrConfig(
-        encoder=ROBERTA_LARGE, width=512, min_facts=3, fact_threshold=0.01, max_tokens=384
+        encoder=ROBERTA_LARGE,
+        width=512,
+        additions=_TAUGHT,
+        exercises=_EXERCISES,
+        min_facts=3,
+        fact_threshold=0.01,
+        max_tokens=384,
     )
     training = TrainingConfig(
-        epochs=20, batch_size=16, learning_rate=5e-4, encoder_learning_rate=1.5e-5
+        epochs=20, batch_size=16, learning_rate=5e-4, encoder_learning_rate=1.5e-5, muon=True
     )
     return cpu().model_copy(update={"rmmanr": network, "training": training})
 
@@ -191,15 +196,24 @@ def paper() -> Recipe:
     return cpu().model_copy(update={"rmmanr": network, "training": training})
 
 
-def _minilm(layers: int, fact_threshold: float, max_tokens: int) -> RmmanrConfig:
+def _minilm(**settings: Any) -> RmmanrConfig:
     return RmmanrConfig(
         encoder=MINILM,
-        encoder_layers=layers,
+        encoder_layers=0,  # on a CPU, the time of one layer is better spent on more steps
         freeze_word_embeddings=True,
         encoder_dropout=0.0,  # on a CPU, dropout is over a quarter of the encoder's time
-        width=128,
-        fact_threshold=fact_threshold,
-        max_tokens=max_tokens,
+        **settings,
+    )
+
+
+def _network_training(epochs: int, batch_size: int) -> TrainingConfig:
+    return TrainingConfig(
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=3e-3,
+        encoder_learning_rate=4e-4,
+        weight_decay=0.1,
+        muon=True,
     )
 
 
@@ -228,14 +242,14 @@ def resolve_recipe(options: TrainingOptions) -> Recipe:
     """The profile's recipe with the user's choices applied."""
     recipe = _PROFILES[options.profile]()
     changes = {
-        "rmmanr": recipe.rmmanr.model_copy(update=_network_changes(options)),
+        "rmmanr": recipe.rmmanr.model_copy(update=_network_changes(recipe.rmmanr, options)),
         "training": with_encoder_rate(_with_choices(recipe.training, options), options),
         "ranker_training": _with_choices(recipe.ranker_training, options),
     }
     return recipe.model_copy(update=changes)
 
 
-def _network_changes(options: TrainingOptions) -> dict[str, Any]:
+def _network_changes(own: RmmanrConfig, options: TrainingOptions) -> dict[str, Any]:
     if options.recall == "none" and options.variant == "rmnr":
         raise InputError("rmnr without recall is the baseline. Train `baseline` instead.")
     if 0 < options.max_tokens < _LEAST_TOKENS:
@@ -251,6 +265,9 @@ def _network_changes(options: TrainingOptions) -> dict[str, Any]:
         "manr": {"recall": None, "heads": options.heads},
     }
     changes = modules.get(options.variant, both)
+    # Whoever names an encoder wants it to read; and without our features, nothing else does.
+    if own.encoder_layers == 0 and (options.encoder or not options.additions):
+        changes["encoder_layers"] = 1
     changes |= options.model_dump(include=_ENCODER_CHOICES, exclude_defaults=True)
     if not options.additions:
         changes["additions"] = Additions.none()

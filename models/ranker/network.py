@@ -70,4 +70,6 @@ class Committee(nn.Module):
     def forward(self, **batch: Tensor) -> Tensor:
         """The loss: each member alone should favour the candidates with the right answer."""
         right = (self.votes(batch).exp() * batch["right"]).sum(2)
+        if doubt := self.config.doubt:  # a label counts by its probability, to this power
+            return ((1 - (right + 1e-6).pow(doubt)) / doubt).mean()
         return -(right + _LABEL_NOISE).log().mean()

@@ -11,6 +11,8 @@ from finreason.models.rmmanr.inputs import Input, Option
 from finreason.models.rmmanr.symbols import EOF, FIRST_OPTION, Target
 from finreason.models.tensors import padded
 
+MOST_TARGETS = 3  # of one question, in one batch
+
 _BATCHES_IN_A_BUCKET = 20
 _TOKEN_MULTIPLE = 32
 _LEAST_OPTIONS = 64
@@ -24,7 +26,7 @@ def collate_inputs(inputs: Sequence[Input]) -> dict[str, Tensor]:
         "token_ids": padded([np.array(source.token_ids) for source in inputs], -1),
         "question_length": torch.tensor([source.question_length for source in inputs]),
         "token_features": padded([source.token_features for source in inputs]),
-        "cues": padded([source.evidence.reading.query.cues for source in inputs]),
+        "cues": padded([source.cues for source in inputs]),
         "number_tokens": padded([source.number_tokens for source in inputs], -1),
         "number_features": padded([source.number_features for source in inputs]),
         "relations": padded([source.relations for source in inputs]),
@@ -53,17 +55,26 @@ def in_few_shapes(batch: dict[str, Tensor]) -> dict[str, Tensor]:
     widest = max(batch["number_tokens"].shape[1], batch["option_kinds"].shape[1])
     width = max(_LEAST_OPTIONS, 2 ** (widest - 1).bit_length())
     numbers, options = (width - batch[name].shape[1] for name in ("number_tokens", "option_kinds"))
-    return batch | {
-        "token_ids": pad(batch["token_ids"], (0, tokens), value=-1),
-        "token_features": pad(batch["token_features"], (0, 0, 0, tokens)),
-        "number_tokens": pad(batch["number_tokens"], (0, numbers), value=-1),
-        "number_features": pad(batch["number_features"], (0, 0, 0, numbers)),
-        "relations": pad(batch["relations"], (0, 0, 0, numbers, 0, numbers)),
-        "option_kinds": pad(batch["option_kinds"], (0, options), value=-1),
-        "option_numbers": pad(batch["option_numbers"], (0, options), value=-1),
-        "option_is_zero": pad(batch["option_is_zero"], (0, options)),
-        "equals": pad(batch["equals"], (0, options)),
-    }
+    targets = {name: batch[name] for name in ("owners", "weights", "symbols", "equals")}
+    if (drawn := len(batch["owners"])) > (questions := len(batch["token_ids"])):
+        places = torch.arange(questions * MOST_TARGETS)  # the last is repeated, with no weight
+        targets = {name: own[places.clamp(max=drawn - 1)] for name, own in targets.items()}
+        targets["weights"] = targets["weights"] * (places < drawn)
+    return (
+        batch
+        | targets
+        | {
+            "token_ids": pad(batch["token_ids"], (0, tokens), value=-1),
+            "token_features": pad(batch["token_features"], (0, 0, 0, tokens)),
+            "number_tokens": pad(batch["number_tokens"], (0, numbers), value=-1),
+            "number_features": pad(batch["number_features"], (0, 0, 0, numbers)),
+            "relations": pad(batch["relations"], (0, 0, 0, numbers, 0, numbers)),
+            "option_kinds": pad(batch["option_kinds"], (0, options), value=-1),
+            "option_numbers": pad(batch["option_numbers"], (0, options), value=-1),
+            "option_is_zero": pad(batch["option_is_zero"], (0, options)),
+            "equals": pad(targets["equals"], (0, options)),
+        }
+    )
 
 
 def length_buckets(

@@ -33,6 +33,10 @@ class Additions(Config):
     residual_recall: bool = True  # recall is added to g, where the paper replaces g
     canonical_programs: bool = True  # sums and products are taught in one order
     beam_search: bool = True  # a module writes several programs, and their answers are pooled
+    # The first release's checkpoints lack these, so they are off unless a profile asks for them.
+    neighbours: bool = False  # each number is told how it stands to the other likely operands
+    word_dropout: bool = False  # training blanks some of the words
+    ranker_teaches: bool = False  # a ranker's probabilities are learned beside the gold program
 
     @classmethod
     def none(cls) -> "Additions":
@@ -41,7 +45,7 @@ class Additions(Config):
 
 class RmmanrConfig(Config):
     encoder: str
-    encoder_layers: PositiveInt | None = None  # keep only the first few; None keeps all
+    encoder_layers: NonNegativeInt | None = None  # the first few; 0: embeddings alone; None: all
     freeze_word_embeddings: bool = False
     encoder_dropout: float = Field(default=0.1, ge=0, lt=1)
     width: PositiveInt
@@ -52,6 +56,7 @@ class RmmanrConfig(Config):
     heads: NonNegativeInt = 4  # of the MA module; 0 leaves that module out
     selector_threshold: PositiveInt = 1  # RM's program is kept when it has at most this many steps
     additions: Additions = Additions()
+    exercises: NonNegativeInt = 0  # new questions that a teacher sets, for each real one
     min_facts: PositiveInt = 2
     max_facts: PositiveInt = 6
     fact_threshold: float = 0.05  # facts past `min_facts` must be at least this likely

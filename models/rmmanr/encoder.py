@@ -34,7 +34,7 @@ def new_encoder(config: RmmanrConfig, texts: Iterable[str]) -> tuple[PreTrainedM
     if config.encoder == RANDOM_ENCODER:
         return _random_encoder(texts)
     shape, tokenizer = encoder_shape(config)
-    if config.encoder_layers:
+    if config.encoder_layers is not None:
         logger.info(
             "Keeping %d of the encoder's layers. `train --encoder-layers` changes that.",
             shape.num_hidden_layers,
@@ -61,7 +61,7 @@ def encoder_shape(config: RmmanrConfig) -> tuple[PretrainedConfig, Any]:
     with _fetching(config.encoder) as source:
         shape = AutoConfig.from_pretrained(config.encoder, **source)
         tokenizer = AutoTokenizer.from_pretrained(config.encoder, **source)
-    if config.encoder_layers and config.encoder_layers < shape.num_hidden_layers:
+    if config.encoder_layers is not None and config.encoder_layers < shape.num_hidden_layers:
         shape.num_hidden_layers = config.encoder_layers
     return shape, tokenizer
 

@@ -45,7 +45,7 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class Input:
-    evidence: Evidence
+    cues: Floats
     rows: Rows
     token_ids: list[int]
     question_length: int
@@ -86,7 +86,7 @@ class InputBuilder:
         mentions = np.array(list(numbers), np.intp)
         scores = evidence.number_scores[mentions, None]
         return Input(
-            evidence,
+            reading.query.cues,
             rows,
             token_ids,
             len(question.token_ids) + 2,

@@ -14,18 +14,21 @@ from finreason.models.retriever.query import CUES
 from finreason.models.rmmanr.batches import in_few_shapes
 from finreason.models.rmmanr.config import RmmanrConfig
 from finreason.models.rmmanr.decoder import MultiHeadModule, RecallModule
-from finreason.models.rmmanr.inputs import ROW, TOKEN_FEATURES
+from finreason.models.rmmanr.inputs import ROW, SCORE_FEATURES, TOKEN_FEATURES
 from finreason.models.rmmanr.memory import Encoded
+from finreason.models.rmmanr.neighbours import Neighbours
 from finreason.models.rmmanr.parts import Selector
 from finreason.models.tensors import Standardiser
 
 Batch = dict[str, Tensor]
 
+_BLANKED_WORDS = 0.3
+
 
 class InputFeatures(nn.Module):
     """Our addition to the input: what the retriever knows, added before and after the encoder."""
 
-    def __init__(self, number_features: int, hidden: int, width: int) -> None:
+    def __init__(self, number_features: int, hidden: int, width: int, neighbours: bool) -> None:
         super().__init__()
         self.token = nn.Linear(TOKEN_FEATURES, width)
         self.cues = nn.Linear(len(CUES), width)
@@ -36,14 +39,19 @@ class InputFeatures(nn.Module):
         self.to_encoder = nn.Linear(width, hidden)
         nn.init.zeros_(self.to_encoder.weight)  # the pretrained encoder starts undisturbed
         nn.init.zeros_(self.to_encoder.bias)
+        self.neighbours = Neighbours(number_features, width) if neighbours else None
 
     def forward(self, batch: Batch, numbers: Tensor) -> tuple[Tensor, Tensor]:
         tokens = torch.arange(batch["token_ids"].shape[1], device=batch["token_ids"].device)
         stands_at = (tokens[:, None] == batch["number_tokens"][:, None]).float()  # (B, T, N)
         features = self.token(batch["token_features"])
         embedded = self.number(numbers)
+        scores, probabilities = batch["number_features"][..., -SCORE_FEATURES:].unbind(-1)
+        if self.neighbours:
+            is_number = batch["number_tokens"] >= 0
+            embedded = embedded + self.neighbours(numbers, batch["relations"], scores, is_number)
         # The operators read the question alone, so its tokens are told of the likely operands.
-        likely = batch["number_features"][..., -1:].transpose(1, 2) @ embedded / 4
+        likely = probabilities[:, None] @ embedded / 4
         in_question = (tokens < batch["question_length"][:, None])[..., None]
         overview = self.cues(batch["cues"])[:, None] + self.overview(likely)
         features = features + stands_at @ embedded + in_question * overview
@@ -59,10 +67,10 @@ class Rmmanr(nn.Module):
         super().__init__()
         self.encoder, self.config, self.number_features = encoder, config, number_features
         embedded = cast(nn.Embedding, encoder.get_input_embeddings()).embedding_dim
-        add_features = config.additions.input_features
-        self.features = (
-            InputFeatures(number_features, embedded, config.width) if add_features else None
-        )
+        additions = config.additions
+        shape = number_features, embedded, config.width, additions.neighbours
+        self.features = InputFeatures(*shape) if additions.input_features else None
+        self.word_dropout = nn.Dropout(_BLANKED_WORDS) if additions.word_dropout else None
         self.numbers = Standardiser(number_features, config.feature_dropout)
         self.project = nn.Linear(encoder.config.hidden_size, config.width)
         self.norm = nn.LayerNorm(config.width)
@@ -78,6 +86,8 @@ class Rmmanr(nn.Module):
     def encode(self, batch: Batch) -> Encoded:
         ids = batch["token_ids"]
         words = self.encoder.get_input_embeddings()(ids.clamp(min=0))
+        if self.word_dropout:
+            words = words * (self.word_dropout(torch.ones_like(words[..., :1])) > 0)
         features = self.numbers(batch["number_features"])
         before, after = self.features(batch, features) if self.features else (0, 0)
         hidden = self.encoder(inputs_embeds=words + before, attention_mask=ids >= 0)[0]
@@ -98,8 +108,12 @@ class Rmmanr(nn.Module):
         )
 
     def forward(self, **batch: Tensor) -> Tensor:
-        """The loss."""
-        return -self.log_probability(self.encode(batch), batch).mean()
+        """The loss. Each target has a weight, and an owner among the questions."""
+        encoded, owners = self.encode(batch), batch["owners"]
+        questions = len(encoded.h)
+        if len(owners) > questions:
+            encoded = Encoded(*(part.index_select(0, owners) for part in encoded))
+        return -(self.log_probability(encoded, batch) * batch["weights"]).sum() / questions
 
     def log_probability(self, encoded: Encoded, targets: Batch) -> Tensor:
         """(B,): of the given programs, averaged over the modules."""

@@ -12,7 +12,6 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
 
 
 class Attention(nn.Module):
@@ -29,10 +28,9 @@ class Attention(nn.Module):
     def forward(self, query: Tensor, x: Tensor, mask: Tensor) -> Tensor:
         # (q' A) B first: it costs nothing for each token.
         probe = (query @ self.a @ self.b).transpose(0, 1)  # (B, K, W)
-        heads = scaled_dot_product_attention(
-            probe[:, None], x[:, None], x[:, None], mask[:, None, None]
-        )
-        return heads.flatten(1)  # (B, K * W)
+        # Written out: for so few queries, the fused kernel's backward pass is slower on a CPU.
+        scores = (probe @ x.mT / math.sqrt(x.shape[-1])).masked_fill(~mask[:, None], -math.inf)
+        return (scores.softmax(-1) @ x).flatten(1)  # (B, K * W)
 
 
 class Reasoning(nn.Module):

@@ -1,7 +1,7 @@
 """Trains every family for a few steps on the CPU and on the device, and compares the two."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from finreason.models.metarule.config import UNCERTIFIED, metarule_recipe
 from finreason.models.metarule.storage import load_model, rewriter, save_model
 from finreason.models.metarule.training import train_network
 from finreason.models.predictor import Predictor
-from finreason.models.profiles import TrainingOptions
+from finreason.models.profiles import Recipe, TrainingOptions, gpu, resolve_recipe
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.questions import sample_dataset
 
@@ -45,6 +45,20 @@ class Agreement(NamedTuple):
 class Trial(NamedTuple):
     train: Callable[[], Path]
     answer: Callable[[Path, Device], Sequence[object]]
+
+
+class _TaughtJob(Job):
+    """A small network, trained in the way of `gpu`'s."""
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        small, large = resolve_recipe(self.options), gpu()
+        teaching = {"additions": large.rmmanr.additions, "exercises": 1}
+        changes = {
+            "rmmanr": small.rmmanr.model_copy(update=teaching),
+            "training": small.training.model_copy(update={"muon": large.training.muon}),
+        }
+        return small.model_copy(update=changes)
 
 
 def compare_with_cpu(device: Device) -> Iterator[Agreement]:
@@ -74,8 +88,8 @@ def trials() -> dict[str, Trial]:
     dataset = sample_dataset(0, {"train": 64, "dev": 20, "test": 0})
     questions = [example.question for example in dataset.splits["dev"]]
 
-    def train(variant: str) -> Path:
-        job = Job(
+    def train(variant: str, kind: type[Job] = Job) -> Path:
+        job = kind(
             dataset, TrainingOptions(variant=variant, profile="smoke", epochs=2, batch_size=16)
         )
         job.run()
@@ -86,6 +100,7 @@ def trials() -> dict[str, Trial]:
 
     variants = [family.variants[0] for family in FAMILIES if family.kind == "finqa"]
     questioned = {variant: Trial(partial(train, variant), answer) for variant in variants}
+    questioned["taught rmmanr"] = Trial(partial(train, "rmmanr", _TaughtJob), answer)
     return questioned | {"metarule": Trial(_train_metarule, _rewrite_windows)}
 
 

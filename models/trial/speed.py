@@ -63,6 +63,7 @@ def time_profile(
     peak = _peak_memory(device)
     writer.network.zero_grad()
     _forget_memory(device)
+    epoch_size = train_size * (2 if recipe.rmmanr.exercises else 1)
     bare = _BareEncoder(writer.network.encoder)
     return Speed(
         profile,
@@ -70,7 +71,7 @@ def time_profile(
         seconds,
         time_steps(bare, [partial(dict, token_ids=ids) for ids in token_ids]),
         peak,
-        seconds * math.ceil(train_size / training.batch_size) * training.epochs,
+        seconds * math.ceil(epoch_size / training.batch_size) * training.epochs,
     )
 
 

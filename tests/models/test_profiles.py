@@ -13,15 +13,25 @@ from finreason.rules.questions import sample_dataset
 def test_the_encoders_size_and_input_can_be_chosen():
     own = resolve_recipe(TrainingOptions()).rmmanr
     chosen = resolve_recipe(TrainingOptions(encoder_layers=6, max_tokens=64)).rmmanr
-    assert (own.encoder_layers, own.max_tokens) == (1, 128)
+    assert (own.encoder_layers, own.max_tokens) == (0, 128)
+    for choice in ({"encoder": "another"}, {"additions": False}):
+        assert resolve_recipe(TrainingOptions(**choice)).rmmanr.encoder_layers == 1
     assert (chosen.encoder, chosen.encoder_layers, chosen.max_tokens) == (own.encoder, 6, 64)
     with pytest.raises(InputError, match="--max-tokens leaves no room"):
         resolve_recipe(TrainingOptions(max_tokens=3))
 
 
 def test_the_paper_profile_has_none_of_our_additions():
-    additions = resolve_recipe(TrainingOptions(profile="paper")).rmmanr.additions
-    assert set(additions.model_dump().values()) == {False}
+    recipe = resolve_recipe(TrainingOptions(profile="paper"))
+    assert set(dict(recipe.rmmanr.additions).values()) == {False}
+    assert not recipe.training.muon
+
+
+def test_the_gpu_profile_has_every_addition():
+    recipe = resolve_recipe(TrainingOptions(profile="gpu"))
+    assert set(dict(recipe.rmmanr.additions).values()) == {True}
+    assert recipe.rmmanr.exercises
+    assert recipe.training.muon
 
 
 def test_the_encoders_rate_follows_the_peak_rate_unless_it_is_given():
@@ -29,7 +39,7 @@ def test_the_encoders_rate_follows_the_peak_rate_unless_it_is_given():
         training = resolve_recipe(TrainingOptions(profile="quick", **choices)).training
         return training.learning_rate, training.encoder_learning_rate
 
-    assert rates(learning_rate=1e-3) == pytest.approx((1e-3, 2e-4))
+    assert rates(learning_rate=1.5e-3) == pytest.approx((1.5e-3, 2e-4))
     assert rates(learning_rate=1e-3, encoder_learning_rate=5e-5) == (1e-3, 5e-5)
 
 
@@ -39,7 +49,7 @@ def test_the_large_profiles_take_steps_that_move_all_of_roberta_large(profile):
     dataset = sample_dataset(0, {"train": 9, "dev": 2, "test": 1})
     job = Job(dataset, TrainingOptions(profile=profile, epochs=1, batch_size=3))
     (point,) = job.run().curve
-    assert point.step == 3
+    assert point.step == {"paper": 3, "gpu": 6}[profile]  # a teacher sets as many questions again
     assert math.isfinite(point.loss)
     pretrained = new_encoder(job.recipe.rmmanr, [])[0].state_dict()
     with safe_open(job.folder / "rmmanr/weights.safetensors", "pt") as trained:

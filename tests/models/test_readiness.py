@@ -38,8 +38,9 @@ def test_an_encoder_that_lacks_a_weight_is_refused(tmp_path):
     weights = load_file(tmp_path / "model.safetensors")
     kept = {name: value.clone() for name, value in weights.items() if "query.w" not in name}
     save_file(kept, tmp_path / "model.safetensors")
+    whole = {"encoder": str(tmp_path), "encoder_layers": None}
     with pytest.raises(InputError, match=r"lacks 1 of its weights, such as .*query"):
-        new_encoder(quick().rmmanr.model_copy(update={"encoder": str(tmp_path)}), [])
+        new_encoder(quick().rmmanr.model_copy(update=whole), [])
 
 
 @pytest.mark.parametrize("profile", [quick, cpu, gpu, paper])
