@@ -265,8 +265,7 @@ def _network_changes(own: RmmanrConfig, options: TrainingOptions) -> dict[str, A
         "manr": {"recall": None, "heads": options.heads},
     }
     changes = modules.get(options.variant, both)
-    # Whoever names an encoder wants it to read; and without our features, nothing else does.
-    if own.encoder_layers == 0 and (options.encoder or not options.additions):
+    if options.encoder and own.encoder_layers == 0:  # whoever names an encoder wants it to read
         changes["encoder_layers"] = 1
     changes |= options.model_dump(include=_ENCODER_CHOICES, exclude_defaults=True)
     if not options.additions:

@@ -14,8 +14,7 @@ def test_the_encoders_size_and_input_can_be_chosen():
     own = resolve_recipe(TrainingOptions()).rmmanr
     chosen = resolve_recipe(TrainingOptions(encoder_layers=6, max_tokens=64)).rmmanr
     assert (own.encoder_layers, own.max_tokens) == (0, 128)
-    for choice in ({"encoder": "another"}, {"additions": False}):
-        assert resolve_recipe(TrainingOptions(**choice)).rmmanr.encoder_layers == 1
+    assert resolve_recipe(TrainingOptions(encoder="another")).rmmanr.encoder_layers == 1
     assert (chosen.encoder, chosen.encoder_layers, chosen.max_tokens) == (own.encoder, 6, 64)
     with pytest.raises(InputError, match="--max-tokens leaves no room"):
         resolve_recipe(TrainingOptions(max_tokens=3))
