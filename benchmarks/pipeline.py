@@ -1,4 +1,7 @@
-"""How long the commands take, in a new home: python benchmarks/pipeline.py [PROFILE]"""
+"""How long the commands take, in a new home: python benchmarks/pipeline.py [PROFILE]
+
+Any other option is handed to `finreason run`.
+"""
 
 import argparse
 import os
@@ -61,12 +64,14 @@ def main():
     parser.add_argument("profile", nargs="?", default="smoke")
     parser.add_argument("--source", help="a folder with FinQA; by default, the sample is used")
     parser.add_argument("--two", action="store_true", help="also time two runs at once")
-    chosen = parser.parse_args()
+    parser.add_argument("--keep", help="a new folder for the home, to keep its models")
+    chosen, others = parser.parse_known_args()
     data = ["--source", chosen.source] if chosen.source else ["--dataset", "sample"]
-    arguments = ["--profile", chosen.profile, *data]
+    arguments = ["--profile", chosen.profile, *data, *others]
     with tempfile.TemporaryDirectory() as folder:
-        time_runs(chosen.profile, arguments, [f"{folder}/one"])
-        time_runs("The same again", arguments, [f"{folder}/one"])
+        home = chosen.keep or f"{folder}/one"
+        time_runs(chosen.profile, arguments, [home])
+        time_runs("The same again", arguments, [home])
         if chosen.two:
             time_runs("Two at once", arguments, [f"{folder}/left", f"{folder}/right"])
         os.environ["FINREASON_HOME"] = f"{folder}/up"
