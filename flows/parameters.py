@@ -10,7 +10,7 @@ from finreason.models.profiles import ProfileName, TrainingOptions
 
 ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
 
-PROFILE_HELP = "On 2 cores smoke takes a minute, quick 15 and cpu 90; gpu and paper need a GPU."
+PROFILE_HELP = "On 2 cores smoke takes a minute, quick 10 and cpu 45; gpu and paper need a GPU."
 SPLIT_HELP = "What to evaluate on: dev for an experiment, both to report a finished model."
 PROMOTE_HELP = "Make the model champion if it passes the gate on the watched datasets' dev."
 GATE_HELP = "How far behind the champion it may be on other watched datasets: 0.01 is one point."
