@@ -162,6 +162,7 @@ def test_an_ensemble_follows_a_retrained_part_and_forcing_it_redoes_the_other(mo
     assert saved()[2] > saved()[1]
 
 
+@pytest.mark.e2e
 def test_rmmanr_trains_in_two_processes_with_accumulation(models, home):
     def steps(model_id):
         return open_checkpoint(home / "models" / model_id).curve[0].step
