@@ -57,6 +57,7 @@ def test_each_stage_is_a_run_under_the_pipeline(site, first_run):
     ]
 
 
+@pytest.mark.e2e
 def test_up_shows_the_earlier_run_with_its_tables_and_charts(site, up):
     [first, *_] = site.sql("from runs where flow = 'pipeline'")
     artifacts = site.artifacts(first["run_id"])
@@ -65,6 +66,7 @@ def test_up_shows_the_earlier_run_with_its_tables_and_charts(site, up):
     assert {"accuracy-by-steps", "error-types", "arithmetic-accuracy"} <= artifacts.keys()
 
 
+@pytest.mark.e2e
 def test_the_graph_has_an_arrow_from_each_stage_to_those_that_need_it(site, up):
     [run, *_] = site.sql("from runs where flow = 'pipeline'")
     nodes = dict(site.api("GET", f"/flow_runs/{run['run_id']}/graph-v2")["nodes"])
@@ -80,6 +82,7 @@ def test_the_graph_has_an_arrow_from_each_stage_to_those_that_need_it(site, up):
     }
 
 
+@pytest.mark.e2e
 def test_a_rerun_reuses_every_stage(site, first_run, up):
     tables = ("finqa_predictions", "arithmetic_predictions", "training_curves", "data_quality")
     count = " union all ".join(f"select count(*) from {table}" for table in tables)
@@ -95,6 +98,7 @@ def test_the_shipped_model_is_evaluated_before_its_dataset_was_ever_prepared(sit
     assert "Leaderboard: finqa" in result.stdout, result.stderr
 
 
+@pytest.mark.e2e
 def test_bad_input_inside_a_flow_is_one_line_and_status_2(site, up):
     result = site.command("train rmmanr --dataset ../escape", PREFECT_API_URL=f"{site.address}/api")
     assert result.returncode == 2
@@ -102,6 +106,7 @@ def test_bad_input_inside_a_flow_is_one_line_and_status_2(site, up):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.e2e
 def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
     deployments = site.api("POST", "/deployments/filter")
     pools = {deployment["name"]: deployment["work_pool_name"] for deployment in deployments}
@@ -118,6 +123,7 @@ def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
     assert schedule["active"]
 
 
+@pytest.mark.e2e
 def test_every_field_of_every_form_has_help_text(site, up):
     for deployment in site.api("POST", "/deployments/filter"):
         assert deployment["description"]
@@ -128,6 +134,7 @@ def test_every_field_of_every_form_has_help_text(site, up):
     assert (profile["default"], profile["enum"][0]) == ("quick", "smoke")
 
 
+@pytest.mark.e2e
 def test_a_second_up_only_says_where_the_first_is(site, up):
     again = site.command(f"up --port {site.port}")
     assert (again.returncode, again.stdout) == (0, f"finreason is already up at {site.address}\n")
@@ -141,6 +148,7 @@ def test_a_port_in_use_is_named(site):
     assert f"Port {port} is in use" in result.stderr
 
 
+@pytest.mark.e2e
 def test_only_this_machine_and_the_ui_itself_can_reach_the_api(site, up):
     listening = {
         connection.laddr.ip
@@ -178,6 +186,7 @@ def test_a_damaged_champion_fails_the_nightly_run_and_reaches_a_webhook(site, up
     assert champion["model_id"] in (site.home / "report.html").read_text()
 
 
+@pytest.mark.e2e
 def test_ctrl_c_leaves_no_process(site, up):
     assert len(up.children()) == 3
     assert site.interrupt(up) == []
