@@ -6,8 +6,8 @@ import tempfile
 import time
 
 from finreason.core.context import run_context
-from finreason.stages.arithmetic import train_metarule
-from finreason.stages.synthesis import synthesized
+from finreason.stages.data.synthesis import synthesized
+from finreason.stages.evaluation.arithmetic import train_metarule
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

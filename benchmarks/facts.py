@@ -12,8 +12,8 @@ from pathlib import Path
 
 from filing_copies import name_of
 
-from finreason.documents import parse_document, read_content
-from finreason.documents.facts import read_filing, tagged_rows
+from finreason.documents.facts.filing import read_filing, tagged_rows
+from finreason.documents.reading import parse_document, read_content
 from finreason.models.concepts.model import ConceptModel
 from finreason.models.concepts.training import TaggedRow, fit, folds
 from finreason.registry.models import find_model

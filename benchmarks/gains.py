@@ -16,7 +16,7 @@ from finreason.models.ranker.model import best_answer
 from finreason.registry.loading import load_predictor
 from finreason.rules.programs.scorer import is_correct
 from finreason.rules.programs.solver import official_rows
-from finreason.stages.datasets import load_dataset
+from finreason.stages.data.datasets import load_dataset
 
 
 def drafts_of(proposals):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from finreason.documents import read_content
+from finreason.documents.reading import read_content
 
 HTML_BYTES, PDF_PAGES = 4_000_000, 500
 READ = """

@@ -18,10 +18,10 @@ from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.models import champion_id, find_model
 from finreason.registry.starting import with_start
-from finreason.stages.datasets import prepare_dataset
-from finreason.stages.evaluation import evaluate_model
-from finreason.stages.own_datasets import add_dataset
-from finreason.stages.training import train_model
+from finreason.stages.data.datasets import prepare_dataset
+from finreason.stages.data.own_datasets import add_dataset
+from finreason.stages.evaluation.models import evaluate_model
+from finreason.stages.training.questions import train_model
 from finreason.warehouse.writer import record_run
 
 TRAINING_QUESTIONS = 300

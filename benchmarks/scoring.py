@@ -8,7 +8,7 @@ from pathlib import Path
 
 from finreason.rules.programs.language import MAX_STEPS
 from finreason.sources.finqa import read_examples
-from finreason.stages.scoring import score_file
+from finreason.stages.scoring.predictions import score_file
 
 REPEATS = 3
 

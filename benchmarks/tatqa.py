@@ -8,7 +8,7 @@ from pathlib import Path
 from tatqa_reports import SAVERS, load_contexts
 
 import finreason
-from finreason.documents import read_report
+from finreason.documents.reading import read_report
 
 TOLERANCE = 0.011
 CONFIDENCE_BANDS = ((0.8, 1.01), (0.5, 0.8), (0, 0.5))

@@ -15,7 +15,7 @@ from functools import partial
 from finreason.warehouse import layout
 from finreason.warehouse.compaction import compact
 from finreason.warehouse.reader import connect, fetch
-from finreason.warehouse.schemas import SCHEMAS
+from finreason.warehouse.schemas.tables import SCHEMAS
 from finreason.warehouse.views import literal
 from finreason.warehouse.writer import record_run
 

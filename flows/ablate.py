@@ -15,7 +15,7 @@ from finreason.flows.parameters import (
 )
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
-from finreason.stages.ablation import ablation_cells
+from finreason.stages.training.ablation import ablation_cells
 from finreason.tasks.choices import check_choices
 from finreason.tasks.dag import DAG_RUNNER, Stage, completed, running_dag
 from finreason.tasks.stage import recorded

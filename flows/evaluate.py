@@ -16,7 +16,7 @@ from finreason.models.prompted.settings import Context, Prompting, Service, Styl
 from finreason.registry.datasets import dataset_names
 from finreason.registry.models import find_any_model, kind_of
 from finreason.registry.solvers import SolverName
-from finreason.stages.evaluation import Facts
+from finreason.stages.evaluation.models import Facts
 from finreason.tasks.arithmetic import solve_test_sets
 from finreason.tasks.dag import Stage, running_dag
 from finreason.tasks.evaluation import predict_and_score

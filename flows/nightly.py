@@ -9,7 +9,7 @@ from pydantic import Field
 from finreason.core.errors import FinreasonError
 from finreason.models.profiles import ProfileName
 from finreason.registry.versions import watched_names
-from finreason.stages.nightly import nightly_datasets
+from finreason.stages.promotion.nightly import nightly_datasets
 from finreason.tasks import nightly as tasks
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import nightly_summary, publish

@@ -15,8 +15,8 @@ from finreason.flows.parameters import (
 from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import with_start
-from finreason.stages.gate import GateRules
-from finreason.stages.promotion import best_on_dev
+from finreason.stages.promotion.champions import best_on_dev
+from finreason.stages.promotion.gate import GateRules
 from finreason.tasks.choices import check_choices
 from finreason.tasks.models import challenge_champion, fit_model, fit_retriever
 from finreason.tasks.remote import device_here

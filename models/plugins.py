@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.core.errors import FinreasonError
 from finreason.core.example import Example, Gold, Question
 from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkpoint
@@ -88,7 +88,7 @@ class _AddedModel:
                 predictions.append(Prediction(parse_program(text), confidence))
             except ProgramError:
                 predictions.append(Prediction((), 0.0))
-            report_progress(
+            show_progress(
                 f"Answering with {self.manifest.system}", len(predictions), len(questions)
             )
         return predictions

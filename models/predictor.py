@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.core.example import Gold, Question
 from finreason.models.calibration import Calibration
 from finreason.models.checkpoint import Manifest, open_checkpoint
@@ -79,7 +79,7 @@ class Predictor:
                 evidence = list(map(Evidence.given_gold_facts, evidence, gold_facts[start:]))
             proposals = self.proposer.propose(evidence, [rows(own.page.table) for own in chunk])
             predictions += map(self._prediction, proposals, evidence)
-            report_progress(
+            show_progress(
                 f"Answering with {self.manifest.system}", len(predictions), len(questions)
             )
         if truncated := sum(bool(prediction.truncated) for prediction in predictions):

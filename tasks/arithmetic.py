@@ -2,8 +2,8 @@
 
 from finreason.models.metarule.config import Control
 from finreason.models.profiles import ProfileName
-from finreason.stages import arithmetic as _arithmetic
-from finreason.stages.synthesis import synthesize_rules
+from finreason.stages.data.synthesis import synthesize_rules
+from finreason.stages.evaluation import arithmetic as _arithmetic
 from finreason.tasks.remote import remote_trainer
 from finreason.tasks.stage import recorded, recorded_model, stage, this_run_id
 

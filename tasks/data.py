@@ -4,7 +4,7 @@ from pathlib import Path
 
 from finreason.core.files import user_path
 from finreason.core.settings import home
-from finreason.stages.datasets import prepare_dataset
+from finreason.stages.data.datasets import prepare_dataset
 from finreason.tasks.stage import is_deployed, recorded, stage
 
 
@@ -20,7 +20,7 @@ def fetch_and_validate(dataset: str, source: str) -> str:
 
 @stage
 def answer_file(questions: str, model: str) -> None:
-    from finreason.stages.answers import answer_questions
+    from finreason.stages.answering.answers import answer_questions
 
     with recorded("Answering the questions") as run:
         answer_questions(run, on_worker(questions), model)

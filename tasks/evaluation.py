@@ -8,8 +8,8 @@ from prefect.artifacts import create_table_artifact
 from finreason.core.example import Split
 from finreason.registry.datasets import load_any_dataset
 from finreason.registry.solvers import SolverName
-from finreason.stages.evaluation import Facts, evaluate_model
-from finreason.stages.scoring import score_file
+from finreason.stages.evaluation.models import Facts, evaluate_model
+from finreason.stages.scoring.predictions import score_file
 from finreason.tasks.data import on_worker
 from finreason.tasks.stage import recorded, stage
 

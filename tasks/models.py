@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from finreason.models.profiles import TrainingOptions
-from finreason.stages.datasets import load_dataset
-from finreason.stages.gate import GateRules
-from finreason.stages.promotion import offer_model, promotion_lock
-from finreason.stages.training import train_model, train_shared_retriever
+from finreason.stages.data.datasets import load_dataset
+from finreason.stages.promotion.champions import offer_model, promotion_lock
+from finreason.stages.promotion.gate import GateRules
+from finreason.stages.training.questions import train_model, train_shared_retriever
 from finreason.tasks.remote import remote_trainer
 from finreason.tasks.stage import recorded, stage
 

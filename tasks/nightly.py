@@ -14,7 +14,7 @@ from prefect.runtime import flow_run as this_run
 from prefect.states import Cancelled
 
 from finreason.models.profiles import ProfileName
-from finreason.stages import nightly as _nightly
+from finreason.stages.promotion import nightly as _nightly
 from finreason.tasks.stage import recorded, stage, this_run_id
 from finreason.tasks.summary import nightly_summary, plain_text, publish
 
@@ -59,7 +59,7 @@ def check_arithmetic(profile: ProfileName) -> str:
 
 @stage
 def compact_and_report() -> str:
-    from finreason.stages.report import write_report
+    from finreason.stages.evaluation.results_page import write_report
     from finreason.warehouse.compaction import compact
 
     compact()

@@ -19,7 +19,7 @@ def prompt_and_score(
     limit: int | None,
 ) -> str:
     """The id that the answers are stored under."""
-    from finreason.stages.prompted import evaluate_prompted
+    from finreason.stages.evaluation.prompted import evaluate_prompted
 
     with recorded(f"Evaluating {prompting.model} on {dataset} {' and '.join(splits)}") as run:
         questions = load_any_dataset(dataset)
@@ -30,7 +30,7 @@ def prompt_and_score(
 
 @stage
 def prompt_with_arithmetic(prompting: Prompting, service: Service, limit: int | None) -> str:
-    from finreason.stages.prompted import evaluate_prompted_arithmetic
+    from finreason.stages.evaluation.prompted import evaluate_prompted_arithmetic
 
     with recorded(f"Putting the arithmetic problems to {prompting.model}") as run:
         return evaluate_prompted_arithmetic(run, prompting, service, limit)

@@ -8,10 +8,10 @@ from functools import partial
 
 from prefect import get_client
 
-from finreason.core.context import Device, current_context, report_progress, run_context
+from finreason.core.context import Device, current_context, run_context, show_progress
 from finreason.core.errors import FinreasonError
 from finreason.core.settings import store_setting
-from finreason.stages.orders import RemoteTrainer
+from finreason.stages.training.remote_jobs import RemoteTrainer
 from finreason.tasks.children import ChildCrashedError, await_child, cancel_child, recorded_task
 from finreason.tasks.stage import is_deployed, stage, watched
 
@@ -67,12 +67,12 @@ def _send(model_id: str) -> None:
 
 
 def _show(model_id: str, share: float) -> None:
-    report_progress(f"Training {model_id} on a worker", round(share * 1000), 1000)
+    show_progress(f"Training {model_id} on a worker", round(share * 1000), 1000)
 
 
 @stage
 def fetch_and_train(model_id: str) -> None:
-    from finreason.stages.order_filling import fill_order
+    from finreason.stages.training.remote_worker import fill_order
 
     with watched(f"Training {model_id} from the store"):
         fill_order(model_id)

@@ -9,7 +9,7 @@ from finreason.tasks.stage import recorded, stage
 
 @stage
 def fit_concepts(source: str, promote: bool) -> str:
-    from finreason.stages.concepts import train_concepts
+    from finreason.stages.training.concepts import train_concepts
 
     if not source:
         raise InputError("Give --source a folder of filings with inline XBRL.")
@@ -20,7 +20,7 @@ def fit_concepts(source: str, promote: bool) -> str:
 @stage
 def read_and_store(reports: str) -> None:
     from finreason.registry.filings import report_files
-    from finreason.stages.facts import store_facts
+    from finreason.stages.data.facts import store_facts
 
     paths: list[Path] = report_files([on_worker(reports)])
     with recorded("Storing the reports' facts") as run:

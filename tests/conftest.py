@@ -34,7 +34,7 @@ def ranker_folder(tmp_path_factory):
     """A real checkpoint that trains in seconds, and answers the plainest questions."""
     from finreason.models.job import Job
     from finreason.models.profiles import TrainingOptions
-    from finreason.rules.questions import sample_dataset
+    from finreason.rules.questions.sample import sample_dataset
 
     dataset = sample_dataset(0, {"train": 200, "dev": 30, "test": 1})
     with pytest.MonkeyPatch.context() as patch:
@@ -49,9 +49,9 @@ def _prepared(tmp_path_factory):
     """A FinQA-layout `source`, a `home` in which it is prepared, and a `weak` model."""
     from finreason.models.job import Job
     from finreason.models.profiles import TrainingOptions
-    from finreason.rules.questions import sample_dataset
+    from finreason.rules.questions.sample import sample_dataset
     from finreason.sources.finqa import write_examples
-    from finreason.stages.datasets import prepare_dataset
+    from finreason.stages.data.datasets import prepare_dataset
     from finreason.warehouse.writer import record_run
 
     folder = tmp_path_factory.mktemp("prepared")

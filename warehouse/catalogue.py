@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from finreason.core.files import atomic_path, content_hash, write_text
 from finreason.warehouse import layout
-from finreason.warehouse.schemas import SCHEMAS
+from finreason.warehouse.schemas.tables import SCHEMAS
 from finreason.warehouse.views import (
     CONFIG,
     create_statements,

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 
 from finreason.warehouse.reader import fetch
-from finreason.warehouse.report.page import templates
+from finreason.warehouse.results_page.page import templates
 
 _MAX_BARS = 36
 

@@ -7,7 +7,7 @@ from finreason.warehouse import layout
 from finreason.warehouse.catalogue import refresh_catalogue
 from finreason.warehouse.integrity import adopt_older_parts, verify
 from finreason.warehouse.reader import connect
-from finreason.warehouse.schemas import SCHEMAS
+from finreason.warehouse.schemas.tables import SCHEMAS
 from finreason.warehouse.views import literal
 
 

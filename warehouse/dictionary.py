@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from finreason.warehouse.layout import Contents
 from finreason.warehouse.reader import connect
-from finreason.warehouse.schemas import SCHEMAS
+from finreason.warehouse.schemas.tables import SCHEMAS
 from finreason.warehouse.views import Definition, definitions
 
 _INTRODUCTION = """# Data dictionary

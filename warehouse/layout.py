@@ -20,7 +20,7 @@ from filelock import FileLock
 from finreason.core.errors import FinreasonError
 from finreason.core.files import file_hash, naming_full_disk, write_text
 from finreason.core.settings import home
-from finreason.warehouse.schemas import FORMAT_VERSION
+from finreason.warehouse.schemas.tables import FORMAT_VERSION
 
 HASHES = "SHA256SUMS"
 

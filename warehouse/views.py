@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from finreason.warehouse.schemas import SCHEMAS
 from finreason.warehouse.schemas.columns import SQL_TYPES
+from finreason.warehouse.schemas.tables import SCHEMAS
 
 _SQL_FOLDER = Path(__file__).with_name("sql")
 

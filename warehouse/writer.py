@@ -18,8 +18,8 @@ from finreason.core.settings import sweep_home
 from finreason.warehouse import layout
 from finreason.warehouse.catalogue import refresh_catalogue
 from finreason.warehouse.integrity import adopt_older_parts
-from finreason.warehouse.schemas import SCHEMAS
 from finreason.warehouse.schemas.columns import EVALUATION_KEYS
+from finreason.warehouse.schemas.tables import SCHEMAS
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from finreason.ask.book import Cited, MissingError
 from finreason.ask.calculation import Leaf, Node, Operation, to_program
+from finreason.ask.fact_index import Cited, MissingError
 from finreason.ask.timing import span_of
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES
 from finreason.core.units import SCALE_NAMES, Unit, currency_symbol

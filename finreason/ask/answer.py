@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from finreason.ask.amounts import Amount
-from finreason.ask.book import Cited
 from finreason.ask.calculation import formula, to_program
+from finreason.ask.fact_index import Cited
 from finreason.ask.parsing.presentation import Presentation
 from finreason.ask.timing import span_of
 from finreason.core.report_facts import PER_SHARE, PERCENT

@@ -6,7 +6,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from finreason.ask.amounts import Amount, combine
-from finreason.ask.book import Book, MissingError
+from finreason.ask.fact_index import FactIndex, MissingError
 from finreason.ask.parsing.phrases import narrowed
 from finreason.ask.parsing.request import Request
 from finreason.ask.resolver import Resolver
@@ -69,7 +69,7 @@ class Plan(NamedTuple):
 
 class Planner:
     def __init__(
-        self, book: Book, measures: Mapping[str, Measure], request: Request, question: str
+        self, book: FactIndex, measures: Mapping[str, Measure], request: Request, question: str
     ) -> None:
         self._book, self._request, self._question = book, request, question.lower()
         self._question = self._question.replace("per cent", "percent")

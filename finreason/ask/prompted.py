@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from finreason.ask.answer import Answer, execute
-from finreason.ask.book import Cited, MissingError
+from finreason.ask.fact_index import Cited, MissingError
 from finreason.ask.parsing.presentation import read_presentation
 from finreason.ask.prompted_formula import read_formula
 from finreason.ask.timing import span_of

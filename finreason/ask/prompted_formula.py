@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 
 from finreason.ask.amounts import Amount, combine
-from finreason.ask.book import Cited, MissingError
+from finreason.ask.fact_index import Cited, MissingError
 from finreason.core.numbers import find_numbers, literal_value, looks_like_year
 
 MAX_CHARACTERS = 400

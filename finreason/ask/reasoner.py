@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, get_args
 
 from finreason.ask.answer import Answer, execute
-from finreason.ask.book import MissingError
-from finreason.ask.library import Paths, Reports, open_reports
+from finreason.ask.fact_index import MissingError
+from finreason.ask.open_reports import Paths, Reports, open_reports
 from finreason.ask.parsing.items import Vocabulary
 from finreason.ask.parsing.request import Request, read_request
 from finreason.ask.planner import Planner

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import reduce
 
 from finreason.ask.amounts import Amount, combine
-from finreason.ask.book import Book, Cited, MissingError
+from finreason.ask.fact_index import Cited, FactIndex, MissingError
 from finreason.ask.parsing.definitions import key_of
 from finreason.ask.parsing.phrases import narrowed
 from finreason.ask.parsing.request import Request
@@ -44,7 +44,7 @@ _OUTLAYS = frozenset(
 
 
 class Resolver:
-    def __init__(self, book: Book, measures: Mapping[str, Measure], request: Request) -> None:
+    def __init__(self, book: FactIndex, measures: Mapping[str, Measure], request: Request) -> None:
         self._book, self._measures, self._request = book, measures, request
         self.definitions: dict[str, str] = {}  # those that were used
         self.uses_closing = False  # balances at the period's end, in place of our averages

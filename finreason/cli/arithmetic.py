@@ -77,7 +77,7 @@ def problems(
 ) -> None:
     """Print the arithmetic test sets as CSV, with an empty column for another system's answers."""
     from finreason.rules.arithmetic.problems import first_of_each
-    from finreason.stages.arithmetic_scoring import all_cases
+    from finreason.stages.scoring.arithmetic import all_cases
 
     cases = first_of_each(all_cases(), per_set)
     writer = csv.writer(sys.stdout, lineterminator="\n")
@@ -97,8 +97,8 @@ def score_arithmetic(
 ) -> None:
     """Score another system's answers to the arithmetic test sets. A blank answer is wrong."""
     from finreason.cli.tables import show_table
-    from finreason.stages.arithmetic_scoring import score_answers
-    from finreason.stages.scoring import check_name
+    from finreason.stages.scoring.arithmetic import score_answers
+    from finreason.stages.scoring.predictions import check_name
     from finreason.warehouse.writer import record_run
 
     if name is not None:

@@ -49,8 +49,8 @@ def add(
     ] = None,
 ) -> None:
     """Validate your own labelled questions, and keep them as a new version of a dataset."""
-    from finreason.stages.own_datasets import add_dataset
-    from finreason.stages.report_datasets import add_report_dataset
+    from finreason.stages.data.own_datasets import add_dataset
+    from finreason.stages.data.report_datasets import add_report_dataset
     from finreason.warehouse.writer import record_run
 
     if resplit and whole_reports:
@@ -137,7 +137,7 @@ def diff(
     """Show which questions were added, deleted, relabelled, edited or moved."""
     from collections import Counter
 
-    from finreason.stages.dataset_changes import changes_between
+    from finreason.stages.data.dataset_changes import changes_between
 
     changes = changes_between(name, old, new)
     counts = Counter(change for change, *_ in changes)
@@ -153,7 +153,7 @@ def watch(
     off: Annotated[bool, Option("--off", help="Stop watching it.")] = False,
 ) -> None:
     """Have the promotion gate and the nightly run check a dataset, as they do by default."""
-    from finreason.stages.dataset_changes import set_watched
+    from finreason.stages.data.dataset_changes import set_watched
 
     set_watched(name, not off)
     results.print(f"{name} is {'no longer ' * off}watched.")
@@ -162,7 +162,7 @@ def watch(
 @dataset.command()
 def remove(name: Name) -> None:
     """Delete a dataset's questions and reports. Its results stay, and so do its pages' splits."""
-    from finreason.stages.dataset_changes import remove_dataset
+    from finreason.stages.data.dataset_changes import remove_dataset
 
     remove_dataset(name)
     results.print(f"Removed {name}. Its results are still in the warehouse.")

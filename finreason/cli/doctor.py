@@ -22,7 +22,7 @@ def doctor(
     source: Source = "",
 ) -> None:
     """Check this machine, the server, the store and the warehouse. Exits 1 if a check fails."""
-    from finreason.stages.doctor import all_checks
+    from finreason.stages.training.doctor import all_checks
 
     checks = list(all_checks())
     show_table("Checks", ["check", "verdict", "finding"], checks)
@@ -50,7 +50,7 @@ def _show_agreement() -> bool:
 
 
 def _show_speed(source: str) -> None:
-    from finreason.stages.doctor import training_speeds
+    from finreason.stages.training.doctor import training_speeds
 
     questions, speeds = training_speeds(source)
     show_table(

@@ -80,7 +80,7 @@ def answer(
 ) -> None:
     """Answer a file of questions about your own reports, and store the answers in the warehouse."""
     from finreason.ask.reasoner import Reasoner
-    from finreason.stages.answer_files import check_destination, write_answers
+    from finreason.stages.answering.answer_files import check_destination, write_answers
     from finreason.warehouse.reader import fetch
 
     Reasoner.load(model)  # a mistake need not wait for Prefect to start

@@ -23,7 +23,7 @@ def predict(
     trace: Annotated[bool, typer.Option("--trace", help="Add MetaRuleGPT's rewrites.")] = False,
 ) -> None:
     """Write a program for each question, in FinQA's official submission format."""
-    from finreason.stages.prediction import predict_file
+    from finreason.stages.evaluation.prediction import predict_file
 
     if trace and solver != "metarule":
         raise InputError("--trace shows MetaRuleGPT's work. Add --solver metarule.")

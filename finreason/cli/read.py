@@ -39,7 +39,7 @@ def read(
 
     paths = report_files(reports)
     if store:
-        from finreason.stages.facts import store_facts
+        from finreason.stages.data.facts import store_facts
         from finreason.warehouse.writer import record_run
 
         with record_run("store-facts") as run, progress_display():

@@ -46,7 +46,7 @@ def list_models() -> None:
 @app.command()
 def promote(model: Annotated[str, typer.Argument(help="An id, or a system's name.")]) -> None:
     """Make a model the champion, whatever its score."""
-    from finreason.stages.promotion import promote_model, promotion_lock
+    from finreason.stages.promotion.champions import promote_model, promotion_lock
     from finreason.warehouse.writer import record_run
 
     with promotion_lock(), record_run("promote") as run:
@@ -58,7 +58,7 @@ def rollback(
     kind: Annotated[Kind, typer.Option(help="Which champion.")] = "finqa",
 ) -> None:
     """Return to the previous champion. Repeat it to go further back."""
-    from finreason.stages.promotion import promotion_lock, roll_back
+    from finreason.stages.promotion.champions import promotion_lock, roll_back
     from finreason.warehouse.writer import record_run
 
     with promotion_lock(), record_run("rollback") as run:
@@ -72,7 +72,7 @@ def prune(
 ) -> None:
     """Delete old checkpoints, but no champion or the one before it. Their results stay."""
     from finreason.registry.models import delete_model, prunable_models
-    from finreason.stages.promotion import promotion_lock
+    from finreason.stages.promotion.champions import promotion_lock
 
     with promotion_lock():
         folders = prunable_models(keep)

@@ -11,7 +11,7 @@ import typer
 from finreason.cli.console import progress_display
 
 if TYPE_CHECKING:
-    from finreason.stages.scoring import Score
+    from finreason.stages.scoring.predictions import Score
 
 app = typer.Typer()
 
@@ -38,7 +38,7 @@ def score(
     ] = False,
 ) -> None:
     """Score anyone's predictions by FinQA's official rules. A missing prediction is wrong."""
-    from finreason.stages.scoring import score_file
+    from finreason.stages.scoring.predictions import score_file
     from finreason.warehouse.writer import record_run
 
     recording = nullcontext() if name is None else record_run("score")

@@ -16,7 +16,7 @@ from finreason.core.example import Split
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from finreason.stages.compare import Comparison
+    from finreason.stages.evaluation.compare import Comparison
 
 app = typer.Typer()
 
@@ -74,7 +74,7 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Also lists every flip.")] = False,
 ) -> None:
     """Test whether B is better than A, and show the questions that flipped."""
-    from finreason.stages import compare as _compare
+    from finreason.stages.evaluation import compare as _compare
     from finreason.warehouse.export import plain
 
     comparison = _compare.compare(a, b, split, dataset)
@@ -129,6 +129,6 @@ def report(
     ] = None,
 ) -> None:
     """Write the results as one self-contained HTML page, and print its path."""
-    from finreason.stages.report import write_report
+    from finreason.stages.evaluation.results_page import write_report
 
     print(write_report(out))

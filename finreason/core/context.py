@@ -41,5 +41,5 @@ def is_forced() -> bool:
     return _current.get().force
 
 
-def report_progress(activity: str, done: int, total: int) -> None:
+def show_progress(activity: str, done: int, total: int) -> None:
     _current.get().progress(activity, done, total)

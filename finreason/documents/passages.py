@@ -8,11 +8,11 @@ from finreason.core.numbers import DecimalMark
 from finreason.core.report import Passage, Report, Sentence
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
-from finreason.documents.figures import choose_decimal_mark
-from finreason.documents.footers import without_footers
 from finreason.documents.labels import clean, stated_unit
 from finreason.documents.prose import split_sentences
-from finreason.documents.tidy import tidy
+from finreason.documents.readers.footers import without_footers
+from finreason.documents.tables.figures import choose_decimal_mark
+from finreason.documents.tables.tidy import tidy
 
 _EVERY_FIGURE = re.compile(r"\b(?:all|unless|tabular|otherwise)\b", re.IGNORECASE)
 _SENTENCES_A_NOTE_REACHES = 3

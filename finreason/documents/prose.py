@@ -3,14 +3,14 @@
 import re
 import textwrap
 
-from finreason.core.frozen import spell_years
+from finreason.core.model_spellings import spell_years
 from finreason.core.numbers import DecimalMark
 from finreason.core.periods import MONTH_NAMES
 from finreason.core.report import Sentence
 from finreason.core.units import SCALE_WORDS
 from finreason.documents.blocks import Paragraph, Span
-from finreason.documents.figures import plain_text
 from finreason.documents.labels import clean
+from finreason.documents.tables.figures import plain_text
 
 LONGEST_SENTENCE = 1_500
 _SENTENCES_BETWEEN_TAGS = 50

@@ -9,12 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from finreason import documents
 from finreason.core.errors import InputError
 from finreason.core.files import atomic_path, content_hash, file_hash, user_path
 from finreason.core.numbers import DecimalMark
 from finreason.core.report_facts import Filing, Mapper, filing_from_json, filing_to_json
 from finreason.core.settings import home
+from finreason.documents import reading
 from finreason.models.checkpoint import read_manifest
 from finreason.registry.models import find_model
 from finreason.rules.finance.concepts import TABLE
@@ -28,7 +28,7 @@ CACHE_BYTES = 500_000_000
 MAX_REPORTS = 1_000
 
 _T = TypeVar("_T")
-_SUFFIXES = {".txt", ".json", *documents.FORMATS}
+_SUFFIXES = {".txt", ".json", *reading.FORMATS}
 
 
 def report_files(paths: Iterable[Path]) -> list[Path]:
@@ -57,19 +57,19 @@ class ReportFile:
         self, path: Path, decimal: DecimalMark | None = None, encoding: str | None = None
     ) -> None:
         self.path, self._options = path, (decimal, encoding)
-        self._data = documents.read_content(path)
+        self._data = reading.read_content(path)
         self.content_hash = hashlib.sha256(self._data).hexdigest()
         self._model = find_model(None, "concepts")
-        reader = documents.VERSION, file_hash(TABLE), read_manifest(self._model).model_hash
+        reader = reading.VERSION, file_hash(TABLE), read_manifest(self._model).model_hash
         self.key = content_hash(self.content_hash, path.suffixes[-2:], self._options, reader)
-        self._document: documents.Document | None = None
+        self._document: reading.Document | None = None
 
     def report(self) -> "Report":
         return self._parsed().report
 
     def filing(self) -> Filing:
         def read() -> object:
-            from finreason.documents.facts import read_filing
+            from finreason.documents.facts.filing import read_filing
 
             model_hash = read_manifest(self._model).model_hash
             return filing_to_json(read_filing(self._parsed(), _mapper(self._model, model_hash)))
@@ -86,8 +86,8 @@ class ReportFile:
 
         return _cached(f"{self.key}.quantities", read, lambda stored: list(map(dict, stored)))
 
-    def _parsed(self) -> documents.Document:
-        self._document = self._document or documents.parse_document(
+    def _parsed(self) -> reading.Document:
+        self._document = self._document or reading.parse_document(
             self.path, self._data, *self._options
         )
         return self._document

@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.core.errors import InputError
 from finreason.core.example import Answer, Example, Gold, Question, Split
 from finreason.core.files import content_hash
@@ -103,7 +103,7 @@ def read_own_questions(
             reader.questions.unread.append((name, str(error)))
         except (QuestionError, ProgramError) as error:
             reader.questions.left_out.append((name, str(error)))
-        report_progress("Reading questions", number, len(records))
+        show_progress("Reading questions", number, len(records))
     return reader.finish(known or {})
 
 

@@ -11,7 +11,7 @@ import pooch
 import requests
 from requests.adapters import HTTPAdapter, Retry
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.core.errors import FinreasonError, InputError, UnavailableError
 
 MAX_BYTES = 500_000_000
@@ -118,7 +118,7 @@ def _continue(session: requests.Session, url: str, file: BinaryIO, activity: str
             file.write(chunk)
             if file.tell() > MAX_BYTES:
                 raise InputError(f"{_shown(url)} is over {MAX_BYTES // 10**6} MB.")
-            report_progress(activity, file.tell(), max(total, file.tell()))
+            show_progress(activity, file.tell(), max(total, file.tell()))
 
 
 def _shown(url: str) -> str:

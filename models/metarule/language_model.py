@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.models.prompted.arithmetic import find_answer, question
 from finreason.models.prompted.chat import Conversation, Message
 from finreason.models.prompted.local import LocalModel
@@ -27,7 +27,7 @@ class LanguageModel:
             replies = self._model.greedy_replies(list(map(prompt, batch)), max_tokens)
             for problem, reply in zip(batch, replies, strict=True):
                 answers[problem] = find_answer(problem, reply.text)
-            report_progress("Asking the language model", len(answers), len(by_length))
+            show_progress("Asking the language model", len(answers), len(by_length))
         return [answers[problem] for problem in problems]
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from finreason.core.context import is_forced, report_progress
+from finreason.core.context import is_forced, show_progress
 from finreason.core.files import content_hash, write_text
 from finreason.core.settings import home
-from finreason.models.prompted.chat import ChatModel, Conversation, Reply, Request
+from finreason.models.prompted.chat import ChatModel, ChatRequest, Conversation, Reply
 from finreason.models.prompted.settings import DEFAULT_CONCURRENCY, LOCAL, Prompting
 
 
@@ -26,23 +26,25 @@ def ask_all(
     model: ChatModel, prompting: Prompting, prompts: Sequence[Conversation]
 ) -> list[list[Reply]]:
     """Each prompt's samples. A request that failed is not kept, so the next run asks it again."""
-    asked = [[Request(prompt, sample) for sample in range(prompting.samples)] for prompt in prompts]
+    asked = [
+        [ChatRequest(prompt, sample) for sample in range(prompting.samples)] for prompt in prompts
+    ]
     settings = model.identity, prompting.max_tokens, prompting.temperature
     paths = {request: _path(settings, request) for samples in asked for request in samples}
-    replies: dict[Request, Reply] = {}
+    replies: dict[ChatRequest, Reply] = {}
     if not is_forced():
         replies = {request: kept for request, path in paths.items() if (kept := _read(path))}
 
-    def keep(request: Request, reply: Reply) -> None:
+    def keep(request: ChatRequest, reply: Reply) -> None:
         if reply.status != "failed":
             write_text(paths[request], json.dumps(asdict(reply)))
         replies[request] = reply
-        report_progress(f"Asking {prompting.model}", len(replies), len(paths))
+        show_progress(f"Asking {prompting.model}", len(replies), len(paths))
 
     if missing := [request for request in paths if request not in replies]:
         model.ask(missing, prompting.max_tokens, prompting.temperature, keep)
 
-    def take(request: Request) -> Reply:
+    def take(request: ChatRequest) -> Reply:
         """Two questions with one prompt share a reply, which was paid for once."""
         reply = replies[request]
         replies[request] = replace(reply, is_cached=reply.status != "failed")
@@ -51,7 +53,7 @@ def ask_all(
     return [list(map(take, samples)) for samples in asked]
 
 
-def _path(settings: object, request: Request) -> Path:
+def _path(settings: object, request: ChatRequest) -> Path:
     key = content_hash(settings, request)
     return home() / "replies" / key[:2] / f"{key}.json"
 

@@ -16,7 +16,7 @@ class Message(NamedTuple):
 Conversation = tuple[Message, ...]
 
 
-class Request(NamedTuple):
+class ChatRequest(NamedTuple):
     messages: Conversation
     sample: int = 0  # tells one prompt's several samples apart
 
@@ -31,7 +31,7 @@ class Reply:
     is_cached: bool = False
 
 
-Keep = Callable[[Request, Reply], None]
+Keep = Callable[[ChatRequest, Reply], None]
 
 
 class ChatModel(Protocol):
@@ -40,7 +40,7 @@ class ChatModel(Protocol):
         """What tells it from another model of the same name. It is stored only as a hash."""
 
     def ask(
-        self, requests: Sequence[Request], max_tokens: int, temperature: float, keep: Keep
+        self, requests: Sequence[ChatRequest], max_tokens: int, temperature: float, keep: Keep
     ) -> None:
         """Hand every request's reply to `keep`, from the calling thread, as soon as it is there."""
 

@@ -15,7 +15,14 @@ import transformers
 
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.files import content_hash
-from finreason.models.prompted.chat import Conversation, Keep, Reply, Request, as_json, status_of
+from finreason.models.prompted.chat import (
+    ChatRequest,
+    Conversation,
+    Keep,
+    Reply,
+    as_json,
+    status_of,
+)
 from finreason.models.training.devices import has_native_bf16, resolve_device
 
 _MOST_IN_A_BATCH, _TOKENS_IN_A_BATCH = 16, 8192
@@ -76,7 +83,7 @@ class LocalModel:
         return network.to(self._device).eval()
 
     def ask(
-        self, requests: Sequence[Request], max_tokens: int, temperature: float, keep: Keep
+        self, requests: Sequence[ChatRequest], max_tokens: int, temperature: float, keep: Keep
     ) -> None:
         tokens = {request: self._encode(request.messages) for request in requests}
         fitting = []
@@ -105,9 +112,11 @@ class LocalModel:
             return max_tokens if prompt_tokens <= self._window else 0
         return min(max_tokens, self._window - prompt_tokens)
 
-    def _batches(self, sizes: dict[Request, int], max_tokens: int) -> Iterator[list[Request]]:
+    def _batches(
+        self, sizes: dict[ChatRequest, int], max_tokens: int
+    ) -> Iterator[list[ChatRequest]]:
         """Shortest first. A prompt that leaves less room than `max_tokens` goes alone."""
-        batch: list[Request] = []
+        batch: list[ChatRequest] = []
         for request in sorted(sizes, key=sizes.__getitem__):
             most = min(_MOST_IN_A_BATCH, _TOKENS_IN_A_BATCH // (sizes[request] + max_tokens))
             if batch and (

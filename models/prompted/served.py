@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import openai
 
-from finreason.models.prompted.chat import Keep, Reply, Request, as_json, status_of
+from finreason.models.prompted.chat import ChatRequest, Keep, Reply, as_json, status_of
 from finreason.models.prompted.settings import server_connection
 
 logger = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ class ServedModel:
         return self._name, self._url.rstrip("/")
 
     def ask(
-        self, requests: Sequence[Request], max_tokens: int, temperature: float, keep: Keep
+        self, requests: Sequence[ChatRequest], max_tokens: int, temperature: float, keep: Keep
     ) -> None:
         self._given_up, self._failures = None, 0
         pool = ThreadPoolExecutor(self._concurrency)
@@ -58,7 +58,7 @@ class ServedModel:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _reply(self, request: Request, max_tokens: int, temperature: float) -> Reply:
+    def _reply(self, request: ChatRequest, max_tokens: int, temperature: float) -> Reply:
         if self._given_up:
             return self._given_up
         started = time.monotonic()
@@ -75,7 +75,7 @@ class ServedModel:
             self._given_up = reply
         return reply
 
-    def _complete(self, request: Request, max_tokens: int, temperature: float) -> Any:
+    def _complete(self, request: ChatRequest, max_tokens: int, temperature: float) -> Any:
         """Reasoning models refuse two settings that other servers know by no other name."""
         options: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature}
         if "max_tokens" in self._unsupported:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.core.errors import InputError
 from finreason.models.boosting import Floats, page_folds
 from finreason.models.drafts import gold_draft
@@ -96,7 +96,7 @@ def _marked(
         right = np.array([candidate.answer == example.gold.answer for candidate in candidates])
         if right.any():
             yield describe(evidence, candidates, classifier.vocabulary), right
-        report_progress("Filling templates", done + 1, len(retrieved))
+        show_progress("Filling templates", done + 1, len(retrieved))
 
 
 def _learn_templates(

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
-from finreason.core.frozen import SCALE_POWERS
+from finreason.core.model_spellings import SCALE_POWERS
 from finreason.core.page import QUESTION_KEY, Fact, Page, Quantity
 from finreason.models.retriever.words import placed_years, years
 

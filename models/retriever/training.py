@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.core.errors import InputError
 from finreason.core.example import Example
 from finreason.core.files import write_text
@@ -65,7 +65,7 @@ class _ResumingFit:
 
     def __init__(self, config: BoostingConfig, folder: Path | None) -> None:
         self._config, self._folder, self._done = config, folder, 0
-        report_progress("Training the retriever", 0, self._ALL)
+        show_progress("Training the retriever", 0, self._ALL)
 
     def __call__(self, features: Sequence[Floats], labels: Sequence[NDArray[Any]]) -> Booster:
         path = self._folder and self._folder / f"trees-{self._done}.txt"
@@ -76,5 +76,5 @@ class _ResumingFit:
             if path:
                 write_text(path, trees.model_to_string())
         self._done += 1
-        report_progress("Training the retriever", self._done, self._ALL)
+        show_progress("Training the retriever", self._done, self._ALL)
         return trees

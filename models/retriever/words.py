@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from pydantic import BaseModel
 
-from finreason.core.frozen import model_years
+from finreason.core.model_spellings import model_years
 from finreason.core.numbers import looks_like_year
 from finreason.core.page import Fact
 from finreason.core.periods import MONTH_NAMES

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from finreason.core.context import report_progress, run_context
+from finreason.core.context import run_context, show_progress
 from finreason.models.drafts import Draft
 from finreason.models.profiles import cpu
 from finreason.models.ranker.model import Ranker
@@ -63,4 +63,4 @@ class Teacher:
             evidence = self.retriever.retrieve(chunk)
             yield from zip(evidence, self.beliefs(evidence), strict=True)
             done += len(chunk)
-            report_progress("Setting exercises", done, count)
+            show_progress("Setting exercises", done, count)

@@ -13,7 +13,7 @@ from typing import Protocol, TypeVar
 import torch
 from torch import Tensor, nn
 
-from finreason.core.context import report_progress
+from finreason.core.context import show_progress
 from finreason.core.errors import FinreasonError
 from finreason.models.training.config import CurvePoint, TrainingConfig
 from finreason.models.training.devices import resolve_device
@@ -104,7 +104,7 @@ class _Trainer:
         finally:
             torch.set_flush_denormal(False)
         total = max(config.epochs, len(position.curve)) * 1000
-        report_progress(activity, total, total)
+        show_progress(activity, total, total)
         self.state.load_best()
         self.model.eval().zero_grad()
         return position.curve
@@ -134,7 +134,7 @@ class _Trainer:
             if len(self.unread_losses) >= _STEPS_BETWEEN_READS:
                 self._read_losses()
             self._save_if_due(SECONDS_BETWEEN_SAVES)
-            report_progress(
+            show_progress(
                 activity, int(epochs_done * 1000), max(self.config.epochs, epoch + 1) * 1000
             )
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import torch
 import torch.multiprocessing as multiprocessing
 
-from finreason.core.context import Device, current_context, report_progress, run_context
+from finreason.core.context import Device, current_context, run_context, show_progress
 from finreason.core.errors import FinreasonError
 from finreason.core.garbage import collect_garbage_rarely
 from finreason.core.progress import no_progress
@@ -76,7 +76,7 @@ def _relay(reports: "SimpleQueue[Report]") -> None:
         report = reports.get()
         if isinstance(report, FinreasonError):
             raise report
-        report_progress(*report)
+        show_progress(*report)
 
 
 def _join_group(

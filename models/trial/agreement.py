@@ -21,7 +21,7 @@ from finreason.models.metarule.training import train_network
 from finreason.models.predictor import Predictor
 from finreason.models.profiles import Recipe, TrainingOptions, gpu, resolve_recipe
 from finreason.rules.arithmetic.records import rule_records
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 
 _LOSS_TOLERANCE = 0.03  # bf16 keeps about three digits, and each step builds on the last
 _LEAST_SAME_ANSWERS = 0.9  # a model this young has near ties, which rounding may break

@@ -3,7 +3,7 @@
 import random
 
 from finreason.rules.questions import vocabulary
-from finreason.rules.questions.draft import Breakdown, Draft, Figure, Pair, Series
+from finreason.rules.questions.page_builder import Breakdown, Draft, Pair, PlacedFigure, Series
 
 
 def draft_page(rng: random.Random) -> Draft:
@@ -134,7 +134,7 @@ def _performance_graph(draft: Draft) -> None:
             values.append(values[-1] * rng.uniform(0.85, 1.35))
         draft.rows.append([name, *(f"${value:.2f}" for value in values)])
         called = name if name == draft.company else f"the {name.lower()}"
-        figures = [Figure(called, f"{value:.2f}", len(draft.rows) - 1) for value in values]
+        figures = [PlacedFigure(called, f"{value:.2f}", len(draft.rows) - 1) for value in values]
         draft.subjects.investments.append(Series(called, dict(zip(years, figures, strict=True))))
 
 
@@ -156,8 +156,10 @@ def _share_awards(draft: Draft) -> None:
         value = f"{price * rng.uniform(0.8, 1.25):.2f}"
         draft.rows.append([event[0].upper() + event[1:], f"{count:,}", f"${value}"])
         name, row = f"{award} {event}", len(draft.rows) - 1
-        counts.append(Figure(f"the number of unvested {award}", str(count), row))
-        draft.subjects.grants.append(Pair(Figure(name, str(count), row), Figure(name, value, row)))
+        counts.append(PlacedFigure(f"the number of unvested {award}", str(count), row))
+        draft.subjects.grants.append(
+            Pair(PlacedFigure(name, str(count), row), PlacedFigure(name, value, row))
+        )
     draft.subjects.balances.append(Pair(counts[0], counts[-1]))
 
 
@@ -178,7 +180,7 @@ def _prose_series(draft: Draft, measure: str) -> None:
         )
     )
     draft.sentences.append(sentence)
-    figures = [Figure(measure, value, sentence) for value in values]
+    figures = [PlacedFigure(measure, value, sentence) for value in values]
     draft.subjects.series.append(Series(measure, dict(zip(years, figures, strict=True))))
 
 
@@ -193,7 +195,7 @@ def _borrowing(draft: Draft) -> None:
         )
     )
     draft.sentences.append(sentence)
-    pair = Pair(Figure(name, str(principal), sentence), Figure(name, rate, sentence))
+    pair = Pair(PlacedFigure(name, str(principal), sentence), PlacedFigure(name, rate, sentence))
     draft.subjects.borrowings.append(pair)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from finreason.rules.questions.draft import Breakdown, Draft, Figure, Pair, Series
+from finreason.rules.questions.page_builder import Breakdown, Draft, Pair, PlacedFigure, Series
 
 _CHANGE = "subtract({0}, {1})"
 _GROWTH = "subtract({0}, {1}), divide(#0, {1})"
@@ -13,7 +13,7 @@ _GROWTH = "subtract({0}, {1}), divide(#0, {1})"
 class Template:
     weight: float  # how often it is asked, beside the others about the same subject
     program: str  # with {0}, {1} and so on for the figures
-    figures: tuple[Figure, ...]
+    figures: tuple[PlacedFigure, ...]
     wordings: tuple[str, ...]
 
 
@@ -38,7 +38,7 @@ def draw_template(draft: Draft) -> Template:
     return rng.choices(templates, [template.weight for template in templates])[0]
 
 
-def _last(series: Series) -> Figure:
+def _last(series: Series) -> PlacedFigure:
     return series.by_year[max(series.by_year)]
 
 
@@ -105,7 +105,7 @@ def _about_three_years(series: Series, first: int, last: int) -> Iterator[Templa
 
 
 def _about_row(draft: Draft, series: Series, row: int) -> Iterator[Template]:
-    name, figures = series.name, (Figure(series.name, draft.styled(draft.rows[row][0]), row),)
+    name, figures = series.name, (PlacedFigure(series.name, draft.styled(draft.rows[row][0]), row),)
     period = draft.rng.choice(("over the years shown", "across all periods in the table"))
     for weight, operator, words in (
         (1.2, "table_average", ("average", "mean")),

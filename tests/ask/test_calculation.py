@@ -3,7 +3,7 @@ import pytest
 from finreason.ask import calculation
 from finreason.ask.pages import conventions
 from finreason.core.numbers import literal_value
-from finreason.documents import read_report
+from finreason.documents.reading import read_report
 from finreason.rules.programs.language import parse_program, program_text
 from finreason.rules.programs.prediction import Operand, Prediction
 from finreason.rules.programs.solver import ProgramSolver

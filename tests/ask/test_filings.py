@@ -15,8 +15,8 @@ from finreason.ask.parsing.items import plain_words
 from finreason.rules.finance.measures import standard_measures
 from finreason.rules.programs.language import parse_program
 from finreason.rules.programs.solver import ProgramSolver
-from finreason.stages.answer_files import write_answers
-from finreason.stages.answers import answer_questions
+from finreason.stages.answering.answer_files import write_answers
+from finreason.stages.answering.answers import answer_questions
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

@@ -7,7 +7,7 @@ import finreason
 from finreason.ask.pages.checks import asked_years
 from finreason.rules.programs.language import parse_program
 from finreason.rules.programs.solver import ProgramSolver
-from finreason.stages.answers import answer_questions
+from finreason.stages.answering.answers import answer_questions
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

@@ -1,6 +1,6 @@
 import pytest
 
-from finreason.core.frozen import spell_years
+from finreason.core.model_spellings import spell_years
 from finreason.core.periods import is_period, years_covered, years_in
 
 

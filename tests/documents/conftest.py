@@ -1,6 +1,6 @@
 import pytest
 
-from finreason.documents import read_report
+from finreason.documents.reading import read_report
 from finreason.registry.filings import ReportFile
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from finreason.core.errors import InputError
-from finreason.documents import MAX_TEXT_BYTES, read_report
+from finreason.documents.reading import MAX_TEXT_BYTES, read_report
 
 SEC_HTML = """<?xml version="1.0" encoding="utf-8"?>
 <html><head><title>10-K 999</title><style>td {width: 5px}</style></head><body>

@@ -7,8 +7,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from finreason import documents
 from finreason.core.errors import InputError
+from finreason.documents import reading
 
 SALES = b"(in millions),2024\nSales,5"
 
@@ -67,7 +67,7 @@ def test_a_gzipped_file_is_read_by_its_inner_suffix(cells):
 
 
 def test_the_size_limit_is_on_what_a_file_unpacks_to(read, monkeypatch):
-    monkeypatch.setattr(documents, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(reading, "MAX_BYTES", 10**6)
     with pytest.raises(InputError, match="Unpacked, it is over the limit of 1 MB"):
         read(gzip.compress(SALES + b"\n" * 10**6), "a.csv.gz")
 

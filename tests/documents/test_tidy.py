@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from finreason.core.errors import InputError
 from finreason.core.units import NO_UNIT
 from finreason.documents.blocks import Grid, Row
-from finreason.documents.tidy import tidy
+from finreason.documents.tables.tidy import tidy
 
 BODY = "Net sales,1452.5,1320\nOther income,-1021,\nMargin,12.5%,-3%\n"
 

@@ -78,7 +78,7 @@ def test_a_saved_result_is_used(cells):
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("finreason.documents.workbook.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("finreason.documents.readers.workbook.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="Unpacked, it is over the limit"):
         read(workbook([["Sales", 5]]), "a.xlsx")
 

@@ -15,7 +15,7 @@ import httpx
 import psutil
 import pytest
 
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 from finreason.sources.finqa import write_examples
 from finreason.warehouse.reader import fetch
 

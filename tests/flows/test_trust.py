@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 
 pytestmark = pytest.mark.e2e
 

@@ -11,10 +11,10 @@ from finreason.models.profiles import TrainingOptions
 from finreason.registry.datasets import load_dataset
 from finreason.registry.models import champion_id
 from finreason.registry.starting import pipeline_plan
-from finreason.stages.evaluation import evaluate_model
-from finreason.stages.nightly import reevaluate_champion
-from finreason.stages.promotion import promote_model
-from finreason.stages.training import train_model
+from finreason.stages.evaluation.models import evaluate_model
+from finreason.stages.promotion.champions import promote_model
+from finreason.stages.promotion.nightly import reevaluate_champion
+from finreason.stages.training.questions import train_model
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

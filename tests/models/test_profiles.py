@@ -7,7 +7,7 @@ from finreason.core.errors import InputError
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions, resolve_recipe
 from finreason.models.rmmanr.encoder import new_encoder
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 
 
 def test_the_encoders_size_and_input_can_be_chosen():

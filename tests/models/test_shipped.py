@@ -6,7 +6,7 @@ import pytest
 
 from finreason.ask.pages.model import calculate
 from finreason.ask.pages.search import PageIndex
-from finreason.documents import read_report
+from finreason.documents.reading import read_report
 from finreason.registry.loading import load_predictor
 from finreason.registry.models import find_model
 from finreason.rules.programs.scorer import is_correct

@@ -8,9 +8,9 @@ import pytest
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError
 from finreason.models.prompted.settings import Prompting, Service, server_connection
-from finreason.rules.questions import sample_dataset
-from finreason.stages.compare import compare
-from finreason.stages.prompted import evaluate_prompted, evaluate_prompted_arithmetic
+from finreason.rules.questions.sample import sample_dataset
+from finreason.stages.evaluation.compare import compare
+from finreason.stages.evaluation.prompted import evaluate_prompted, evaluate_prompted_arithmetic
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

@@ -11,8 +11,8 @@ import pytest
 from finreason.models.prompted.asking import ask_all, open_model
 from finreason.models.prompted.chat import Message
 from finreason.models.prompted.settings import Prompting, Service
-from finreason.rules.questions import sample_dataset
-from finreason.stages.prompted import evaluate_prompted
+from finreason.rules.questions.sample import sample_dataset
+from finreason.stages.evaluation.prompted import evaluate_prompted
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

@@ -7,9 +7,9 @@ import pytest
 
 from finreason import FinreasonError, InputError, Reasoner
 from finreason.models.prompted.settings import Prompting, Service
-from finreason.stages.evaluation import evaluate_model
-from finreason.stages.prompted import evaluate_prompted
-from finreason.stages.report_datasets import add_report_dataset
+from finreason.stages.data.report_datasets import add_report_dataset
+from finreason.stages.evaluation.models import evaluate_model
+from finreason.stages.evaluation.prompted import evaluate_prompted
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

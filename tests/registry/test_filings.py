@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from finreason import documents
 from finreason.core.errors import InputError
+from finreason.documents import reading
 from finreason.registry import filings
 from finreason.registry.filings import ReportFile, report_files
 
@@ -22,7 +22,7 @@ def test_what_another_process_read_is_not_parsed_again(path, home, monkeypatch):
     script = f"from {filings.__name__} import *; ReportFile(Path({str(path)!r})).filing()"
     subprocess.run([sys.executable, "-c", script], check=True)
     with monkeypatch.context() as patch:
-        patch.delattr(documents, "parse_document")
+        patch.delattr(reading, "parse_document")
         cached = ReportFile(path.rename(path.with_stem("b"))).filing()
     monkeypatch.setenv("FINREASON_HOME", str(home / "other"))
     assert cached == ReportFile(path.with_stem("b")).filing()
@@ -33,7 +33,7 @@ def test_the_content_the_options_and_the_version_are_in_the_key(path, monkeypatc
     assert ReportFile(path, "comma").filing().facts[0].value == 1250e6
     path.write_text(SALES.replace("1.250", "1.350"))
     assert (file := ReportFile(path)).filing().facts[0].value == 1.35e6
-    monkeypatch.setattr(documents, "VERSION", documents.VERSION + 1)
+    monkeypatch.setattr(reading, "VERSION", reading.VERSION + 1)
     assert ReportFile(path).key != file.key
 
 

@@ -3,7 +3,7 @@ import pytest
 from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import pipeline_plan, with_start
-from finreason.stages.promotion import record_promotion
+from finreason.stages.promotion.champions import record_promotion
 from finreason.warehouse.writer import record_run
 
 ALL = ["rmmanr", "ranker", "ensemble"]

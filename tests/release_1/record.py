@@ -91,7 +91,7 @@ def _shrink(model, copy):
 
 
 def main(out):
-    from finreason.rules.questions import sample_dataset
+    from finreason.rules.questions.sample import sample_dataset
     from finreason.warehouse.sources.finqa import write_examples
 
     with tempfile.TemporaryDirectory() as name:

@@ -15,7 +15,7 @@ from finreason.models.profiles import TrainingOptions
 from finreason.registry.datasets import load_dataset
 from finreason.registry.models import find_arithmetic_model
 from finreason.registry.solvers import open_calculator
-from finreason.stages.arithmetic import recheck_certificate
+from finreason.stages.evaluation.arithmetic import recheck_certificate
 from finreason.warehouse.compaction import compact
 from finreason.warehouse.writer import record_run
 

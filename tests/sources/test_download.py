@@ -12,10 +12,10 @@ import trustme
 
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError, UnavailableError
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 from finreason.sources import download, finqa, transfer
 from finreason.sources.download import fetch_files, read_unpacked
-from finreason.stages.datasets import prepare_dataset
+from finreason.stages.data.datasets import prepare_dataset
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

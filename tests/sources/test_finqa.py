@@ -3,7 +3,7 @@ import json
 import pytest
 
 from finreason.core.errors import InputError
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 from finreason.sources.finqa import (
     read_entries,
     read_examples,

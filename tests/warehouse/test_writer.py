@@ -8,7 +8,7 @@ from finreason.core.errors import FinreasonError
 from finreason.warehouse import layout
 from finreason.warehouse.compaction import compact
 from finreason.warehouse.reader import already_done, fetch
-from finreason.warehouse.schemas import SCHEMAS
+from finreason.warehouse.schemas.tables import SCHEMAS
 from finreason.warehouse.writer import record_run
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from finreason.ask.pages.search import PageIndex
 from finreason.ask.pages.words import subject_words
-from finreason.core.frozen import spell_years
+from finreason.core.model_spellings import spell_years
 from finreason.core.numbers import YEAR
 from finreason.core.periods import MONTH, years_covered, years_in
 from finreason.core.report import Figure

@@ -9,7 +9,7 @@ from finreason.ask.pages.words import subject_words
 from finreason.core.periods import years_covered, years_in
 from finreason.core.report import Cell, Cells, ReportPage, ReportTable
 from finreason.core.units import NO_UNIT
-from finreason.documents.figures import is_figure
+from finreason.documents.tables.figures import is_figure
 from finreason.models.retriever.words import terms
 
 PAGES_TO_READ = 3

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from finreason.core.frozen import spell_years
+from finreason.core.model_spellings import spell_years
 from finreason.core.periods import MONTH_NAMES
 from finreason.core.units import SCALE_WORDS
 from finreason.models.retriever.words import term_of, terms, tokens

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from finreason.ask.book import Book
+from finreason.ask.fact_index import FactIndex
 from finreason.core.numbers import DIGITS
 from finreason.core.periods import MONTH_NAMES, Period, find_periods
 from finreason.core.units import SCALE_FACTORS, SCALES
@@ -64,7 +64,7 @@ def plain_words() -> frozenset[str]:
 class Vocabulary:
     """What a question can name: concepts, measures and the filing's own lines."""
 
-    def __init__(self, measures: Mapping[str, Measure], book: Book) -> None:
+    def __init__(self, measures: Mapping[str, Measure], book: FactIndex) -> None:
         self.is_label, self.is_segment, self.company = book.is_label, book.is_segment, book.company
         self.is_sold = book.is_sold
         self._measures = {_idiom(name): own.name for own in measures.values() for name in own.names}

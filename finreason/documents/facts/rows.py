@@ -10,8 +10,8 @@ from finreason.core.periods import MONTH, Period, find_periods, is_period, read_
 from finreason.core.report import Cell, Line, ReportTable
 from finreason.core.report_facts import Statement
 from finreason.core.units import PERCENT, Unit
-from finreason.documents.figures import currency_of, is_blank, is_figure
 from finreason.documents.labels import without_marks, without_unit
+from finreason.documents.tables.figures import currency_of, is_blank, is_figure
 
 NO_PERIOD = Period()
 LONGEST_STATEMENT = 500  # rows; any after these are read as the rows of a note are
@@ -31,7 +31,7 @@ _MOST_SECTIONS = 4
 
 
 @dataclass
-class Figure:
+class RowFigure:
     cell: Cell
     column: int
     number: float  # as printed; 12.5% is 0.125
@@ -45,7 +45,7 @@ class FactRow:
     index: int
     label: str
     sections: tuple[str, ...]
-    figures: list[Figure]
+    figures: list[RowFigure]
     concept: str | None = None
     confidence: float = 1.0
     is_chosen: bool = False  # as the one row of its statement that has this concept
@@ -101,7 +101,7 @@ def _title(lines: tuple[str, ...]) -> str:
 
 def _carry_percent_signs(rows: list[FactRow]) -> None:
     """A column of percentages often has its sign only on the first line of each section."""
-    heads: dict[int, tuple[tuple[str, ...] | None, Figure]] = {}
+    heads: dict[int, tuple[tuple[str, ...] | None, RowFigure]] = {}
     above: dict[int, tuple[str, ...]] = {}
     for row, figure in ((own, figure) for own in rows for figure in own.figures):
         column, printed = figure.column, figure.cell.printed
@@ -241,7 +241,7 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
             if (found := _number(cell)) is not None:
                 period = periods[column] if column < len(periods) else NO_PERIOD
                 name = names[column] if column < len(names) else ""
-                figures.append(Figure(cell, column, *found, name, completed(own_period, period)))
+                figures.append(RowFigure(cell, column, *found, name, completed(own_period, period)))
         last_label, around = label, sections.around(label, indent)
         if (
             around and not has_years and is_period(label)

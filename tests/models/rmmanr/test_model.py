@@ -25,7 +25,7 @@ from finreason.rules.programs.language import (
     referenced_step,
 )
 from finreason.rules.programs.solver import official_rows
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ from finreason.models.rmmanr import teacher as teaching
 from finreason.models.rmmanr.batches import MOST_TARGETS, in_few_shapes
 from finreason.models.rmmanr.objective import ProgramObjective, starting_writer
 from finreason.models.rmmanr.transplants import Asked, transplant, transplants
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 
 DATASET = sample_dataset(0, {"train": 24, "dev": 6, "test": 6})
 

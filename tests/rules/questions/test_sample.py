@@ -3,7 +3,7 @@ import pytest
 from finreason.rules.programs.grounding import read_operands
 from finreason.rules.programs.language import OPERATORS
 from finreason.rules.programs.scorer import gold_program, label_fault
-from finreason.rules.questions import sample_dataset
+from finreason.rules.questions.sample import sample_dataset
 
 FEW = {"train": 9, "dev": 4, "test": 4}
 

@@ -3,7 +3,7 @@ import pytest
 from finreason.core.errors import InputError
 from finreason.rules.arithmetic.problems import generate_cases, make_case
 from finreason.rules.arithmetic.records import Record
-from finreason.warehouse.quality import validate_arithmetic
+from finreason.warehouse.quality.arithmetic import validate_arithmetic
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 

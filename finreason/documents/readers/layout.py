@@ -1,0 +1,88 @@
+"""Finds the tables among lines of positioned text, as plain text and PDFs give them."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from finreason.documents.blocks import Block, Grid, Paragraph, Row
+from finreason.documents.labels import names_statement
+from finreason.documents.tables.figures import is_value, is_year
+
+_WORDS_IN_A_HEADING = 12
+_LINES_IN_A_HEADER = 10
+_SHORT_LINE = 0.65  # of its paragraph's longest
+_UNFINISHED = re.compile(r"(?:,|\b(?:of|and|the|in|to|for))$", re.IGNORECASE)
+
+
+def arrange(lines: list[Row]) -> Iterator[Block]:
+    """Grids and paragraphs. A row with no cells is a blank line."""
+    in_table = _mark_tables(lines)
+    for is_table, run in groupby(zip(in_table, lines, strict=True), key=lambda pair: pair[0]):
+        rows = [row for _, row in run]
+        if is_table:
+            yield from _grids(rows)
+        else:
+            yield from _paragraphs(rows)
+
+
+def _grids(rows: list[Row]) -> Iterator[Grid]:
+    """Statements follow one another with no prose between, and their columns need not line up."""
+    start, after_figures = 0, 0
+    for index, row in enumerate(rows):
+        if has_values(row) and not all(is_year(span.text) for span in row.spans[1:]):
+            after_figures = index + 1
+        elif after_figures > start and names_statement(row.text):
+            yield Grid(rows[start:after_figures])
+            start = after_figures
+    yield Grid(rows[start:])
+
+
+def has_values(row: Row) -> bool:
+    return any(is_value(span.text) for span in row.spans[1:])
+
+
+def _mark_tables(lines: list[Row]) -> list[bool]:
+    """Each line of figures, with the headings that lead up to it."""
+    in_table = [has_values(row) for row in lines]
+    for index in [index for index, marked in enumerate(in_table) if marked]:
+        for above in range(index - 1, max(-1, index - 1 - _LINES_IN_A_HEADER), -1):
+            if in_table[above] or _is_prose(lines[above], lines[index]):
+                break
+            if above and _ends_paragraph(lines[above - 1], lines[above], lines[index]):
+                break
+            in_table[above] = True
+    return in_table
+
+
+def _is_prose(row: Row, figures: Row) -> bool:
+    longest = max((len(span.text.split()) for span in row.spans), default=0)
+    ends_sentence = len(row.spans) == 1 and row.text.endswith((".", "follows:"))
+    is_long = longest > _WORDS_IN_A_HEADING and not row.text.startswith("(")
+    return ends_sentence or (is_long and row.spans[0].right > figures.spans[1].left)
+
+
+def _ends_paragraph(before: Row, row: Row, figures: Row) -> bool:
+    """A short last line, such as `ended May 31:`, belongs to its sentence and not to the table."""
+    runs_on = len(before.spans) == len(row.spans) == 1 and not before.text.endswith((".", ":", ")"))
+    return runs_on and row.text.endswith(":") and _is_prose(before, figures)
+
+
+def _paragraphs(rows: list[Row]) -> Iterator[Paragraph]:
+    for _, run in groupby(rows, key=lambda row: bool(row.spans)):
+        lines = list(run)
+        # Where the text runs in two columns, the left one is read to its end first.
+        is_split = 2 * sum(len(line.spans) == 2 for line in lines) > len(lines) > 1
+        columns = [slice(1), slice(1, None)] if is_split else [slice(None)]
+        texts = [" ".join(s.text for s in line.spans[own]) for own in columns for line in lines]
+        for text in _cut_after_short_lines(list(filter(None, texts))):
+            yield Paragraph(text, lines[0].place, lines[0].page)
+
+
+def _cut_after_short_lines(lines: list[str]) -> Iterator[str]:
+    """A heading is often set with no more space under it than any other line has."""
+    start, full = 0, _SHORT_LINE * max(map(len, lines), default=0)
+    for end, (line, following) in enumerate(pairwise([*lines, ""]), 1):
+        is_whole = len(line) < full and not _UNFINISHED.search(line[-6:])
+        if not following or (is_whole and following[0].isupper()):
+            yield " ".join(lines[start:end])
+            start = end

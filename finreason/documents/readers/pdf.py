@@ -1,0 +1,169 @@
+"""PDFs with a text layer. PDFium gives the words and their boxes; lines and cells follow."""
+
+import logging
+import math
+import re
+from contextlib import closing
+from statistics import median
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_raw
+
+from finreason.core.errors import InputError
+from finreason.documents.blocks import Block, Row, Span
+from finreason.documents.labels import MARK, clean
+from finreason.documents.readers.footers import without_running_heads
+from finreason.documents.readers.layout import arrange
+from finreason.documents.tables.figures import is_value
+
+MAX_PAGES = 5_000
+
+logger = logging.getLogger(__name__)
+
+# As shares of the height of the text.
+_CELL_GAP = 0.8
+_FIGURE_GAP = 0.35
+_PARAGRAPH_GAP = 1.6
+_SUPERSCRIPT = 0.85
+_STAMP = 3.5
+
+_SLANT = 0.24  # of a right angle; italics lean less
+
+_PAGE_NUMBER = re.compile(r"\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
+_WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
+
+
+class _Word(NamedTuple):
+    text: str
+    left: float
+    right: float
+    middle: float
+    height: float
+
+
+def read_pdf(data: bytes) -> list[Block]:
+    try:
+        with closing(pdfium.PdfDocument(data)) as document:
+            if len(document) > MAX_PAGES:
+                raise InputError(f"It is over the limit of {MAX_PAGES:,} pages. Split it.")
+            pages = [_read_page(document, index) for index in range(len(document))]
+            textless = sum(not rows and _has_images(document, i) for i, rows in enumerate(pages))
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium_raw.FPDF_ERR_PASSWORD, pdfium_raw.FPDF_ERR_SECURITY):
+            raise InputError("It is encrypted. Save a copy without the password.") from error
+        raise InputError("It is damaged, or not a PDF.") from error
+    if not any(pages):
+        raise InputError("It has no text layer, as with a scanned PDF. Run OCR on it first.")
+    if textless:
+        logger.warning("%d of %d pages have no text layer and were not read.", textless, len(pages))
+    return list(arrange(list(without_running_heads(pages))))
+
+
+def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:
+    """A landscape table is often printed sideways on an upright page, so each way is read apart."""
+    with closing(document[index]) as page, closing(page.get_textpage()) as text:
+        by_direction = _words(text)
+    return [row for words in by_direction for row in _rows(_lines(_without_stamps(words)), index)]
+
+
+def _has_images(document: pdfium.PdfDocument, index: int) -> bool:
+    with closing(document[index]) as page:
+        return any(page.get_objects([pdfium_raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def _without_stamps(words: list[_Word]) -> list[_Word]:
+    usual = median(word.height for word in words)
+    return [word for word in words if word.height < _STAMP * usual or not word.text.isalpha()]
+
+
+def _rows(lines: list[list[_Word]], index: int) -> list[Row]:
+    place, rows = f"page {index + 1}", list[Row]()
+    for number, line in enumerate(lines):
+        if number in (0, len(lines) - 1) and _PAGE_NUMBER.fullmatch(" ".join(w.text for w in line)):
+            continue
+        if (
+            not number
+            or lines[number - 1][0].middle - line[0].middle > _PARAGRAPH_GAP * line[0].height
+        ):
+            rows.append(Row((), place, index + 1))
+        rows.append(Row(_cells(line), place, index + 1))
+    return rows
+
+
+def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
+    """The words of each direction. Those at a slant are a watermark, and are left out."""
+    count, raw, rectangle = page.count_chars(), page.raw, pdfium_raw.FS_RECTF()
+    text = page.get_text_range()
+    if len(text) != count:  # then its offsets are not those of the characters
+        codes = (pdfium_raw.FPDFText_GetUnicode(raw, index) for index in range(count))
+        text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
+
+    def box(index: int, turns: int) -> _Word:
+        pdfium_raw.FPDFText_GetLooseCharBox(raw, index, rectangle)
+        left, bottom, right, top = rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
+        for _ in range(turns):
+            left, bottom, right, top = -top, left, -bottom, right
+        return _Word("", left, right, (bottom + top) / 2, top - bottom)
+
+    by_turns: dict[int, list[_Word]] = {}
+    measure = pdfium_raw.FPDFText_GetLooseCharBox
+    upright: tuple[float, float] | None = None  # the bottom and top of the last upright word
+    for match in _WORD.finditer(text):
+        start, end = match.span()
+        # Most words are letters on the line of the word before, and need no closer look.
+        if text[end - 1].isalpha() and measure(raw, start, rectangle):
+            left, bottom, top = rectangle.left, rectangle.bottom, rectangle.top
+            if (
+                (bottom, top) == upright
+                and measure(raw, end - 1, rectangle)
+                and rectangle.top == top
+            ):
+                word = _Word(match[0], left, rectangle.right, (bottom + top) / 2, top - bottom)
+                by_turns[0].append(word)
+                continue
+        angle = pdfium_raw.FPDFText_GetCharAngle(raw, start) / (math.pi / 2)
+        if match[0] == "." or abs(angle - round(angle)) > _SLANT:
+            continue
+        turns = round(angle) % 4
+        first, last = box(start, turns), box(end - 1, turns)
+        while end - 1 > start and _is_raised(last, first):
+            end -= 1
+            last = box(end - 1, turns)
+        word = _Word(text[start:end], first.left, max(first.right, last.right), *first[3:])
+        by_turns.setdefault(turns, []).append(word)
+        upright = None if turns else (rectangle.bottom, rectangle.top)
+    return [by_turns[turns] for turns in sorted(by_turns)]
+
+
+def _is_raised(word: _Word, beside: _Word) -> bool:
+    return word.height < _SUPERSCRIPT * beside.height and word.middle > beside.middle
+
+
+def _lines(words: list[_Word]) -> list[list[_Word]]:
+    lines: list[list[_Word]] = []
+    for word in sorted(words, key=lambda word: -word.middle):
+        if lines and lines[-1][0].middle - word.middle < 0.5 * word.height:
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    return [sorted(line, key=lambda word: word.left) for line in lines]
+
+
+def _cells(line: list[_Word]) -> tuple[Span, ...]:
+    tallest = max(line, key=lambda word: word.height)
+    cells: list[list[_Word]] = []
+    for word in line:
+        if word.height < tallest.height and _is_raised(word, tallest) and MARK.fullmatch(word.text):
+            continue
+        gap = (word.left - cells[-1][-1].right) / max(word.height, 1) if cells else math.inf
+        if gap < _FIGURE_GAP or (gap < _CELL_GAP and not is_value(_text(cells[-1][-9:]))):
+            cells[-1].append(word)
+        else:
+            cells.append([word])
+    spans = (Span(clean(_text(words)), words[0].left, words[-1].right) for words in cells)
+    return tuple(span for span in spans if span.text)
+
+
+def _text(words: list[_Word]) -> str:
+    return " ".join([word.text for word in words])

@@ -1,0 +1,1 @@
+"""From any format's grid to rows, columns and units."""

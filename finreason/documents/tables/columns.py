@@ -1,0 +1,170 @@
+"""Finds a table's columns from where its cells overlap, and the headings over each."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
+
+from finreason.core.periods import is_period, years_in
+from finreason.documents.blocks import Row, Span
+from finreason.documents.labels import MARK, without_unit
+from finreason.documents.tables.figures import is_value
+from finreason.documents.tables.parts import Margin, Part
+
+_REFERENCES = re.compile(
+    r"notes?(?: no\.?)?|refs?\.?|page|id|index|#|no\.?|(?:account )?code|account", re.I
+)
+_DATES = re.compile(
+    r"^\s*(?:fiscal |financial )?(?:year|period|quarter|date|fy)\s*$", re.IGNORECASE
+)
+
+
+@dataclass
+class Column:
+    extent: Span
+    cells: dict[int, Span] = field(default_factory=dict)  # by the index of the body row
+    headings: list[str] = field(default_factory=list)  # one for each line of the header
+
+    @property
+    def texts(self) -> list[str]:
+        return [span.text for span in self.cells.values()]
+
+
+def find_columns(part: Part, margin: Margin) -> tuple[list[Column], list[Column]]:
+    """The columns that label the rows, and the columns of values."""
+    columns = _gather(part.body, margin)
+    for column in columns:
+        column.headings = [_text_over(column, line, margin) for line in part.header]
+    columns = _without_references(columns, bool(part.header))
+    labels = _label_columns(columns)
+    values = [column for column in columns if all(column is not label for label in labels)]
+    for line in reversed(range(len(part.header))):
+        _spread_headings(values, line, [s for s in part.header[line].spans if not margin.holds(s)])
+    for left, column in pairwise(values):
+        if not any(column.headings) and any(left.headings):  # one heading merged over two columns
+            column.headings = [*left.headings, "%" if "%" in column.texts[0] else ""]
+    return labels, values
+
+
+def _gather(body: list[Row], margin: Margin) -> list[Column]:
+    placed = [
+        (span, index) for index, row in enumerate(body) if margin.cells(row) for span in row.spans
+    ]
+    # A remark that runs across several columns must not join them, so figures go first.
+    extents = _merge_overlaps([span for span, _ in placed if is_value(span.text)])
+    words = {Span("", span.left, span.right) for span, _ in placed if not is_value(span.text)}
+    extents += _merge_overlaps([w for w in words if not any(map(w.overlaps, extents))])
+    columns = [Column(extent) for extent in sorted(extents, key=lambda extent: extent.left)]
+    rights = [column.extent.right for column in columns]
+    for span, index in placed:
+        column = columns[min(bisect_right(rights, span.left), len(columns) - 1)]
+        if span.left <= margin.first_label:
+            column = columns[0]
+        earlier = column.cells.get(index)
+        if earlier:
+            span = earlier._replace(
+                text=f"{earlier.text} {span.text}", tags=earlier.tags + span.tags
+            )
+        column.cells[index] = span
+    return [column for column in columns if column.cells]
+
+
+def _merge_overlaps(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for left, right in sorted({(span.left, span.right) for span in spans}):
+        if merged and left < merged[-1].right:
+            merged[-1] = Span("", merged[-1].left, max(right, merged[-1].right))
+        else:
+            merged.append(Span("", left, right))
+    return merged
+
+
+def _text_over(column: Column, line: Row, margin: Margin) -> str:
+    in_margin = margin.holds(column.extent)
+    over = (s for s in line.spans if s.overlaps(column.extent) and margin.holds(s) == in_margin)
+    return " ".join(span.text for span in over)
+
+
+def _without_references(columns: list[Column], has_header: bool) -> list[Column]:
+    """`Account` or `Index` may head codes beside the rows' names, or the names themselves."""
+    kept = [column for column in columns if not _is_reference(column, has_header)]
+    if kept and _is_worded(kept[0]):
+        return kept
+    leading = takewhile(lambda column: _is_reference(column, has_header), columns)
+    return list(filter(_is_worded, leading))[-1:] + kept
+
+
+def _is_worded(column: Column) -> bool:
+    worded = [t for t in column.texts if not is_value(t) and re.search(r"[^\W\d]{2}", t)]
+    return 2 * len(worded) > len(column.texts)
+
+
+def _is_reference(column: Column, has_header: bool) -> bool:
+    """A column of note numbers, row numbers or footnote marks holds no quantities."""
+    heading = " ".join(filter(None, column.headings))
+    if heading or not has_header:
+        return bool(_REFERENCES.fullmatch(heading))
+    marks = all(MARK.fullmatch(text) and not text[0].isdigit() for text in column.texts)
+    return marks or column.texts == [str(number) for number in range(len(column.texts))]
+
+
+def _label_columns(columns: list[Column]) -> list[Column]:
+    """The leading columns of words or periods; failing those, the first such column anywhere."""
+
+    def is_label(column: Column) -> bool:
+        heading = " ".join(column.headings)
+        may_be_dates = column is columns[0] or _DATES.search(heading)
+        if may_be_dates and all(map(is_period, column.texts)) and not years_in(heading):
+            return True
+        return _is_worded(column)
+
+    leading = next((i for i, column in enumerate(columns) if not is_label(column)), len(columns))
+    if leading == 0 and columns and not all(map(is_value, columns[0].texts)):
+        leading = 1  # years, then `Thereafter` and `Total`
+    return columns[: min(leading, len(columns) - 1)] or [c for c in columns if is_label(c)][:1]
+
+
+def _spread_headings(columns: list[Column], line: int, spans: list[Span]) -> None:
+    """Extend headings over the columns that they were merged or centred across."""
+    is_wrapped = len({span.text for span in spans}) < len(spans)  # `% of` over each `total`
+    if not spans or is_wrapped or all(column.headings[line] for column in columns):
+        return
+    below = [" ".join(filter(None, column.headings[line + 1 :])) for column in columns]
+    if len(spans) == 1 and _is_caption(spans[0].text, columns, line):
+        headings = [spans[0].text] * len(columns)
+    elif _repeats(below, len(spans)):
+        headings = [spans[i * len(spans) // len(columns)].text for i in range(len(columns))]
+    else:
+        headings = [column.headings[line] for column in columns]
+        for span in (s for s in spans if not any(s.overlaps(c.extent) for c in columns)):
+            # Centred over the gap between two columns, it belongs to the left one and fills right.
+            index = max(0, sum(column.extent.right <= span.left for column in columns) - 1)
+            headings[index] = headings[index] or span.text
+        headings = _fill_sideways(headings, below)
+    for column, heading in zip(columns, headings, strict=True):
+        column.headings[line] = heading
+
+
+def _is_caption(text: str, columns: list[Column], line: int) -> bool:
+    """A lone `(in millions)`, or the header's only date, is about every column."""
+    others = " ".join(h for c in columns for i, h in enumerate(c.headings) if i != line)
+    return not without_unit(text) or (is_period(text) and not years_in(others))
+
+
+def _repeats(below: list[str], groups: int) -> bool:
+    size = len(below) // groups
+    return groups > 1 and size > 1 and any(below) and below == below[:size] * groups
+
+
+def _fill_sideways(headings: list[str], below: list[str]) -> list[str]:
+    """Fill to the right, then to the left, while the headings below are of one kind."""
+    kinds = [(bool(text), is_period(without_unit(text))) for text in below]
+    steps = [(i - 1, i) for i in range(1, len(headings))]
+    # Words over the last column alone are its own heading, wrapped, unless years stand below.
+    # Nor does one that already stands over several columns of names reach further.
+    is_loose = any(headings[:-1]) and not any(a and a == b for a, b in pairwise(headings))
+    back = [(right, left) for left, right in reversed(steps) if is_loose or kinds[left][1]]
+    for source, target in steps + back:
+        if not headings[target] and below[target] and kinds[source] == kinds[target]:
+            headings[target] = headings[source]
+    return headings

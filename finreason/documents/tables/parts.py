@@ -1,0 +1,137 @@
+"""Tells a grid's titles, headers and body rows apart, and cuts it where a new header starts."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from finreason.core.periods import MONTH, is_period, years_in
+from finreason.documents.blocks import Row, Span
+from finreason.documents.labels import without_marks, without_unit
+from finreason.documents.tables.figures import is_amount, is_blank, is_figure, is_year
+
+MOST_HEADER_LINES = 8
+
+_ENDS_IN_MONTH = re.compile(rf"\b{MONTH}\.?$", re.IGNORECASE)
+_DAY = re.compile(r"[0-3]?\d,?(?: \d{4})?")
+_DATED_ITEM = re.compile(r"\b(?:date|matur|expir|due|founded|acquired)", re.IGNORECASE)
+
+
+@dataclass
+class Part:
+    """Titles, then a header and the rows under it. A body row with only a label is a section."""
+
+    titles: list[Row] = field(default_factory=list)
+    header: list[Row] = field(default_factory=list)
+    body: list[Row] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Margin:
+    """Where a grid's labels end and its figures begin."""
+
+    first_label: float
+    edge: float
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "Margin | None":
+        pairs = [pair for row in rows for pair in pairwise(row.spans) if is_figure(pair[1].text)]
+        if not pairs:
+            return None
+        first_figure = min(figure.left for _, figure in pairs)
+        label_ends = [span.right for span, _ in pairs if span.right <= first_figure]
+        edge = (max(label_ends) + first_figure) / 2
+        return cls(min(row.spans[0].left for row in rows if row.spans), edge)
+
+    def holds(self, span: Span) -> bool:
+        return span.left <= self.first_label or span.left + span.right < 2 * self.edge
+
+    def label(self, row: Row) -> str:
+        return " ".join(span.text for span in row.spans if self.holds(span))
+
+    def cells(self, row: Row) -> list[str]:
+        return [span.text for span in row.spans if not self.holds(span)]
+
+
+def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
+    """The grid's tables in order. The last part may have no body, and holds any closing notes."""
+    parts, waiting = [Part()], list[Row]()
+    follows_gap = True
+    for row, following in pairwise([*rows, Row((), "")]):
+        part = parts[-1]
+        if not margin.cells(row) or _is_centred_title(row, following, part, margin):
+            if row.spans:
+                first = row.spans[0]
+                indent = first.indent + first.left - margin.first_label
+                label = Span(row.text, margin.first_label, margin.first_label, indent=indent)
+                waiting.append(row.with_spans([label]))
+            follows_gap = True
+            continue
+        if not part.body and _are_details(part.header, row, margin, follows_gap):
+            part.titles += part.header
+            part.header = []
+        if _is_header(row, part, margin, follows_gap):
+            if part.body:
+                parts.append(part := Part())
+            part.titles += waiting
+            part.header.append(row)
+            if len(part.header) > MOST_HEADER_LINES:  # it was a table of words, not a header
+                part.titles.append(part.header.pop(0))
+        else:
+            (part.body if part.header or part.body else part.titles).extend(waiting)
+            part.body.append(row)
+        waiting, follows_gap = [], False
+    return [*parts, Part(titles=waiting)]
+
+
+def _is_centred_title(row: Row, following: Row, part: Part, margin: Margin) -> bool:
+    if len(row.spans) > 1 or is_figure(row.text):
+        return False
+    if row.spans[0].left < margin.edge and not is_period(row.text):
+        return True
+    leads_figures = sum(map(is_amount, margin.cells(following))) > 1
+    return leads_figures and bool(part.body or (part.header and row.text.endswith(":")))
+
+
+def _are_details(lines: list[Row], below: Row, margin: Margin, before_gap: bool) -> bool:
+    """Lines such as `Prepared on: | 1 March`, which come before a table and do not head it."""
+    if not margin.label(below) or len(below.spans) < 3 or any(map(is_amount, margin.cells(below))):
+        return False
+    labels = [margin.label(line) if len(line.spans) == 2 else "" for line in lines]
+    return all(label and (before_gap or label.endswith(":")) for label in labels)
+
+
+def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
+    label = without_unit(margin.label(row))
+    cells = [without_marks(cell) for cell in margin.cells(row)]
+    if not (label or part.body) and part.header and _are_wrapped_days(part.header[-1], cells):
+        return True
+    if any(map(is_amount, cells)) or (is_amount(label) and not is_period(label)):
+        # Figures head columns only at the very top, as `+1%` and `-1%` do.
+        return not (margin.label(row) or part.header or part.body) and len(cells) > 1
+    if all(map(is_blank, cells)):
+        return False
+    if not label or not (part.header or part.body):
+        return True
+    if any(cells == list(map(without_marks, margin.cells(line))) for line in part.header):
+        return True
+    if all(map(is_year, cells)):
+        is_dated = any(years_in(" ".join(margin.cells(line))) for line in part.header)
+        may_head = follows_gap or not part.header or not (part.body or is_dated)
+        return may_head and _are_years(label, cells)
+    if all(map(is_period, cells)):
+        return not _DATED_ITEM.search(label)
+    measures = all(cell[0].isdigit() or is_blank(cell) for cell in cells)  # `5.2 years`
+    return not measures and (follows_gap or not part.body) and len(cells) >= bool(part.body) + 1
+
+
+def _are_wrapped_days(above: Row, cells: list[str]) -> bool:
+    ends_in_month = any(_ENDS_IN_MONTH.search(span.text) for span in above.spans)
+    amounts = filter(is_amount, cells)
+    return ends_in_month and len(cells) <= len(above.spans) and all(map(_DAY.fullmatch, amounts))
+
+
+def _are_years(label: str, cells: list[str]) -> bool:
+    """Years run on from one another, as amounts that happen to be near 2000 seldom do."""
+    years = sorted({int(cell[:4]) for cell in cells})
+    consecutive = all(later - earlier == 1 for earlier, later in pairwise(years))
+    return consecutive and not is_year(label) and (len(years) > 1 or "end" in label.lower())

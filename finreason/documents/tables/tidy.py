@@ -1,0 +1,302 @@
+"""The one step from any format's grid to tables with one header row and a label for each row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+from finreason.core.errors import InputError
+from finreason.core.model_spellings import model_years, spell_years
+from finreason.core.numbers import DecimalMark
+from finreason.core.periods import is_period, years_in
+from finreason.core.report import Cell, Cells, Line, ReportTable
+from finreason.core.units import NO_UNIT, Unit
+from finreason.documents.blocks import Grid, Paragraph, Row, Span, column_letters
+from finreason.documents.labels import names_statement, stated_unit, without_marks, without_unit
+from finreason.documents.tables.cell_units import cell_unit
+from finreason.documents.tables.columns import Column, find_columns
+from finreason.documents.tables.figures import (
+    currency_of,
+    is_year,
+    join_affixes,
+    plain_text,
+)
+from finreason.documents.tables.parts import Margin, Part, split_parts
+
+_BARE_LABEL = re.compile(r"(?:sub-?)?total|other|net|basic|diluted", re.IGNORECASE)
+_UNFINISHED = re.compile(r"(?: (?:of|and|to|for|the|in|on|by|with|a|at|from|before)|[,;])$", re.I)
+_FULL_LINE = 70  # characters
+_SPACED_YEAR = re.compile(r"\b([12]) ([09]) (\d) (\d)\b")
+_WORDS_IN_A_PERIOD = 8
+_PRINT_STAMP = re.compile(
+    r"\b(?:(?:printed|generated|exported|downloaded|prepared|created|run)(?: on| at|:)"
+    r"|printed\b|(?:print|run|report|export) date\b)",
+    re.IGNORECASE,
+)
+_EMPTY_CELLS_ALLOWED = 50_000  # beyond ten for each that is filled
+_EMPTY = Span("", 0, 0)
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A body row. One with no values opens a section."""
+
+    label: str
+    row: Row
+    values: tuple[Span, ...] = ()
+    unit: Unit = NO_UNIT
+    section: str = ""
+    indent: float = 0
+
+
+@dataclass
+class _Draft:
+    corner: str
+    headings: list[tuple[str, ...]]  # for each column, from the top line down
+    units: list[Unit]
+    lines: list[_Line]
+    top: Row
+    unit: Unit
+    printed: list[tuple[str, ...]]  # the headings, with their units and marks
+
+    @property
+    def caption(self) -> tuple[str, ...]:
+        """The headings that every column shares."""
+        first, *others = self.headings
+        return tuple(text for text in first if others and all(text in h for h in others))
+
+    @property
+    def names(self) -> list[tuple[str, ...]]:
+        caption = self.caption
+        return [tuple(text for text in lines if text not in caption) for lines in self.headings]
+
+
+def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | ReportTable]:
+    """A grid's tables, titles and notes. `unit` is what the text around the grid states."""
+    rows = [row.with_spans(join_affixes(_unstamped(row))) for row in grid.rows]
+    margin = Margin.of(rows)
+    drafts: list[_Draft] = []
+    for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
+        draft = _draft(part, margin, unit) if margin and part.body else None
+        is_new = any(names_statement(row.text) for row in part.titles)
+        if draft and drafts and not is_new and _continues(drafts[0], draft):
+            draft.lines[:0] = [_Line(row.text, row) for row in part.titles]
+            drafts.append(draft)
+            continue
+        if drafts:
+            yield _table(_join(drafts), mark, grid.sheet)
+        drafts = [draft] if draft else []
+        prose = part.titles if draft else part.titles + part.header + part.body
+        yield from (_paragraph(row) for row in prose if row.spans)
+        unit = next(filter(any, (stated_unit(row.text) for row in prose)), unit)
+
+
+def _unstamped(row: Row) -> tuple[Span, ...]:
+    """The day on which a report was printed is no period of its figures."""
+    for index, span in enumerate(row.spans[:4]):
+        if stamp := _PRINT_STAMP.search(span.text):
+            rest = " ".join([span.text[stamp.end() :], *(s.text for s in row.spans[index + 1 :])])
+            if is_period(re.sub(r"\d?\d:\d\d.*", "", rest)) and len(row.spans) - index < 3:
+                before = span._replace(text=span.text[: stamp.start()].strip(" ,(-"))
+                return (*row.spans[:index], *[before] * bool(before.text))
+    return row.spans
+
+
+def _paragraph(row: Row) -> Paragraph:
+    tags = tuple((tag, span.text) for span in row.spans for tag in span.tags)
+    return Paragraph(row.text, row.place, row.page, tags)
+
+
+def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
+    labels, columns = find_columns(part, margin)
+    if not columns:
+        return None
+    filled = sum(len(column.cells) for column in columns)
+    if len(part.body) * len(columns) > 10 * filled + _EMPTY_CELLS_ALLOWED:
+        raise InputError(f"Its table of {len(columns):,} columns is nearly all empty. Split it.")
+    corner = " ".join(filter(None, map(margin.label, part.header)))
+    over_labels = " ".join(text for column in labels for text in column.headings)
+    notes = [corner, over_labels, *(row.text for row in reversed(part.titles))]
+    unit = next(filter(any, map(stated_unit, notes)), NO_UNIT).within(outer_unit)
+    unit = unit._replace(currency=unit.currency or _only_currency(columns))
+    names = _names(text for column in columns for text in column.headings)
+    headings = [tuple(filter(None, map(names.get, column.headings))) for column in columns]
+    units = [stated_unit(" ; ".join(column.headings)) for column in columns]
+    lines = list(_lines(part.body, labels, columns, unit))
+    printed = [tuple(filter(None, column.headings)) for column in columns]
+    return _Draft(corner, headings, units, lines, (part.header or part.body)[0], unit, printed)
+
+
+def _names(texts: Iterable[str]) -> dict[str, str]:
+    """Each text's heading. The digits of `Store1` and `Store2` are not footnote marks."""
+    names = {text: _heading(text) for text in texts}
+    numbered = [text for text, name in names.items() if text[:-1] == name and text[-1:].isdigit()]
+    uses = Counter(names[text] for text in numbered)
+    return names | {text: text for text in numbered if uses[names[text]] > 1}
+
+
+def _heading(text: str) -> str:
+    text = _SPACED_YEAR.sub(r"\1\2\3\4", without_marks(without_unit(text)))
+    return text.removesuffix(".0") if is_year(text) else text
+
+
+def _only_currency(columns: list[Column]) -> str:
+    currencies = {currency_of(text) for column in columns for text in column.texts} - {""}
+    return currencies.pop() if len(currencies) == 1 else ""
+
+
+def _lines(
+    body: list[Row], labels: list[Column], columns: list[Column], unit: Unit
+) -> Iterator[_Line]:
+    group, name_of = "", _names(text for column in labels for text in column.texts)
+    for index, row in enumerate(body):
+        values = tuple(column.cells.get(index, _EMPTY) for column in columns)
+        indent = row.spans[0].left + row.spans[0].indent
+        if not any(span.text for span in values):
+            unit = stated_unit(row.text).within(unit)
+            yield _Line(without_marks(without_unit(row.text)), row, indent=indent)
+            continue
+        names = [name_of[c.cells[index].text] if index in c.cells else "" for c in labels]
+        if len(names) > 1 and any(names[1:]):  # an outer label is printed once for its group
+            names[0] = group = names[0] or group
+        else:
+            group = ""
+        own = stated_unit(" ".join(c.cells[index].text for c in labels if index in c.cells))
+        yield _Line(" ".join(filter(None, names)), row, values, own.within(unit), indent=indent)
+
+
+def _continues(first: _Draft, later: _Draft) -> bool:
+    """A repeated header, as after a page break or for a second year, carries on the same table."""
+    if len(first.headings) != len(later.headings):
+        return False
+    return not any(later.names) or (first.names == later.names and first.units == later.units)
+
+
+def _join(drafts: list[_Draft]) -> _Draft:
+    """One table of several, in which captions that differ become sections."""
+    first = drafts[0]
+    if len({draft.caption for draft in drafts} - {()}) < 2 and first.caption == drafts[-1].caption:
+        return replace(first, lines=[line for draft in drafts for line in draft.lines])
+    lines = [line for d in drafts for line in (_Line(" ".join(d.caption), d.top), *d.lines)]
+    return replace(first, headings=first.names, printed=first.names, lines=lines)
+
+
+def _unwrap(lines: list[_Line]) -> list[_Line]:
+    """Join labels that run over several lines, whichever of them the figures stand on."""
+    joined: list[_Line] = []
+    for line, below in pairwise([*lines, _Line("", Row((), ""))]):
+        above = joined[-1] if joined else None
+        if above and not above.values and _wraps(above.label, line.label):
+            joined[-1] = replace(line, label=f"{above.label} {line.label}", indent=above.indent)
+        elif above and not above.values and not line.label and _is_tail(above, below):
+            joined[-1] = replace(line, label=above.label)
+        elif above and _is_tail(above, line):
+            joined[-1] = replace(above, label=f"{above.label} {line.label}")
+        elif line.label or line.values:
+            joined.append(line)
+    return joined
+
+
+def _wraps(upper: str, lower: str) -> bool:
+    carries_on = (
+        lower[:2].islower()
+        or (_UNFINISHED.search(upper[-8:]) and not upper.endswith(" A"))
+        or upper.count("(") > upper.count(")")
+        or (len(upper) > _FULL_LINE and re.match(r"[\d$(]|\w+ \d", lower))
+    )
+    return bool(upper[:1].isupper() and not upper.endswith(":") and carries_on)
+
+
+def _is_tail(above: _Line, line: _Line) -> bool:
+    closes = line.label.count(")") > line.label.count("(")
+    is_rest = line.label[:1].islower() or closes
+    return not line.values and is_rest and _wraps(above.label, line.label)
+
+
+def _place_in_sections(lines: list[_Line]) -> list[_Line]:
+    placed: list[_Line] = []
+    period = section = ""
+    margin = deepest = 0.0  # of the section's title, and of its rows
+    for line in lines:
+        if not line.values:
+            placed.append(line)
+            title = line.label.rstrip(": ")
+            is_dated = years_in(title) and len(title.split()) <= _WORDS_IN_A_PERIOD
+            period, section = (title, "") if is_dated else (period, title)
+            margin = deepest = line.indent
+            continue
+        deepest = max(deepest, line.indent)
+        if line.label and line.indent <= margin < deepest - 1 and not _is_total(line.label):
+            section = ""
+        label = line.label or _name_unlabelled(line, placed[-1] if placed else None)
+        placed.append(replace(line, label=label, section=f"{period} {section}".strip()))
+        if _is_total(label):
+            section = ""
+    return placed
+
+
+def _is_total(label: str) -> bool:
+    return label.lower().startswith("total")
+
+
+def _name_unlabelled(line: _Line, above: _Line | None) -> str:
+    if above is None or not above.values:
+        return above.label if above else ""
+    is_percent = [any("%" in span.text for span in row.values[:1]) for row in (line, above)]
+    return f"{above.label} %" if is_percent == [True, False] else "Total"
+
+
+def _table(draft: _Draft, mark: DecimalMark, sheet: str) -> ReportTable:
+    names = [_with_year(" ".join(lines)) for lines in draft.headings]
+    lines = _place_in_sections(_unwrap(draft.lines))
+    repeats = Counter(line.label.lower() for line in lines if line.values)
+    rows = []
+    for line in lines:
+        label = line.label
+        if (
+            line.values
+            and line.section
+            and (repeats[label.lower()] > 1 or _BARE_LABEL.fullmatch(label))
+        ):
+            label = f"{line.section}: {label}"
+        rows.append(_row(line, spell_years(label), names, draft.units, mark, sheet))
+    top = draft.top
+    header = [
+        Cell(t, t, "", t, top.place, NO_UNIT, top.page, sheet) for t in (draft.corner, *names)
+    ]
+    levels = _levels(line.indent for line in lines if line.row.spans)
+    return ReportTable(
+        tuple(header) if any(names) else (),
+        tuple(rows),
+        headings=tuple(draft.printed),
+        lines=tuple(Line(line.label, line.section, levels.get(line.indent, 0)) for line in lines),
+        unit=draft.unit,
+    )
+
+
+def _with_year(heading: str) -> str:
+    """In the one spelling that models know."""
+    years = [year for year in years_in(heading) if year not in model_years(heading)]
+    return f"{spell_years(heading)} ({years[0]})" if years else spell_years(heading)
+
+
+def _levels(indents: Iterable[float]) -> dict[float, int]:
+    ordered = sorted(set(indents))
+    steps = (deeper - indent >= 1 for indent, deeper in pairwise(ordered))
+    return dict(zip(ordered, accumulate(steps, initial=0), strict=False))
+
+
+def _row(
+    line: _Line, label: str, names: list[str], units: list[Unit], mark: DecimalMark, sheet: str
+) -> Cells:
+    place, page, number = line.row.place, line.row.page, line.row.number
+    cells = [Cell(label, label, label, "", place, NO_UNIT, page, sheet)]
+    for span, name, unit in zip(line.values or [_EMPTY] * len(names), names, units, strict=True):
+        unit = cell_unit(f"{label} | {name}", line.section, unit.within(line.unit))
+        address = f"{column_letters(int(span.right) - 1)}{number}" if number and span.text else ""
+        text = plain_text(span, mark)
+        cells.append(
+            Cell(text, span.text, label, name, place, unit, page, sheet, address, span.tags)
+        )
+    return tuple(cells)

@@ -1,0 +1,1 @@
+"""Answering files of users' questions."""

@@ -1,0 +1,55 @@
+"""Answers a file of questions, and keeps the answers in the warehouse."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from finreason.ask.answer import Answer
+from finreason.ask.reasoner import Reasoner
+from finreason.core.context import show_progress
+from finreason.core.errors import InputError
+from finreason.sources.records import read_records, report_name, report_path
+from finreason.warehouse.writer import Run
+
+
+def answer_questions(run: Run, questions_file: Path, model: str | None = None) -> list[Answer]:
+    """Add a row to `answers` for each question. An unreadable report becomes its `reason`."""
+    questions = _read_questions(questions_file)
+    reasoner = Reasoner.load(model)
+    run.describe(model_id=reasoner.model_id, config={"questions": str(questions_file)})
+    answers = {}
+    by_report = sorted(set(questions))  # so that each report is read once
+    for done, (report, question) in enumerate(by_report, 1):
+        try:
+            answer = reasoner.ask(report_path(questions_file.parent, report), question)
+        except InputError as error:
+            answer = Answer(reason=str(error))
+        answers[report, question] = answer
+        show_progress("Answering", done, len(by_report))
+    run.add("answers", (_row(reasoner.model_id, *asked, answers[asked]) for asked in questions))
+    return [answers[asked] for asked in questions]
+
+
+def _read_questions(path: Path) -> list[tuple[str, str]]:
+    questions = []
+    for number, record in enumerate(read_records(path, ["question"]), 1):
+        fields = record if isinstance(record, dict) else {}
+        report, question = report_name(fields), fields.get("question")
+        if not (report and isinstance(question, str) and question):
+            raise InputError(f"{path}: record {number} needs both a `report` and a `question`.")
+        questions.append((report, question))
+    if not questions:
+        raise InputError(f"{path} holds no questions.")
+    return questions
+
+
+def _row(model_id: str, report: str, question: str, answer: Answer) -> dict[str, object]:
+    fields = asdict(answer)
+    return fields | {
+        "model_id": model_id,
+        "report": report,
+        "question": question,
+        "answer": None if answer.answer is None else str(answer.answer),
+        "value": None if answer.value is None else str(answer.value),
+        "operands": json.dumps(fields["operands"], ensure_ascii=False),
+    }

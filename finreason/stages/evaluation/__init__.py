@@ -1,0 +1,1 @@
+"""Putting items to a system, storing its answers, and comparing results."""

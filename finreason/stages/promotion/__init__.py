@@ -1,0 +1,1 @@
+"""Who is champion: the gate, rollbacks and the nightly verdict."""

@@ -1,0 +1,1 @@
+"""Marking stored answers against the gold."""

@@ -1,0 +1,1 @@
+"""Training models, here or on a machine that shares no disk."""
