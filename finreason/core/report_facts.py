@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from finreason.core.basis import DEFAULT_BASIS, Basis
 from finreason.core.calendar import NO_CALENDAR, Calendar
 from finreason.core.units import SCALE_NAMES, Unit, currency_symbol
 
@@ -27,7 +28,8 @@ class ReportFact(NamedTuple):
     period_start: date | None = None
     period_end: date | None = None
     fiscal_year: int | None = None  # the company's own name for the year
-    fiscal_period: str | None = None  # FY, Q1 to Q4, or 6M and 9M to date; a balance has FY or Qn
+    # FY (of any length), Q1 to Q4, 6M and 9M to date, M for a month, TTM; a balance has FY or Qn
+    fiscal_period: str | None = None
     statement: Statement | None = None  # only in a primary statement
     source: str = ""
     months: int | None = None  # the period's length: 0 for a balance, None if it is not stated
@@ -43,6 +45,27 @@ class ReportFact(NamedTuple):
     row: int = 0  # the index of its row in that table
     tag: str | None = None  # the filer's own, as in `us-gaap:Revenues`
     confidence: float = 1.0  # in `concept`: 1 for a tag, else the concept model's probability
+    entity: str = DEFAULT_BASIS.entity  # these six are a Basis, whose table has their values
+    scenario: str = DEFAULT_BASIS.scenario
+    bound: str = DEFAULT_BASIS.bound
+    basis: str = DEFAULT_BASIS.basis
+    currency_role: str = DEFAULT_BASIS.currency_role
+    share_class: str = DEFAULT_BASIS.share_class
+    due_year: int | None = None  # in which it falls due; its period is the day that it was owed on
+    roll_forward: str = ""  # `opening`, `movement` or `closing`; a balance is dated by its own day
+    derivation: str = ""  # the identity that gave a total which is not printed
+    failed_check: str = ""  # the subtotal that it is part of, if that does not add up
+    page: int | None = None  # counted from 1
+    cell: int = 0  # its index in the table's row, or of its first character in the sentence
+
+    @property
+    def full_basis(self) -> Basis:
+        return Basis._make(self[_BASIS])
+
+    @property
+    def is_default_basis(self) -> bool:
+        """Whether it is what a question means that names no basis."""
+        return self[_BASIS] == DEFAULT_BASIS
 
     @property
     def printed_unit(self) -> Unit:
@@ -53,6 +76,7 @@ class ReportFact(NamedTuple):
         return Unit(currency_symbol(code), SCALE_NAMES.get(self.scale, ""))
 
 
+_BASIS = slice(ReportFact._fields.index("entity"), ReportFact._fields.index("share_class") + 1)
 PUBLIC_FIELDS = ReportFact._fields[: ReportFact._fields.index("source") + 1]
 
 

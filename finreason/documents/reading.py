@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from finreason.documents.blocks import Block
 
-VERSION = 10  # raised whenever a file would be read differently
+VERSION = 11  # raised whenever a file would be read differently
 MAX_BYTES = 100 * MEGABYTE
 MAX_TEXT_BYTES = 20 * MEGABYTE  # CSV, Markdown and plain text, which have no markup to discount
 

@@ -59,6 +59,8 @@ class FactBuilder:
                     "passage": table.passage,
                     "row": row.index,
                     "printed": cell.printed,
+                    "page": cell.page,
+                    "cell": figure.place,
                 }
                 tagged = [_named(own, row) for own in self._tagged(cell.tags, row.label, fields)]
                 yield from tagged or [
@@ -73,6 +75,7 @@ class FactBuilder:
             "sentence": sentence.text,
             "place": place,
             "passage": passage,
+            "page": sentence.page,
         }
         waiting = {index: tag for index in sentence.tags if (tag := self.tags[index])}
         for number, unit, subject, period in stated_figures(sentence.text):
@@ -80,7 +83,7 @@ class FactBuilder:
             own = [i for i, tag in waiting.items() if tag.printed.replace(",", "") == digits][:1]
             if own:
                 del waiting[own[0]]
-                yield from self._tagged(own, subject, fields)
+                yield from self._tagged(own, subject, fields | {"cell": number.start})
             elif subject:
                 name, confidence = self.mapper(RowText(without_words(subject, self.company)))
                 concept = concepts()[name] if name and confidence >= _SURE_IN_PROSE else None
@@ -109,6 +112,7 @@ class FactBuilder:
                     scale=scale,
                     printed=sentence.text[number.start : number.end],
                     confidence=confidence,
+                    cell=number.start,
                     **self._when(
                         when, concept, None if kind or when.months else "balance"
                     )._asdict(),

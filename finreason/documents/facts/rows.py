@@ -38,6 +38,7 @@ class RowFigure:
     unit: Unit
     heading: str  # without its period
     period: Period
+    place: int = 0  # its index in the table's row
 
 
 @dataclass(eq=False)
@@ -241,7 +242,8 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
             if (found := _number(cell)) is not None:
                 period = periods[column] if column < len(periods) else NO_PERIOD
                 name = names[column] if column < len(names) else ""
-                figures.append(RowFigure(cell, column, *found, name, completed(own_period, period)))
+                period = completed(own_period, period)
+                figures.append(RowFigure(cell, column, *found, name, period, column + 1))
         last_label, around = label, sections.around(label, indent)
         if (
             around and not has_years and is_period(label)
