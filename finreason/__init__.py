@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from finreason.core.errors import FinreasonError, InputError
+from finreason.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from finreason.ask.calculator import calculate

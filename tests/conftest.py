@@ -20,6 +20,29 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+_CATALOGUE_REFRESHES = [
+    f"finreason.warehouse.{module}.refresh_catalogue" for module in ("writer", "user_sql")
+]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_catalogue():
+    """Building it is most of what a fresh home costs, and only analysts' own tools read it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in _CATALOGUE_REFRESHES:
+            patch.setattr(name, lambda: None)
+        yield
+
+
+@pytest.fixture
+def catalogue(monkeypatch):
+    """Runs and queries keep warehouse.duckdb up to date, as they do outside the tests."""
+    from finreason.warehouse.catalogue import refresh_catalogue
+
+    for name in _CATALOGUE_REFRESHES:
+        monkeypatch.setattr(name, refresh_catalogue)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public data sets, which are never part of the repository."""

@@ -6,9 +6,17 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
+
+import finreason
+from finreason.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = ("finreason", "flows", "tasks", "warehouse", "models", "rules")
+
+
+def test_the_command_names_its_release():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"finreason {finreason.__version__}\n"
 
 
 def test_the_wheel_holds_every_file_of_the_tree_under_one_import_name(tmp_path):
@@ -26,7 +34,7 @@ def test_the_wheel_holds_every_file_of_the_tree_under_one_import_name(tmp_path):
     # Without --wheel it goes through the source distribution, so that is checked too.
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source]
     subprocess.run(build, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    with zipfile.ZipFile(next(tmp_path.glob(f"finreason-{finreason.__version__}-*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
     assert packed == expected | {"finreason/prefect.yaml"}
 

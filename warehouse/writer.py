@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finreason.core.settings import sweep_home
+from finreason.core.version import __version__
 from finreason.warehouse import layout
 from finreason.warehouse.catalogue import refresh_catalogue
 from finreason.warehouse.integrity import adopt_older_parts
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 Row = Mapping[str, object]
 
-_LIBRARIES = ("finreason", "torch", "transformers", "lightgbm", "prefect", "duckdb", "pyarrow")
+_LIBRARIES = ("torch", "transformers", "lightgbm", "prefect", "duckdb", "pyarrow")
 _EVALUATIONS_PER_COMMIT = 100_000
 
 
@@ -88,7 +89,7 @@ def record_run(
 @cache
 def _versions() -> str:
     versions = {name: metadata.version(name) for name in _LIBRARIES}
-    return json.dumps({"python": platform.python_version(), **versions})
+    return json.dumps({"python": platform.python_version(), "finreason": __version__, **versions})
 
 
 def _to_arrow(table: str, rows: Iterable[Row]) -> pa.Table:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -27,6 +28,7 @@ from finreason.core.errors import FinreasonError
 from finreason.core.files import naming_full_disk
 from finreason.core.garbage import collect_garbage_rarely
 from finreason.core.settings import home
+from finreason.core.version import __version__
 
 app = typer.Typer(
     help="Answer numerical questions about financial reports with small, auditable programs.",
@@ -49,6 +51,24 @@ for commands in (
     doctor,
 ):
     app.add_typer(commands.app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"finreason {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the release."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 class _Notices(logging.Handler):

@@ -58,14 +58,14 @@ def test_a_table_shows_text_as_text_and_says_when_it_is_cut():
     assert "first 1,000 rows" in cut.stderr
 
 
-def test_the_views_can_be_listed_and_described_in_an_empty_home(home):
+def test_the_views_can_be_listed_and_described_in_an_empty_home(home, catalogue):
     views = {name for name, definition in definitions().items() if definition.is_view}
     assert {row["name"] for row in json_of("SHOW TABLES")} == views
     assert "exe_acc" in [row["column_name"] for row in json_of('DESCRIBE "Leaderboard"')]
     assert not home.exists()
 
 
-def test_sql_cannot_change_stored_results():
+def test_sql_cannot_change_stored_results(catalogue):
     with record_run("score") as run:
         run.add("answers", [{"answer": "1"}])
     part = literal(str(layout.commit_folder(1) / "answers.parquet"))

@@ -15,6 +15,8 @@ from finreason.warehouse.reader import fetch, read
 from finreason.warehouse.user_sql import run_query
 from finreason.warehouse.views import literal
 
+pytestmark = pytest.mark.usefixtures("catalogue")
+
 PRELUDE = """
 import os, resource, signal, sys
 from finreason.warehouse.compaction import compact

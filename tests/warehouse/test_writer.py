@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import finreason
 from finreason.core.errors import FinreasonError
 from finreason.warehouse import layout
 from finreason.warehouse.compaction import compact
@@ -30,7 +31,8 @@ def test_a_run_appears_when_it_ends_with_its_description():
     [row] = fetch("FROM runs")
     assert (row["status"], row["parent_run_id"], row["seed"]) == ("completed", "parent", 7)
     assert json.loads(row["config"]) == {"heads": 4}
-    assert json.loads(row["versions"])["pyarrow"] == pa.__version__
+    versions = json.loads(row["versions"])
+    assert (versions["finreason"], versions["pyarrow"]) == (finreason.__version__, pa.__version__)
     assert fetch("SELECT run_id, answer, unit FROM answers") == [
         {"run_id": "child", "answer": "1", "unit": None},
         {"run_id": "child", "answer": "2", "unit": None},
