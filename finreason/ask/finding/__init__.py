@@ -1,0 +1,1 @@
+"""From a name to the figures of the open filings that it may mean."""
