@@ -29,19 +29,20 @@ results = _Console(markup=False, highlight=False, emoji=False)
 notices = _Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 _SECONDS_BETWEEN_LINES = 30
+SECONDS_TO_SHOW_READING = 1.5
 
 
 @contextmanager
-def progress_display() -> Iterator[Progress]:
+def progress_display(seconds_to_first_line: float = _SECONDS_BETWEEN_LINES) -> Iterator[Progress]:
     """Bars with the time left in a terminal; an occasional line in a log."""
-    with _display() as show, run_context(progress=show):
+    with _display(seconds_to_first_line) as show, run_context(progress=show):
         yield show
 
 
 @contextmanager
-def _display() -> Iterator[Progress]:
+def _display(seconds_to_first_line: float) -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield _ProgressLines()
+        yield _ProgressLines(seconds_to_first_line)
         return
     with rich.progress.Progress(console=notices, redirect_stdout=False) as display:
         bars: dict[str, rich.progress.TaskID] = {}
@@ -57,13 +58,13 @@ def _display() -> Iterator[Progress]:
 
 
 class _ProgressLines:
-    def __init__(self) -> None:
+    def __init__(self, seconds_to_first_line: float = _SECONDS_BETWEEN_LINES) -> None:
         self._pace = Pace()
-        self._last_line = time.monotonic()
+        self._next_line = time.monotonic() + seconds_to_first_line
 
     def __call__(self, activity: str, done: int, total: int) -> None:
         now = time.monotonic()
         left = self._pace.time_left(activity, done, total)
-        if left is not None and now - self._last_line >= _SECONDS_BETWEEN_LINES:
-            self._last_line = now
+        if left is not None and now >= self._next_line:
+            self._next_line = now + _SECONDS_BETWEEN_LINES
             notices.print(f"{activity}: {done / total:.0%}, {left} left")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from finreason.cli.console import notices, progress_display, results
+from finreason.cli.console import SECONDS_TO_SHOW_READING, notices, progress_display, results
 from finreason.cli.report_options import FORMATS, AsJson, Decimal, Encoding, amount
 from finreason.cli.tables import show_table
 
@@ -65,7 +65,8 @@ def read(
 
 
 def _checked(file: "ReportFile") -> "Filing":
-    filing = file.filing()
+    with progress_display(SECONDS_TO_SHOW_READING):
+        filing = file.filing()
     for warning in filing.warnings:
         notices.print(f"{file.path.name}: {warning}")
     return filing
@@ -82,7 +83,7 @@ def _as_json(file: "ReportFile") -> dict[str, Any]:
         "company": filing.company,
         "form": filing.form,
         "fiscal_year_end": filing.fiscal_year_end,
-        "facts": [dict(zip(PUBLIC_FIELDS, fact, strict=False)) for fact in filing.facts],
+        "facts": [{name: getattr(fact, name) for name in PUBLIC_FIELDS} for fact in filing.facts],
         "warnings": filing.warnings,
     }
 

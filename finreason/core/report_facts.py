@@ -77,7 +77,11 @@ class ReportFact(NamedTuple):
 
 
 _BASIS = slice(ReportFact._fields.index("entity"), ReportFact._fields.index("share_class") + 1)
-PUBLIC_FIELDS = ReportFact._fields[: ReportFact._fields.index("source") + 1]
+PUBLIC_FIELDS = (
+    *ReportFact._fields[: ReportFact._fields.index("source") + 1],
+    *("months", "section", "column", *Basis._fields, "due_year", "roll_forward"),
+    *("derivation", "failed_check", "page"),
+)
 
 
 class RowText(NamedTuple):

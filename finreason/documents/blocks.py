@@ -4,12 +4,18 @@ A position is a column's number in a sheet, a character's in plain text, or poin
 overlap matters, so one piece of code finds the columns and headers of every format.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from finreason.core.errors import InputError
+from finreason.core.report import Passage
+from finreason.core.text import decode
 from finreason.documents.labels import clean
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 MAX_CELLS = 500_000
 MAX_COLUMNS = 1_000
@@ -74,6 +80,25 @@ class Grid:
 
 
 Block = Paragraph | Grid
+
+
+class RawFile(NamedTuple):
+    """What a reader is given."""
+
+    path: Path
+    data: bytes  # unpacked, if the file is gzipped
+    encoding: str | None = None  # if the user named one
+
+    def text(self, declared: str | None = None) -> str:
+        return decode(self.data, self.encoding, declared)
+
+
+class Extracted(NamedTuple):
+    """What a reader gives: a chapter for each sheet or record. A passage is kept as it is."""
+
+    chapters: Sequence[Sequence[Block | Passage]]
+    html: "_Element | None" = None
+    tags: Sequence["_Element"] = ()  # what `Span.tags` and `Paragraph.tags` index
 
 
 def check_cell_count(count: int) -> None:

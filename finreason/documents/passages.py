@@ -1,11 +1,12 @@
 """From any format's blocks to sentences and tables, each table with what is said around it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from finreason.core.context import when_slow
 from finreason.core.numbers import DecimalMark
-from finreason.core.report import Passage, Report, Sentence
+from finreason.core.report import Passage, Sentence
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
 from finreason.documents.labels import clean, stated_unit
@@ -19,20 +20,25 @@ _SENTENCES_A_NOTE_REACHES = 3
 _LINES_ABOVE = 8
 
 
-def understand(kind: str, chapters: list[list[Block]], decimal: DecimalMark | None) -> Report:
-    if kind in ("html", "pdf", "text"):
-        chapters = list(map(without_footers, chapters))
+def understand(
+    chapters: Sequence[Sequence[Block | Passage]], decimal: DecimalMark | None, has_footers: bool
+) -> tuple[tuple[Passage, ...], ...]:
+    if has_footers:
+        chapters = [without_footers([b for b in own if isinstance(b, Block)]) for own in chapters]
     grids = [block for blocks in chapters for block in blocks if isinstance(block, Grid)]
     check_cell_count(sum(len(row.spans) for grid in grids for row in grid.rows))
     mark = decimal or choose_decimal_mark(grids)
-    return Report(kind, tuple(tuple(_passages(blocks, mark)) for blocks in chapters))
+    return tuple(tuple(_passages(blocks, mark)) for blocks in chapters)
 
 
-def _passages(blocks: list[Block], mark: DecimalMark) -> Iterator[Passage]:
+def _passages(blocks: Sequence[Block | Passage], mark: DecimalMark) -> Iterator[Passage]:
     recent: list[Sentence] = []  # since the last table
     above: list[str] = []
     general = NO_UNIT  # from a note such as `All amounts are in millions`
-    for index, block in enumerate(blocks):
+    for index, block in enumerate(when_slow("Reading the tables", blocks)):
+        if not isinstance(block, Block):
+            yield block
+            continue
         following = blocks[index + 1 : index + 2]
         for item in (
             tidy(block, mark, _unit_near(recent, following).within(general))
@@ -54,7 +60,7 @@ def _passages(blocks: list[Block], mark: DecimalMark) -> Iterator[Passage]:
             yield from sentences
 
 
-def _unit_near(before: list[Sentence], after: list[Block]) -> Unit:
+def _unit_near(before: list[Sentence], after: Sequence[Block | Passage]) -> Unit:
     """The unit stated just above a table, or in a short note right under it."""
     under = [
         b.text for b in after if isinstance(b, Paragraph) and not b.text.rstrip().endswith(":")

@@ -7,34 +7,54 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
 
 from finreason.core.errors import InputError
 from finreason.core.numbers import DecimalMark
 from finreason.core.report import Report
-from finreason.core.text import MEGABYTE, decode, read_bytes
+from finreason.core.text import MEGABYTE, read_bytes
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
-
-    from finreason.documents.blocks import Block
 
 VERSION = 11  # raised whenever a file would be read differently
 MAX_BYTES = 100 * MEGABYTE
 MAX_TEXT_BYTES = 20 * MEGABYTE  # CSV, Markdown and plain text, which have no markup to discount
 
-FORMATS = {
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
-    ".pdf": "pdf",
-}
+
+class FormatReader(NamedTuple):
+    """`readers/MODULE.py` has `read(RawFile) -> Extracted`, and is imported only for its files."""
+
+    format: str
+    module: str
+    suffixes: tuple[str, ...]
+    signature: bytes = b""  # how its files begin, which outweighs a wrong suffix
+    hint: bytes = b""  # a pattern near the start, for a file whose suffix says nothing
+    max_bytes: int = MAX_BYTES
+    has_footers: bool = False
+
+
+READERS = (
+    FormatReader("pdf", "pdf", (".pdf",), signature=b"%PDF-", has_footers=True),
+    FormatReader("xlsx", "workbook", (".xlsx", ".xlsm"), signature=b"PK\x03\x04"),
+    FormatReader(
+        "html",
+        "markup",
+        (".html", ".htm", ".xhtml"),
+        hint=rb"(?is)<(?:!doctype html|html|table\b.*<t[dh])\b",
+        has_footers=True,
+    ),
+    FormatReader("markdown", "markdown", (".md", ".markdown"), max_bytes=MAX_TEXT_BYTES),
+    FormatReader("csv", "delimited", (".csv", ".tsv", ".tab"), max_bytes=MAX_TEXT_BYTES),
+    FormatReader("finqa", "finqa_pages", (".json", ".jsonl")),
+    FormatReader("text", "plain", (), hint=b"^", max_bytes=MAX_TEXT_BYTES, has_footers=True),
+)
+FORMATS = {suffix: reader.format for reader in READERS for suffix in reader.suffixes}
+
 _UNSUPPORTED = {".docx", ".pptx", ".ods", ".odt", ".xlsb", ".zip", ".rtf", ".png", ".jpg", ".jpeg"}
 _GZIP = b"\x1f\x8b"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_HTML = re.compile(rb"<(?:!doctype html|html|table\b.*<t[dh])\b", re.IGNORECASE | re.DOTALL)
-_CHARSET = re.compile(rb"""(?:charset|encoding)=["']?(?!utf|iso-8859-1\b|us-ascii)([\w-]+)""", re.I)
 
 
 @dataclass(frozen=True)
@@ -75,22 +95,24 @@ def parse_document(
     """Understand what `read_content` gave for a path, or raise InputError."""
     if decimal not in (None, "point", "comma"):
         raise InputError(f"The decimal mark is 'point' or 'comma', not {decimal!r}.")
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in (".json", ".jsonl"):
-        from finreason.documents.readers.finqa_pages import read_finqa
+    from finreason.documents.blocks import RawFile
+    from finreason.documents.passages import understand
 
-        document = Document(Report("finqa", tuple(map(tuple, read_finqa(path)))))
-    else:
-        try:
-            document = _parse(_detect_format(suffix, data), data, decimal, encoding)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-    if next(document.report.figures(), None) is None:
-        raise InputError(f"{path}: It holds no numbers to reason about.")
-    return document
+    try:
+        reader = _reader_for(Path(path.name.lower().removesuffix(".gz")).suffix, data)
+        read = resolve_name(f"finreason.documents.readers.{reader.module}:read")
+        chapters, html, tags = read(RawFile(path, data, encoding))
+        report = Report(reader.format, understand(chapters, decimal, reader.has_footers))
+        if next(report.figures(), None) is None:
+            raise InputError("It holds no numbers to reason about.")
+    except InputError as error:
+        if str(error).startswith(str(path)):
+            raise
+        raise InputError(f"{path}: {error}") from error
+    return Document(report, html, tags)
 
 
-def _detect_format(suffix: str, data: bytes) -> str:
+def _reader_for(suffix: str, data: bytes) -> FormatReader:
     """By content where that is plain, as exports often carry the wrong extension."""
     if not data.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
         raise InputError("It is empty.")
@@ -100,42 +122,11 @@ def _detect_format(suffix: str, data: bytes) -> str:
         raise InputError(
             "It is encrypted, or in an old Office format. Save it as XLSX with no password."
         )
-    if data.startswith((b"%PDF-", b"PK\x03\x04")):
-        return "pdf" if data.startswith(b"%") else "xlsx"
-    return FORMATS.get(suffix) or ("html" if _HTML.search(data, 0, 4096) else "text")
-
-
-def _parse(kind: str, data: bytes, decimal: DecimalMark | None, encoding: str | None) -> Document:
-    """Each format's library is imported only for a file of that format."""
-    from finreason.documents.passages import understand
-
-    if kind != "html":
-        return Document(understand(kind, _read_blocks(kind, data, encoding), decimal))
-    from finreason.documents.readers.markup import TAGGED_FIGURE, parse_html, read_html
-
-    declared = _CHARSET.search(data, 0, 2048)
-    html = parse_html(decode(data, encoding, declared[1].decode() if declared else None))
-    tags = list(html.iter(TAGGED_FIGURE))
-    return Document(understand(kind, [read_html(html, tags)], decimal), html, tags)
-
-
-def _read_blocks(kind: str, data: bytes, encoding: str | None) -> "list[list[Block]]":
-    if kind == "xlsx":
-        from finreason.documents.readers.workbook import read_workbook
-
-        return read_workbook(data)
-    if kind == "pdf":
-        from finreason.documents.readers.pdf import read_pdf
-
-        return [read_pdf(data)]
-    if len(data) > MAX_TEXT_BYTES:
-        raise InputError(f"It is over the limit of {MAX_TEXT_BYTES // MEGABYTE} MB. Split it.")
-    text = decode(data, encoding)
-    if kind == "markdown":
-        from finreason.documents.readers.markup import read_markdown
-
-        return [read_markdown(text)]
-    from finreason.documents.readers.delimited import read_csv
-    from finreason.documents.readers.plain import read_plain
-
-    return [read_csv(text) if kind == "csv" else read_plain(text)]
+    reader, *_ = (
+        *(own for own in READERS if own.signature and data.startswith(own.signature)),
+        *(own for own in READERS if suffix in own.suffixes),
+        *(own for own in READERS if own.hint and re.search(own.hint, data[:4096])),
+    )
+    if len(data) > reader.max_bytes:
+        raise InputError(f"It is over the limit of {reader.max_bytes // MEGABYTE} MB. Split it.")
+    return reader

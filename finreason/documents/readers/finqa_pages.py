@@ -1,25 +1,24 @@
 """Pages in FinQA's layout, which are already as a model wants them and are not tidied."""
 
-from pathlib import Path
-
 from finreason.core.errors import InputError
 from finreason.core.page import Page
 from finreason.core.report import Cell, Passage, ReportTable, Sentence
 from finreason.core.units import NO_UNIT, Unit
+from finreason.documents.blocks import Extracted, RawFile
 from finreason.documents.labels import clean, stated_unit
 from finreason.sources.finqa import read_entries
 
 
-def read_finqa(path: Path) -> list[list[Passage]]:
+def read(file: RawFile) -> Extracted:
     """A chapter for each distinct page."""
     pages: dict[Page, int] = {}
-    for number, entry in enumerate(read_entries(path), 1):
+    for number, entry in enumerate(read_entries(file.path), 1):
         if bad := sorted({"pre_text", "table", "post_text"}.intersection(entry.bad_fields)):
             raise InputError(
-                f"{path} is not in FinQA's layout: record {number} has no usable {bad[0]}."
+                f"{file.path} is not in FinQA's layout: record {number} has no usable {bad[0]}."
             )
         pages.setdefault(entry.example.question.page, number)
-    return [_passages(page, f"record {number}") for page, number in pages.items()]
+    return Extracted([_passages(page, f"record {number}") for page, number in pages.items()])
 
 
 def _passages(page: Page, place: str) -> list[Passage]:

@@ -1,18 +1,19 @@
-"""HTML, as the SEC publishes it, and Markdown, which is read by way of HTML."""
+"""HTML, as the SEC publishes it."""
 
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
 from lxml import etree
-from markdown_it import MarkdownIt
 
 from finreason.core.errors import InputError
 from finreason.documents.blocks import (
     MAX_COLUMNS,
     Block,
+    Extracted,
     Grid,
     Paragraph,
+    RawFile,
     Row,
     Span,
 )
@@ -30,7 +31,7 @@ _BLOCK_TAGS = {
     *("h1", "h2", "h3", "h4", "h5", "h6", "table", "caption", "tr", "pre"),
 }
 _BREAK = "\0"  # which no text holds, and which `clean` turns into a space
-_FOOTNOTE = re.compile(r"^\[\^\w+\]:|\[\^\w+\]", re.MULTILINE)
+_CHARSET = re.compile(rb"""(?:charset|encoding)=["']?(?!utf|iso-8859-1\b|us-ascii)([\w-]+)""", re.I)
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _TAKES_NO_ROOM = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _HIDDEN_CLASS = re.compile(r"\.([\w-]+)\s*\{[^{}]*display\s*:\s*none", re.IGNORECASE)
@@ -44,15 +45,11 @@ _MOST_HANGING_CELLS = 100
 _RAISED = re.compile(r"vertical-align\s*:\s*super|(?<![-\w])top\s*:\s*-", re.IGNORECASE)
 
 
-def read_markdown(text: str) -> list[Block]:
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    tokens = parser.parse(_FOOTNOTE.sub("", text))
-    for token in tokens:
-        # A table typed without its line of dashes is still a table to its author.
-        lines = token.content.split("\n")
-        if token.type == "inline" and sum("|" in line or "\t" in line for line in lines) > 1:
-            token.type, token.tag = "code_block", "code"
-    return read_html(parse_html(parser.renderer.render(tokens, parser.options, {})), [])
+def read(file: RawFile) -> Extracted:
+    declared = _CHARSET.search(file.data, 0, 2048)
+    html = parse_html(file.text(declared[1].decode() if declared else None))
+    tags = list(html.iter(TAGGED_FIGURE))
+    return Extracted([read_html(html, tags)], html, tags)
 
 
 def parse_html(text: str) -> etree._Element:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
 
+from finreason.core.context import when_slow
 from finreason.core.errors import InputError
-from finreason.documents.blocks import Block, Row, Span
+from finreason.documents.blocks import Extracted, RawFile, Row, Span
 from finreason.documents.labels import MARK, clean
 from finreason.documents.readers.footers import without_running_heads
 from finreason.documents.readers.layout import arrange
@@ -42,12 +43,13 @@ class _Word(NamedTuple):
     height: float
 
 
-def read_pdf(data: bytes) -> list[Block]:
+def read(file: RawFile) -> Extracted:
     try:
-        with closing(pdfium.PdfDocument(data)) as document:
+        with closing(pdfium.PdfDocument(file.data)) as document:
             if len(document) > MAX_PAGES:
                 raise InputError(f"It is over the limit of {MAX_PAGES:,} pages. Split it.")
-            pages = [_read_page(document, index) for index in range(len(document))]
+            indices = when_slow("Reading the pages", range(len(document)))
+            pages = [_read_page(document, index) for index in indices]
             textless = sum(not rows and _has_images(document, i) for i, rows in enumerate(pages))
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium_raw.FPDF_ERR_PASSWORD, pdfium_raw.FPDF_ERR_SECURITY):
@@ -57,7 +59,7 @@ def read_pdf(data: bytes) -> list[Block]:
         raise InputError("It has no text layer, as with a scanned PDF. Run OCR on it first.")
     if textless:
         logger.warning("%d of %d pages have no text layer and were not read.", textless, len(pages))
-    return list(arrange(list(without_running_heads(pages))))
+    return Extracted([list(arrange(list(without_running_heads(pages))))])
 
 
 def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:

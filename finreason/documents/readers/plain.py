@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 from finreason.core.errors import InputError
 from finreason.core.periods import is_period
 from finreason.core.text import DELIMITERS, read_delimited
-from finreason.documents.blocks import Block, Row, Span
+from finreason.documents.blocks import Block, Extracted, RawFile, Row, Span
 from finreason.documents.labels import clean
 from finreason.documents.readers.delimited import delimited_grid
 from finreason.documents.readers.layout import arrange, has_values
@@ -21,6 +21,10 @@ _DOT_LEADER = re.compile(r"(?:\. ?){3,}")
 _ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 _LONGEST_ROW = 20_000
 _LINES_WITHIN_A_TABLE = 4
+
+
+def read(file: RawFile) -> Extracted:
+    return Extracted([read_plain(file.text())])
 
 
 def read_plain(text: str) -> list[Block]:

@@ -17,7 +17,7 @@ from openpyxl.utils import get_column_letter
 from finreason.core.errors import InputError
 from finreason.core.text import MEGABYTE
 from finreason.core.units import CURRENCY_SYMBOLS, SCALE, SCALES
-from finreason.documents.blocks import Block, Grid, Row, Span, check_cell_count
+from finreason.documents.blocks import Extracted, Grid, RawFile, Row, Span, check_cell_count
 from finreason.documents.labels import clean
 from finreason.documents.readers.sheet_formulas import Address, Calculator, FormulaError
 from finreason.documents.readers.sheets import side_by_side
@@ -34,8 +34,9 @@ _PADDING = re.compile(r'("[^"]*"|\\.)|[_*].')  # `_%` is a space as wide as a pe
 _SCALE_SUFFIX = re.compile(rf'[0#],*[ "\\]*((?=[a-z])(?:{SCALE}|[bt]))\b', re.IGNORECASE)
 
 
-def read_workbook(data: bytes) -> list[list[Block]]:
+def read(file: RawFile) -> Extracted:
     """A chapter for each visible sheet."""
+    data = file.data
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(item.file_size for item in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -57,7 +58,7 @@ def read_workbook(data: bytes) -> list[list[Block]]:
             sheets[sheet] += [Row((), place)] if row != last_row + 1 else []
             sheets[sheet].append(Row(tuple(span for span in spans if span.text), place, None, row))
         last_row = row
-    return [side_by_side(Grid(rows, sheet=name)) for name, rows in sheets.items()]
+    return Extracted([side_by_side(Grid(rows, sheet=name)) for name, rows in sheets.items()])
 
 
 def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]:
