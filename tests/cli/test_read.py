@@ -50,6 +50,20 @@ def test_json_is_one_object_for_a_file_and_a_list_for_several():
         "fiscal_period": "FY",
         "statement": "balance",
         "source": "CONSOLIDATED BALANCE SHEETS, table 2",
+        "months": 0,
+        "section": "ASSETS > Current assets",
+        "column": "",
+        "entity": "group",
+        "scenario": "actual",
+        "bound": "",
+        "basis": "statutory",
+        "currency_role": "reporting",
+        "share_class": "",
+        "due_year": None,
+        "roll_forward": "",
+        "derivation": "",
+        "failed_check": "",
+        "page": None,
     }
 
 
