@@ -1,17 +1,19 @@
-"""MetaRuleGPT's speed beside the scripted system's, each from a cold cache."""
+"""MetaRuleGPT's speed, from a cold cache."""
 
 import time
 from random import Random
 
 from finreason.models.metarule.storage import load_model
 from finreason.registry.models import find_arithmetic_model
-from finreason.registry.solvers import calculator_of
+from finreason.rules.arithmetic.calculator import Calculator
 from finreason.rules.arithmetic.problems import PAPER_SETS, generate_cases, whole_number
+from finreason.rules.arithmetic.refeed import RefeedFormatter
 from finreason.rules.arithmetic.reference import exact_answer
 
 
-def seconds_to_solve(model, problems):
-    calculator = calculator_of(model)
+def seconds_to_solve(problems):
+    model = load_model(find_arithmetic_model(None))
+    calculator = Calculator(RefeedFormatter(model.rewrite))
     started = time.perf_counter()
     answers = list(calculator.solve_all(problems))
     seconds = time.perf_counter() - started
@@ -20,7 +22,6 @@ def seconds_to_solve(model, problems):
 
 
 def main():
-    models = [load_model(find_arithmetic_model(None, fast)) for fast in (False, True)]
     random = Random(0)
 
     def problem(left, symbol, right):
@@ -35,8 +36,7 @@ def main():
         "A 200 by 100-digit quotient": problem(200, "/", 100),
     }
     for name, problems in works.items():
-        own, scripted = (seconds_to_solve(model, problems) for model in models)
-        print(f"{name}: {own:.2f} s; scripted, {scripted:.2f} s", flush=True)
+        print(f"{name}: {seconds_to_solve(problems):.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ from huggingface_hub import snapshot_download
 
 import finreason
 from finreason.core.settings import source_setting
+from finreason.core.text import read_unpacked
 from finreason.models.profiles import gpu, quick
 from finreason.models.rmmanr.config import revision_of
-from finreason.sources.download import read_unpacked
 from finreason.sources.finqa import fetch_finqa
 
 LIMIT = 64 * 2**20

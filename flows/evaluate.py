@@ -39,7 +39,6 @@ def evaluate(
     facts: Facts = "retrieved",
     solver: SolverName = "float",
     profile: ProfileName = "quick",
-    fast: bool = False,
     force: Force = False,
     device: ComputeDevice = "auto",
     limit: Annotated[int, Field(ge=0)] = 0,
@@ -67,7 +66,6 @@ def evaluate(
         facts: Gold facts show what retrieval's mistakes cost. Only retrieved facts give a result.
         solver: What executes the programs: floating point, or MetaRuleGPT.
         profile: For an arithmetic model: smoke asks a few short problems, the others all of them.
-        fast: For an arithmetic model: use rule set 1, in which a script picks each rule.
         limit: Ask only the first so many questions, and label the result a part. 0: all.
         prompt: What a language model writes: the answer (direct), reasoning first (cot), or a
             program. auto: a program, but direct for arithmetic.
@@ -85,7 +83,7 @@ def evaluate(
         manifest = read_manifest(find_any_model(model))
         if kind_of(manifest) == "arithmetic":
             with run_context(force=force, device=device):
-                model_id = solve_test_sets(model, profile, fast)
+                model_id = solve_test_sets(model, profile)
             publish(arithmetic_summary(model_id, manifest.model_id))
             return model_id
         dataset = _prepared(dataset, source, default=manifest.dataset)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finreason.core.errors import FinreasonError
-from finreason.models.profiles import BoostingConfig
+from finreason.models.retriever.config import BoostingConfig
 
 try:
     import lightgbm

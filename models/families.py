@@ -6,10 +6,12 @@ Reading it imports no model: a row names its functions, which are imported when 
 import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from finreason.core.errors import InputError
+from finreason.models.plugins import installed_family, installed_names
 
 if TYPE_CHECKING:
     from finreason.core.example import Gold, Question
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
 Kind = Literal["finqa", "arithmetic", "concepts"]
 """What a model is for. Each kind has one champion."""
 
-ENTRY_POINTS = "finreason.families"
 SHIPPED: dict[Kind, Path] = {
     "finqa": Path(__file__).parent / "shipped",
     "arithmetic": Path(__file__).parent / "metarule/shipped",
@@ -113,10 +114,11 @@ def family_of(system: str) -> Family:
     """Ours, or else the one that an installed package adds under this name."""
     if family := _built_in(system):
         return family
-    from finreason.models.plugins import installed_family
-
-    if family := installed_family(system):
-        return family
+    if added := installed_family(system):
+        train, load = (
+            partial(_imported(f"plugin_models:{own}"), added) for own in ("train", "load")
+        )
+        return Family((system,), train, load, recipe=("max_questions",), version=added.version)
     raise InputError(
         f"There is no model family for {system!r}. Install the package that adds it, "
         f"or choose from: {', '.join(variant_names())}."
@@ -131,10 +133,9 @@ def kind_of_system(system: str) -> Kind:
 
 def variant_names(kind: Kind | None = None) -> list[str]:
     """All that can be trained, ours first."""
-    from importlib.metadata import entry_points
 
     ours = [name for row in FAMILIES if kind in (None, row.kind) for name in row.variants]
-    added = entry_points(group=ENTRY_POINTS).names if kind in (None, "finqa") else set()
+    added = installed_names() if kind in (None, "finqa") else set()
     return ours + sorted(name for name in added if not _built_in(name))
 
 

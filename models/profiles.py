@@ -10,6 +10,7 @@ from finreason.core.errors import InputError
 from finreason.models.config import Config
 from finreason.models.families import variant_names
 from finreason.models.ranker.config import RankerConfig
+from finreason.models.retriever.config import BoostingConfig
 from finreason.models.rmmanr.config import (
     MINILM,
     RANDOM_ENCODER,
@@ -108,12 +109,6 @@ class TrainingOptions(BaseModel):
         """Whether any choice changes the network itself, which rules out fine-tuning."""
         shape = {"heads", "recall", "selector_threshold", "additions", *_ENCODER_CHOICES}
         return bool(self.model_dump(include=shape, exclude_defaults=True))
-
-
-class BoostingConfig(Config):
-    trees: int
-    leaves: int = 31
-    learning_rate: float = 0.1
 
 
 class Recipe(Config):

@@ -25,12 +25,10 @@ def fit_and_certify(profile: ProfileName, seed: int, control: Control | None) ->
 
 
 @stage
-def solve_test_sets(model_id: str, profile: ProfileName, fast: bool) -> str:
+def solve_test_sets(model_id: str, profile: ProfileName) -> str:
     """The id of the model that was evaluated: the champion stands in for an uncertified one."""
     with recorded("Evaluating arithmetic") as run:
-        _arithmetic.evaluate_arithmetic(
-            run, model_id, profile, alignment="formatter" if fast else "network"
-        )
+        _arithmetic.evaluate_arithmetic(run, model_id, profile)
     return recorded_model(this_run_id())
 
 

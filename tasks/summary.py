@@ -81,7 +81,7 @@ def arithmetic_summary(model_id: str, asked_for: str | None = None) -> Summary:
         name = f"the champion {model_id}, standing in for {asked_for}, which is not certified"
     sql = """
         with evaluated as (from runs semi join arithmetic_accuracy using (run_id))
-        select test_set, alignment, sum(n)::bigint as n, sum(correct) / sum(n) as accuracy,
+        select test_set, sum(n)::bigint as n, sum(correct) / sum(n) as accuracy,
             weighted_avg(difference_ratio, n) as difference_ratio
         from arithmetic_accuracy
         where run_id = (

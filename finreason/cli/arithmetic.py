@@ -10,7 +10,6 @@ from typing import Annotated
 
 import typer
 
-from finreason.cli.console import notices
 from finreason.core.errors import InputError
 from finreason.core.text import decode, read_text
 from finreason.rules.arithmetic.syntax import MAX_PLACES, ProblemError, parse_problem
@@ -36,9 +35,6 @@ def calc(
         ),
     ] = None,
     trace: Annotated[bool, typer.Option("--trace", help="Show each rewrite and its rule.")] = False,
-    fast: Annotated[
-        bool, typer.Option("--fast", help="Use rule set 1, in which a script picks each rule.")
-    ] = False,
     cache: Annotated[bool, typer.Option(help="Remember the network's outputs.")] = True,
     model: Annotated[
         str | None, typer.Option(help="A certified model's id or folder. Default: the champion.")
@@ -48,20 +44,16 @@ def calc(
     from finreason.registry.solvers import open_calculator
 
     problems = _checked_problems(expression, file)
-    formatter = open_calculator(model, fast=fast, cache=cache)
-    if fast:
-        notices.print(
-            "Faster mode, with rule set 1: a script picks each rule and pairs the columns."
-        )
+    calculator = open_calculator(model, cache=cache)
     if trace:
         for where, text in problems.items():
             lines: list[str] = []
             with _located(where):
-                result = formatter.solve(text, places, lines)
+                result = calculator.solve(text, places, lines)
             typer.echo("\n".join([*lines, result]))
         return
     for where, outcome in zip(
-        problems, formatter.solve_all(problems.values(), places), strict=True
+        problems, calculator.solve_all(problems.values(), places), strict=True
     ):
         with _located(where):
             if not isinstance(outcome, str):

@@ -17,7 +17,7 @@ app = typer.Typer()
 _ALWAYS = {"model", "device", "force"}
 _FLAGS = {
     "finqa": {"dataset", "source", "split", "facts", "solver", "limit"},
-    "arithmetic": {"profile", "fast"},
+    "arithmetic": {"profile"},
 }
 _PROMPTED = {"prompt", "shots", "samples", "max_tokens", "limit"}
 _PROMPTED |= {"concurrency", "input_price", "output_price"}
@@ -52,9 +52,6 @@ def evaluate(
     profile: Annotated[
         ProfileName, Option(help="For an arithmetic model: smoke asks only a few problems.")
     ] = "quick",
-    fast: Annotated[
-        bool, Option("--fast", help="For an arithmetic model: use scripted rule set 1.")
-    ] = False,
     device: Where = "auto",
     force: Force = False,
     prompt: Annotated[

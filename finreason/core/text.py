@@ -1,9 +1,10 @@
 """The one way to open a user's file: as bytes, as text however it was saved, and as rows."""
 
 import csv
+import gzip
 import io
-import json
 import re
+import zlib
 from collections import Counter
 from itertools import chain
 from pathlib import Path
@@ -32,6 +33,19 @@ def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     return data
 
 
+def read_unpacked(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
+    """A file's bytes, unpacked if it is gzipped."""
+    data = read_bytes(path, max_bytes)
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(max_bytes + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{path} is damaged ({error}). Copy or download it again.") from error
+    if len(data) > max_bytes:
+        raise InputError(f"{path}: Unpacked, it is over the limit of {max_bytes // MEGABYTE} MB.")
+    return data
+
+
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """A text file's content, with no byte-order mark and with `\\n` ending each line."""
     return decode_file(path, read_bytes(path, max_bytes))
@@ -45,21 +59,23 @@ def decode_file(path: Path, data: bytes) -> str:
         raise InputError(f"{path}: {error}") from error
 
 
-def decode(data: bytes, encoding: str | None = None, fallback: str | None = None) -> str:
-    """Decode as `encoding`; without one, as Unicode, else as `fallback`, else as Windows-1252."""
+def decode(data: bytes, encoding: str | None = None, declared: str | None = None) -> str:
+    """As `encoding`, or by its byte-order mark, or else as UTF-8, `declared` or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    # With no byte-order mark, UTF-16 shows in the first character that has a zero byte.
-    start = 0 if data[:1] in b"\xff\xfe\xef" else max(data.find(0), 0) // 2 * 2
-    unicode = json.detect_encoding(data[start : start + 4])
-    wanted = [unicode, fallback or "windows-1252"] if unicode == "utf-8" else [unicode]
-    wanted = [encoding] if encoding else wanted
-    decoded = UnicodeDammit(data, known_definite_encodings=wanted)
+    named, usual = [encoding] if encoding else [], ["utf-8", declared or "windows-1252"]
+    decoded = UnicodeDammit(data, known_definite_encodings=named, user_encodings=usual)
     text = decoded.unicode_markup or ""
-    is_guess = text and len(decoded.tried_encodings) > len(wanted)
-    if is_guess or "\0" in text:
-        advice = "Check that an encoding has that name" if encoding else "Save it as UTF-8"
-        raise InputError(f"It is damaged, or not a text file in {' or '.join(wanted)}. {advice}.")
+    allowed = 1 if encoding or decoded.detector.sniffed_encoding else len(usual)
+    if (
+        len(decoded.tried_encodings) > allowed
+        or "\0" in text
+        or decoded.contains_replacement_characters
+    ):
+        advice = "Save it as UTF-8, or give a report's --encoding"
+        advice = "Check that an encoding has that name" if encoding else advice
+        wanted = " or ".join(named or usual)
+        raise InputError(f"It is damaged, or not a text file in {wanted}. {advice}.")
     # DOS ends a file with Ctrl-Z, and joining files leaves byte-order marks inside.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n")

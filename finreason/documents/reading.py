@@ -1,9 +1,6 @@
 """Reads a user's report, whatever its format, into sentences and tidy tables."""
 
-import gzip
-import io
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from finreason.core.errors import InputError
 from finreason.core.numbers import DecimalMark
 from finreason.core.report import Report
-from finreason.core.text import MEGABYTE, read_bytes
+from finreason.core.text import MEGABYTE, read_unpacked
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -53,7 +50,6 @@ READERS = (
 FORMATS = {suffix: reader.format for reader in READERS for suffix in reader.suffixes}
 
 _UNSUPPORTED = {".docx", ".pptx", ".ods", ".odt", ".xlsb", ".zip", ".rtf", ".png", ".jpg", ".jpeg"}
-_GZIP = b"\x1f\x8b"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
@@ -75,18 +71,7 @@ def read_report(
 
 def read_content(path: Path) -> bytes:
     """A report's bytes, unpacked if it is gzipped."""
-    data = read_bytes(path, MAX_BYTES)
-    if not data.startswith(_GZIP):
-        return data
-    try:
-        with gzip.open(io.BytesIO(data)) as packed:
-            data = packed.read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: It is damaged, or not a gzip file.") from error
-    if len(data) > MAX_BYTES:
-        limit = MAX_BYTES // MEGABYTE
-        raise InputError(f"{path}: Unpacked, it is over the limit of {limit} MB. Split it.")
-    return data
+    return read_unpacked(path, MAX_BYTES)
 
 
 def parse_document(

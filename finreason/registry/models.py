@@ -11,12 +11,11 @@ from finreason.core.files import user_path
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
 from finreason.models.families import SHIPPED, Kind, kind_of_system, variant_names
-from finreason.models.metarule.certificate import is_scripted
+from finreason.models.metarule.migration import on_current_rules
 
 CHAMPION = "champion"
 ROLLBACK = "rollback"  # as a promotion's reason, it undoes the promotions since that model's own
 
-_SCRIPTED = SHIPPED["arithmetic"].with_name("scripted")  # release 1's MetaRuleGPT
 _PURPOSES: dict[Kind, str] = {
     "finqa": "questions about reports",
     "arithmetic": "arithmetic",
@@ -40,10 +39,9 @@ def find_model(name: str | None, kind: Kind) -> Path:
     return folder
 
 
-def find_arithmetic_model(name: str | None, fast: bool) -> Path:
-    """Only rule set 1 has the fast mode, so the packaged weights stand in for a later model."""
-    folder = find_model(name, "arithmetic")
-    return _SCRIPTED if fast and not is_scripted(folder) else folder
+def find_arithmetic_model(name: str | None) -> Path:
+    """The folder of the network that runs for this model."""
+    return on_current_rules(find_model(name, "arithmetic"), SHIPPED["arithmetic"])
 
 
 def find_any_model(name: str) -> Path:
@@ -69,7 +67,7 @@ def stored_models() -> dict[Path, Manifest]:
     """Every checkpoint with a readable manifest: the newest first, and the shipped ones last."""
     trained = _readable([models_folder() / model_id for model_id in _stored_ids()])
     newest_first = sorted(trained.items(), key=lambda item: item[1].created_at, reverse=True)
-    return dict(newest_first) | _readable([*SHIPPED.values(), _SCRIPTED])
+    return dict(newest_first) | _readable([*SHIPPED.values()])
 
 
 def damaged_ids() -> list[str]:
@@ -88,8 +86,7 @@ def succession(kind: Kind) -> list[str]:
 
     for row in fetch("select model_id, reason from promotions where kind = ?", [kind]):
         # After an upgrade, this release's shipped model stands in for one that it lacks.
-        is_gone = is_shipped(row["model_id"]) and row["model_id"] not in _packaged()
-        model_id = shipped if is_gone else row["model_id"]
+        model_id = shipped if is_shipped(row["model_id"]) else row["model_id"]
         if row["reason"] == ROLLBACK:
             del line[-1:]
             while line and line[-1] != model_id:
@@ -134,17 +131,13 @@ def delete_model(folder: Path) -> None:
 def _find_champion(kind: Kind) -> Path:
     model_id = champion_id(kind)
     if is_shipped(model_id):
-        return _packaged()[model_id]
+        return SHIPPED[kind]
     if model_id in _stored_ids():
         return models_folder() / model_id
     raise CheckpointError(
         f"The champion's checkpoint, {models_folder() / model_id}, is missing. "
         "Restore it, or run `finreason models rollback`."
     )
-
-
-def _packaged() -> dict[str, Path]:
-    return {read_manifest(folder).model_id: folder for folder in (*SHIPPED.values(), _SCRIPTED)}
 
 
 def _stored_ids() -> list[str]:

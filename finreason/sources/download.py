@@ -4,17 +4,14 @@ Pinned files must match their checksums. A mirror or folder may hold other bytes
 gzipped, so a mirror is read afresh each time: that is how a change is noticed.
 """
 
-import gzip
 import hashlib
-import io
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from finreason.core import text
 from finreason.core.errors import InputError
 from finreason.core.files import content_hash, user_path
 from finreason.core.settings import home
+from finreason.core.text import read_unpacked
 
 MAX_BYTES = 500_000_000
 
@@ -50,20 +47,6 @@ def _find_file(folder: Path, name: str) -> Path:
     raise InputError(f"{folder} holds neither {name} nor {name}.gz.")
 
 
-def read_unpacked(path: Path, limit: int | None = None) -> bytes:
-    """A file's bytes, unpacked if it is gzipped."""
-    limit = limit or MAX_BYTES
-    content = text.read_bytes(path, limit)
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{path} is damaged ({error}). Copy or download it again.") from error
-    if len(content) > limit:
-        raise InputError(f"{path} holds over {limit // 10**6} MB, which is the limit.")
-    return content
-
-
 def unpacked_hash(path: Path) -> str:
     """The SHA-256 of a file's content, the same whether or not it is gzipped."""
-    return hashlib.sha256(read_unpacked(path)).hexdigest()
+    return hashlib.sha256(read_unpacked(path, MAX_BYTES)).hexdigest()

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from finreason.core.errors import InputError
 from finreason.core.files import user_path
-from finreason.core.text import decode_file, read_delimited
-from finreason.sources.download import read_unpacked
+from finreason.core.text import decode_file, read_delimited, read_unpacked
+from finreason.sources.download import MAX_BYTES
 
 Record = dict[str, Any]
 
@@ -79,7 +79,7 @@ def bad_rows_allowed(count: int) -> int:
 
 
 def _read_text(path: Path, limits: Limits | None = None) -> str:
-    text = decode_file(path, read_unpacked(path, limits.size if limits else None))
+    text = decode_file(path, read_unpacked(path, limits.size if limits else MAX_BYTES))
     if limits and sum(map(text.count, _SEPARATORS)) > limits.values:
         raise InputError(
             f"{path} holds over {limits.values:,} values, which is the limit. "

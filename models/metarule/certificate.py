@@ -1,13 +1,11 @@
 """The certificate: how one set of weights did on every window that it can be asked."""
 
-from pathlib import Path
-
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from finreason.rules.arithmetic.verigate import RULE_SET
 
 CERTIFICATE = "certificate.json"
-SCRIPTED = 1  # the rule set of release 1, in rules/arithmetic/scripted
+WEIGHTS = "weights.safetensors"
 
 # Rounding moves a logit by far less than this, whatever the device or the batch.
 LEAST_MARGIN = 1.0
@@ -28,12 +26,18 @@ class Certificate(BaseModel):
 
     def objection(self, weights_hash: str) -> str | None:
         """Why weights with this hash are not certified; None if they are."""
+        if self.rule_set != RULE_SET:
+            return "its certificate is for another release's rules"
+        return self.fault(weights_hash)
+
+    def fault(self, weights_hash: str) -> str | None:
+        """Why they fall short of the rule set that they learned, whichever that is."""
         windows = sum(check.windows for check in self.checks)
         wrong = windows - sum(check.correct for check in self.checks)
         if weights_hash != self.weights_hash:
             return "its certificate is for other weights"
-        if self.rule_set not in (SCRIPTED, RULE_SET) or not windows:
-            return "its certificate is for another release's rules"
+        if not windows:
+            return "its certificate is empty"
         if wrong:
             return f"it gets {wrong:,} of the {windows:,} windows wrong"
         if any(check.held_out for check in self.checks):
@@ -41,12 +45,3 @@ class Certificate(BaseModel):
         if (margin := min(check.min_margin for check in self.checks)) < LEAST_MARGIN:
             return f"its smallest logit margin is {margin:.2f}, under {LEAST_MARGIN}"
         return None
-
-
-def is_scripted(folder: Path) -> bool:
-    """Whether the checkpoint names rule set 1."""
-    try:
-        certificate = Certificate.model_validate_json((folder / CERTIFICATE).read_bytes())
-    except (OSError, ValidationError):
-        return False  # loading it says what is wrong
-    return certificate.rule_set == SCRIPTED

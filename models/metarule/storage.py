@@ -9,12 +9,11 @@ import safetensors.torch
 
 from finreason.core.errors import CheckpointError
 from finreason.models.checkpoint import Manifest, open_checkpoint, saving_checkpoint
-from finreason.models.metarule.certificate import CERTIFICATE, SCRIPTED, Certificate
+from finreason.models.metarule.certificate import CERTIFICATE, WEIGHTS, Certificate
 from finreason.models.metarule.config import NetworkConfig
 from finreason.models.metarule.transformer import ByteTransformer
 from finreason.rules.arithmetic.refeed import Rewriter
 
-WEIGHTS = "weights.safetensors"
 MAX_REWRITE_BYTES = 60
 
 
@@ -26,10 +25,6 @@ class StoredModel(NamedTuple):
     @property
     def rewrite(self) -> Rewriter:
         return rewriter(self.network)
-
-    @property
-    def is_scripted(self) -> bool:
-        return self.certificate is not None and self.certificate.rule_set == SCRIPTED
 
     def require_certified(self) -> None:
         objection = (

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from finreason.models.checkpoint import Manifest
-from finreason.models.metarule.certificate import SCRIPTED, Certificate, FamilyCheck
+from finreason.models.metarule.certificate import Certificate, FamilyCheck
 from finreason.models.metarule.config import CERTIFIED, MetaRuleRecipe
 from finreason.models.metarule.rule_objective import RuleObjective, held_out_windows
 from finreason.models.metarule.storage import StoredModel, rewriter, weights_hash
@@ -16,7 +16,6 @@ from finreason.models.metarule.whole_sums import WholeSumObjective
 from finreason.models.training.loop import Objective, train
 from finreason.rules.arithmetic.records import Record, rule_records
 from finreason.rules.arithmetic.refeed import RefeedFormatter
-from finreason.rules.arithmetic.scripted import records as scripted
 from finreason.rules.arithmetic.verigate import RULE_SET
 from finreason.rules.arithmetic.worked_steps import WORKED, all_records
 
@@ -51,11 +50,9 @@ def train_network(manifest: Manifest, rules: Sequence[Record], state_folder: Pat
     return StoredModel(manifest, network, certificate)
 
 
-def certify(
-    network: ByteTransformer, held_out: Collection[str] = (), *, is_scripted: bool = False
-) -> Certificate:
+def certify(network: ByteTransformer, held_out: Collection[str] = ()) -> Certificate:
     """Check every window. One counts as right only if decoding it, as inference does, agrees."""
-    records = scripted.rule_records() if is_scripted else rule_records()
+    records = rule_records()
     margins = network.margins(**encode((r.window, r.output) for r in records)).tolist()
     promising = [r.window for r, margin in zip(records, margins, strict=True) if margin > 0]
     decoded = dict(zip(promising, rewriter(network)(promising), strict=True))
@@ -73,10 +70,9 @@ def certify(
         )
         for (family, is_held_out), outcomes in sorted(groups.items())
     ]
-    if not is_scripted and all(check.correct == check.windows for check in checks):
+    if all(check.correct == check.windows for check in checks):
         checks += _check_worked_steps(network, round(min(margins), 3))
-    rule_set = SCRIPTED if is_scripted else RULE_SET
-    return Certificate(rule_set=rule_set, weights_hash=weights_hash(network), checks=checks)
+    return Certificate(rule_set=RULE_SET, weights_hash=weights_hash(network), checks=checks)
 
 
 def _check_worked_steps(network: ByteTransformer, margin: float) -> list[FamilyCheck]:

@@ -18,7 +18,7 @@ from finreason.models.boosting import (
     out_of_fold_scores,
     page_folds,
 )
-from finreason.models.profiles import BoostingConfig
+from finreason.models.retriever.config import BoostingConfig
 from finreason.models.retriever.evidence import Evidence
 from finreason.models.retriever.features import fact_features
 from finreason.models.retriever.labels import label

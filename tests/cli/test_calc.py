@@ -34,12 +34,6 @@ def test_the_trace_ends_with_the_result():
     assert lines[-1] == "341"
 
 
-def test_the_faster_mode_is_labelled():
-    result = calc("78+263", "--fast")
-    assert (result.stdout, "rule set 1" in result.stderr) == ("341\n", True)
-    assert "by the formatter" in calc("78+263", "--fast", "--trace").stdout
-
-
 def test_a_file_gives_a_line_each_however_it_was_saved(tmp_path):
     text = '1+1\r\n\r\n"(1,0,0)x(0,1,0)"\r\n 1,000 \u00f7 8 \r\n'
     (tmp_path / "sums.txt").write_text(text, encoding="utf-16", newline="")

@@ -18,7 +18,7 @@ def invoke(line):
         ("train metarulegpt --profile smoke --heads 2", "--heads is not a setting of metarulegpt"),
         ("evaluate --model nothing", "no model or checkpoint folder called 'nothing'"),
         ("evaluate --model metarulegpt --split dev", "--split is not a setting of metarulegpt"),
-        ("evaluate --model metarulegpt --fast --solver metarule", "--solver is not a setting"),
+        ("evaluate --model metarulegpt --solver metarule", "--solver is not a setting"),
         ("evaluate --shots 2", "--shots is not a setting of ranker"),
         ("evaluate --model llm:m --arithmetic --split dev", "--split is not a setting of llm:m on"),
         ("evaluate --model llm:m --input-price 1", "needs both --input-price and --output-price"),
@@ -33,7 +33,7 @@ def test_a_mistake_names_its_fix(line, message, home, monkeypatch):
     assert not (home / "prefect").exists()
 
 
-@pytest.mark.parametrize("flags", [["--fast"], ["--profile", "smoke"]])
+@pytest.mark.parametrize("flags", [["--profile", "smoke"]])
 def test_a_question_model_refuses_the_arithmetic_flags(ranker_folder, flags):
     with pytest.raises(InputError, match=f"{flags[0]} is not a setting of ranker"):
         invoke(["evaluate", "--model", str(ranker_folder), "--facts", "gold", *flags])

@@ -12,14 +12,13 @@ TEXT = "€m\nCafé,€1\nTotal,£2\n"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_text_is_the_same_however_it_was_saved(encoding, newline):
     assert decode(TEXT.replace("\n", newline).encode(encoding)) == TEXT
 
 
 def test_a_named_encoding_is_used():
+    assert decode(TEXT.encode("utf-16-be"), "utf-16-be") == TEXT
     assert decode("売上".encode("shift_jis"), "shift_jis") == "売上"
     with pytest.raises(InputError, match="encoding has that name"):
         decode(b"a", "klingon")
@@ -66,7 +65,7 @@ def test_an_unclosed_quotation_mark_is_not_allowed_to_swallow_rows():
 
 
 @pytest.mark.parametrize(
-    "data", [b"a\x81\x8d b", b"\xef\xbb\xbfcaf\xe9", "ab".encode("utf-16")[:-1]]
+    "data", [b"a\x81\x8d b", b"a\0b\0", b"\xef\xbb\xbfcaf\xe9", "ab".encode("utf-16")[:-1]]
 )
 def test_no_byte_is_replaced_or_guessed_at(data):
     with pytest.raises(InputError, match="damaged"):

@@ -2,22 +2,16 @@
 
 import json
 import runpy
-import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
 
 import finreason
-from finreason.models.checkpoint import MANIFEST, read_manifest
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.datasets import load_dataset
-from finreason.registry.models import find_arithmetic_model
-from finreason.registry.solvers import open_calculator
-from finreason.stages.evaluation.arithmetic import recheck_certificate
 from finreason.warehouse.compaction import compact
-from finreason.warehouse.writer import record_run
 
 HERE = Path(__file__).parent
 RECORD = json.loads((HERE / "record.json").read_text())
@@ -50,12 +44,3 @@ def test_a_checkpoint_answers_as_before_and_is_reused(old_home, tmp_path, model_
     assert predicted == RECORD["predictions"][model_id]
     options = TrainingOptions(variant=model_id.partition("-")[0], profile="smoke")
     assert Job(load_dataset("finqa"), options).model_id == model_id
-
-
-def test_a_metarulegpt_of_rule_set_1_answers_and_is_recertified(old_home):
-    folder = shutil.copytree(find_arithmetic_model(None, fast=True), old_home / "models/metarule-1")
-    renamed = read_manifest(folder).model_copy(update={"model_id": folder.name})
-    (folder / MANIFEST).write_text(renamed.model_dump_json())
-    with record_run("promote") as run:
-        recheck_certificate(run, folder.name)
-    assert open_calculator(folder.name).solve("(78+263)/4") == "85.25"

@@ -12,9 +12,10 @@ import trustme
 
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError, UnavailableError
+from finreason.core.text import read_unpacked
 from finreason.rules.questions.sample import sample_dataset
-from finreason.sources import download, finqa, transfer
-from finreason.sources.download import fetch_files, read_unpacked
+from finreason.sources import finqa, transfer
+from finreason.sources.download import fetch_files
 from finreason.stages.data.datasets import prepare_dataset
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
@@ -25,10 +26,6 @@ CHECKSUMS = {"a.json": hashlib.sha256(BODY).hexdigest()}
 
 class Handler(BaseHTTPRequestHandler):
     """Serves `server.files`, after first playing each fault in `server.faults`."""
-
-    def do_HEAD(self):
-        self.send_response(200)
-        self.end_headers()
 
     def do_GET(self):
         name = self.path.removeprefix("/data/")
@@ -43,10 +40,8 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(fault, int) or name not in self.server.files:
             self.send_error(fault or 404)
             return
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.resumes else 0
-        self.server.starts.append(start)
-        body = self.server.files[name][start:]
-        self.send_response(206 if start else 200)
+        body = self.server.files[name]
+        self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
@@ -58,10 +53,9 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(transfer, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.faults, server.requests = {"a.json": BODY}, defaultdict(list), []
-        server.resumes, server.starts = False, []
         server.url = f"http://127.0.0.1:{server.server_port}/data"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -94,7 +88,7 @@ def test_passing_faults_are_retried(server, faults):
     [("cut", "was cut", 4), (503, "503", 4), (404, "404", 1), (403, "403", 1)],
 )
 def test_a_lasting_fault_is_named_and_leaves_nothing_cached(server, home, fault, cause, attempts):
-    server.faults["a.json"] = [fault] * transfer.ATTEMPTS
+    server.faults["a.json"] = [fault] * attempts
     with pytest.raises(UnavailableError, match=cause):
         fetch_files("set", server.url, CHECKSUMS)
     assert (cached_files(home), len(server.requests)) == ([], attempts)
@@ -127,7 +121,7 @@ def test_a_mirror_without_the_file_is_named_without_its_password(server):
 
 
 def test_a_host_that_never_answers_is_given_up_on(server, monkeypatch):
-    monkeypatch.setattr(transfer, "FIRST_CONTACT_SECONDS", 0.1)
+    monkeypatch.setattr(transfer, "READ_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(UnavailableError, match="cannot be reached"):
@@ -135,14 +129,13 @@ def test_a_host_that_never_answers_is_given_up_on(server, monkeypatch):
 
 
 def test_oversized_and_damaged_files_are_refused(server, tmp_path, monkeypatch):
-    for module in (download, transfer):
-        monkeypatch.setattr(module, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(transfer, "MAX_BYTES", 10_000)
     with pytest.raises(InputError, match="is over"):
         fetch_files("set", server.url, CHECKSUMS)
     for content, cause in ((gzip.compress(BODY), "limit"), (gzip.compress(b"[1]")[:-6], "damaged")):
         (tmp_path / "a.gz").write_bytes(content)
         with pytest.raises(InputError, match=cause):
-            read_unpacked(tmp_path / "a.gz")
+            read_unpacked(tmp_path / "a.gz", 10_000)
 
 
 def test_the_pinned_download_is_recorded_as_official(server, tmp_path, monkeypatch):
@@ -164,12 +157,6 @@ def test_a_busy_server_is_given_the_time_that_it_asks_for(server, monkeypatch):
     server.faults["a.json"] = ["busy"]
     assert fetch_files("set", server.url, CHECKSUMS)["a.json"].read_bytes() == BODY
     assert waits == [7]
-
-
-def test_a_download_that_was_cut_resumes(server):
-    server.resumes, server.faults["a.json"] = True, ["cut"]
-    assert fetch_files("set", server.url, CHECKSUMS)["a.json"].read_bytes() == BODY
-    assert server.starts[0] == 0 < server.starts[1]
 
 
 def test_a_bad_certificate_is_named_and_sample_does_not_stand_in(monkeypatch):

@@ -19,7 +19,10 @@ TABLES = {
     "arithmetic_predictions": table(
         model_id=MODEL_ID,
         system=SYSTEM,
-        alignment=(TEXT, "What paired the columns: the `network` or, faster, the `formatter`."),
+        alignment=(
+            TEXT,
+            "What paired the columns: `network`, or `formatter` in rule set 1.",
+        ),
         **_PROBLEM,
         predicted=(TEXT, "The model's result."),
         correct=(FLAG, "Whether the result is exactly right."),

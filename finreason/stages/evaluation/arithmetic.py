@@ -16,7 +16,6 @@ from finreason.core.errors import CheckpointError
 from finreason.core.files import content_hash, versioned
 from finreason.core.settings import models_folder, training_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
-from finreason.models.metarule.certificate import is_scripted
 from finreason.models.metarule.config import (
     CERTIFIED,
     HELD_OUT,
@@ -26,8 +25,8 @@ from finreason.models.metarule.config import (
     metarule_recipe,
 )
 from finreason.models.profiles import ProfileName
-from finreason.registry.models import find_arithmetic_model, find_model
-from finreason.registry.solvers import calculator_of
+from finreason.registry.models import find_arithmetic_model
+from finreason.rules.arithmetic.calculator import Calculator
 from finreason.rules.arithmetic.problems import (
     WHOLE_SUM_SETS,
     Case,
@@ -35,7 +34,7 @@ from finreason.rules.arithmetic.problems import (
     generate_cases,
 )
 from finreason.rules.arithmetic.records import Record
-from finreason.rules.arithmetic.scripted.sheet import Alignment
+from finreason.rules.arithmetic.refeed import RefeedFormatter
 from finreason.rules.arithmetic.worked_steps import WORKED
 from finreason.sources.gsm8k import load_gsm8k
 from finreason.stages.data.synthesis import DATASET, synthesized
@@ -103,46 +102,36 @@ def recheck_certificate(run: Run, model_id: str | None = None) -> None:
     from finreason.models.metarule.storage import load_model
     from finreason.models.metarule.training import certify
 
-    model = load_model(find_model(model_id, "arithmetic"))
+    model = load_model(find_arithmetic_model(model_id))
     run.describe(model_id=model.manifest.model_id, model_hash=model.manifest.model_hash)
     model.require_certified()
-    rechecked = model._replace(certificate=certify(model.network, is_scripted=model.is_scripted))
+    rechecked = model._replace(certificate=certify(model.network))
     _record_certificate(run, rechecked, even_on_failure=True)
     rechecked.require_certified()
 
 
 def evaluate_arithmetic(
-    run: Run,
-    model_id: str | None,
-    profile: ProfileName,
-    *,
-    seed: int = 0,
-    alignment: Alignment = "network",
+    run: Run, model_id: str | None, profile: ProfileName, *, seed: int = 0
 ) -> dict[str, float]:
     """The accuracy on each test set. Another seed gives other problems."""
-    folder = find_model(model_id, "arithmetic")
+    folder = find_arithmetic_model(model_id)
     if open_checkpoint(folder).system == UNCERTIFIED:
         if profile != "smoke":
             raise CheckpointError(f"{model_id} is not certified. Train it with another --seed.")
         logger.info("%s is not certified, so the champion is evaluated instead.", model_id)
-        folder = find_model(None, "arithmetic")
-    if alignment == "formatter" and open_checkpoint(folder).system == CERTIFIED:
-        folder = find_arithmetic_model(str(folder), fast=True)
+        folder = find_arithmetic_model(None)
     manifest = open_checkpoint(folder)
     cases = _cases_for(manifest.system, profile, seed)
-    input_hash = content_hash(manifest.model_id, manifest.model_hash, alignment, cases)
-    run.describe(config={"profile": profile, "alignment": alignment}, seed=seed)
-    run.describe(input_hash=input_hash)
+    input_hash = content_hash(manifest.model_id, manifest.model_hash, cases)
+    run.describe(config={"profile": profile}, seed=seed, input_hash=input_hash)
 
     def answer(problems: Sequence[str]) -> list[str | None]:
         record_model(run, manifest)
         _record_missing_certificate(run, folder, manifest)
-        return _answers(folder, problems, alignment)
+        return _answers(folder, problems)
 
-    label = alignment if is_scripted(folder) else "network"
     system = System(manifest.model_id, manifest.system, answer, model_hash=manifest.model_hash)
-    items = Problems(cases, input_hash, None if manifest.system == WHOLE_SUM else label)
-    return evaluate(run, system, items)
+    return evaluate(run, system, Problems(cases, input_hash, manifest.system != WHOLE_SUM))
 
 
 def evaluate_language_model(run: Run, name: str, per_set: int = 10) -> dict[str, float]:
@@ -220,7 +209,7 @@ def _cases_for(system: str, profile: ProfileName, seed: int) -> Sequence[Case]:
     return first_of_each(cases, _SMOKE_CASES, _SMOKE_DIGITS) if profile == "smoke" else cases
 
 
-def _answers(folder: Path, problems: Sequence[str], alignment: Alignment) -> list[str | None]:
+def _answers(folder: Path, problems: Sequence[str]) -> list[str | None]:
     from finreason.models.metarule.storage import load_model
     from finreason.models.metarule.whole_sums import answer_whole_sums
 
@@ -230,9 +219,9 @@ def _answers(folder: Path, problems: Sequence[str], alignment: Alignment) -> lis
         return list(answer_whole_sums(model.network, problems, width))
     if model.manifest.system == CERTIFIED:
         model.require_certified()
-    formatter = calculator_of(model, fast=alignment == "formatter")
+    calculator = Calculator(RefeedFormatter(model.rewrite))
     answers: list[str | None] = []
-    for result in formatter.solve_all(problems):
+    for result in calculator.solve_all(problems):
         answers.append(result if isinstance(result, str) else None)
         show_progress("Working the arithmetic test sets", len(answers), len(problems))
     return answers

@@ -11,7 +11,6 @@ from finreason.core.errors import InputError
 from finreason.core.files import file_hash
 from finreason.rules.arithmetic.problems import Case, generate_cases
 from finreason.rules.arithmetic.reference import mark
-from finreason.rules.arithmetic.scripted.sheet import Alignment
 from finreason.sources import gsm8k
 from finreason.sources.answers import has_decimal_commas, plain_answer
 from finreason.sources.predictions import LIMITS
@@ -34,7 +33,7 @@ class Problems:
     table: ClassVar[str] = "arithmetic_predictions"
     cases: Sequence[Case]
     input_hash: str = ""
-    alignment: Alignment | None = None
+    by_rules: bool = False  # answered by a network that pairs the columns itself
     decimal_comma: bool = False
 
     def questions(self) -> list[str]:
@@ -42,7 +41,7 @@ class Problems:
 
     def score(self, system: System[str, str | None], answers: Sequence[str | None]) -> list[Row]:
         rows = _marked(self.cases, answers, self.decimal_comma)
-        return [row | {"alignment": self.alignment} for row in rows]
+        return [row | {"alignment": "network" if self.by_rules else None} for row in rows]
 
     def result(self, rows: Sequence[Row]) -> dict[str, float]:
         return {summary["test_set"]: summary["accuracy"] for summary in _summaries(rows)}

@@ -9,7 +9,7 @@ from finreason.core.errors import CheckpointError
 from finreason.core.files import content_hash
 from finreason.models.metarule.storage import WEIGHTS, load_model, save_model
 from finreason.models.metarule.training import certify
-from finreason.registry.models import find_arithmetic_model, find_model
+from finreason.registry.models import find_model
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.arithmetic.worked_steps import all_records
 
@@ -61,10 +61,3 @@ def test_a_certificate_for_other_rules_is_void(shipped):
     shipped.certificate.rule_set += 1
     with pytest.raises(CheckpointError, match="another release's rules"):
         shipped.require_certified()
-
-
-def test_release_1s_weights_are_recertified_with_their_own_rules():
-    scripted = load_model(find_arithmetic_model(None, fast=True))
-    fresh = certify(scripted.network, is_scripted=scripted.is_scripted)
-    assert fresh.objection(scripted.manifest.files[WEIGHTS]) is None
-    assert (fresh.rule_set, sum(check.correct for check in fresh.checks)) == (1, 20_764)

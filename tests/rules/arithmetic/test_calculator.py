@@ -16,12 +16,8 @@ from finreason.rules.arithmetic.problems import first_of_each, generate_cases
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.arithmetic.refeed import RefeedFormatter
 from finreason.rules.arithmetic.reference import exact_answer
-from finreason.rules.arithmetic.scripted import records as scripted_records
-from finreason.rules.arithmetic.scripted import refeed as scripted
 from finreason.rules.arithmetic.syntax import RELATIONS, ProblemError
 from finreason.rules.arithmetic.verigate import RewriteError
-
-SCRIPTED_RULES = {record.window: record.output for record in scripted_records.rule_records()}
 
 runs = st.text("0123456789", min_size=1, max_size=8) | st.text("019", min_size=1, max_size=8)
 numbers = runs | st.builds("{}.{}".format, runs, runs) | st.builds(".{}".format, runs)
@@ -85,12 +81,6 @@ def test_any_problem_gets_the_exact_answer(calculator, problem, places):
 )
 def test_worked_answers(calculator, problem, places, answer):
     assert calculator.solve(problem, places) == answer
-
-
-@given(problem=problems, alignment=st.sampled_from(["network", "formatter"]))
-def test_rule_set_1_gives_the_same_answers(calculator, problem, alignment):
-    old = scripted.RefeedFormatter(lambda windows: [SCRIPTED_RULES[w] for w in windows], alignment)
-    assert [*map(str, old.solve_all([problem]))] == [*map(str, calculator.solve_all([problem]))]
 
 
 def test_a_batch_keeps_its_order_and_its_failures_apart(calculator):

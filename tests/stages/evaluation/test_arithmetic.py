@@ -87,12 +87,10 @@ def test_an_evaluation_is_reused_until_an_input_changes(gsm8k):
         return count("(select distinct run_id from arithmetic_predictions)")
 
     assert [evaluations(), evaluations(), evaluations(force=True)] == [1, 1, 2]
-    assert evaluations(alignment="formatter") == 3
     gsm8k.write_text(json.dumps({"answer": "<<3*4=12>>"}))
-    assert evaluations() == 4
-    assert count("arithmetic_accuracy where alignment = 'formatter'") > 0
+    assert evaluations() == 3
     gsm8k.write_text(json.dumps({"answer": "<<48/2=24>>"}))
-    assert [evaluations(), evaluations()] == [5, 5]
+    assert [evaluations(), evaluations()] == [4, 4]
 
 
 def test_each_evaluation_prints_its_own_result_and_smoke_replaces_no_full_one():

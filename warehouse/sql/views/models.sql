@@ -11,7 +11,7 @@ WITH mentions AS (
 champions AS (
     SELECT model_id FROM promotions WHERE is_champion
     UNION ALL
-    SELECT arg_max(model_id, (model_id != 'metarule-shipped-8d97b9', commit_number))  -- the scripted one
+    SELECT arg_max(model_id, commit_number)
     FROM (
         SELECT *, CASE system
             WHEN 'metarulegpt' THEN 'arithmetic' WHEN 'concepts' THEN 'concepts' ELSE 'finqa'
