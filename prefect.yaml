@@ -25,6 +25,15 @@ deployments:
     entrypoint: finreason.flows.train_metarule.train_metarule
     work_pool: {name: gpu}
 
+  # The training stages of `pipeline`, `ablate` and `sweep`.
+  - name: train-stage
+    entrypoint: finreason.flows.train.train_stage
+    work_pool: {name: gpu}
+
+  - name: train-metarule-stage
+    entrypoint: finreason.flows.train_metarule.train_metarule_stage
+    work_pool: {name: gpu}
+
   # With FINREASON_STORE, this is all that `gpu` runs: `up` moves its other deployments to `cpu`.
   - name: train-from-store
     entrypoint: finreason.flows.train_from_store.train_from_store
@@ -47,9 +56,26 @@ deployments:
     entrypoint: finreason.flows.evaluate.evaluate
     work_pool: {name: gpu}
 
-  - name: evaluate-llm
-    entrypoint: finreason.flows.evaluate_llm.evaluate_llm
+  - name: evaluate-arithmetic
+    entrypoint: finreason.flows.evaluate.evaluate_arithmetic
     work_pool: {name: cpu}
+
+  - name: evaluate-prompted
+    entrypoint: finreason.flows.evaluate_prompted.evaluate_prompted
+    work_pool: {name: cpu}
+
+  - name: evaluate-prompted-arithmetic
+    entrypoint: finreason.flows.evaluate_prompted.evaluate_prompted_arithmetic
+    work_pool: {name: cpu}
+
+  # Those two send llm:NAME here.
+  - name: evaluate-prompted-gpu
+    entrypoint: finreason.flows.evaluate_prompted.evaluate_prompted
+    work_pool: {name: gpu}
+
+  - name: evaluate-prompted-arithmetic-gpu
+    entrypoint: finreason.flows.evaluate_prompted.evaluate_prompted_arithmetic
+    work_pool: {name: gpu}
 
   - name: score
     entrypoint: finreason.flows.score.score

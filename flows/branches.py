@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from finreason.flows.evaluate import evaluate
+from finreason.flows.evaluate import evaluate, evaluate_arithmetic
 from finreason.flows.synthesize_rules import synthesize_rules
-from finreason.flows.train import train, train_retriever
-from finreason.flows.train_metarule import train_metarule
+from finreason.flows.train import train_retriever, train_stage
+from finreason.flows.train_metarule import train_metarule_stage
 from finreason.models.families import family_of
 from finreason.models.profiles import TrainingOptions, resolve_recipe
 from finreason.models.rmmanr.config import RANDOM_ENCODER
@@ -39,15 +39,14 @@ def add_question_branches(
         trained[options.label] = dag.add(
             Stage(
                 f"train {options.label}",
-                train,
-                gpu_deployment("train"),
+                train_stage,
+                gpu_deployment("train-stage"),
                 fills_gpu and not trains_through_store(),
             ),
             after=parts or (retriever if options in retrieving else []),
             options=options,
             dataset=data,
             force=force,
-            only_train=True,
         )
     branches = []
     for options in plan:
@@ -63,14 +62,13 @@ def add_arithmetic_branch(dag: Dag, options: TrainingOptions, force: bool) -> Br
     shared = {"profile": options.profile, "force": force}
     rules = dag.add(Stage("synthesize rules", synthesize_rules), force=force)
     trained = dag.add(
-        Stage("train metarulegpt", train_metarule, gpu_deployment("train-metarule")),
+        Stage("train metarulegpt", train_metarule_stage, gpu_deployment("train-metarule-stage")),
         after=[rules],
         seed=options.seed,
         device=options.device,
-        only_train=True,
         **shared,
     )
-    stage = Stage("evaluate metarulegpt", evaluate)
+    stage = Stage("evaluate metarulegpt", evaluate_arithmetic)
     return Branch(trained, dag.add(stage, after=[rules], model=trained, **shared))
 
 

@@ -3,9 +3,9 @@
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
-from pydantic.json_schema import SkipJsonSchema
 
 from finreason.core.context import Device
+from finreason.core.example import Split
 from finreason.models.profiles import ProfileName, TrainingOptions
 
 ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
@@ -49,4 +49,19 @@ Variants = Annotated[Text, Field(description=VARIANTS_HELP)]
 Processes = Annotated[
     int, Field(ge=1, le=64, description=TrainingOptions.model_fields["processes"].description)
 ]
-OnlyTrain = SkipJsonSchema[bool]  # set by a parent run, which does the steps before and after
+ScoredSplit = Annotated[
+    Literal["dev", "test", "both"],
+    Field(description="Choose between models on dev, and keep test for reporting."),
+]
+Solver = Annotated[
+    Literal["float", "metarule"],
+    Field(description="What executes the programs: floating point, or MetaRuleGPT."),
+]
+Limit = Annotated[
+    int,
+    Field(ge=0, description="Ask only the first so many questions, labelled as a part. 0: all."),
+]
+
+
+def splits_of(choice: ScoredSplit) -> list[Split]:
+    return ["dev", "test"] if choice == "both" else [choice]

@@ -1,4 +1,5 @@
 from prefect import flow
+from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
 from finreason.flows.evaluate import evaluate
@@ -6,7 +7,6 @@ from finreason.flows.parameters import (
     DatasetName,
     Force,
     GateTolerance,
-    OnlyTrain,
     Promote,
     RequireSignificance,
     Source,
@@ -31,7 +31,6 @@ def train(
     dataset: DatasetName = "finqa",
     source: Source = "",
     force: Force = False,
-    only_train: OnlyTrain = False,
     split: Splits = "both",
     promote: Promote = True,
     gate_tolerance: GateTolerance = 0.01,
@@ -43,8 +42,6 @@ def train(
         options: What to train, and how. Anything left at 0 or empty is the profile's own.
     """
     with run_context(force=force, device=options.device):
-        if only_train:
-            return fit_model(dataset, options)
         check_choices(options, dataset, source)
         dataset = prepare_data(dataset, source)
         model_id = fit_model(dataset, with_start(options, dataset))
@@ -53,6 +50,21 @@ def train(
         promote_best([model_id], dataset, gate_tolerance, require_significance)
     publish(*question_summaries([model_id], dataset), gate_summary())
     return model_id
+
+
+@flow(name="train", flow_run_name="train {options.label} on {dataset}")
+def train_stage(options: TrainingOptions, dataset: DatasetName, force: Force = False) -> str:
+    """The training stage of `pipeline`, `ablate` and `sweep`. To train one model, use `train`.
+
+    Started by itself, it also scores the model on dev. It promotes nothing.
+
+    Args:
+        options: What to train, and how.
+    """
+    if flow_run.parent_flow_run_id is None:
+        return train.fn(options, dataset, force=force, split="dev", promote=False)
+    with run_context(force=force, device=options.device):
+        return fit_model(dataset, options)
 
 
 @flow(flow_run_name="train the retriever on {dataset}")

@@ -6,7 +6,7 @@ from pydantic import Field
 from finreason.tasks.remote import fetch_and_train
 
 ModelId = Annotated[
-    str, Field(pattern=r"^\w[\w.-]*$", description="A model that has an order in the store.")
+    str, Field(pattern=r"^\w[\w.-]*$", description="A model that has a job in the store.")
 ]
 
 

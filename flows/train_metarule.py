@@ -1,12 +1,12 @@
 from prefect import flow
+from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
-from finreason.flows.evaluate import evaluate
+from finreason.flows.evaluate import evaluate_arithmetic
 from finreason.flows.parameters import (
     ArithmeticVariant,
     ComputeDevice,
     Force,
-    OnlyTrain,
     Profile,
     Seed,
 )
@@ -28,18 +28,26 @@ def train_metarule(
     seed: Seed = 0,
     device: ComputeDevice = "auto",
     force: Force = False,
-    only_train: OnlyTrain = False,
 ) -> str:
     """Train MetaRuleGPT, certify it on every window, and evaluate it on the test sets.
 
     Args:
         variant: MetaRuleGPT, or a control: with some windows held out, or trained on whole sums.
     """
-    if not only_train:
-        synthesize_rules()
+    synthesize_rules()
     with run_context(force=force, device=device):
         model_id = fit_and_certify(profile, seed, _CONTROLS.get(variant))
-    if only_train:
-        return model_id
-    publish(arithmetic_summary(evaluate(model_id, profile=profile, force=force), model_id))
+    evaluated_id = evaluate_arithmetic(model_id, profile, force=force)
+    publish(arithmetic_summary(evaluated_id, model_id))
     return model_id
+
+
+@flow(name="train-metarule", flow_run_name="train metarulegpt ({profile})")
+def train_metarule_stage(
+    profile: Profile, seed: Seed = 0, device: ComputeDevice = "auto", force: Force = False
+) -> str:
+    """MetaRuleGPT's stage of `pipeline`. Started by itself, it is `train-metarule`."""
+    if flow_run.parent_flow_run_id is None:
+        return train_metarule.fn("metarulegpt", profile, seed, device, force)
+    with run_context(force=force, device=device):
+        return fit_and_certify(profile, seed, None)

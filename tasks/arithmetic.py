@@ -30,11 +30,3 @@ def solve_test_sets(model_id: str, profile: ProfileName) -> str:
     with recorded("Evaluating arithmetic") as run:
         _arithmetic.evaluate_arithmetic(run, model_id, profile)
     return recorded_model(this_run_id())
-
-
-@stage
-def question_language_model(name: str, per_set: int) -> str:
-    """The id that its answers are stored under."""
-    with recorded(f"Putting the arithmetic problems to {name}") as run:
-        _arithmetic.evaluate_language_model(run, name, per_set)
-    return recorded_model(this_run_id())

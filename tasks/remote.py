@@ -1,4 +1,4 @@
-"""Training on a worker that shares no disk: this run orders it, and waits on the `cpu` pool."""
+"""Training on a worker that shares no disk: this run queues it, and waits on the `cpu` pool."""
 
 import logging
 import threading
@@ -27,7 +27,7 @@ def trains_through_store() -> bool:
 
 
 def gpu_deployment(name: str) -> str | None:
-    """With a store, the `gpu` pool cannot reach the warehouse, and takes nothing but orders."""
+    """With a store, the `gpu` pool cannot reach the warehouse, and takes only remote jobs."""
     return None if trains_through_store() else name
 
 
@@ -72,7 +72,7 @@ def _show(model_id: str, share: float) -> None:
 
 @stage
 def fetch_and_train(model_id: str) -> None:
-    from finreason.stages.training.remote_worker import fill_order
+    from finreason.stages.training.remote_worker import run_remote_job
 
     with watched(f"Training {model_id} from the store"):
-        fill_order(model_id)
+        run_remote_job(model_id)

@@ -9,7 +9,6 @@ import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -22,11 +21,11 @@ import psutil
 
 from finreason.core.errors import FinreasonError
 from finreason.core.garbage import collect_garbage_rarely
+from finreason.core.watchdog import SECONDS_TO_STOP, end_with_parent
 
 Result = TypeVar("Result")
 
 _LEAST_PROCESSES, _MOST_PROCESSES = 2, 4  # each may take 1.5 GB
-_SECONDS_TO_STOP = 15
 _SPAWN = multiprocessing.get_context("spawn")
 
 _to_parent: "Queue[Any] | None" = None
@@ -79,7 +78,7 @@ class StageProcesses:
         for process in self._all:
             process.shutdown(cancel_futures=True)
         self._messages.put(None)
-        self._relay.join(_SECONDS_TO_STOP)
+        self._relay.join(SECONDS_TO_STOP)
 
     def _pass_on(self, on_progress: Callable[[str, str, int, int], None]) -> None:
         for message in iter(self._messages.get, None):
@@ -107,12 +106,5 @@ def _start(threads: int, messages: "Queue[Any]") -> None:
     logger = logging.getLogger("finreason")
     logger.addHandler(QueueHandler(messages))
     logger.propagate = False
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(_SECONDS_TO_STOP)
-        os._exit(1)
+        end_with_parent(parent.join, signal.SIGTERM)

@@ -1,9 +1,9 @@
-"""`finreason evaluate` and `finreason evaluate-llm`."""
+"""`finreason evaluate`, which picks one of four flows by the model that it is given."""
 
 from typing import Annotated, Any, Literal
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from finreason.cli.flags import Force, Source, Where, refuse_flags
 from finreason.cli.flow_runner import run_flow
@@ -15,12 +15,15 @@ from finreason.models.prompted.settings import Context, Style
 app = typer.Typer()
 
 _ALWAYS = {"model", "device", "force"}
-_FLAGS = {
-    "finqa": {"dataset", "source", "split", "facts", "solver", "limit"},
-    "arithmetic": {"profile"},
-}
+_QUESTIONS = {"dataset", "source", "split", "solver", "limit"}
 _PROMPTED = {"prompt", "shots", "samples", "max_tokens", "limit"}
 _PROMPTED |= {"concurrency", "input_price", "output_price"}
+_FLAGS = {
+    "evaluate": _QUESTIONS | {"facts"},
+    "evaluate.evaluate_arithmetic": {"profile"},
+    "evaluate_prompted": _QUESTIONS | _PROMPTED | {"context"},
+    "evaluate_prompted.evaluate_prompted_arithmetic": _PROMPTED,
+}
 _MODEL = (
     "champion, an id, a system for its newest, or a folder. Or a language model: "
     "llm:NAME from Hugging Face, or openai:NAME at OPENAI_BASE_URL."
@@ -85,35 +88,31 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score a stored model or a language model, on a dataset's questions or on arithmetic."""
+    flow, subject = _flow_for(model, arithmetic)
+    flags = _ALWAYS | _FLAGS[flow]
     # A mistake need not wait for Prefect to start.
+    refuse_flags(command, flags | ({"arithmetic"} if "arithmetic" in flow else set()), subject)
     if settings.is_language_model(model):
-        asked = {"arithmetic"} if arithmetic else _FLAGS["finqa"] - {"facts"} | {"context"}
-        subject = f"{model} on arithmetic" if arithmetic else model
-        refuse_flags(command, _ALWAYS | _PROMPTED | asked, subject)
         settings.Prompting(model)
         settings.Service(concurrency, input_price, output_price)
         if model.startswith(settings.SERVED):
             settings.server_connection()
-    else:
-        from finreason.models.checkpoint import read_manifest
-        from finreason.registry.models import find_any_model, kind_of
-
-        manifest = read_manifest(find_any_model(model))
-        if kind_of(manifest) not in _FLAGS:
-            raise InputError(
-                f"{model} is scored when it is trained. Run `finreason train concepts`."
-            )
-        own = {"arithmetic"} if kind_of(manifest) == "arithmetic" else set()
-        refuse_flags(command, _ALWAYS | _FLAGS[kind_of(manifest)] | own, subject=manifest.system)
-    run_flow("evaluate", **command.params | {"limit": limit or 0, "prompt": prompt or "auto"})
+    run_flow(flow, **{name: value for name in flags if (value := command.params[name]) is not None})
 
 
-@app.command()
-def evaluate_llm(
-    name: Annotated[str, Argument(help="A language model's name on the hub, or its folder.")],
-    per_set: Annotated[int, Option(min=1, help="Problems to ask from each test set.")] = 10,
-    device: Where = "auto",
-    force: Force = False,
-) -> None:
-    """Put MetaRuleGPT's arithmetic problems to a Hugging Face language model."""
-    run_flow("evaluate_llm", name=name, per_set=per_set, device=device, force=force)
+def _flow_for(model: str, arithmetic: bool) -> tuple[str, str]:
+    """The flow, and what it scores."""
+    if settings.is_language_model(model):
+        if arithmetic:
+            return "evaluate_prompted.evaluate_prompted_arithmetic", f"{model} on arithmetic"
+        return "evaluate_prompted", model
+    from finreason.models.checkpoint import read_manifest
+    from finreason.registry.models import find_any_model, kind_of
+
+    manifest = read_manifest(find_any_model(model))
+    flows = {"finqa": "evaluate", "arithmetic": "evaluate.evaluate_arithmetic"}
+    if kind_of(manifest) not in flows:
+        raise InputError(
+            f"{model} is scored when it is trained. Run `finreason train {manifest.system}`."
+        )
+    return flows[kind_of(manifest)], manifest.system

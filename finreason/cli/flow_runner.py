@@ -13,7 +13,10 @@ _TRAINING_MODULES = (
 
 
 def run_flow(flow_name: str, /, **parameters: object) -> object:
-    """By name, because Prefect must not be imported before its settings are in place."""
+    """By name, because Prefect must not be imported before its settings are in place.
+
+    The name is MODULE.FUNCTION, or one word where the two are the same.
+    """
     from finreason.server.connection import any_server
     from finreason.server.processes import interrupt_on_termination
 
@@ -22,7 +25,8 @@ def run_flow(flow_name: str, /, **parameters: object) -> object:
     with any_server(imports), progress_display() as progress:
         from finreason.tasks.stage import Terminal, terminal
 
-        flow = getattr(import_module(f"finreason.flows.{flow_name}"), flow_name)
+        module, _, function = flow_name.partition(".")
+        flow = getattr(import_module(f"finreason.flows.{module}"), function or module)
         watcher = Terminal(progress, summaries=[])
         terminal.set(watcher)
         result = flow(**parameters)

@@ -1,5 +1,6 @@
 """Brings a server up to date with prefect.yaml, and changes nothing that already is."""
 
+import pkgutil
 import subprocess
 import sys
 import tempfile
@@ -114,6 +115,7 @@ def create_crash_automation() -> None:
 def deploy() -> None:
     definition = read_definition()
     with get_client(sync_client=True) as client:
+        _delete_obsolete(client)
         updates = [_update(client, entry) for entry in definition["deployments"]]
     if not any(updates):
         return
@@ -124,6 +126,16 @@ def deploy() -> None:
         result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if result.returncode:
         raise FinreasonError(f"Prefect refused prefect.yaml:\n{result.stdout}{result.stderr}")
+
+
+def _delete_obsolete(client: SyncPrefectClient) -> None:
+    """Those whose flow this version lacks: they could only crash."""
+    for deployment in client.read_deployments():
+        if (entrypoint := deployment.entrypoint or "").startswith("finreason.flows."):
+            try:
+                pkgutil.resolve_name(entrypoint)
+            except (AttributeError, ImportError):
+                client.delete_deployment(deployment.id)
 
 
 def _update(client: SyncPrefectClient, entry: dict[str, Any]) -> dict[str, Any] | None:

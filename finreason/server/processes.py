@@ -8,17 +8,13 @@ import os
 import signal
 import subprocess
 import sys
-import threading
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO
 
-import psutil
+from finreason.core.watchdog import end_descendants, end_with_parent
 
 Service = subprocess.Popen[bytes]
-
-_SECONDS_TO_STOP = 20
 
 
 @contextmanager
@@ -49,32 +45,10 @@ def interrupt_on_termination() -> None:
 @contextmanager
 def tied_to_parent() -> Iterator[None]:
     """In the child: interrupt the block when the parent lets go, and leave no descendant."""
-
-    def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        _end_descendants()  # first, as a flow needs its worker to report that it was stopped
-        os.kill(os.getpid(), signal.SIGINT)
-        time.sleep(_SECONDS_TO_STOP)
-        os._exit(1)
-
     interrupt_on_termination()
-    threading.Thread(target=watch, daemon=True).start()
+    end_with_parent(lambda: os.read(sys.stdin.fileno(), 1), signal.SIGINT)
     try:
         with suppress(KeyboardInterrupt):
             yield
     finally:
-        _end_descendants()
-
-
-def _end_descendants() -> None:
-    descendants = psutil.Process().children(recursive=True)
-    for process in descendants:
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
-    # Not psutil.wait_procs, which would take the exit statuses that the worker is waiting for.
-    deadline = time.monotonic() + _SECONDS_TO_STOP
-    while any(process.is_running() for process in descendants) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    for process in descendants:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+        end_descendants()

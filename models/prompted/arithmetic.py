@@ -23,15 +23,15 @@ _INSTRUCTIONS: dict[Style, str] = {
 }
 
 
-def question(problem: str) -> tuple[str, str]:
-    """The problem in words, and the form that its answer takes."""
+def question(problem: str) -> str:
+    """The problem in words."""
     joiner = parse_problem(problem).joiner
     if joiner == CROSS:
-        return f"What is the cross product {problem}?", "the vector"
+        return f"What is the cross product {problem}?"
     if joiner:
-        return f"Is {problem} true?", "yes or no"
+        return f"Is {problem} true?"
     places = f" to {DEFAULT_PLACES} decimal places" if "/" in problem else ""
-    return f"What is {problem}{places}?", "the number"
+    return f"What is {problem}{places}?"
 
 
 def problem_prompts(
@@ -41,11 +41,11 @@ def problem_prompts(
     pool = [case for case in drawn if case.digits <= _LONGEST_SHOT and case.problem not in tested]
     Random(0).shuffle(pool)
     worked = [
-        (question(case.problem)[0], _solution(case, prompting.style))
+        (question(case.problem), _solution(case, prompting.style))
         for case in pool[: prompting.shots]
     ]
     instruction = _INSTRUCTIONS[prompting.style]
-    return [conversation(instruction, worked, question(problem)[0]) for problem in problems]
+    return [conversation(instruction, worked, question(problem)) for problem in problems]
 
 
 def read_result(problem: str, reply: str, calculate: Callable[[str], str] | None) -> str | None:

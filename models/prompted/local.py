@@ -39,14 +39,14 @@ class _Opening(NamedTuple):
 class LocalModel:
     """Its weights are loaded only once there is something to ask.
 
-    With `may_halve` they keep the 16 bits that they were published in, where the device has them.
+    They keep the 16 bits that they were published in, where the device has them.
     """
 
-    def __init__(self, name: str, may_halve: bool = True) -> None:
+    def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._name, self._device = name, resolve_device()
-        self._dtype = "auto" if may_halve and _has_bf16(self._device) else "float32"
+        self._dtype = "auto" if _has_bf16(self._device) else "float32"
         with _explained(name):
             self._config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -101,10 +101,6 @@ class LocalModel:
             replies = self._generate(prompts, opening, room, temperature)
             for request, reply in zip(batch, replies, strict=True):
                 keep(request, reply)
-
-    def greedy_replies(self, prompts: Sequence[Conversation], max_tokens: int) -> list[Reply]:
-        """One batch of prompts that are known to fit."""
-        return self._generate(list(map(self._encode, prompts)), _Opening(), max_tokens, 0)
 
     def _room(self, prompt_tokens: int, max_tokens: int) -> int:
         """How many tokens the reply may have."""

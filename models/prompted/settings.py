@@ -36,6 +36,8 @@ class Prompting:
     max_tokens: int = DEFAULT_MAX_TOKENS
 
     def __post_init__(self) -> None:
+        if not is_language_model(self.model):
+            raise InputError("Name a language model as llm:NAME or openai:NAME.")
         if not (self.name.strip() and self.name.isprintable() and len(self.name) <= _MAX_NAME):
             raise InputError(
                 f"Put the model's name after the colon, in up to {_MAX_NAME} printable characters, "

@@ -18,7 +18,7 @@ def _up(site):
 
 def test_a_local_model_is_handed_to_the_gpu_pool(site):
     model = "llm:HuggingFaceTB/SmolLM2-135M-Instruct"
-    run = site.trigger("evaluate", model=model, context="retrieved", limit=1, max_tokens=8)
+    run = site.trigger("evaluate-prompted", model=model, context="retrieved", limit=1, max_tokens=8)
     assert site.ending(run)["type"] == "COMPLETED", site.logs(run)
     assert "gpu" in [child["work_pool_name"] for child in site.children(run)]
     assert site.sql("select system, is_part from leaderboard") == [

@@ -52,7 +52,7 @@ def test_each_stage_is_a_run_under_the_pipeline(site, first_run):
         " where runs.flow = 'pipeline'"
     )
     assert sorted(stage["flow"] for stage in stages) == [
-        *("evaluate", "evaluate", "prepare-data", "promote", "synthesize-rules"),
+        *("evaluate", "evaluate-arithmetic", "prepare-data", "promote", "synthesize-rules"),
         *("train", "train-metarule", "train-retriever"),
     ]
 
@@ -78,7 +78,7 @@ def test_the_graph_has_an_arrow_from_each_stage_to_those_that_need_it(site, up):
         ("train", "evaluate"),
         ("evaluate", "promote"),
         ("synthesize-rules", "train-metarule"),
-        ("train-metarule", "evaluate"),
+        ("train-metarule", "evaluate-arithmetic"),
     }
 
 
@@ -110,11 +110,14 @@ def test_bad_input_inside_a_flow_is_one_line_and_status_2(site, up):
 def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
     deployments = site.api("POST", "/deployments/filter")
     pools = {deployment["name"]: deployment["work_pool_name"] for deployment in deployments}
-    assert pools == {
-        **dict.fromkeys(["train", "train-metarule", "train-from-store", "evaluate-gpu"], "gpu"),
-        **dict.fromkeys(["pipeline", "prepare-data", "synthesize-rules", "ablate"], "cpu"),
-        **dict.fromkeys(["evaluate", "evaluate-llm", "score", "answer", "nightly"], "cpu"),
-        **dict.fromkeys(["sweep", "store-facts", "train-concepts"], "cpu"),
+    assert {name for name, pool in pools.items() if pool != "cpu"} == {
+        *("train", "train-metarule", "train-stage", "train-metarule-stage", "train-from-store"),
+        *("evaluate-gpu", "evaluate-prompted-gpu", "evaluate-prompted-arithmetic-gpu"),
+    }
+    assert pools.keys() >= {
+        *("pipeline", "prepare-data", "synthesize-rules", "ablate", "sweep", "score", "answer"),
+        *("evaluate", "evaluate-arithmetic", "evaluate-prompted", "evaluate-prompted-arithmetic"),
+        *("nightly", "store-facts", "train-concepts"),
     }
     for pool in ("cpu", "gpu"):
         [worker] = site.api("POST", f"/work_pools/{pool}/workers/filter")

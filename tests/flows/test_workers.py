@@ -123,7 +123,7 @@ def test_a_model_with_code_of_its_own_is_not_run_and_the_parent_fails_with_its_c
     (model / "custom.py").write_text(f"open({str(proof)!r}, 'w').close()\n")
 
     parent = site.trigger("pipeline", profile="smoke", encoder=str(model))
-    language_model = site.trigger("evaluate-llm", name=str(model))
+    language_model = site.trigger("evaluate-prompted-arithmetic", model=f"llm:{model}")
 
     assert [site.ending(run)["type"] for run in (parent, language_model)] == ["FAILED"] * 2
     assert "The stage `train rmmanr` failed" in site.state(parent)["message"]
@@ -134,7 +134,7 @@ def test_a_model_with_code_of_its_own_is_not_run_and_the_parent_fails_with_its_c
 
 def test_training_outlives_a_cancellation_and_a_killed_worker(site, workers):
     options = {"profile": "smoke", "epochs": 100, "seed": 7}
-    run_id = site.trigger("train", options=options, only_train=True)
+    run_id = site.trigger("train", options=options, split="dev", promote=False)
     state_file = site.wait_for(
         lambda: next(site.home.glob("training/rmmanr*/state.safetensors"), None)
     )
@@ -162,7 +162,7 @@ def test_training_outlives_a_cancellation_and_a_killed_worker(site, workers):
 
 def test_stopping_a_worker_reports_its_run_and_leaves_no_process(site, workers):
     [worker] = [worker for worker in workers if worker.poll() is None]
-    run_id = site.trigger("train", options={"profile": "smoke", "epochs": 999}, only_train=True)
+    run_id = site.trigger("train", options={"profile": "smoke", "epochs": 999})
     site.wait_for(lambda: any(site.home.glob("training/rmmanr*/state.safetensors")))
     assert site.interrupt(worker) == []
     assert site.state(run_id)["type"] == "CRASHED"

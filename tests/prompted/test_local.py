@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from finreason.core.context import run_context
 from finreason.models.prompted.asking import ask_all, open_model
 from finreason.models.prompted.chat import Message
 from finreason.models.prompted.settings import Prompting, Service
@@ -39,8 +40,10 @@ def test_prompts_that_share_their_opening_get_the_replies_that_each_gets_alone(t
     prompting = Prompting(f"llm:{tmp_path}", max_tokens=8)
     model, opening = open_model(prompting), " ".join(map(str, range(40)))
     prompts = [(Message("user", f"{opening} {rest}"),) for rest in ("3", "8 9 7 1 5 6", "2 4 4")]
-    alone = [model.greedy_replies([prompt], 8)[0].text for prompt in prompts]
-    assert [own[0].text for own in ask_all(model, prompting, prompts)] == alone
+    with run_context(force=True):
+        alone = [ask_all(model, prompting, [prompt])[0][0].text for prompt in prompts]
+        together = [own[0] for own in ask_all(model, prompting, prompts)]
+    assert [(own.text, own.is_cached) for own in together] == [(text, False) for text in alone]
     assert len(set(alone)) == 3
 
 

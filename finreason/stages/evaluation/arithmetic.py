@@ -39,7 +39,7 @@ from finreason.rules.arithmetic.worked_steps import WORKED
 from finreason.sources.gsm8k import load_gsm8k
 from finreason.stages.data.synthesis import DATASET, synthesized
 from finreason.stages.evaluation.harness import System, evaluate
-from finreason.stages.scoring.arithmetic import Problems, all_cases
+from finreason.stages.scoring.arithmetic import Problems
 from finreason.stages.training.questions import record_model
 from finreason.stages.training.remote_jobs import RemoteTrainer
 from finreason.warehouse.reader import fetch
@@ -57,7 +57,6 @@ _SYSTEMS: dict[Control | None, str] = {
     "whole_sum": WHOLE_SUM,
 }
 _SMOKE_CASES, _SMOKE_DIGITS = 2, 10
-_LANGUAGE_MODEL_DIGITS = 30
 
 
 def train_metarule(
@@ -132,26 +131,6 @@ def evaluate_arithmetic(
 
     system = System(manifest.model_id, manifest.system, answer, model_hash=manifest.model_hash)
     return evaluate(run, system, Problems(cases, input_hash, manifest.system != WHOLE_SUM))
-
-
-def evaluate_language_model(run: Run, name: str, per_set: int = 10) -> dict[str, float]:
-    """Put the first few problems of each test set to a Hugging Face model, by name or folder."""
-    system = f"llm:{name}"
-    cases = first_of_each(all_cases(), per_set, _LANGUAGE_MODEL_DIGITS)
-    input_hash = content_hash(system, cases)
-    run.describe(config={"per_set": per_set}, input_hash=input_hash)
-
-    def answer(problems: Sequence[str]) -> Sequence[str | None]:
-        from finreason.models.metarule.language_model import LanguageModel
-
-        model = LanguageModel(name)
-        run.add("models", [{"model_id": system, "system": system, "parameters": model.parameters}])
-        return model.answer(problems)
-
-    # What a folder holds can change under the same name.
-    version = None if Path(name).exists() else content_hash(name)
-    items = Problems(cases, input_hash)
-    return evaluate(run, System(system, system, answer, model_hash=version), items)
 
 
 def _train(

@@ -1,7 +1,7 @@
-"""The server's side of training through the store: publish an order, and collect its result.
+"""The server's side of training through the store: publish a job, and collect its result.
 
 inputs/HASH             datasets, checkpoints and encoders, file by file
-orders/MODEL.json       what to train, and the hashes of all that it needs
+jobs/MODEL.json         what to train, and the hashes of all that it needs
 states/MODEL            the training state, replaced at each save
 results/MODEL/HASH      the files of the finished checkpoint
 results/MODEL.json      their list, written last: until then there is no result
@@ -34,7 +34,7 @@ class PublishedDataset(BaseModel):
     file: str
 
 
-class QuestionsOrder(BaseModel):
+class QuestionsWork(BaseModel):
     """The fields of a `Job`."""
 
     dataset: PublishedDataset
@@ -46,13 +46,13 @@ class QuestionsOrder(BaseModel):
     base_pages: frozenset[str]
 
 
-class ArithmeticOrder(BaseModel):
+class ArithmeticWork(BaseModel):
     manifest: Manifest
     rules: Sequence[Record]
 
 
-class Order(BaseModel):
-    work: QuestionsOrder | ArithmeticOrder
+class RemoteJob(BaseModel):
+    work: QuestionsWork | ArithmeticWork
     device: Device
     force: bool
 
@@ -63,7 +63,7 @@ class Result(BaseModel):
 
 
 class RemoteTrainer:
-    """`send` has a worker fill the order for a model id, and returns when it has."""
+    """`send` has a worker do the job for a model id, and returns when it has."""
 
     def __init__(self, send: Callable[[str], None], device: Device) -> None:
         self._send, self._device, self._store = send, device, Store()
@@ -79,7 +79,7 @@ class RemoteTrainer:
             from finreason.models.retriever.cache import cached_retriever
 
             cached_retriever(job)
-        work = QuestionsOrder(
+        work = QuestionsWork(
             dataset=self._publish_dataset(job.dataset),
             options=job.options,
             retriever=self._publish(job.retriever_folder if needs_retriever else None),
@@ -88,10 +88,10 @@ class RemoteTrainer:
             base_data=self._publish_dataset(job.base_data) if job.base_data else None,
             base_pages=job.base_pages,
         )
-        return self._order(job.model_id, work)
+        return self._train(job.model_id, work)
 
     def train_metarule(self, manifest: Manifest, rules: Sequence[Record]) -> Manifest:
-        return self._order(manifest.model_id, ArithmeticOrder(manifest=manifest, rules=rules))
+        return self._train(manifest.model_id, ArithmeticWork(manifest=manifest, rules=rules))
 
     def _publish(self, folder: Path | None) -> Files:
         return self._store.publish_folder(folder) if folder else {}
@@ -102,13 +102,13 @@ class RemoteTrainer:
             raise FinreasonError(f"{dataset.name} changed while it was being sent. Run it again.")
         return PublishedDataset(name=dataset.name, file=file)
 
-    def _order(self, model_id: str, work: QuestionsOrder | ArithmeticOrder) -> Manifest:
+    def _train(self, model_id: str, work: QuestionsWork | ArithmeticWork) -> Manifest:
         store, folder = self._store, models_folder() / model_id
         if is_forced():
             self._clear(model_id)
         if not store.has(result_key(model_id)):  # a worker may finish while the server is down
-            order = Order(work=work, device=self._device, force=is_forced())
-            store.write(order_key(model_id), order.model_dump_json().encode())
+            remote_job = RemoteJob(work=work, device=self._device, force=is_forced())
+            store.write(job_key(model_id), remote_job.model_dump_json().encode())
             logger.info("The inputs of %s are in the store, for a gpu worker.", model_id)
             self._send(model_id)
         if (listing := store.read(result_key(model_id))) is None:
@@ -123,12 +123,12 @@ class RemoteTrainer:
         return manifest
 
     def _clear(self, model_id: str) -> None:
-        for key in (result_key, result_prefix, state_key, order_key):
+        for key in (result_key, result_prefix, state_key, job_key):
             self._store.delete(key(model_id))
 
 
-def order_key(model_id: str) -> str:
-    return f"orders/{model_id}.json"
+def job_key(model_id: str) -> str:
+    return f"jobs/{model_id}.json"
 
 
 def state_key(model_id: str) -> str:

@@ -21,12 +21,12 @@ from finreason.models.training.devices import resolve_device
 from finreason.models.training.state import STATE
 from finreason.registry.datasets import read_dataset
 from finreason.sources.store import Store
-from finreason.stages.training import remote_jobs as orders
+from finreason.stages.training import remote_jobs
 from finreason.stages.training.remote_jobs import (
-    ArithmeticOrder,
-    Order,
+    ArithmeticWork,
     PublishedDataset,
-    QuestionsOrder,
+    QuestionsWork,
+    RemoteJob,
 )
 
 logger = logging.getLogger(__name__)
@@ -34,45 +34,45 @@ logger = logging.getLogger(__name__)
 _SAME_RELEASE = "Install the same release of finreason on the worker as on the server."
 
 
-def fill_order(model_id: str) -> None:
+def run_remote_job(model_id: str) -> None:
     store, folder = Store(), models_folder() / model_id
     sweep_home()
     # Not the lock that the server holds meanwhile, since the two may have one home.
-    with FileLock(training_folder() / f"{model_id}.order.lock"):
-        if store.has(orders.result_key(model_id)):
+    with FileLock(training_folder() / f"{model_id}.worker.lock"):
+        if store.has(remote_jobs.result_key(model_id)):
             logger.info("%s is in the store already.", model_id)
             return
-        order = _read_order(store, model_id)
-        with run_context(device=order.device, copy_state=partial(_copy_state, model_id)):
+        remote_job = _read_job(store, model_id)
+        with run_context(device=remote_job.device, copy_state=partial(_copy_state, model_id)):
             device = resolve_device()
-            if order.force or not saved_at(folder):  # or only handing it back had failed
-                _train(store, model_id, order)
-        files = store.publish_folder(folder, orders.result_prefix(model_id))
-        result = orders.Result(files=files, device=device)
-        store.write(orders.result_key(model_id), result.model_dump_json().encode())
+            if remote_job.force or not saved_at(folder):  # or only handing it back had failed
+                _train(store, model_id, remote_job)
+        files = store.publish_folder(folder, remote_jobs.result_prefix(model_id))
+        result = remote_jobs.Result(files=files, device=device)
+        store.write(remote_jobs.result_key(model_id), result.model_dump_json().encode())
     logger.info("Handed %s back through the store.", model_id)
 
 
-def _read_order(store: Store, model_id: str) -> Order:
-    if (text := store.read(orders.order_key(model_id))) is None:
+def _read_job(store: Store, model_id: str) -> RemoteJob:
+    if (text := store.read(remote_jobs.job_key(model_id))) is None:
         raise InputError(
-            f"{store.url} has no order for {model_id}. Start `train` or `train-metarule` instead, "
+            f"{store.url} has no job for {model_id}. Start `train` or `train-metarule` instead, "
             "with the same FINREASON_STORE on the server and the worker."
         )
     try:
-        return Order.model_validate_json(text)
+        return RemoteJob.model_validate_json(text)
     except ValidationError as error:
-        raise FinreasonError(f"The order for {model_id} is unreadable. {_SAME_RELEASE}") from error
+        raise FinreasonError(f"The job for {model_id} is unreadable. {_SAME_RELEASE}") from error
 
 
-def _train(store: Store, model_id: str, order: Order) -> None:
-    state_folder, work = training_folder() / model_id, order.work
-    if store.has(orders.state_key(model_id)):
+def _train(store: Store, model_id: str, remote_job: RemoteJob) -> None:
+    state_folder, work = training_folder() / model_id, remote_job.work
+    if store.has(remote_jobs.state_key(model_id)):
         logger.info("Resuming %s from the state in the store.", model_id)
-        store.download(orders.state_key(model_id), state_folder / STATE)
-    elif order.force:
+        store.download(remote_jobs.state_key(model_id), state_folder / STATE)
+    elif remote_job.force:
         shutil.rmtree(state_folder, ignore_errors=True)
-    if isinstance(work, ArithmeticOrder):
+    if isinstance(work, ArithmeticWork):
         model = train_network(work.manifest, work.rules, state_folder)
         save_model(models_folder() / model_id, model)
     else:
@@ -83,7 +83,7 @@ def _train(store: Store, model_id: str, order: Order) -> None:
     shutil.rmtree(state_folder, ignore_errors=True)
 
 
-def _fetch_job(store: Store, work: QuestionsOrder) -> Job:
+def _fetch_job(store: Store, work: QuestionsWork) -> Job:
     job = Job(
         _fetch_dataset(store, work.dataset),
         work.options,
@@ -105,7 +105,7 @@ def _fetch_dataset(store: Store, published: PublishedDataset) -> Dataset:
     return dataset
 
 
-def _fetch_folder(store: Store, files: orders.Files) -> Path | None:
+def _fetch_folder(store: Store, files: remote_jobs.Files) -> Path | None:
     if not files:
         return None
     folder = home() / "fetched" / content_hash(files)[:16]
@@ -116,6 +116,6 @@ def _fetch_folder(store: Store, files: orders.Files) -> Path | None:
 
 def _copy_state(model_id: str, path: Path) -> None:
     try:
-        Store().upload(path, orders.state_key(model_id))
+        Store().upload(path, remote_jobs.state_key(model_id))
     except UnavailableError as error:
         logger.warning("Training goes on, and the next save will try the store again. %s", error)

@@ -11,6 +11,7 @@ from finreason.cli.arithmetic import app
 from finreason.core.context import run_context
 from finreason.core.errors import CheckpointError, InputError
 from finreason.models.metarule.storage import load_model, save_model, weights_hash
+from finreason.models.prompted.settings import Prompting, Service
 from finreason.registry.models import champion_id, find_model
 from finreason.registry.solvers import open_calculator
 from finreason.rules.arithmetic.problems import TEST_SETS, WHOLE_SUM_SETS, generate_cases
@@ -18,10 +19,10 @@ from finreason.rules.arithmetic.reference import exact_answer
 from finreason.stages.data.synthesis import synthesize_rules
 from finreason.stages.evaluation.arithmetic import (
     evaluate_arithmetic,
-    evaluate_language_model,
     recheck_certificate,
     train_metarule,
 )
+from finreason.stages.evaluation.prompted import evaluate_prompted_arithmetic
 from finreason.tasks.summary import arithmetic_summary
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
@@ -205,6 +206,8 @@ def test_bad_outside_answers_are_refused(tmp_path, text, name, cause):
 @pytest.mark.e2e
 @pytest.mark.parametrize("name", ["google/flan-t5-small", "distilbert/distilgpt2"])
 def test_a_language_model_from_the_hub_sits_the_tests(name):
-    accuracy = stage(evaluate_language_model, name, per_set=1)
-    assert set(accuracy) == {*TEST_SETS, "gsm8k"}
+    prompting = Prompting(f"llm:{name}", "direct", max_tokens=24)
+    stage(evaluate_prompted_arithmetic, prompting, Service(), limit=1)
+    asked = {row["test_set"] for row in fetch("from arithmetic_predictions")}
+    assert asked == {*TEST_SETS, "gsm8k"}
     assert count(f"arithmetic_predictions where system = 'llm:{name}' and predicted != ''") > 10

@@ -15,7 +15,7 @@ from finreason.sources.store import Store
 from finreason.stages.training import doctor
 from finreason.stages.training.questions import train_model
 from finreason.stages.training.remote_jobs import RemoteTrainer
-from finreason.stages.training.remote_worker import fill_order
+from finreason.stages.training.remote_worker import run_remote_job
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -37,7 +37,7 @@ def store(s3, monkeypatch):
 def worker(tmp_path):
     def work(model_id, name="worker"):
         with using_home(tmp_path / name):
-            fill_order(model_id)
+            run_remote_job(model_id)
 
     return work
 

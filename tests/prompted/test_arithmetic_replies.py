@@ -1,8 +1,8 @@
 import pytest
 
 from finreason.core.errors import InputError
-from finreason.models.metarule.language_model import LanguageModel, prompt
-from finreason.models.prompted.arithmetic import find_answer
+from finreason.models.prompted.arithmetic import find_answer, question
+from finreason.models.prompted.local import LocalModel
 
 
 @pytest.mark.parametrize(
@@ -20,11 +20,11 @@ def test_the_answer_is_found_in_a_reply(problem, reply, answer):
 
 
 def test_a_question_says_what_form_the_answer_takes():
-    assert "5 decimal places" in prompt("1/3")[0].content
-    assert "yes or no" in prompt("1<2")[0].content
-    assert "cross product" in prompt("(1,2,3)x(4,5,6)")[0].content
+    assert "5 decimal places" in question("1/3")
+    assert question("1<2") == "Is 1<2 true?"
+    assert "cross product" in question("(1,2,3)x(4,5,6)")
 
 
 def test_a_folder_without_a_model_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a usable language model"):
-        LanguageModel(str(tmp_path))
+        LocalModel(str(tmp_path))
