@@ -1,6 +1,7 @@
 """The `doctor` command."""
 
-from typing import Annotated
+import os
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
@@ -9,6 +10,10 @@ from finreason.cli.console import notices
 from finreason.cli.flags import Source, Where
 from finreason.cli.tables import show_table
 from finreason.core.context import run_context
+from finreason.core.errors import FinreasonError
+
+if TYPE_CHECKING:
+    from finreason.models.trial.machine import Check
 
 app = typer.Typer()
 
@@ -24,7 +29,7 @@ def doctor(
     """Check this machine, the server, the store and the warehouse. Exits 1 if a check fails."""
     from finreason.stages.training.doctor import all_checks
 
-    checks = list(all_checks())
+    checks = [*all_checks(), server_check()]
     show_table("Checks", ["check", "verdict", "finding"], checks)
     is_sound = all(check.verdict != "failed" for check in checks)
     if train and is_sound:
@@ -32,6 +37,25 @@ def doctor(
             is_sound = _show_agreement()
             _show_speed(source)
     raise typer.Exit(0 if is_sound else 1)
+
+
+def server_check() -> "Check":
+    from finreason.models.trial.machine import Check
+
+    if not os.environ.get("PREFECT_API_URL"):
+        return Check("server", "ok", "PREFECT_API_URL is not set, so each run starts its own")
+    from finreason.server.connection import check_server, configure_prefect
+
+    configure_prefect(console_level="CRITICAL")
+    from finreason.server.joining import check_version, check_websockets
+
+    try:
+        check_server()
+        check_version()
+        check_websockets()
+    except FinreasonError as error:
+        return Check("server", "failed", str(error))
+    return Check("server", "ok", "answers, has this version, and takes WebSockets")
 
 
 def _show_agreement() -> bool:

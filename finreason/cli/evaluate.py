@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Option
 
-from finreason.cli.flags import Force, Source, Where, refuse_flags
+from finreason.cli.flags import Force, Source, Where, refuse_flags, without_fallback
 from finreason.cli.flow_runner import run_flow
 from finreason.core.errors import InputError
 from finreason.models.profiles import ProfileName
@@ -38,7 +38,10 @@ def _for_prompts(help_text: str, *names: str, **more: Any) -> Any:
 def evaluate(
     command: typer.Context,
     model: Annotated[str, Option(help=_MODEL)] = "champion",
-    dataset: Annotated[str, Option(help="By default, the one that the model learned from.")] = "",
+    dataset: Annotated[
+        str,
+        Option(help="By default, the one that the model learned from.", callback=without_fallback),
+    ] = "",
     source: Source = "",
     split: Annotated[
         Literal["dev", "test", "both"], Option(help="Choose on dev; keep test for reporting.")

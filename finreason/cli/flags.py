@@ -17,7 +17,6 @@ from finreason.flows.parameters import (
 )
 from finreason.models.profiles import ProfileName, TrainingOptions
 
-_DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
 _SOURCE = "A folder or mirror URL with FinQA's files; for `concepts`, a folder of tagged filings."
 
 
@@ -26,8 +25,15 @@ def _setting(name: str, **more: Any) -> Any:
     return Option(help=TrainingOptions.model_fields[name].description, **more)
 
 
+def without_fallback(dataset: str) -> str:
+    """Only `run` may let synthetic data stand in for FinQA."""
+    return "finqa" if dataset.strip() == "auto" else dataset
+
+
 Profile = Annotated[ProfileName, Option(help=PROFILE_HELP)]
-Dataset = Annotated[str, Option(help=_DATASETS)]
+Dataset = Annotated[
+    str, Option(help="finqa, sample (synthetic), or one that you added.", callback=without_fallback)
+]
 Source = Annotated[str, Option(help=_SOURCE, metavar="DIR_OR_URL", callback=absolute_source)]
 Encoder = Annotated[str, _setting("encoder")]
 StartFrom = Annotated[str, _setting("start_from", metavar="MODEL")]

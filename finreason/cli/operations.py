@@ -77,7 +77,10 @@ def worker(
     configure_prefect(console_level="WARNING")
     check_server()
     from finreason.server.deployments import check_worker
+    from finreason.server.joining import check_version, check_websockets
 
+    check_version()
+    check_websockets()
     check_worker(pool)
     with _until_interrupted(), _workers({pool: limit or _RUNS_AT_ONCE[pool]}) as workers:
         _await_workers(workers)

@@ -28,12 +28,14 @@ from finreason.models.profiles import ProfileName
 
 app = typer.Typer()
 
+_DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
+
 
 @app.command()
 def run(
     context: typer.Context,
     profile: Profile = "quick",
-    dataset: Dataset = "auto",
+    dataset: Annotated[str, Option(help=_DATASETS)] = "auto",
     source: Source = "",
     encoder: Encoder = "",
     start_from: StartFrom = "",
@@ -55,7 +57,7 @@ def run(
 def ablate(
     context: typer.Context,
     profile: Profile = "quick",
-    dataset: Dataset = "auto",
+    dataset: Dataset = "finqa",
     source: Source = "",
     seeds: Annotated[int, Option(min=1, max=100, help="Seeds for each of the four variants.")] = 2,
     encoder: Encoder = "",

@@ -36,7 +36,7 @@ _SYSTEMS = ", ".join(name for family in FAMILIES for name in family.variants)
 def train(
     context: typer.Context,
     variant: Annotated[str, Argument(help=f"{_SYSTEMS}, or a family that you installed.")],
-    dataset: Dataset = "auto",
+    dataset: Dataset = "finqa",
     source: Source = "",
     split: Splits = "both",
     promote: Promote = True,
@@ -68,7 +68,7 @@ def sweep(
     variant: Annotated[str, Argument(help="The system to train, as for `train`.")],
     learning_rates: Annotated[str, Option(help="Such as 1e-3,2e-3.")] = "",
     seeds: Annotated[str, Option(help="Such as 0,1,2.")] = "",
-    dataset: Dataset = "auto",
+    dataset: Dataset = "finqa",
     source: Source = "",
     force: Force = False,
     **choices: Any,

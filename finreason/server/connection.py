@@ -25,6 +25,7 @@ from finreason.server.processes import Service, service
 HEARTBEAT_SECONDS = 30
 SERVER_PASSWORD = "PREFECT_SERVER_API_AUTH_STRING"
 CLIENT_PASSWORD = "PREFECT_API_AUTH_STRING"
+VERSION_HEADER = "x-finreason-version"  # on each of the server's replies
 
 _SECONDS_TO_START = 300
 _NO_ANALYTICS = {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}

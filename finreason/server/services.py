@@ -7,7 +7,9 @@ import sys
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from finreason import __version__
 from finreason.core.garbage import collect_garbage_rarely
+from finreason.server.connection import VERSION_HEADER, is_loopback
 from finreason.server.processes import tied_to_parent
 
 if TYPE_CHECKING:
@@ -27,7 +29,14 @@ def serve(host: str, port: str) -> None:
         origins=settings.api.cors_allowed_origins.split(","),
         has_password=settings.api.auth_string is not None,
     )
-    uvicorn.run(app, host=host, port=int(port), log_level="warning", timeout_graceful_shutdown=3)
+    uvicorn.run(
+        app,
+        host=host,
+        port=int(port),
+        headers=[(VERSION_HEADER, __version__)],
+        log_level="warning",
+        timeout_graceful_shutdown=3,
+    )
 
 
 def work(pool: str, limit: str) -> None:
@@ -55,7 +64,12 @@ def _retry_for_browsers(app: "ASGIApp") -> "ASGIApp":
         async def keep(message: "Message") -> None:
             reply.append(message)
 
-        await app(dict(scope), unread.get, keep)
+        try:
+            await app(dict(scope), unread.get, keep)
+        except Exception:
+            # Starlette sends the reply of Prefect's error handler, and then raises the error too.
+            if not reply or reply[0]["status"] == 500:
+                raise
         return reply
 
     async def patient(scope: "Scope", receive: "Receive", send: "Send") -> None:
@@ -79,8 +93,6 @@ def _refuse_other_sites(app: "ASGIApp", origins: list[str], has_password: bool) 
     """CORS only hides the reply from a web page: its request to start a run would still count."""
     from starlette.datastructures import Headers
     from starlette.responses import PlainTextResponse
-
-    from finreason.server.connection import is_loopback
 
     def is_allowed(headers: Headers) -> bool:
         host, origin = headers.get("host", ""), headers.get("origin")

@@ -5,9 +5,13 @@ from typing import Any
 import httpx
 from prefect.workers.process import ProcessWorker
 
+from finreason.server.joining import version_fault
+
 
 class PatientWorker(ProcessWorker):
     """Waits for the server for as long as it takes."""
+
+    _warning = ""
 
     @classmethod
     def __dispatch_key__(cls) -> str:
@@ -15,6 +19,9 @@ class PatientWorker(ProcessWorker):
 
     async def get_and_submit_flow_runs(self) -> list[Any]:
         try:
+            if fault := version_fault(await self.client.hello()):  # it was upgraded meanwhile
+                self._warn_once(f"This worker takes no new runs. {fault}")
+                return []
             return await super().get_and_submit_flow_runs()
         except httpx.HTTPError as error:
             self._overlook_outage(error)
@@ -30,3 +37,8 @@ class PatientWorker(ProcessWorker):
         if isinstance(error, httpx.HTTPStatusError) and error.response.is_client_error:
             raise error
         self._logger.warning("The server does not answer. Runs go on, and so does this worker.")
+
+    def _warn_once(self, warning: str) -> None:
+        if warning != self._warning:
+            self._warning = warning
+            self._logger.warning(warning)

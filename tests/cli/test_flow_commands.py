@@ -37,3 +37,23 @@ def test_a_mistake_names_its_fix(line, message, home, monkeypatch):
 def test_a_question_model_refuses_the_arithmetic_flags(ranker_folder, flags):
     with pytest.raises(InputError, match=f"{flags[0]} is not a setting of ranker"):
         invoke(["evaluate", "--model", str(ranker_folder), "--facts", "gold", *flags])
+
+
+@pytest.mark.parametrize(
+    ("line", "dataset"),
+    [
+        *(
+            (f"{own} {flag}", "finqa")
+            for own in ("train ranker", "sweep ranker", "ablate")
+            for flag in ("", "--dataset auto")
+        ),
+        ("evaluate --dataset auto", "finqa"),
+        ("run", "auto"),
+    ],
+)
+def test_only_run_may_fall_back_to_synthetic_data(line, dataset, monkeypatch):
+    asked = []
+    for module in ("train", "pipeline", "evaluate"):
+        monkeypatch.setattr(f"finreason.cli.{module}.run_flow", lambda _, **own: asked.append(own))
+    invoke(line)
+    assert [own["dataset"] for own in asked] == [dataset]

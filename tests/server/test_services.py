@@ -1,17 +1,24 @@
+from starlette.applications import Starlette
 from starlette.responses import Response
+from starlette.routing import Route
 from starlette.testclient import TestClient
 
 from finreason.server.services import _retry_for_browsers
 
 
 def test_a_form_is_sent_again_while_the_database_is_busy():
+    """As in Prefect, an error handler makes the 503. test_ui.py locks a real server's database."""
     bodies = []
 
-    async def busy_once(scope, receive, send):
-        bodies.append((await receive())["body"])
-        await Response("made", 503 if len(bodies) % 2 else 201)(scope, receive, send)
+    async def busy_once(request):
+        bodies.append(await request.body())
+        if len(bodies) % 2:
+            raise TimeoutError
+        return Response("made", 201)
 
-    client = TestClient(_retry_for_browsers(busy_once))
+    handlers = {Exception: lambda request, error: Response("busy", 503)}
+    app = Starlette(routes=[Route("/", busy_once, methods=["POST"])], exception_handlers=handlers)
+    client = TestClient(_retry_for_browsers(app), raise_server_exceptions=False)
     reply = client.post("/", content=b"form", headers={"origin": "http://testserver"})
     assert (reply.status_code, reply.text, bodies) == (201, "made", [b"form"] * 2)
     assert client.post("/", content=b"run").status_code == 503  # Prefect's clients ask again

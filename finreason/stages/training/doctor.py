@@ -1,11 +1,9 @@
 """What `doctor` checks. Only the machine's checks are needed on a bare GPU host."""
 
 import logging
-import os
 import uuid
 from collections.abc import Iterator
 
-import httpx
 import torch
 
 from finreason.core.errors import FinreasonError, UnavailableError
@@ -25,7 +23,6 @@ logger = logging.getLogger(__name__)
 
 def all_checks() -> Iterator[Check]:
     yield from check_machine()
-    yield _server()
     for subject, check in (("store", _store), ("warehouse", _warehouse)):
         try:
             yield Check(subject, "ok", check())
@@ -51,22 +48,6 @@ def _warehouse() -> str:
     from finreason.warehouse.integrity import verify_warehouse
 
     return f"all {verify_warehouse():,} Parquet parts match their hashes"
-
-
-def _server() -> Check:
-    if not (url := os.environ.get("PREFECT_API_URL")):
-        return Check("server", "ok", "PREFECT_API_URL is not set, so each run starts its own")
-    password = os.environ.get("PREFECT_API_AUTH_STRING", "")
-    user, _, secret = password.partition(":")
-    try:
-        # Unlike /health, this needs the password.
-        login = (user, secret) if password else None
-        httpx.get(f"{url.rstrip('/')}/admin/version", auth=login).raise_for_status()
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        fix = "Check PREFECT_API_URL and PREFECT_API_AUTH_STRING, and that the server is up."
-        cause = error.response.reason_phrase if isinstance(error, httpx.HTTPStatusError) else error
-        return Check("server", "failed", f"{cause}. {fix}")
-    return Check("server", "ok", "answers at PREFECT_API_URL")
 
 
 def training_speeds(source: str) -> tuple[str, list[Speed]]:
