@@ -69,7 +69,7 @@ def question_summaries(
             "select model_id, split, error_type, n, share from error_types"
             f" where {chosen} order by model_id, split, n desc",
             parameters,
-            "concat_ws(', ', model_id, split, error_type), share, null, null, round(n / share)::int",
+            "concat_ws(', ', model_id, split, error_type), share, null, null, (n / share)::int",
         ),
     ]
 
