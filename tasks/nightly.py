@@ -59,11 +59,11 @@ def check_arithmetic(profile: ProfileName) -> str:
 
 @stage
 def compact_and_report() -> str:
-    from finreason.stages.evaluation.results_page import write_report
+    from finreason.stages.evaluation.results_page import write_results_page
     from finreason.warehouse.compaction import compact
 
     compact()
-    write_report()
+    write_results_page()
     return "Every file of the warehouse is intact."
 
 

@@ -94,18 +94,16 @@ def _select_growing(table: str, snapshot: int) -> str:
         return recent
     # DuckDB applies a filter on `filename` before it opens a file, so the commits that are in
     # the snapshot may be removed while a query runs.
-    compacted = select_parquet(table, [glob.escape(str(layout.snapshot_folder(snapshot) / name))])
+    folder = layout.snapshot_folder(snapshot)
+    is_there = name in layout.recorded_hashes(folder) or (folder / name).exists()
+    compacted = select_parquet(table, [glob.escape(str(folder / name))] if is_there else [])
     last_compacted = literal(str(layout.commit_folder(snapshot) / name))
     return f"{compacted} UNION ALL {recent} WHERE filename > {last_compacted}"
 
 
 def _write_empty_parts() -> None:
-    """A glob that matches nothing is an error, and a snapshot may be older than a table."""
-    for folder in (
-        layout.commit_folder(0),
-        *map(layout.snapshot_folder, layout.snapshot_numbers()),
-    ):
-        for table, schema in SCHEMAS.items():
-            if not (folder / f"{table}.parquet").exists():
-                with atomic_path(folder / f"{table}.parquet") as temporary:
-                    pq.write_table(schema.empty_table(), temporary)
+    """A glob that matches nothing is an error."""
+    for table, schema in SCHEMAS.items():
+        if not (path := layout.commit_folder(0) / f"{table}.parquet").exists():
+            with atomic_path(path) as temporary:
+                pq.write_table(schema.empty_table(), temporary)

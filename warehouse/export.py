@@ -1,9 +1,7 @@
 """Query results as CSV and JSON, written a batch at a time."""
 
-import csv
 import json
 import math
-import re
 from collections.abc import Iterable, Iterator
 from datetime import date, time
 from decimal import Decimal
@@ -11,16 +9,12 @@ from typing import TextIO
 
 from duckdb import DuckDBPyConnection
 
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?")
-# Spreadsheets in many locales start a new cell at a semicolon, whatever the file's delimiter.
-_FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])|(?<=[;\t\r\n])(?=[=+\-@])")
+from finreason.core import spreadsheets
 
 
 def write_csv(result: DuckDBPyConnection, out: TextIO) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(csv_cell(column[0]) for column in result.description)
-    writer.writerows(map(csv_cell, row) for row in _rows(result))
+    spreadsheets.write_csv(out, [[column[0] for column in result.description]])
+    spreadsheets.write_csv(out, (map(_number_or_text, row) for row in _rows(result)))
 
 
 def write_json(result: DuckDBPyConnection, out: TextIO) -> None:
@@ -53,12 +47,11 @@ def _rows(result: DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
         yield from batch
 
 
-def csv_cell(value: object) -> object:
+def _number_or_text(value: object) -> object:
     if value is None or type(value) in (int, float, Decimal):
         return value
     value = plain(value)
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if _PLAIN_NUMBER.fullmatch(text) else _FORMULA_START.sub("'", text)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Where the warehouse keeps its files.
 
+    format-version                       a release refuses a higher number than its own
     recent/0000000042/TABLE.parquet      the rows of commit 42: one attempt at one run
     compacted/0000000040/TABLE.parquet   a snapshot: the rows of every commit up to 40
     either/NUMBER/SHA256SUMS             the hash of each part, as `sha256sum` writes it
@@ -23,6 +24,7 @@ from finreason.core.settings import home
 from finreason.warehouse.schemas.tables import FORMAT_VERSION
 
 HASHES = "SHA256SUMS"
+_FORMAT = "format-version"
 
 
 def root() -> Path:
@@ -56,6 +58,12 @@ class Contents:
 
     snapshot: int  # 0 before the first compaction
     commits: tuple[int, ...]
+    format_version: int = FORMAT_VERSION
+
+    @property
+    def has_every_hash(self) -> bool:
+        """In format 1 a part may have none."""
+        return self.format_version > 1
 
     @property
     def last_commit(self) -> int:
@@ -66,40 +74,49 @@ class Contents:
         snapshot = [snapshot_folder(self.snapshot)] if self.snapshot else []
         return [*snapshot, *map(commit_folder, self.commits)]
 
-    def files(self, table: str) -> list[Path]:
-        # Listing a folder that a compaction has removed raises, where a test for the file would
-        # quietly lose its rows.
-        paths = (folder / f"{table}.parquet" for folder in self.folders)
-        return [path for path in paths if path in path.parent.iterdir()]
-
 
 def list_contents() -> Contents:
-    check_format()
+    version = stored_format()
     # Commits first: any that a compaction removes meanwhile are in the snapshot listed after.
     commits = commit_numbers()
     snapshot = max(snapshot_numbers(), default=0)
-    return Contents(snapshot, tuple(number for number in commits if number > snapshot))
+    return Contents(snapshot, tuple(number for number in commits if number > snapshot), version)
 
 
-def check_format() -> None:
-    marker = root() / "format-version"
+def stored_format() -> int:
+    """Raises if it is a later release's. A warehouse with no marker yet is taken for format 1."""
+    marker = root() / _FORMAT
     found = marker.read_text(encoding="utf-8", errors="replace").strip() if marker.exists() else ""
     if found not in ("", *map(str, range(1, FORMAT_VERSION + 1))):
         raise FinreasonError(
-            f"The warehouse in {root()} has format {found[:20]}, and this release of finreason "
+            f"The warehouse in {root()} has format {found[:20]!r}, and this release of finreason "
             f"reads format {FORMAT_VERSION}. Upgrade finreason, or set another FINREASON_HOME."
         )
+    return int(found or 1)
 
 
 @contextmanager
 def exclusively(job: str) -> Iterator[None]:
     """Wait for other processes doing the same job. The lock dies with its process."""
-    check_format()
-    with FileLock(root() / "locks" / job):
-        marker = root() / "format-version"
-        if not marker.exists() or marker.read_text(encoding="utf-8") != f"{FORMAT_VERSION}\n":
-            write_text(marker, f"{FORMAT_VERSION}\n")
+    if stored_format() < FORMAT_VERSION:
+        _migrate()
+    with _lock(job):
+        stored_format()  # a later release may have migrated it during the wait
         yield
+
+
+def _lock(job: str) -> FileLock:
+    return FileLock(root() / "locks" / job)
+
+
+def _migrate() -> None:
+    """No part is rewritten, and the marker changes last, so it is safe to kill and to repeat."""
+    with _lock("compaction"), _lock("commit"):
+        contents = list_contents()
+        if not contents.has_every_hash:
+            for folder in contents.folders:
+                _record_hashes(folder)
+        write_text(root() / _FORMAT, f"{FORMAT_VERSION}\n")
 
 
 @contextmanager
@@ -111,7 +128,7 @@ def publishing(folder: Path) -> Iterator[Path]:
         staging.mkdir(parents=True)
         try:
             yield staging
-            record_hashes(staging)
+            _record_hashes(staging)
             for path in (*staging.iterdir(), staging):
                 _flush(path)
             folder.parent.mkdir(exist_ok=True)
@@ -121,9 +138,27 @@ def publishing(folder: Path) -> Iterator[Path]:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def record_hashes(folder: Path) -> None:
-    lines = (f"{file_hash(part)}  {part.name}\n" for part in sorted(folder.glob("*.parquet")))
-    write_text(folder / HASHES, "".join(lines))
+def part_names(folder: Path) -> set[str]:
+    """Raises if a compaction has removed the folder, where a glob would quietly find nothing."""
+    names = (path.name for path in folder.iterdir())
+    return {name for name in names if name.endswith(".parquet") and not name.startswith(".")}
+
+
+def recorded_hashes(folder: Path) -> dict[str, str]:
+    """By each part's name; empty if the folder has no record."""
+    try:
+        lines = (folder / HASHES).read_text("ascii", "replace").splitlines()
+    except FileNotFoundError:
+        return {}
+    return {name: known for known, _, name in (line.partition("  ") for line in lines)}
+
+
+def _record_hashes(folder: Path) -> None:
+    """Of the parts that have none. A recorded hash is never replaced."""
+    known = recorded_hashes(folder)
+    if new := {name: file_hash(folder / name) for name in part_names(folder) - known.keys()}:
+        lines = (f"{digest}  {name}\n" for name, digest in sorted((known | new).items()))
+        write_text(folder / HASHES, "".join(lines))
 
 
 def discard(folder: Path) -> None:

@@ -11,7 +11,7 @@ import duckdb
 
 from finreason.core.errors import FinreasonError
 from finreason.warehouse import layout
-from finreason.warehouse.integrity import verify
+from finreason.warehouse.integrity import DamageError, VerifiedParts, verify
 from finreason.warehouse.views import CONFIG, create_statements, literal, select_parquet
 
 Result = TypeVar("Result")
@@ -44,6 +44,9 @@ def read(
         try:
             with connect(contents, needed_by) as connection:
                 return work(connection)
+        except DamageError:
+            if layout.list_contents().snapshot == contents.snapshot:
+                raise
         except (duckdb.Error, FileNotFoundError) as error:
             is_current = layout.list_contents().snapshot == contents.snapshot
             if is_current and not isinstance(error, _MISTAKES_IN_SQL):
@@ -63,16 +66,20 @@ def is_about_storage(error: Exception) -> bool:
 def connect(
     contents: layout.Contents, needed_by: str | None = None
 ) -> Iterator[duckdb.DuckDBPyConnection]:
-    def source(table: str) -> str:
-        return select_parquet(table, (glob.escape(str(path)) for path in contents.files(table)))
+    parts = VerifiedParts(contents)
 
+    def source(table: str) -> str:
+        return select_parquet(table, (glob.escape(str(path)) for path in parts.of(table)))
+
+    statements = create_statements(source, needed_by)
+    parts.remember()
     with TemporaryDirectory() as spill, duckdb.connect(config=CONFIG) as connection:
         connection.execute(
             f"SET temp_directory = {literal(spill)};"
             "SET enable_progress_bar = false;"
             "SET TimeZone = 'UTC';"
         )
-        connection.execute(";\n".join(create_statements(source, needed_by)))
+        connection.execute(";\n".join(statements))
         try:
             yield connection
         except RuntimeError as error:

@@ -18,7 +18,6 @@ from finreason.core.settings import sweep_home
 from finreason.core.version import __version__
 from finreason.warehouse import layout
 from finreason.warehouse.catalogue import refresh_catalogue
-from finreason.warehouse.integrity import adopt_older_parts
 from finreason.warehouse.schemas.columns import EVALUATION_KEYS
 from finreason.warehouse.schemas.tables import SCHEMAS
 
@@ -71,9 +70,8 @@ def record_run(
     flow: str, run_id: str | None = None, parent_run_id: str | None = None
 ) -> Iterator[Run]:
     """Record a run. Of several attempts with one id, the views show the first that succeeded."""
-    layout.check_format()  # before hours of work, not after
+    layout.stored_format()  # refuses a later one before hours of work, not after
     sweep_home()
-    adopt_older_parts()
     run = Run(flow, run_id or str(uuid.uuid4()), parent_run_id)
     try:
         yield run

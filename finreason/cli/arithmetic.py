@@ -1,6 +1,5 @@
 """`finreason calc`, and the two commands that let an outside system sit the arithmetic tests."""
 
-import csv
 import json
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 from finreason.core.errors import InputError
+from finreason.core.spreadsheets import write_csv
 from finreason.core.text import decode, read_text
 from finreason.rules.arithmetic.syntax import MAX_PLACES, ProblemError, parse_problem
 
@@ -72,9 +72,8 @@ def problems(
     from finreason.stages.scoring.arithmetic import all_cases
 
     cases = first_of_each(all_cases(), per_set)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["test_set", "problem", "answer"])
-    writer.writerows((case.test_set, case.problem, "") for case in cases)
+    rows = ((case.test_set, case.problem, "") for case in cases)
+    write_csv(sys.stdout, [("test_set", "problem", "answer"), *rows])
 
 
 @app.command()
@@ -121,8 +120,8 @@ def _read_lines(file: Path) -> dict[str, str]:
     is_piped = str(file) == "-"
     text = decode(sys.stdin.buffer.read()) if is_piped else read_text(file, _MAX_FILE_BYTES)
     lines = enumerate(map(str.strip, text.split("\n")), 1)
-    # A spreadsheet quotes a cell that holds commas.
-    found = {f"Line {number}: ": line.strip('"') for number, line in lines if line}
+    # A spreadsheet quotes a cell that holds commas, and `problems` one that starts with a sign.
+    found = {f"Line {number}: ": line.strip("\"'") for number, line in lines if line}
     if not found:
         raise InputError(f"{'Standard input' if is_piped else file} holds no expressions.")
     return found

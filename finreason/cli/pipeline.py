@@ -86,8 +86,7 @@ def answer(
     from finreason.warehouse.reader import fetch
 
     Reasoner.load(model)  # a mistake need not wait for Prefect to start
-    if out:
-        check_destination(out, questions)
+    out = out and check_destination(out, questions.resolve())
     run_id = run_flow("answer", questions=str(questions.resolve()), model=model)
     if out:
         write_answers(out, fetch("from answers where run_id = ?", [run_id]))

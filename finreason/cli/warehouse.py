@@ -129,6 +129,6 @@ def report(
     ] = None,
 ) -> None:
     """Write the results as one self-contained HTML page, and print its path."""
-    from finreason.stages.evaluation.results_page import write_report
+    from finreason.stages.evaluation.results_page import write_results_page
 
-    print(write_report(out))
+    print(write_results_page(out))

@@ -104,16 +104,24 @@ def _cached(name: str, read: Callable[[], object], restore: Callable[[Any], _T])
     """A cache that is damaged or cannot be written only costs time."""
     path = home() / "cache" / "reports" / name
     with suppress(OSError, ValueError, LookupError, TypeError):
-        kept = restore(json.loads(path.read_bytes()))
-        with suppress(OSError):
-            path.touch()
-        return kept
+        checksum, _, content = path.read_bytes().partition(b"\n")
+        if checksum == _checksum(name, content):
+            kept = restore(json.loads(content))
+            with suppress(OSError):
+                path.touch()
+            return kept
     stored = read()
+    content = json.dumps(stored).encode()
     with suppress(OSError):
         with atomic_path(path) as temporary:
-            temporary.write_text(json.dumps(stored), encoding="ascii")
+            temporary.write_bytes(_checksum(name, content) + b"\n" + content)
         _evict(path.parent)
     return restore(stored)
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    """One flipped bit can leave valid JSON that holds another figure."""
+    return hashlib.sha256(name.encode() + content).hexdigest().encode()
 
 
 def _evict(folder: Path) -> None:

@@ -45,6 +45,16 @@ def test_a_damaged_entry_is_read_again(path, home, damage):
     assert ReportFile(path).filing() == first
 
 
+def test_an_entry_with_one_digit_changed_is_rebuilt(path, home):
+    first = ReportFile(path).filing()
+    [entry] = (home / "cache/reports").iterdir()
+    intact = entry.read_bytes()
+    place = intact.index(repr(first.facts[0].value).encode(), intact.index(b"\n"))
+    entry.write_bytes(intact[:place] + bytes([intact[place] ^ 4]) + intact[place + 1 :])
+    assert ReportFile(path).filing() == first
+    assert entry.read_bytes() == intact
+
+
 def test_the_entry_that_was_used_longest_ago_makes_room(path, home, monkeypatch):
     def entry(number):
         path.write_text(f"{SALES}{number}")

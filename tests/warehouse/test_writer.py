@@ -87,30 +87,6 @@ def test_text_that_utf8_cannot_hold_is_escaped(store):
     ]
 
 
-def test_a_column_added_since_a_file_was_written_reads_as_null(store):
-    store(answers=[{"answer": "old", "unit": "dropped"}])
-    part = layout.commit_folder(1) / "answers.parquet"
-    pq.write_table(pq.read_table(part).drop_columns("unit"), part)
-    store(answers=[{"answer": "new", "unit": "%"}])
-    assert fetch("SELECT unit FROM answers ORDER BY answer") == [{"unit": "%"}, {"unit": None}]
-
-
-def test_a_newer_format_is_refused_before_any_work(store):
-    store()
-    (layout.root() / "format-version").write_text("2\n")
-    for use in (lambda: fetch("FROM runs"), compact, record_run("train").__enter__):
-        with pytest.raises(FinreasonError, match=r"has format 2.*Upgrade finreason"):
-            use()
-
-
-def test_a_later_release_reads_this_format_and_stamps_its_own(store, monkeypatch):
-    store(answers=[{"answer": "1"}])
-    monkeypatch.setattr(layout, "FORMAT_VERSION", 2)
-    store(answers=[{"answer": "2"}])
-    assert len(fetch("FROM answers")) == 2
-    assert (layout.root() / "format-version").read_text() == "2\n"
-
-
 @pytest.mark.parametrize("damage", [b"", b"PAR1 is not enough to make a Parquet file"])
 def test_a_damaged_file_is_named_and_not_compacted_away(store, damage):
     store(answers=[{"answer": "1"}])

@@ -1,4 +1,9 @@
-"""Every stored table, declared once. A column may be added; any other change is a new format."""
+"""Every stored table, declared once.
+
+Any change to these, even one more column, needs a higher FORMAT_VERSION than the last release's:
+that release would otherwise open the warehouse, and not know what is in it.
+Run as a module, this prints the listing that the tests keep for each format.
+"""
 
 import pyarrow as pa
 
@@ -12,7 +17,7 @@ from finreason.warehouse.schemas import (
     runs,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 SCHEMAS: dict[str, pa.Schema] = {
     **runs.TABLES,
@@ -23,3 +28,11 @@ SCHEMAS: dict[str, pa.Schema] = {
     **facts.TABLES,
     **replies.TABLES,
 }
+
+
+def stored_columns() -> list[str]:
+    return sorted(f"{table}.{own.name} {own.type}" for table in SCHEMAS for own in SCHEMAS[table])
+
+
+if __name__ == "__main__":
+    print(*stored_columns(), sep="\n")

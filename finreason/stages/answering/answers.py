@@ -14,7 +14,7 @@ from finreason.warehouse.writer import Run
 
 def answer_questions(run: Run, questions_file: Path, model: str | None = None) -> list[Answer]:
     """Add a row to `answers` for each question. An unreadable report becomes its `reason`."""
-    questions = _read_questions(questions_file)
+    questions = read_questions(questions_file)
     reasoner = Reasoner.load(model)
     run.describe(model_id=reasoner.model_id, config={"questions": str(questions_file)})
     answers = {}
@@ -30,7 +30,7 @@ def answer_questions(run: Run, questions_file: Path, model: str | None = None) -
     return [answers[asked] for asked in questions]
 
 
-def _read_questions(path: Path) -> list[tuple[str, str]]:
+def read_questions(path: Path) -> list[tuple[str, str]]:
     questions = []
     for number, record in enumerate(read_records(path, ["question"]), 1):
         fields = record if isinstance(record, dict) else {}

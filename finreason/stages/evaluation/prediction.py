@@ -7,7 +7,9 @@ from pathlib import Path
 
 from finreason.core.errors import InputError
 from finreason.core.files import write_text
+from finreason.core.outputs import checked_output
 from finreason.registry.loading import load_predictor
+from finreason.registry.models import find_model
 from finreason.registry.solvers import SolverName, open_engine
 from finreason.rules.programs.language import ProgramError, program_tokens
 from finreason.rules.programs.solver import ProgramSolver, official_rows
@@ -25,10 +27,7 @@ def predict_file(
     trace: bool = False,
 ) -> int:
     """Write a program and its answer for each question, and return how many there were."""
-    if (out.exists() and not out.is_file()) or out.resolve() == source.resolve():
-        raise InputError(
-            f"--out {out} is a folder, a device or the questions file itself. Name a new file."
-        )
+    out = checked_output(out, [source, find_model(model, "finqa")])
     listed = read_questions(source)
     if repeated := [id_ for id_, count in Counter(id_ for id_, _ in listed).items() if count > 1]:
         raise InputError(

@@ -1,19 +1,26 @@
-"""Writes the HTML report."""
+"""Writes the results page."""
 
 from pathlib import Path
 
 from finreason.core.errors import InputError
-from finreason.core.files import user_path, write_text
+from finreason.core.files import write_text
+from finreason.core.outputs import checked_output
 from finreason.core.settings import home
-from finreason.warehouse import layout
 from finreason.warehouse.results_page.page import render_page
 
+_TITLE = b"<title>finreason report</title>"  # in every release's page
+_HEAD_BYTES = 2_000
 
-def write_report(out: Path | None = None) -> Path:
-    path = user_path(out or home() / "report.html").resolve()
-    if path.is_relative_to(layout.root()):
-        raise InputError(f"{path} is inside the warehouse. Choose another --out.")
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file. Give --out a name such as report.html.")
+
+def write_results_page(out: Path | None = None) -> Path:
+    """It replaces only an earlier results page, since a filing is an HTML file too."""
+    path = checked_output(out or home() / "report.html")
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if _TITLE not in file.read(_HEAD_BYTES):
+                raise InputError(
+                    f"{path} is not a results page, so it is left as it is. "
+                    "Move it, or give --out a new name."
+                )
     write_text(path, render_page())
     return path

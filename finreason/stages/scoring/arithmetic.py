@@ -99,7 +99,11 @@ def _read_answers(path: Path) -> tuple[list[tuple[str, str]], list[str | None]]:
         column in record for record in records for column in _ANSWER_COLUMNS
     ):
         raise InputError(f"{path} needs rows with a test_set, a problem and an answer.")
-    keys = [(str(row.get("test_set", "")), str(row.get("problem", ""))) for row in records]
+    # `problems` puts an apostrophe before a sign, which some spreadsheets keep and some drop.
+    keys = [
+        (str(row.get("test_set", "")), str(row.get("problem", "")).removeprefix("'"))
+        for row in records
+    ]
     given = (first_field(record, _ANSWER_COLUMNS) for record in records)
     return keys, [None if answer is None else str(answer) for answer in given]
 

@@ -135,9 +135,19 @@ def test_the_controls_are_stored_in_the_same_views():
     assert fetch(held_out) == [{"windows": 48}]
 
 
+def test_no_problem_is_a_formula_to_a_spreadsheet_and_each_is_known_again(tmp_path):
+    header, *rows = csv.reader(io.StringIO(invoke("problems", "--per-set", 30)))
+    assert not [problem for _, problem, _ in rows if problem.startswith(("-", "+", "="))]
+    name, problem, _ = next(row for row in rows if row[1].startswith("'-"))
+    for saved in (problem, problem[1:]):
+        with (tmp_path / "answers.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([header, [name, saved, exact_answer(problem[1:])]])
+        assert json.loads(invoke("score-arithmetic", file.name, "--json"))[0]["accuracy"] == 1
+
+
 def test_an_outside_system_can_sit_the_tests(tmp_path):
     header, *rows = csv.reader(io.StringIO(invoke("problems", "--per-set", 2)))
-    filled = [[name, problem, exact_answer(problem)] for name, problem, _ in rows]
+    filled = [[name, problem, exact_answer(problem.lstrip("'"))] for name, problem, _ in rows]
     filled[0][2], filled[-1][2] = "", "12"
     with (tmp_path / "answers.csv").open("w", newline="") as file:
         csv.writer(file, delimiter=";").writerows([header, *filled])

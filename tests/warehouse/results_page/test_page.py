@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from finreason.stages.evaluation.results_page import write_report
+from finreason.stages.evaluation.results_page import write_results_page
 
 pytestmark = pytest.mark.e2e
 
@@ -16,7 +16,7 @@ def open_report():
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
 
         def open_page():
-            address = write_report().as_uri()
+            address = write_results_page().as_uri()
             page.on("pageerror", problems.append)
             page.on("console", lambda line: line.type == "error" and problems.append(line.text))
             page.on(
