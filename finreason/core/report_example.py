@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from finreason.core.example import Answer, Split
 
@@ -16,6 +16,13 @@ class ReportQuestion:
     encoding: str | None = None
 
 
+class PrintedCell(NamedTuple):
+    """Where a figure stands, in words that outlast a change of reader."""
+
+    label: str
+    printed: str
+
+
 @dataclass(frozen=True)
 class ReportExample:
     id: str
@@ -25,6 +32,8 @@ class ReportExample:
     rounding: float = 0.0  # the error allowed, where that is more than half a percent
     kind: str | None = None  # the user's own word, such as `ratio`
     format: str | None = None  # likewise; by default, the report's suffix
+    query: str | None = None  # that gives the answer
+    cell: PrintedCell | None = None  # that holds it
 
 
 @dataclass(frozen=True)

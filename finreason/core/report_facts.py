@@ -1,7 +1,7 @@
 """What the figures of a filing mean: each one's concept, period and unit, and where it stands."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -125,6 +125,7 @@ class Filing:
     warnings: tuple[str, ...] = ()
     calendar: Calendar = NO_CALENDAR
     opening: str = ""  # its first words, which may name a company that was not recognised
+    abbreviations: dict[str, str] = field(default_factory=dict)  # that it defines: `NOI`
 
 
 _START = ReportFact._fields.index("period_start")
@@ -138,7 +139,7 @@ def filing_to_json(filing: Filing) -> dict[str, Any]:
         return value.toordinal() if value else None
 
     calendar = filing.calendar
-    return {field.name: getattr(filing, field.name) for field in fields(filing)} | {
+    return {own.name: getattr(filing, own.name) for own in fields(filing)} | {
         "facts": [
             [*own[:_START], day(own.period_start), day(own.period_end), *own[_END + 1 :]]
             for own in filing.facts

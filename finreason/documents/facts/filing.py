@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from finreason.core.report import Passage, ReportTable, Sentence
 from finreason.core.report_facts import Filing, Mapper, ReportFact, RowText
 from finreason.core.units import currency_code
+from finreason.documents.facts.abbreviations import defined_abbreviations
 from finreason.documents.facts.building import FactBuilder, usual_unit
 from finreason.documents.facts.cover import read_calendar, read_cover
 from finreason.documents.facts.reconciling import reconcile
@@ -66,6 +67,7 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
         ),
         calendar,
         " ".join(getattr(own, "text", "") for own in passages[:3])[:300],
+        abbreviations=defined_abbreviations(getattr(own, "text", "") for own in passages),
     )
 
 
