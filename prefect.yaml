@@ -89,6 +89,18 @@ deployments:
     entrypoint: finreason.flows.store_facts.store_facts
     work_pool: {name: cpu}
 
+  - name: fetch
+    entrypoint: finreason.flows.fetch.fetch
+    work_pool: {name: cpu}
+
+  # It asks EDGAR for nothing until `finreason fetch --watch` names a company.
+  - name: watch-filings
+    entrypoint: finreason.flows.watch_filings.watch_filings
+    work_pool: {name: cpu}
+    schedules:
+      - {cron: "0 4 * * *", timezone: UTC}
+    concurrency_limit: {limit: 1, collision_strategy: CANCEL_NEW}
+
   - name: train-concepts
     entrypoint: finreason.flows.train_concepts.train_concepts
     work_pool: {name: cpu}

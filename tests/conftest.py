@@ -1,7 +1,10 @@
+import gzip
+import json
 import os
 import shutil
 import socket
 import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -15,7 +18,7 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """Each test gets an empty home, and none of the developer's own sources."""
     monkeypatch.setenv("FINREASON_HOME", str(tmp_path / "home"))
-    for name in ("FINREASON_FINQA", "FINREASON_GSM8K", "FINREASON_STORE"):
+    for name in ("FINREASON_FINQA", "FINREASON_GSM8K", "FINREASON_STORE", "FINREASON_CONTACT"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
 
@@ -161,3 +164,70 @@ def s3():
     yield s3
     s3.server.shutdown()
     backend.reset()
+
+
+class EdgarStandIn(BaseHTTPRequestHandler):
+    """EDGAR's three services on loopback, for one invented company, or from `folder`'s replies."""
+
+    def do_GET(self):
+        edgar = self.server
+        edgar.requests.append((self.path, self.headers["User-Agent"]))
+        body = edgar.reply(self.path.rpartition("/")[2])
+        self.send_response(404 if body is None else edgar.status)
+        self.end_headers()
+        self.wfile.write(body or b"")
+
+    def log_message(self, *_):
+        pass
+
+
+class EdgarServer(ThreadingHTTPServer):
+    CIK = 4242
+    COLUMNS = ("form", "reportDate", "filingDate", "accessionNumber", "primaryDocument")
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), EdgarStandIn)
+        self.address = f"http://127.0.0.1:{self.server_port}"
+        self.requests, self.status, self.page_size, self.folder = [], 200, 1000, None
+        self._filings, self._documents = [], {}
+
+    def add(self, form, period_end, filed, document):
+        """The newest filing. `document` is its bytes, or the name of one of Tarn's reports."""
+        from markdown_it import MarkdownIt
+
+        if isinstance(document, str):
+            text = (Path(__file__).parent / f"ask/tables/tarn/{document}.md").read_text()
+            document = MarkdownIt().enable("table").render(text).encode()
+        number = len(self._filings)
+        self._filings.insert(0, (form, period_end, filed, f"42-25-{number}", f"d{number}.htm"))
+        self._documents[f"d{number}.htm"] = document
+
+    def reply(self, name):
+        if self.folder:
+            path = self.folder / f"{name}.gz"
+            return gzip.decompress(path.read_bytes()) if path.exists() else None
+        starts = range(0, len(self._filings) or 1, self.page_size)
+        rows = [self._filings[start : start + self.page_size] for start in starts]
+        recent, *older = [
+            {column: [row[place] for row in page] for place, column in enumerate(self.COLUMNS)}
+            for page in rows
+        ]
+        pages = {
+            f"CIK{self.CIK:010}-submissions-{n:03}.json": own for n, own in enumerate(older, 1)
+        }
+        files = [{"name": name, "filingTo": own["filingDate"][0]} for name, own in pages.items()]
+        replies = pages | {
+            "company_tickers.json": {"0": {"cik_str": self.CIK, "ticker": "TARN"}},
+            f"CIK{self.CIK:010}.json": {"filings": {"recent": recent, "files": files}},
+        }
+        return json.dumps(replies[name]).encode() if name in replies else self._documents.get(name)
+
+
+@pytest.fixture
+def edgar(monkeypatch):
+    with EdgarServer() as server:
+        monkeypatch.setenv("FINREASON_EDGAR", server.address)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()

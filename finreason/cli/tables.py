@@ -1,7 +1,7 @@
 """Query results as tables in the terminal."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -23,10 +23,13 @@ def show_query(
         show_table(title, list(rows[0]), [list(row.values()) for row in rows])
 
 
-def show_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def show_table(
+    title: str, columns: Sequence[str], rows: Sequence[Sequence[object]], right: Container[int] = ()
+) -> None:
+    """`right` are the columns of numbers that are already text."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(columns):
-        is_number = any(type(row[index]) in (int, float, Decimal) for row in rows)
+        is_number = index in right or any(type(row[index]) in (int, float, Decimal) for row in rows)
         table.add_column(_cell(name), justify="right" if is_number else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))

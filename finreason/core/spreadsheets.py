@@ -34,6 +34,7 @@ class SheetCell:
     indent: int = 0
     wrap: bool = False
     note: str = ""
+    right: bool = False  # for text over a column of numbers
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,9 @@ def workbook_bytes(sheets: Sequence[Worksheet]) -> bytes:
     with Workbook(file, {"in_memory": True}) as workbook:
 
         @cache
-        def style(number_format: str, bold: bool, indent: int, wrap: bool) -> object:
+        def style(number_format: str, bold: bool, indent: int, wrap: bool, right: bool) -> object:
             chosen = {"num_format": printable(number_format) or "General", "valign": "top"}
+            chosen |= {"align": "right"} if right else {}
             return workbook.add_format(chosen | {"bold": bold, "indent": indent, "text_wrap": wrap})
 
         for sheet, title in zip(sheets, sheet_titles(own.title for own in sheets), strict=True):
@@ -81,7 +83,7 @@ def workbook_bytes(sheets: Sequence[Worksheet]) -> bytes:
             for row, values in enumerate(sheet.rows):
                 for column, value in enumerate(values):
                     cell = value if isinstance(value, SheetCell) else SheetCell(value)
-                    look = style(cell.number_format, cell.bold, cell.indent, cell.wrap)
+                    look = style(cell.number_format, cell.bold, cell.indent, cell.wrap, cell.right)
                     _write_cell(tab, (row, column), cell, look)
     return file.getvalue()
 

@@ -17,6 +17,7 @@ from finreason.core.settings import home
 from finreason.documents import reading
 from finreason.models.checkpoint import read_manifest
 from finreason.registry.models import find_model
+from finreason.registry.tickers import path_or_ticker
 from finreason.rules.finance.concepts import TABLE
 
 if TYPE_CHECKING:
@@ -32,9 +33,9 @@ _SUFFIXES = {".txt", ".json", *reading.FORMATS}
 
 
 def report_files(paths: Iterable[Path]) -> list[Path]:
-    """Each folder gives the reports in it."""
+    """Each folder gives the reports in it, and a ticker those that were fetched for it."""
     files = []
-    for path in map(user_path, paths):
+    for path in map(path_or_ticker, map(user_path, paths)):
         inside = sorted(path.iterdir()) if path.is_dir() else None
         found = [path] if inside is None else list(filter(_is_report, inside))
         if not found:

@@ -117,7 +117,7 @@ def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
     assert pools.keys() >= {
         *("pipeline", "prepare-data", "synthesize-rules", "ablate", "sweep", "score", "answer"),
         *("evaluate", "evaluate-arithmetic", "evaluate-prompted", "evaluate-prompted-arithmetic"),
-        *("nightly", "store-facts", "train-concepts"),
+        *("nightly", "store-facts", "train-concepts", "fetch", "watch-filings"),
     }
     for pool in ("cpu", "gpu"):
         [worker] = site.api("POST", f"/work_pools/{pool}/workers/filter")

@@ -15,6 +15,7 @@ from finreason.warehouse.schemas import (
     quality,
     replies,
     runs,
+    statements,
 )
 
 FORMAT_VERSION = 2
@@ -27,6 +28,7 @@ SCHEMAS: dict[str, pa.Schema] = {
     **answers.TABLES,
     **facts.TABLES,
     **replies.TABLES,
+    **statements.TABLES,
 }
 
 

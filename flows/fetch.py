@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from prefect import flow
+from pydantic import Field
+
+from finreason.flows.parameters import Text
+from finreason.tasks.edgar import fetch_and_store, fetched_summaries
+from finreason.tasks.summary import publish
+
+
+@flow(flow_run_name="fetch {tickers}")
+def fetch(
+    tickers: Text,
+    years: Annotated[int, Field(ge=1, le=25)] = 5,
+    quarters: bool = True,
+    watch: bool = False,
+    contact: Text = "",
+) -> None:
+    """Download companies' reports from the SEC's EDGAR, and store their facts and statements.
+
+    Args:
+        tickers: Such as MSFT, AAPL. A CIK number will do for a ticker.
+        years: How many annual reports, with the quarterly ones since the first of those years.
+        quarters: Fetch 10-Qs as well as annual reports.
+        watch: Have `watch-filings` add their new filings each day.
+        contact: Your name and email, which the SEC asks for. Empty: FINREASON_CONTACT.
+    """
+    fetch_and_store(tickers.replace(",", " ").split(), years, quarters, watch, contact)
+    publish(*fetched_summaries())
