@@ -9,6 +9,7 @@ from typing import Any
 
 from finreason.ask.amounts import Amount
 from finreason.ask.calculation import formula, to_program
+from finreason.ask.executing.failures import Nearby
 from finreason.ask.fact_index import Cited
 from finreason.ask.parsing.presentation import Presentation
 from finreason.ask.timing import span_of
@@ -30,23 +31,29 @@ class Operand:
     period: str | None = None
     statement: str | None = None
     page: int | None = None
+    file: str | None = None
+    fact: int | None = None  # its index in the file's facts
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What `ask --json` prints. Where the report cannot answer, only `reason` is filled in."""
+    """What `ask --json` prints. Where the report cannot answer, `reason` says why."""
 
-    answer: float | str | None = None
+    answer: float | str | dict[str, float] | None = None
     unit: str | None = None
     formula: str | None = None
     program: str | None = None
     operands: tuple[Operand, ...] = ()
     confidence: float | None = None
     reason: str | None = None
-    value: float | str | None = None
+    value: float | str | dict[str, float] | None = None
     definition: str | None = None
     period: str | None = None
     path: str | None = None
+    query: str | None = None
+    reading: str | None = None  # the query in plain words
+    notes: tuple[str, ...] = ()
+    nearest: tuple[Nearby, ...] = ()
 
 
 def execute(

@@ -27,6 +27,7 @@ from finreason.rules.queries.tree import (
     QueryError,
     Text,
     check_size,
+    nodes_of,
 )
 
 if TYPE_CHECKING:
@@ -65,6 +66,17 @@ def literal_of(argument: Query) -> str:
     if isinstance(argument, Infix | Call):
         raise QueryError(f"{_quoted(argument)} must be a number, or words in quotation marks.")
     return argument.words if isinstance(argument, Text) else query_text(argument)
+
+
+def literals_in(query: Query, role: str) -> list[str]:
+    """The arguments that have this role, anywhere in a query that has been checked."""
+    return [
+        literal_of(argument)
+        for node in nodes_of(query)
+        if isinstance(node, Call)
+        for own, argument in zip(forms_of(node)[0][1], node.arguments, strict=True)
+        if own == role
+    ]
 
 
 class _Checker:

@@ -6,7 +6,7 @@ from finreason.rules.finance.concepts import concepts
 from finreason.rules.queries.checker import check, literal_of
 from finreason.rules.queries.functions import DAYS, LITERAL_ROLES, MONTHS, forms_of
 from finreason.rules.queries.measures import Measure
-from finreason.rules.queries.printer import side_precedences
+from finreason.rules.queries.printer import query_text, side_precedences
 from finreason.rules.queries.tree import (
     COMPARISONS,
     PRECEDENCE,
@@ -30,6 +30,11 @@ def describe(query: Query, measures: Mapping[str, Measure]) -> str:
     """`whether the growth in revenue on a year earlier is more than 5%, for 2024`."""
     is_condition = check(query, measures).shape == "condition"
     return "whether " * is_condition + in_words(query, measures)
+
+
+def formula_words(formula: Query) -> str:
+    """`current assets / current liabilities`."""
+    return query_text(formula).replace("_", " ")
 
 
 def title_of(name: str, measures: Mapping[str, Measure]) -> str:

@@ -7,13 +7,15 @@ from finreason.rules.queries.tree import NEGATIVE, Call, QueryError
 
 DAYS, MONTHS = "days", "months"  # in the period
 
-# Each word that `basis` takes, with the aspect of a figure that it chooses.
+# Each word that `basis` takes, with the field of Basis that it chooses.
 BASES = {
     **dict.fromkeys(("group", "parent", "subsidiary", "predecessor"), "entity"),
     **dict.fromkeys(("actual", "budget", "forecast", "guidance"), "scenario"),
     **dict.fromkeys(("low", "high", "midpoint"), "bound"),
     **dict.fromkeys(("statutory", "as first reported", "adjusted", "pro forma"), "basis"),
-    **dict.fromkeys(("before exceptional items", "continuing operations"), "basis"),
+    **dict.fromkeys(("before exceptional items", "exceptional items", "restatement"), "basis"),
+    **dict.fromkeys(("continuing operations", "discontinued operations"), "basis"),
+    "constant currency": "basis",
 }
 SCALES = ("units", *filter(None, SCALE_FACTORS))
 
@@ -71,6 +73,7 @@ FUNCTIONS: dict[str, list[Form]] = {
         Form("any count", "same", "{0} {1} years earlier"),
     ],
     "of": [Form("any words", "same", "{0} of {1}")],
+    "whole": [Form("any", "same", "{0} of the whole")],
     "basis": [Form("any basis+", "same", "{0} ({rest})")],
     "within": [Form("any words", "same", "{0} (from {1})")],
     "closing": [Form("any", "same", "{0} on closing balances")],

@@ -9,10 +9,10 @@ from finreason.rules.queries.tree import QueryError
 
 
 class Shift(NamedTuple):
-    """So many quarters after the period in force."""
+    """So many months after the period in force."""
 
-    quarters: int
-    months: int | None = None  # the length, if the words settle it
+    months: int
+    length: int | None = None  # in months, if the words settle it
 
 
 class Landmark(NamedTuple):
@@ -23,8 +23,9 @@ LATEST, LATEST_YEAR, LATEST_QUARTER = map(Landmark, ("latest", "latest year", "l
 START_OF_YEAR = Landmark("start of year")  # the end of the year before the period in force
 
 _LANDMARKS = {own.name: own for own in (LATEST, LATEST_YEAR, LATEST_QUARTER, START_OF_YEAR)}
+_LENGTHS = {"month": 1, "quarter": 3}
 _SHIFT = re.compile(
-    r"(?:(?P<side>previous|prior|next)|(?P<count>\w+)) (?P<unit>year|quarter)s?"
+    r"(?:(?P<side>previous|prior|next)|(?P<count>\w+)) (?P<unit>year|quarter|month)s?"
     r"(?(count) (?P<way>earlier|ago|later))"
 )
 
@@ -39,7 +40,8 @@ def named_period(text: str) -> Period | Shift | Landmark:
         count = 1 if shift["count"] in (None, "a") else count_in_words(shift["count"])
         if count is not None:
             count *= 1 if "next" in plain or shift["way"] == "later" else -1
-            return Shift(count, 3) if shift["unit"] == "quarter" else Shift(4 * count)
+            length = _LENGTHS.get(shift["unit"])
+            return Shift(count * (length or 12), length)
     if plain == "year end":
         return LATEST_YEAR
     words = text.replace(",", " ")

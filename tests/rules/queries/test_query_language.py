@@ -143,9 +143,9 @@ def test_a_period_survives_being_written_into_a_query(text):
 
 
 def test_relative_periods():
-    assert named_period("two years earlier") == Shift(-8)
-    assert named_period("previous quarter") == Shift(-1, 3)
-    assert named_period("next year") == Shift(4)
+    assert named_period("two years earlier") == Shift(-24)
+    assert named_period("previous quarter") == Shift(-3, 3)
+    assert named_period("next year") == Shift(12)
 
 
 def test_a_users_formulas_are_named_queries(tmp_path):

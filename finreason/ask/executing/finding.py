@@ -1,0 +1,144 @@
+"""Binds a name to a line through the finder, and follows that line from period to period."""
+
+from finreason.ask.executing.bases import allows
+from finreason.ask.executing.concept_facts import part_words, statement_named
+from finreason.ask.executing.fact_index import Cited, FactIndex
+from finreason.ask.executing.outcome import Binding
+from finreason.ask.executing.scope import Attempt, NameKey, Scope
+from finreason.ask.executing.spans import UNDATED, FiscalSpan, span_of
+from finreason.core.basis import DEFAULT_BASIS
+from finreason.core.report_facts import PERCENT, ReportFact
+from finreason.models.finder.wanted import FigureType, Finding, FoundFigure, Wanted
+from finreason.rules.finance.wording import words_of
+
+_CHOICES = 8
+_FINDINGS_KEPT = 256
+
+
+class LineFinder:
+    def __init__(self, index: FactIndex, attempt: Attempt) -> None:
+        self._index, self._attempt = index, attempt
+
+    def line(self, name: str, scope: Scope, concept: str | None = None) -> list[Cited]:
+        """Every period's figure of the line that the name means; none if nothing fits."""
+        key, attempt = key_of(name, scope), self._attempt
+        if key in attempt.lines:
+            return attempt.lines[key]
+        span = None if scope.is_assumed and not attempt.bindings else attempt.sized(scope.span)
+        choices, none = self._choices(name, scope, span, concept)
+        if not choices and span:  # it may be worked out from other periods, or said to lack this
+            choices, none = self._choices(name, scope, None, concept)
+        attempt.rivals[key] = [own.probability for own in choices]
+        if (rank := attempt.ranks.get(key, 0)) >= len(choices):
+            return []
+        found = choices[rank]
+        rival = max([none, *(own.probability for own in choices if own is not found)])
+        attempt.bindings[key] = Binding(
+            f"{scope.part} {name}".strip(),
+            found.fact,
+            found.file,
+            found.probability,
+            found.probability - rival,
+            "finder",
+            found.unaccounted,
+            found.unasked,
+        )
+        attempt.lines[key] = self._line_of(found)
+        return attempt.lines[key]
+
+    def namesake(self, name: str, scope: Scope, first: Cited) -> list[Cited]:
+        """The line in another table or sentence that says the same thing of another period."""
+        choices, _ = self._choices(name, scope, self._attempt.sized(scope.span), None)
+        is_same = choices and _is_namesake(choices[0], first.fact)
+        return self._line_of(choices[0]) if is_same else []
+
+    def _line_of(self, found: FoundFigure) -> list[Cited]:
+        cited = self._index.cite(found.fact, found.file)
+        beside = [self._index.cite(fact, found.file) for fact in found.line]
+        line = [own for own in beside if own.fact.full_basis == cited.fact.full_basis]
+        if cited.fact.due_year:
+            line += ladder_of(cited, self._index)
+        line = list(dict.fromkeys([cited, *line, *self._index.line_of(cited)]))
+        return sorted(line, key=lambda own: self._index.files.index(own.file))
+
+    def _choices(
+        self, name: str, scope: Scope, span: FiscalSpan | None, concept: str | None
+    ) -> tuple[list[FoundFigure], float]:
+        statement = statement_named(scope.where)
+        words = name if statement else f"{name} {scope.where}".strip()
+        basis = {field: own for field, own in scope.basis if field in DEFAULT_BASIS._fields}
+        finding = find(self._index, Wanted(words, scope.part, span, scope.wanted, basis))
+        choices = [own for own in finding.figures if self._suits(own, scope, concept)]
+        if at_home := [own for own in choices if statement and own.fact.statement == statement]:
+            # The query rules the others out, so their probability goes to these.
+            share = sum(own.probability for own in at_home) + finding.none
+            if share > 2 * finding.none:
+                choices = [own._replace(probability=own.probability / share) for own in at_home]
+        return choices, finding.none
+
+    def _suits(self, found: FoundFigure, scope: Scope, concept: str | None) -> bool:
+        fact = found.fact
+        if not is_of_type(fact, scope.wanted) or (concept and fact.concept not in (None, concept)):
+            return False
+        if (part := part_words(scope.part)) and part <= words_of(" ".join(found.unaccounted)):
+            return False
+        # A label's own words set its basis, so only what the query asks for rules a figure out.
+        printed = fact.full_basis._asdict()
+        unasked = {field: own for field, own in printed.items() if not scope.asks(field)}
+        return allows(self._index.cite(fact, found.file), scope.asking(**unasked), self._index)
+
+
+def key_of(name: str, scope: Scope) -> NameKey:
+    return NameKey(name, scope.part, scope.basis, scope.where)
+
+
+def find(index: FactIndex, wanted: Wanted) -> Finding:
+    key = wanted.name, wanted.segment, wanted.period, wanted.type, tuple(wanted.basis.items())
+    if (finding := index.findings.get(key)) is None:
+        if len(index.findings) >= _FINDINGS_KEPT:
+            index.findings.clear()
+        finding = index.findings[key] = index.finder.find(wanted, _CHOICES)
+    return finding
+
+
+def is_of_type(fact: ReportFact, wanted: FigureType | None) -> bool:
+    """A figure with no unit may be anything but a percentage."""
+    if wanted is None or PERCENT in (wanted, fact.unit):
+        return wanted in (None, fact.unit)
+    is_money = fact.unit[:3].isupper()
+    return wanted == "amount" or not fact.unit or is_money == (wanted in ("money", "per share"))
+
+
+def ladder_of(cited: Cited, index: FactIndex) -> list[Cited]:
+    """What falls due in each year, of the same thing."""
+    fact = cited.fact
+    dated = [
+        own
+        for own in index.in_passage(cited.file, fact.passage)
+        if own.fact.due_year and (own.fact.unit, span_of(own.fact)) == (fact.unit, span_of(fact))
+    ]
+    in_row = [own for own in dated if own.fact.row == fact.row]
+    if len({own.fact.due_year for own in in_row}) > 1:
+        return in_row
+    return [
+        own for own in dated if (own.fact.column, own.fact.section) == (fact.column, fact.section)
+    ]
+
+
+def in_period(line: list[Cited], span: FiscalSpan, index: FactIndex) -> list[Cited]:
+    """A ladder's rung is in the year it falls due; an undated figure, in the latest period."""
+    if due := [own for own in line if own.fact.due_year == span.year]:
+        return due
+    if held := [own for own in line if span.holds(own.fact)]:
+        return held
+    is_latest = span[:2] == index.latest_span[:2]
+    return [own for own in line if is_latest and span_of(own.fact) == UNDATED]
+
+
+def _is_namesake(found: FoundFigure, first: ReportFact) -> bool:
+    fact = found.fact
+    if (fact.unit, fact.segment, fact.full_basis) != (first.unit, first.segment, first.full_basis):
+        return False
+    if {fact.roll_forward, first.roll_forward} <= {"opening", "closing"}:
+        return fact.passage == first.passage
+    return words_of(fact.label) == words_of(first.label) and not found.unaccounted

@@ -1,0 +1,109 @@
+"""The members of a group: periods, named parts, or the parts that a filing's tables give."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from finreason.ask.executing.bases import on_basis
+from finreason.ask.executing.breakdowns import Sought, best_breakdown
+from finreason.ask.executing.fact_index import Cited, FactIndex
+from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.finding import find, in_period, is_of_type
+from finreason.ask.executing.naming import Names
+from finreason.ask.executing.outcome import Binding
+from finreason.ask.executing.scope import Attempt, Member, Scope
+from finreason.ask.executing.spans import FiscalSpan
+from finreason.ask.executing.timing import during, stretch
+from finreason.models.finder.wanted import Wanted
+from finreason.rules.finance.concepts import concepts
+from finreason.rules.queries.checker import literal_of
+from finreason.rules.queries.tree import Call, Name, Query
+
+OF_TIME = ("years", "quarters", "periods")
+OF_TABLES = ("parts", "maturities")
+
+_WHOLES = 4
+
+
+def named_members(group: Call, scope: Scope, index: FactIndex) -> Mapping[str, Scope]:
+    words = [literal_of(own) for own in group.arguments]
+    if group.function == "among":
+        return {own: replace(scope, part=own, member=None) for own in words}
+    if group.function == "periods":
+        return {own: during(own, scope, index) for own in words}
+    spans = stretch(group.function, words, scope, index)
+    return {_span_label(own): scope.during(own, is_named=True) for own in spans}
+
+
+def _span_label(span: FiscalSpan) -> str:
+    if span.quarter == 4 and span.months in (None, 12):
+        return str(span.year)
+    return f"Q{span.quarter} {span.year}" if span.months in (None, 3) else str(span)
+
+
+class PrintedParts:
+    def __init__(self, index: FactIndex, names: Names, attempt: Attempt) -> None:
+        self._index, self._names, self._attempt = index, names, attempt
+
+    def members(self, group: Call, lead: Query, scope: Scope) -> Mapping[str, Member]:
+        """`lead` is the figure that is broken down, in the scope that it has there."""
+        known = self._names.known_as(lead)
+        concept = concepts().get(known or "")
+        name = (
+            concept.title
+            if concept
+            else literal_of(lead.arguments[0] if isinstance(lead, Call) else lead)
+        )
+        kind = " ".join(map(literal_of, group.arguments))
+        sought = Sought(
+            f"{scope.part} {name}".strip(),
+            concept.name if concept and not scope.part else None,
+            kind,
+            group.function == "maturities",
+            self._wholes(lead, name, scope),
+        )
+        span = self._attempt.sized(scope.span)
+
+        def usable(figures: list[Cited]) -> list[Cited]:
+            fitting = [
+                own
+                for own in figures
+                if self._attempt.file in (None, own.file)
+                and is_of_type(own.fact, scope.wanted)
+                and (
+                    span.holds(own.fact)
+                    or (not own.fact.fiscal_year and in_period([own], span, self._index))
+                )
+            ]
+            return on_basis(fitting, scope, self._index)
+
+        if not (found := best_breakdown(sought, usable, self._index)):
+            by = " by when it falls due" if sought.is_ladder else f" by {kind}" if kind else ""
+            reason = f"The report has no breakdown of {sought.name!r}{by} for {span}."
+            raise MissingError(reason, "figure", f"{sought.name} {kind}".strip())
+        breakdown, probability, margin = found
+        fact, file, _ = breakdown.total or next(iter(breakdown.members.values()))
+        binding = Binding(
+            f"{sought.name} {kind}".strip(), fact, file, probability, margin, "breakdown"
+        )
+        self._attempt.bindings[group, lead, scope.part] = binding
+        lead = Name(known) if known else lead
+        return {label: Member(lead, own) for label, own in breakdown.members.items()}
+
+    def _wholes(self, lead: Query, name: str, scope: Scope) -> list[tuple[Cited, float]]:
+        if isinstance(lead, Call) or self._names.known_as(lead):
+            kept = dict(self._attempt.bindings), list(self._attempt.notes)
+            try:
+                with suppress(MissingError):
+                    whole = self._names.amount(lead, scope).cited
+                    if len(whole) == 1:
+                        return [(whole[0], 1.0)]
+            finally:
+                self._attempt.bindings, self._attempt.notes = kept
+        wanted = Wanted(name, scope.part, self._attempt.sized(scope.span), scope.wanted)
+        found = find(self._index, wanted).figures[:_WHOLES]
+        return [
+            (self._index.cite(own.fact, own.file), (own.probability / found[0].probability) ** 0.3)
+            for own in found
+            if own.probability
+        ]

@@ -1,0 +1,209 @@
+"""What a name in a query stands for: a printed figure, a measure's formula, or a finder's line."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from finreason.ask.executing.amounts import Amount, mean_of
+from finreason.ask.executing.bases import allows
+from finreason.ask.executing.concept_facts import named_lines, part_words, rounding_of
+from finreason.ask.executing.fact_index import Cited, FactIndex
+from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.figures import Figures
+from finreason.ask.executing.finding import key_of
+from finreason.ask.executing.outcome import Binding
+from finreason.ask.executing.pins import pinned
+from finreason.ask.executing.scope import Attempt, Scope
+from finreason.core.report_facts import PERCENT
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
+from finreason.rules.finance.wording import words_of
+from finreason.rules.queries.checker import literal_of
+from finreason.rules.queries.describing import formula_words, title_of
+from finreason.rules.queries.functions import DAYS, MONTHS
+from finreason.rules.queries.measures import Measure
+from finreason.rules.queries.tree import Call, Name, Query, Text
+
+_CLOSE = 0.002
+_ANOTHER_SCOPE = 0.1  # a printed ratio this far from ours is some segment's
+_MOST_MEASURES = 20  # within one another
+_DAYS_IN_A_MONTH = 30.4
+
+
+class Names:
+    def __init__(
+        self,
+        index: FactIndex,
+        measures: Mapping[str, Measure],
+        attempt: Attempt,
+        evaluate: Callable[[Query, Scope], Amount],
+    ) -> None:
+        self._index, self._measures, self._attempt = index, measures, attempt
+        self._evaluate = evaluate
+        self.figures = Figures(index, attempt)
+
+    def known_as(self, leaf: Query) -> str | None:
+        """The concept or the measure that a name is, if it is just one of theirs."""
+        if not isinstance(leaf, Text):
+            return leaf.name if isinstance(leaf, Name) else None
+        words = words_of(leaf.words)
+        if "(" in leaf.words or not words:  # an aside may narrow it
+            return None
+        if words in concepts_by_name():
+            return concepts_by_name()[words].name
+        measures = reversed(list(self._measures.values()))
+        return next((own.name for own in measures if words in map(words_of, own.names)), None)
+
+    def amount(self, leaf: Query, scope: Scope) -> Amount:
+        """Of a Name, a Text or a cell. Of a range, it is the midpoint unless an end is asked for."""
+        bound = scope.asks("bound")
+        if bound == "midpoint" or (
+            not bound and scope.asks("scenario") in ("guidance", "forecast")
+        ):
+            try:
+                ends = [self._single(leaf, scope.asking(bound=end)) for end in ("low", "high")]
+            except MissingError as lack:
+                basis = tuple(own for own in scope.basis if own[0] != "bound")
+                try:
+                    return self._single(leaf, replace(scope, basis=basis))
+                except MissingError as other:
+                    raise (lack if lack.spans else other) from None
+            if len({own.cited[0].fact.passage for own in ends if own.cited}) > 1:
+                raise MissingError("The range's two ends are not printed together.", "ambiguous")
+            self._attempt.notes += [] if bound else ["This is the midpoint of a range."]
+            return mean_of(ends)
+        return self._single(leaf, scope)
+
+    def _single(self, leaf: Query, scope: Scope) -> Amount:
+        name = self.known_as(leaf)
+        if name in (DAYS, MONTHS) and name not in self._measures:
+            months = self._attempt.sized(scope.span).months or 12
+            days = 365 if months == 12 else round(months * _DAYS_IN_A_MONTH)
+            return Amount.constant(days if name == DAYS else months)
+        if scope.member and scope.member.lead in (leaf, Name(name or "")):
+            return self.figures.beside(scope.member.cited, scope)
+        if isinstance(leaf, Call):
+            return self._cell(pinned([*map(literal_of, leaf.arguments)], self._index), scope)
+        called = leaf.words if isinstance(leaf, Text) else ""
+        title = title_of(name or "", self._measures)
+        self._attempt.nodes.setdefault(id(leaf), set()).add(key_of(called or title, scope))
+        if (measure := self._measures.get(name or "")) and measure.names:
+            return self._measure(measure, scope, called)
+        if name in concepts():
+            return self._concept(concepts()[name], scope, called)
+        if measure:
+            return self._defined(measure, scope)
+        return self.figures.found(called, scope)
+
+    def _cell(self, cited: Cited, scope: Scope) -> Amount:
+        fact = cited.fact
+        around = (
+            fact.label,
+            fact.segment or "",
+            fact.section,
+            fact.column,
+            fact.title,
+            fact.sentence,
+        )
+        is_in_part = part_words(scope.part) <= frozenset().union(*map(words_of, around))
+        unasked = {
+            field: own for field, own in fact.full_basis._asdict().items() if not scope.asks(field)
+        }
+        if is_in_part and allows(cited, scope.asking(**unasked), self._index):
+            return self.figures.pinned(cited, scope)
+        return self._single(Name(fact.concept) if fact.concept else Text(fact.label), scope)
+
+    def _concept(self, concept: Concept, scope: Scope, called: str) -> Amount:
+        if amount := self.figures.of_concept(concept, scope, called):
+            return amount
+        identity = self._measures.get(concept.name)
+        if identity and identity.name not in scope.measures:
+            with suppress(MissingError):
+                amount = self._defined(identity, scope)
+                self._attempt.notes.append(f"No line gives {concept.title}, so it is derived.")
+                return amount
+        printed = self.figures.printed_for(concept, scope)
+        is_narrowed = scope.part or scope.basis
+        in_identity = scope.measures and not self._measures[scope.measures[-1]].names
+        # A statement's line that the facts lack is not there, whatever row resembles it.
+        is_absent = concept.statement and self._index.is_whole_filing and scope.measures
+        if not in_identity and (is_narrowed or not (printed or is_absent)):
+            try:
+                return self.figures.found(called or concept.title, scope, concept)
+            except MissingError:
+                if not printed:
+                    raise
+        raise self.figures.lack(called or concept.title, scope, printed)
+
+    def _measure(self, measure: Measure, scope: Scope, called: str) -> Amount:
+        """The figure that the filing prints under its name, unless that is ours, too rounded."""
+        if scope.is_computed or scope.uses_closing:
+            return self._defined(measure, scope)
+        title = measure.names[0]
+        qualified = (f"{value} {name}" for _, value in scope.basis for name in measure.names)
+        named = [] if scope.part else named_lines((*measure.names, *qualified), self._index)
+        printed = self.figures.usable(named, scope)
+        if scope.wanted == "money" and measure.unit == "%":  # `gross margin` may be in dollars
+            if lines := [own for own in printed if own.fact.statement and own.fact.unit != PERCENT]:
+                return self._printed(title, lines[0], scope)
+        printed = [own for own in printed if _suits(own, measure) and own.file == printed[0].file]
+        is_one = len({own.fact.value for own in printed}) == 1
+        bindings, notes = dict(self._attempt.bindings), len(self._attempt.notes)
+        try:
+            ours = self._defined(measure, scope)
+        except MissingError as lack:
+            self._attempt.bindings, self._attempt.notes[notes:] = bindings, []
+            if is_one:
+                return self._printed(title, printed[0], scope)
+            if lack.kind == "not meaningful" or scope.measures:
+                raise
+            return self._found_instead(measure, scope, called or title, lack)
+        if not is_one or self._prefers(ours, printed, measure, scope):
+            return ours
+        self._attempt.bindings, self._attempt.notes[notes:] = bindings, []
+        return self._printed(title, printed[0], scope)
+
+    def _found_instead(
+        self, measure: Measure, scope: Scope, name: str, lack: MissingError
+    ) -> Amount:
+        wanted = PERCENT if measure.unit == "%" else "amount"
+        scope, bindings = replace(scope, wanted=wanted), self._attempt.bindings  # type: ignore[arg-type]
+        with suppress(MissingError):
+            amount = self.figures.found(name, scope)
+            if _suits(amount.cited[0], measure) and not bindings[key_of(name, scope)].unaccounted:
+                self._attempt.definitions[measure.names[0]] = "as the filing prints it"
+                return amount
+        raise lack
+
+    def _prefers(self, ours: Amount, printed: list[Cited], measure: Measure, scope: Scope) -> bool:
+        gap = abs(printed[0].fact.value - ours.value)
+        is_anothers = measure.unit == "%" and gap > _ANOTHER_SCOPE * abs(ours.value)
+        is_enough = not scope.needs_digits and gap < _CLOSE * abs(ours.value)
+        is_rounded = gap <= max(rounding_of(own.fact) for own in printed)
+        return is_anothers or (self._index.is_whole_filing and is_rounded and not is_enough)
+
+    def _printed(self, title: str, cited: Cited, scope: Scope) -> Amount:
+        self._attempt.definitions[title] = "as the filing prints it"
+        binding = Binding(title, cited.fact, cited.file, 1, 1, "concept")
+        self._attempt.bindings.setdefault((title, scope.basis), binding)
+        return self.figures.amount_of(cited, scope)
+
+    def _defined(self, measure: Measure, scope: Scope) -> Amount:
+        if measure.name in scope.measures or len(scope.measures) > _MOST_MEASURES:
+            raise MissingError(f"The formula of {measure.name} uses itself.", "type")
+        within = (*scope.measures, measure.name)
+        inner = replace(scope, measures=within, wanted=None, is_whole_formula=True)
+        amount = self._evaluate(measure.formula, inner)
+        title = measure.names[0] if measure.names else measure.name.replace("_", " ")
+        self._attempt.definitions[title] = formula_words(measure.formula)
+        if measure.unit != "money" and amount.currency and amount.unit == amount.currency:
+            raise MissingError(f"{title} is a ratio, but {measure.text} is an amount.", "type")
+        if measure.unit in ("times", "days") and amount.is_pure:
+            return replace(amount, unit="", is_ratio=measure.unit == "times")
+        return amount.as_percent() if measure.unit == "%" else amount
+
+
+def _suits(cited: Cited, measure: Measure) -> bool:
+    unit = cited.fact.unit
+    if unit == PERCENT or measure.unit == "%":
+        return unit == PERCENT and measure.unit == "%"
+    return not unit or unit[:3].isupper() == (measure.unit == "money")

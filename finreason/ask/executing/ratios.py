@@ -1,0 +1,70 @@
+"""What a return or a turnover needs beyond its division: a year's flow, and a base above zero."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from finreason.ask.executing.amounts import Amount, combine
+from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.scope import Attempt, Scope
+from finreason.rules.queries.describing import title_of
+from finreason.rules.queries.measures import Measure
+from finreason.rules.queries.tree import Call, Infix, Name, Query
+
+_POSITIVE_BASES = (
+    *("equity", "total_equity", "tangible_book_value", "tangible_common_equity"),
+    *("invested_capital", "capital_employed", "ebitda", "net_income", "funds_from_operations"),
+)
+
+
+def divided(
+    division: Infix,
+    sides: tuple[Amount, Amount],
+    scope: Scope,
+    measures: Mapping[str, Measure],
+    attempt: Attempt,
+) -> Amount:
+    """The rules hold for a named ratio, and for one written out. Any other division is literal."""
+    top, base = sides
+    is_mixed = 0 in (top.months, base.months) and not (top.is_ratio or base.is_ratio)
+    months = (top.months or base.months or 12) if is_mixed else 12
+    if not (scope.is_whole_formula and _is_named_ratio(division, scope, measures)):
+        if months != 12 and scope.is_whole_formula and not scope.measures:
+            attempt.notes.append(f"The flow is for {months} months, and is not annualised.")
+        return combine("/", top, base)
+    name = _bare(division.right)
+    balances = [own.fact.value for own in base.cited if own.fact.concept == name]
+    if name in _POSITIVE_BASES and min([base.value, *balances * (base.months == 0)]) <= 0:
+        reason = f"The ratio is not meaningful, as {title_of(name, measures)} is not above zero."
+        raise MissingError(reason, "not meaningful")
+    if months != 12:
+        top, base = (annualized(own, attempt) for own in sides)
+    return combine("/", top, base)
+
+
+def annualized(amount: Amount, attempt: Attempt, months: int | None = None) -> Amount:
+    months = months or amount.months
+    if not months or months == 12:
+        return amount
+    attempt.notes.append(f"Annualised from {months} months.")
+    yearly = combine("*", amount, Amount.constant(12 if 12 % months else 12 // months))
+    yearly = combine("/", yearly, Amount.constant(months)) if 12 % months else yearly
+    return replace(yearly, unit=amount.unit, months=amount.months and 12)
+
+
+def _is_named_ratio(division: Infix, scope: Scope, measures: Mapping[str, Measure]) -> bool:
+    if scope.measures:
+        return measures[scope.measures[-1]].unit in ("%", "times")
+    names = _bare(division.left), _bare(division.right)
+    return all(names) and any(
+        isinstance(formula := own.formula, Infix)
+        and formula.symbol == "/"
+        and (_bare(formula.left), _bare(formula.right)) == names
+        for own in measures.values()
+        if own.unit in ("%", "times")
+    )
+
+
+def _bare(query: Query) -> str:
+    while isinstance(query, Call) and query.function in ("average", "opening", "closing"):
+        query = query.arguments[0]
+    return query.name if isinstance(query, Name) else ""
