@@ -125,7 +125,7 @@ def _digits(number: float) -> str:
 
 
 def combine(symbol: str, left: Amount, right: Amount) -> Amount:
-    """One of `+ - * / ^`. Raises MissingError where the two are of kinds that do not go together."""
+    """One of `+ - * / ^`. Raises MissingError where the two kinds do not go together."""
     if left.currency and right.currency and left.currency != right.currency:
         reason = f"One figure is in {left.currency} and another in {right.currency}."
         raise MissingError(reason, "type")
@@ -159,7 +159,7 @@ def mean_of(amounts: Sequence[Amount]) -> Amount:
 
 
 def compare(symbol: str, left: Amount, right: Amount) -> Amount:
-    """Programs have only `greater`, so a tie is decided by the difference against a small margin."""
+    """Programs have only `greater`, so a tie sets the difference against a small margin."""
     combine("-", left, right)  # refuses what cannot be compared
     larger, smaller = alike(left, right)[:: 1 if ">" in symbol else -1]
     is_tie = math.isclose(larger.value, smaller.value, rel_tol=1e-12, abs_tol=1e-14)

@@ -1,4 +1,4 @@
-"""Finds the table that splits a figure into its parts: by segment, by kind, or by when it is due."""
+"""Finds the table that splits a figure into its parts: by segment, by kind, or by due date."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Executes a query on a company's filings, trying the periods and the bindings that it leaves open."""
+"""Executes a query on a company's filings, trying the periods and bindings that it leaves open."""
 
 from collections.abc import Mapping
 from contextlib import suppress

@@ -72,9 +72,9 @@ class Figures:
             raise self.lack(name, scope, [])
         if amount := self.along(line, scope):
             return amount
-        if scope.span != self._attempt.root or not scope.is_assumed:
-            if amount := self.along(self._finder.namesake(name, scope, line[0]), scope):
-                return amount
+        is_moved = scope.span != self._attempt.root or not scope.is_assumed
+        if is_moved and (amount := self.along(self._finder.namesake(name, scope, line[0]), scope)):
+            return amount
         raise self.lack(name, scope, line)
 
     def pinned(self, cited: Cited, scope: Scope) -> Amount:

@@ -54,7 +54,7 @@ class Names:
         return next((own.name for own in measures if words in map(words_of, own.names)), None)
 
     def amount(self, leaf: Query, scope: Scope) -> Amount:
-        """Of a Name, a Text or a cell. Of a range, it is the midpoint unless an end is asked for."""
+        """Of a Name, a Text or a cell. A range gives its midpoint, unless an end is named."""
         bound = scope.asks("bound")
         if bound == "midpoint" or (
             not bound and scope.asks("scenario") in ("guidance", "forecast")
@@ -142,9 +142,9 @@ class Names:
         qualified = (f"{value} {name}" for _, value in scope.basis for name in measure.names)
         named = [] if scope.part else named_lines((*measure.names, *qualified), self._index)
         printed = self.figures.usable(named, scope)
-        if scope.wanted == "money" and measure.unit == "%":  # `gross margin` may be in dollars
-            if lines := [own for own in printed if own.fact.statement and own.fact.unit != PERCENT]:
-                return self._printed(title, lines[0], scope)
+        lines = [own for own in printed if own.fact.statement and own.fact.unit != PERCENT]
+        if lines and scope.wanted == "money" and measure.unit == "%":  # `gross margin`, in dollars
+            return self._printed(title, lines[0], scope)
         printed = [own for own in printed if _suits(own, measure) and own.file == printed[0].file]
         is_one = len({own.fact.value for own in printed}) == 1
         bindings, notes = dict(self._attempt.bindings), len(self._attempt.notes)
