@@ -1,8 +1,9 @@
-"""Copies of tagged filings without their tags: NAME.stripped.html, and NAME.pdf printed from it.
+"""Copies of tagged filings without their tags: NAME.stripped.html, and two PDFs printed from it.
 
 python benchmarks/filing_copies.py OUT FILING...
 
-A file that has no inline XBRL is passed over. Printing needs Chromium on the PATH.
+NAME.pdf has one column. NAME.columns.pdf flows through two on a wide page, as an annual report's
+design often does. A file that has no inline XBRL is passed over. Printing needs Chromium on the PATH.
 """
 
 import gzip
@@ -16,6 +17,11 @@ _HEADER = re.compile(rb"<ix:header\b.*?</ix:header>", re.DOTALL | re.IGNORECASE)
 _ELEMENT = re.compile(rb"</?ix:[^>]*>", re.IGNORECASE)
 _NAMESPACE = re.compile(rb"""\sxmlns:[\w-]+=("[^"]*"|'[^']*')""")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+_TWO_COLUMNS = b"""<style>
+@page { size: 17in 11in; margin: 0.5in }
+body { columns: 2; column-gap: 0.5in; column-fill: auto }
+* { break-before: auto !important; break-after: auto !important }
+</style>"""
 
 
 def name_of(filing: Path) -> str:
@@ -28,8 +34,10 @@ def strip_tags(html: bytes) -> bytes:
     return html
 
 
-def print_to_pdf(page: Path, pdf: Path) -> None:
+def print_to_pdf(html: bytes, pdf: Path) -> None:
     with tempfile.TemporaryDirectory() as profile:
+        page = Path(profile, "page.html")
+        page.write_bytes(html)
         command = [
             *("chromium", "--headless", "--no-sandbox", "--no-pdf-header-footer"),
             *("--disable-background-networking", "--disable-pdf-tagging"),
@@ -45,11 +53,12 @@ def main(out: Path, filings: list[Path]) -> None:
         html = gzip.decompress(data) if filing.suffix == ".gz" else data
         if not _HEADER.search(html):
             continue
-        page, pdf = out / f"{name_of(filing)}.stripped.html", out / f"{name_of(filing)}.pdf"
-        page.write_bytes(strip_tags(html))
-        if not pdf.exists():
-            print_to_pdf(page, pdf)
-        print(page, pdf, flush=True)
+        name, stripped = name_of(filing), strip_tags(html)
+        (out / f"{name}.stripped.html").write_bytes(stripped)
+        for suffix, style in (("pdf", b""), ("columns.pdf", _TWO_COLUMNS)):
+            if not (pdf := out / f"{name}.{suffix}").exists():
+                print_to_pdf(stripped + style, pdf)
+        print(name, flush=True)
 
 
 if __name__ == "__main__":
