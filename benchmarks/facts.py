@@ -1,23 +1,29 @@
 """How well facts are read, with a filing's own tags as the answer key.
 
-python benchmarks/facts.py COPIES FILING...
+python benchmarks/facts.py COPIES FILING... [--forms stripped pdf] [--misses 3]
 
-COPIES is what filing_copies.py wrote. Each company is read by a concept model that never saw it,
-or with --shipped by the one in the package.
+COPIES is what filing_copies.py wrote. There are two scores: the twelve main concepts of the
+primary statements, and every tagged figure. The champion concept model reads, or with --shipped the
+one in the package; its manifest lists the companies that it was trained on.
 """
 
 import argparse
-from collections import Counter
+import random
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from filing_copies import name_of
+from lxml import etree
+from tagged_figures import faults, lined_up, printed_figures
 
-from finreason.documents.facts.filing import read_filing, tagged_rows
+from finreason.documents.facts.filing import read_filing
 from finreason.documents.reading import parse_document, read_content
 from finreason.models.concepts.model import ConceptModel
-from finreason.models.concepts.training import TaggedRow, fit, folds
+from finreason.models.families import SHIPPED
 from finreason.registry.models import find_model
 
+FORMS = {"tagged": None, "stripped": "stripped.html", "pdf": "pdf", "columns": "columns.pdf"}
+FIELDS = ("found", "value", "unit", "period", "dimension")
 RESTRICTED = "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"
 INCLUDING = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"
 # Written out here, and read without our reader, so that the key does not share its mistakes.
@@ -97,37 +103,79 @@ def found_in(filing):
     }
 
 
+def score_concepts(name, form, key, filing, counts):
+    found = found_in(filing)
+    counts.update(right=len(found & key), key=len(key), found=len(found))
+    if found != key:
+        print(f"{name}, {form}: wrong {sorted(found - key)[:6]}")
+        print(f"    missed {sorted(key - found)[:6]}")
+
+
+def score_figures(name, figures, filing, counts, misses):
+    for tag, facts in lined_up(figures, filing.facts):
+        wrong, fact = faults(tag, facts)
+        place = "tables" if tag.is_in_table else "prose"
+        passed = [field for field in FIELDS if fact and field not in wrong]
+        passed += ["all but dimension"] * (wrong.keys() <= {"dimension"}) + ["all"] * (not wrong)
+        for group in (name, place, "every figure"):
+            counts[group].update(["figures", *passed])
+        for field, cause in wrong.items():
+            misses[f"{place}, {field}: {cause}"].append((name, tag, fact))
+
+
+def show_figures(counts, misses, examples):
+    columns = (*FIELDS[:-1], "all but dimension", "dimension", "all")
+    print(f"{'':26} figures  " + "  ".join(f"{column:>6}" for column in columns))
+    totals = ("tables", "prose", "every figure")
+    for group in (*(own for own in counts if own not in totals), *totals):
+        own = counts[group]
+        shares = (f"{own[c] / (own['figures'] or 1):{max(len(c), 6)}.1%}" for c in columns)
+        print(f"{group:26} {own['figures']:7}  " + "  ".join(shares))
+    for cause, missed in sorted(misses.items(), key=lambda own: -len(own[1]))[:30]:
+        print(f"{len(missed):6} {cause}")
+        for name, tag, fact in random.Random(0).sample(missed, min(examples, len(missed))):
+            print(f"\t{name} {tag.name[:60]} {tag.value} {tag.start}..{tag.end} {tag.members}")
+            if fact is None:
+                print(f"\t\tafter: {tag.before[-120:]}")
+                continue
+            where = (fact.title, fact.section, fact.label, fact.column, fact.sentence[:300])
+            read = f"{fact.printed} as {fact.value} {fact.unit}, {fact.months}m {fact.period_end}"
+            print(f"\t\t{fact.place}: {read} | {' | '.join(where)}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("copies", type=Path)
     parser.add_argument("filings", type=Path, nargs="+")
+    parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
+    parser.add_argument("--misses", type=int, default=0, help="examples to show of each cause")
     parser.add_argument("--shipped", action="store_true")
     arguments = parser.parse_args()
-    documents = {path: own for path in arguments.filings if (own := open_document(path)).tags}
-    labelled = {path: tagged_rows(document) for path, document in documents.items()}
-    rows = [TaggedRow(company, *row) for company, own in labelled.values() for row in own]
-    counts = Counter()
-    for fold in folds(rows):
-        if arguments.shipped:
-            model = ConceptModel.load(find_model(None, "concepts"))
-        else:
-            model = ConceptModel(fit([row for row in rows if row.company not in fold]))
-        for path in (path for path, (company, _) in labelled.items() if company in fold):
-            key, stem = answer_key(documents[path].html), arguments.copies / name_of(path)
-            copies = {"tagged": path, "stripped": f"{stem}.stripped.html", "PDF": f"{stem}.pdf"}
-            for form, copy in copies.items():
-                document = documents.get(copy) or open_document(Path(copy))
-                found = found_in(read_filing(document, model.concept_of))
-                counts.update({(form, "right"): len(found & key), (form, "key"): len(key)})
-                counts[form, "found"] += len(found)
-                if found != key:
-                    print(f"{stem.name}, {form}: wrong {sorted(found - key)[:6]}")
-                    print(f"    missed {sorted(key - found)[:6]}")
-    for form in ("tagged", "stripped", "PDF"):
-        right, found, key = (counts[form, name] for name in ("right", "found", "key"))
+    folder = SHIPPED["concepts"] if arguments.shipped else find_model(None, "concepts")
+    model = ConceptModel.load(folder)
+    scores = {f: (Counter(), defaultdict(Counter), defaultdict(list)) for f in arguments.forms}
+    for path in arguments.filings:
+        content, name = read_content(path), name_of(path)
+        if b"nonFraction" not in content:
+            continue
+        key = answer_key(etree.HTML(content))
+        parser = etree.XMLParser(recover=True, huge_tree=True, remove_comments=True)
+        figures = printed_figures(etree.XML(content, parser))
+        for form, (concepts, counts, misses) in scores.items():
+            copy = arguments.copies / f"{name}.{FORMS[form]}" if FORMS[form] else path
+            filing = read_filing(open_document(copy), model.concept_of)
+            if key:  # which only US-GAAP tags give
+                score_concepts(name, form, key, filing, concepts)
+            if FORMS[form]:
+                score_figures(name, figures, filing, counts, misses)
+    for form, (concepts, counts, misses) in scores.items():
+        right, found, key = (concepts[name] for name in ("right", "found", "key"))
         print(
-            f"{form}: precision {right / found:.1%} of {found}, recall {right / key:.1%} of {key}"
+            f"\n{form}: the twelve concepts have precision {right / (found or 1):.1%} of {found}, "
+            f"recall {right / (key or 1):.1%} of {key}"
         )
+        if counts:
+            show_figures(counts, misses, arguments.misses)
 
 
 if __name__ == "__main__":

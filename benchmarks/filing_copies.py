@@ -2,8 +2,9 @@
 
 python benchmarks/filing_copies.py OUT FILING...
 
-NAME.pdf has one column. NAME.columns.pdf flows through two on a wide page, as an annual report's
-design often does. A file that has no inline XBRL is passed over. Printing needs Chromium on the PATH.
+NAME.pdf has one column. NAME.columns.pdf flows through two on a wide page, and starts a column
+where the filing starts a page. A file that has no inline XBRL is passed over. Printing needs Chromium
+on the PATH.
 """
 
 import gzip
@@ -17,11 +18,10 @@ _HEADER = re.compile(rb"<ix:header\b.*?</ix:header>", re.DOTALL | re.IGNORECASE)
 _ELEMENT = re.compile(rb"</?ix:[^>]*>", re.IGNORECASE)
 _NAMESPACE = re.compile(rb"""\sxmlns:[\w-]+=("[^"]*"|'[^']*')""")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
-_TWO_COLUMNS = b"""<style>
-@page { size: 17in 11in; margin: 0.5in }
-body { columns: 2; column-gap: 0.5in; column-fill: auto }
-* { break-before: auto !important; break-after: auto !important }
-</style>"""
+_PAGE_BREAK = re.compile(rb"(?:page-)?break-(before|after)\s*:\s*(?:always|page)")
+_BODY = re.compile(rb"<body\b[^>]*>", re.IGNORECASE)
+# Not on the body itself, whose columns Chromium does not carry over pages.
+_TWO_COLUMNS = rb'\g<0><style>@page {size: 17in 11in}</style><div style="columns: 2; gap: 0.5in">'
 
 
 def name_of(filing: Path) -> str:
@@ -55,9 +55,10 @@ def main(out: Path, filings: list[Path]) -> None:
             continue
         name, stripped = name_of(filing), strip_tags(html)
         (out / f"{name}.stripped.html").write_bytes(stripped)
-        for suffix, style in (("pdf", b""), ("columns.pdf", _TWO_COLUMNS)):
+        in_columns = _BODY.sub(_TWO_COLUMNS, _PAGE_BREAK.sub(rb"break-\1:column", stripped))
+        for suffix, page in (("pdf", stripped), ("columns.pdf", in_columns)):
             if not (pdf := out / f"{name}.{suffix}").exists():
-                print_to_pdf(stripped + style, pdf)
+                print_to_pdf(page, pdf)
         print(name, flush=True)
 
 
