@@ -3,8 +3,8 @@
 python benchmarks/filing_copies.py OUT FILING...
 
 NAME.pdf has one column. NAME.columns.pdf flows through two on a wide page, and starts a column
-where the filing starts a page. A file that has no inline XBRL is passed over. Printing needs Chromium
-on the PATH.
+where the filing starts a page. A file that has no inline XBRL is passed over. Printing needs
+Chromium on the PATH.
 """
 
 import gzip

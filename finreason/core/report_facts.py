@@ -126,6 +126,7 @@ class Filing:
     calendar: Calendar = NO_CALENDAR
     opening: str = ""  # its first words, which may name a company that was not recognised
     abbreviations: dict[str, str] = field(default_factory=dict)  # that it defines: `NOI`
+    names: tuple[str, ...] = ()  # the company's: whole, short and former, and its ticker
 
 
 _START = ReportFact._fields.index("period_start")
@@ -166,6 +167,7 @@ def filing_from_json(stored: dict[str, Any]) -> Filing:
         "period_end": day(stored["period_end"]),
         "checks": tuple(map(Check._make, stored["checks"])),
         "warnings": tuple(stored["warnings"]),
+        "names": tuple(stored["names"]),
         "calendar": Calendar(day(year_end), year_name, tuple(map(day, ends)), is_name_guessed),
     }
     return Filing(**stored | restored)

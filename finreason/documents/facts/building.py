@@ -1,41 +1,34 @@
-"""A fact for each figure of a table or a sentence, from its tag or else from what is printed."""
+"""A fact for each figure of a table, from its tag or else from what is printed."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from finreason.core.calendar import Calendar, When
 from finreason.core.periods import Period
-from finreason.core.report import Sentence
-from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, Mapper, ReportFact, RowText
+from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, ReportFact
 from finreason.core.units import SCALE_FACTORS, Unit, currency_code
-from finreason.documents.facts.prose import stated_figures
-from finreason.documents.facts.rows import NO_PERIOD, FactRow, FactTable, RowFigure, is_comparison
-from finreason.documents.facts.xbrl import Tag, spelled_out
+from finreason.documents.facts.rows import FactRow, FactTable, RowFigure, is_comparison
+from finreason.documents.facts.tag_facts import TagFacts
+from finreason.documents.facts.xbrl import STANDARD_PREFIXES
 from finreason.documents.labels import stated_unit
 from finreason.documents.tables.cell_units import counts_shares
-from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name, concepts_by_tag
-from finreason.rules.finance.wording import Words, without_words, words_of
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
+from finreason.rules.finance.wording import words_of
 
 _PER_SHARE = re.compile(r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b", re.IGNORECASE)
 _BIG = ("revenue", "total_assets", "ppe", "ppe_gross", "inventory", "operating_income")
-_A_PART = re.compile(r"\b(?:segment|division|subsidiary|joint venture)\b", re.IGNORECASE)
 _IN_CENTS = re.compile(r"\d\)? ?p\)?$|\b(?:pence|cents)\b", re.IGNORECASE)
-_SURE_IN_PROSE = 0.7
 
 
 @dataclass
 class FactBuilder:
     calendar: Calendar
-    tags: Sequence[Tag | None]
-    mapper: Mapper
-    company: Words
+    tags: TagFacts
     dollar: str
     currency: str = ""  # of the statements, for an amount that shows none
-    prose_scale: str = ""  # where a note says that every amount has it, unless stated otherwise
-    used: set[int] = field(default_factory=set)  # the tags that have become facts
 
     def of_table(self, table: FactTable, scale: str, heading: str) -> Iterator[ReportFact]:
         """`scale` is the statements', for a table of theirs that does not repeat it."""
@@ -62,87 +55,10 @@ class FactBuilder:
                     "page": cell.page,
                     "cell": figure.place,
                 }
-                tagged = [_named(own, row) for own in self._tagged(cell.tags, row.label, fields)]
+                tagged = [_named(own, row) for own in self.tags.at(cell.tags, row.label, fields)]
                 yield from tagged or [
                     self._printed(table, row, figure, fallback)._replace(**fields)
                 ]
-
-    def of_sentence(self, passage: int, sentence: Sentence, heading: str) -> Iterator[ReportFact]:
-        place = f"page {sentence.page}" if sentence.page else sentence.place
-        fields: dict[str, Any] = {
-            "source": ", ".join(filter(None, (heading, place))),
-            "heading": heading,
-            "sentence": sentence.text,
-            "place": place,
-            "passage": passage,
-            "page": sentence.page,
-        }
-        waiting = {index: tag for index in sentence.tags if (tag := self.tags[index])}
-        for number, unit, subject, period in stated_figures(sentence.text):
-            digits = number.bare
-            own = [i for i, tag in waiting.items() if tag.printed.replace(",", "") == digits][:1]
-            if own:
-                del waiting[own[0]]
-                yield from self._tagged(own, subject, fields | {"cell": number.start})
-            elif subject:
-                name, confidence = self.mapper(RowText(without_words(subject, self.company)))
-                concept = concepts()[name] if name and confidence >= _SURE_IN_PROSE else None
-                kind = self._unit(
-                    unit, concept, f"{subject} {sentence.text[number.end :][:20]}", False
-                )
-                concept = concept if concept and _suits(concept, kind, unit) else None
-                if concept and (
-                    _A_PART.search(sentence.text, 0, number.start) or not concept.allows(subject)
-                ):
-                    concept = None
-                is_money = unit.currency and PER_SHARE not in kind and "." not in number.bare
-                scale = SCALE_FACTORS.get(unit.scale or (self.prose_scale if is_money else ""), 1)
-                value, when = number.value * scale, period or NO_PERIOD
-                is_loss = (
-                    concept
-                    and concept.sign == "signed"
-                    and re.search(r"\b(?:loss|used)\b", subject)
-                )
-                yield ReportFact(
-                    concept.name if concept else None,
-                    subject,
-                    None,
-                    float(f"{-abs(value) if is_loss else value:.15g}"),
-                    kind,
-                    scale=scale,
-                    printed=sentence.text[number.start : number.end],
-                    confidence=confidence,
-                    cell=number.start,
-                    **self._when(
-                        when, concept, None if kind or when.months else "balance"
-                    )._asdict(),
-                    **fields,
-                )
-        yield from self._tagged(list(waiting), "", fields)
-
-    def of_other_tags(self) -> Iterator[ReportFact]:
-        """Those that are hidden, or stand in a label."""
-        rest = [index for index in range(len(self.tags)) if index not in self.used]
-        return self._tagged(rest, "", {"source": "inline XBRL", "passage": -1})
-
-    def _tagged(
-        self, indices: Sequence[int], label: str, fields: dict[str, Any]
-    ) -> Iterator[ReportFact]:
-        for index in indices:
-            self.used.add(index)
-            if tag := self.tags[index]:
-                concept = concepts_by_tag().get(tag.name)
-                yield ReportFact(
-                    concept.name if concept else None,
-                    label or spelled_out(tag.name),
-                    tag.context.segment,
-                    tag.value,
-                    tag.unit,
-                    scale=tag.scale,
-                    tag=tag.name,
-                    **self.calendar.dated(tag.context.start, tag.context.end)._asdict(),
-                    **dict[str, Any](printed=tag.printed) | fields,
-                )
 
     def _printed(
         self, table: FactTable, row: FactRow, figure: RowFigure, fallback: str
@@ -202,7 +118,7 @@ class FactBuilder:
 
 def _named(fact: ReportFact, row: FactRow) -> ReportFact:
     """A line with a tag of the filer's own making has a concept if it bears that very name."""
-    is_standard = (fact.tag or "").startswith(("us-gaap:", "ifrs-full:", "dei:", "srt:"))
+    is_standard = (fact.tag or "").startswith(STANDARD_PREFIXES)
     if is_standard or not row.is_chosen:
         return fact
     concept = concepts_by_name().get(words_of(row.label))

@@ -10,11 +10,13 @@ from finreason.core.units import currency_code
 from finreason.documents.facts.abbreviations import defined_abbreviations
 from finreason.documents.facts.building import FactBuilder, usual_unit
 from finreason.documents.facts.cover import read_calendar, read_cover
+from finreason.documents.facts.prose.sentence_facts import SentenceFacts
 from finreason.documents.facts.reconciling import reconcile
 from finreason.documents.facts.row_concepts import assign_concepts, map_rows, row_texts
 from finreason.documents.facts.rows import NAVIGATION, FactTable, inherit_headings, read_table
 from finreason.documents.facts.statements import mark_statements
 from finreason.documents.facts.subtotals import check_subtotals
+from finreason.documents.facts.tag_facts import TagFacts
 from finreason.documents.facts.xbrl import Tagging, read_tags
 from finreason.documents.labels import stated_unit
 from finreason.documents.reading import Document
@@ -36,12 +38,16 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
         assign_concepts(run, run[0].statement or "equity")
     usual = usual_unit(tables)
     currency = cover.dollar if usual.currency == "$" else currency_code(usual.currency)
-    builder = FactBuilder(
-        calendar, tagging.tags, mapper, _own_words(cover.company), cover.dollar, currency
-    )
+    tags = TagFacts(tagging.tags, calendar)
+    builder = FactBuilder(calendar, tags, cover.dollar, currency)
     notes = (own.text for own in passages if isinstance(own, Sentence))
-    builder.prose_scale = stated_unit(next(filter(_SCALE_OF_PROSE.match, notes), "")).scale
-    facts = reconcile(list(_build_facts(builder, passages, tables, usual.scale)))
+    scale = stated_unit(next(filter(_SCALE_OF_PROSE.match, notes), "")).scale
+    prose = SentenceFacts(
+        calendar, period_end, tags, mapper, _own_words(cover.company), cover.dollar, currency, scale
+    )
+    facts = reconcile(
+        [*_build_facts(builder, prose, passages, tables, usual.scale), *tags.unused()]
+    )
     checks = tuple(check_subtotals(facts))
     if period_end:
         year, quarter = calendar.place(period_end)
@@ -68,6 +74,7 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
         calendar,
         " ".join(getattr(own, "text", "") for own in passages[:3])[:300],
         abbreviations=defined_abbreviations(getattr(own, "text", "") for own in passages),
+        names=tuple(filter(None, (cover.company, cover.ticker))),
     )
 
 
@@ -126,15 +133,19 @@ def _statements(tables: Sequence[FactTable]) -> Iterator[list[FactTable]]:
 
 
 def _build_facts(
-    builder: FactBuilder, passages: Sequence[Passage], tables: Sequence[FactTable], scale: str
+    builder: FactBuilder,
+    prose: SentenceFacts,
+    passages: Sequence[Passage],
+    tables: Sequence[FactTable],
+    scale: str,
 ) -> Iterator[ReportFact]:
     by_passage, heading = {table.passage: table for table in tables}, ""
     for index, passage in enumerate(passages):
         if index in by_passage:
-            yield from builder.of_table(by_passage[index], scale, heading)
+            cells = builder.of_table(by_passage[index], scale, heading)
+            yield from prose.with_labels(cells)
         elif not isinstance(passage, ReportTable):
-            yield from builder.of_sentence(index, passage, heading)
+            yield from prose.of_sentence(index, passage, heading)
             is_short = len(passage.text.split()) <= _WORDS_IN_A_HEADING
             if is_short and passage.text[-1:].isalpha() and not NAVIGATION.match(passage.text):
                 heading = passage.text
-    yield from builder.of_other_tags()

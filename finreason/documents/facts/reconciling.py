@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from finreason.core.basis import Basis
 from finreason.core.report_facts import PERCENT, SHARES, ReportFact, Statement
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
@@ -30,7 +31,7 @@ _ONE_SEGMENT = re.compile(
 
 _ON_SEGMENTS = re.compile(r"segment|geograph|region|countr|business|identifiable", re.IGNORECASE)
 
-_Key = tuple[str, int | None, str | None, bool]
+_Key = tuple[str, int | None, str | None, bool, Basis]
 
 
 def reconcile(facts: Sequence[ReportFact]) -> list[ReportFact]:
@@ -54,6 +55,8 @@ def reconcile(facts: Sequence[ReportFact]) -> list[ReportFact]:
             known = primary.get(_key(fact, fact.concept))
             is_same = known is None or _agrees(fact, known)
             settled.append(fact._replace(confidence=0.9) if is_same else _as_segment(fact))
+        elif fact.sentence and fact.scenario != "actual":
+            settled.append(fact)  # no statement has guidance to compare it with
         elif fact.concept in reported or not _may_stand_alone(fact, has_statement):
             settled.append(_as_segment(fact))
         else:
@@ -62,7 +65,7 @@ def reconcile(facts: Sequence[ReportFact]) -> list[ReportFact]:
 
 
 def _key(fact: ReportFact, concept: str) -> _Key:
-    return concept, fact.fiscal_year, fact.fiscal_period, not fact.months
+    return concept, fact.fiscal_year, fact.fiscal_period, not fact.months, fact.full_basis
 
 
 def _is_at_home(fact: ReportFact) -> bool:

@@ -41,6 +41,7 @@ _INDENT = re.compile(
 )
 _POINTS = {"pt": 1, "px": 0.75, "em": 10, "in": 72}
 _TYPED_TABLE = re.compile(r"<S>\s*<C>", re.IGNORECASE)  # of filings before 2001
+_INLINE_XBRL = re.compile(r"""xmlns:([\w.-]+) ?= ?["']http://www\.xbrl\.org/\d+/inlineXBRL["']""")
 _MOST_HANGING_CELLS = 100
 _RAISED = re.compile(r"vertical-align\s*:\s*super|(?<![-\w])top\s*:\s*-", re.IGNORECASE)
 
@@ -58,6 +59,8 @@ def parse_html(text: str) -> etree._Element:
     )
     if _TYPED_TABLE.search(text):
         text = "".join(map(_as_preformatted, re.split(r"(?i)(?=<table\b)|(?<=</table>)", text)))
+    for prefix in set(_INLINE_XBRL.findall(text)) - {"ix"}:  # which is the filer's to choose
+        text = re.sub(rf"(</?){re.escape(prefix)}:", r"\1ix:", text)
     root = etree.fromstring(text.encode(), parser)
     if any("depth" in error.message for error in parser.error_log):
         raise InputError(f"Its elements are nested over {MAX_DEPTH:,} deep.")

@@ -1,0 +1,1 @@
+"""Figures in sentences: which there are, what each is, and for which period."""

@@ -1,0 +1,154 @@
+"""Which of a sentence's periods each of its amounts belongs to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from finreason.core.periods import Period
+from finreason.documents.facts.prose.amounts import Amount
+from finreason.documents.facts.prose.subjects import Subject
+
+_IN_A_LIST = re.compile(
+    r"(?:[ ,]|\b(?:and|or|the|for|in|of|as|at|fiscal|first|years?|during)\b)*+", re.IGNORECASE
+)
+_DUE = re.compile(
+    r"\b(?:due|matur\w+|expir\w+|payable|through|until|by)\b"
+    r"(?: (?:in|on|at|by|from|between|the|of|end|various|dates?|fiscal|years?|beginning))* $",
+    re.IGNORECASE,
+)
+_EARLIER = re.compile(
+    r"\b(?:compar\w+ (?:to|with)|versus|vs\.?|against|from|over|than|since)"
+    r"(?: (?:the|same|corresponding|comparable|prior|periods?|in|of|for|first|fiscal|that))* $",
+    re.IGNORECASE,
+)
+_PART_OF_A_NAME = re.compile(
+    r"\)?[\"\u201d]? (?:[A-Z][\w-]* ){0,4}(?:Notes?|Plans?|Facility|Program|Act|Agreement|Loan"
+    r"|Form|Report|Statement|Debentures)\b"
+)
+_NEW_CLAUSE = re.compile(r";|,? (?:while|whereas|but)\b|, and\b|\band (?:in|for|at|as of|during) ")
+_A_YEAR_AGO = re.compile(
+    r"\b(?:(?:prior|previous|last|preceding)[- ](?:fiscal |financial )?year"
+    r"|year[- ](?:ago|earlier))",
+    re.IGNORECASE,
+)
+_ADJACENT = 4  # words
+
+
+class Dating(NamedTuple):
+    """No period at all means that the sentence names some, and leaves open which."""
+
+    periods: tuple[Period, ...]  # several for `$5 in both years`; an empty Period if it is unsaid
+    is_a_year_earlier: bool = False
+    due_year: int | None = None
+
+
+class PeriodList(NamedTuple):
+    """Periods that stand together, as in `2024, 2023 and 2022`."""
+
+    periods: tuple[Period, ...]
+    start: int
+    end: int
+    role: str  # `own`; `earlier`, that a change is from; `due`; or `prefix`, in `(2021: £4m)`
+
+
+def period_lists(text: str, periods: Sequence[Period]) -> list[PeriodList]:
+    lists: list[PeriodList] = []
+    for period in periods:
+        start, end = period.span
+        if not (period.month or period.months) and _PART_OF_A_NAME.match(text, end):
+            continue
+        if lists and (start < lists[-1].end or _IN_A_LIST.fullmatch(text, lists[-1].end, start)):
+            lists[-1] = lists[-1]._replace(periods=(*lists[-1].periods, period), end=end)
+            continue
+        before = text[max(0, start - 60) : start]
+        role = "due" if _DUE.search(before) else "earlier" if _EARLIER.search(before) else "own"
+        is_prefix = (
+            before.rstrip().endswith(("(", ";", ",")) and text[end:].lstrip()[:1] in ":-\u2013"
+        )
+        lists.append(
+            PeriodList((period,), start, end, "prefix" if is_prefix and text[end:] else role)
+        )
+    return lists
+
+
+def date_amounts(
+    text: str,
+    groups: Sequence[Sequence[Amount]],
+    subjects: Sequence[Subject],
+    lists: Sequence[PeriodList],
+) -> Iterator[list[Dating]]:
+    """For each group, a dating of each amount."""
+    limits = [*(group[0].start for group in groups[1:]), len(text)]
+    chosen = _chosen_lists(text, groups, subjects, lists, limits)
+    current: tuple[Period, ...] = (Period(),)
+    for place, (group, own) in enumerate(zip(groups, chosen, strict=True)):
+        following = (one for one in lists if group[-1].end <= one.start < limits[place])
+        due = next((one.periods for one in following if one.role == "due"), ())
+        if own is None and subjects[place].is_compared:
+            is_said = _A_YEAR_AGO.search(text) and len(current) in (1, len(group))
+            datings = [Dating((one,), True) for one in current] if is_said else [Dating(())]
+        elif own is None:
+            datings = [Dating((Period(),))]
+        elif len(own.periods) in (1, len(group)) and not (group[0].bound and own.periods[1:]):
+            datings = [Dating((period,)) for period in own.periods]
+        else:
+            alike = [
+                at
+                for at, other in enumerate(groups)
+                if chosen[at] is own and other[0].kind == group[0].kind
+            ]
+            datings = _shared(text, own.periods, alike.index(place), len(alike), len(group))
+        if not subjects[place].is_compared:
+            current = own.periods if own else current
+        datings = datings if len(datings) == len(group) else datings[:1] * len(group)
+        years = [one.year for one in due] if len(due) == len(group) else [None] * len(group)
+        yield [one._replace(due_year=year) for one, year in zip(datings, years, strict=True)]
+
+
+def _shared(
+    text: str, periods: tuple[Period, ...], place: int, groups: int, size: int
+) -> list[Dating]:
+    """Several periods, for amounts that do not stand in one list of that length."""
+    if groups * size == len(periods):
+        return [Dating((own,)) for own in periods[place * size : (place + 1) * size]]
+    is_for_each = re.search(r"\b(?:both|each)\b", text) or periods[0].is_instant
+    return [Dating(periods if is_for_each and "respectively" not in text else ())]
+
+
+def _chosen_lists(
+    text: str,
+    groups: Sequence[Sequence[Amount]],
+    subjects: Sequence[Subject],
+    lists: Sequence[PeriodList],
+    limits: Sequence[int],
+) -> list[PeriodList | None]:
+    """The periods right after a group; else those that open its clause; else the next ones."""
+    trailing: list[PeriodList | None] = []
+    for group, subject, limit in zip(groups, subjects, limits, strict=True):
+        start, end = group[0].start, group[-1].end
+        roles = ("own", "earlier") if subject.is_compared else ("own",)
+        own = next((o for o in lists if end <= o.start < limit and o.role in roles), None)
+        gap = text[end : own.start] if own else ""
+        is_led = any(o.end <= start and o.role == "own" and o not in trailing for o in lists)
+        is_far = is_led and not subject.is_compared and len(gap.split()) > _ADJACENT
+        prefix = next((o for o in lists if o.role == "prefix" and 0 < start - o.end <= 4), None)
+        trailing.append(prefix or (None if is_far or _NEW_CLAUSE.search(gap) else own))
+    compared = [own for own, subject in zip(trailing, subjects, strict=True) if subject.is_compared]
+    chosen: list[PeriodList | None] = []
+    for place, (group, subject, own) in enumerate(zip(groups, subjects, trailing, strict=True)):
+        if subject.is_restated and not own and (chosen[-1] or subject.is_compared):
+            own = chosen[-1]
+        usable = [one for one in lists if one.role == "own" and one not in compared]
+        earlier = [one for one in usable if one.end <= group[0].start]
+        leading = [one for one in earlier if one not in trailing]
+        later = [one for one in usable if one.start >= group[-1].end]
+        later = [one for one in later[:1] if not _NEW_CLAUSE.search(text, group[-1].end, one.start)]
+        if subject.is_compared:
+            restating = place + 1 < len(groups) and subjects[place + 1].is_restated
+            bases = [one for one in lists if one.role == "earlier" and one.end <= group[0].start]
+            chosen.append(
+                own or (trailing[place + 1] if restating else None) or next(iter(bases), None)
+            )
+        else:
+            chosen.append(own or next(iter([*leading[-1:], *later, *earlier[-1:]]), None))
+    return chosen
