@@ -1,6 +1,5 @@
 from typing import Annotated
 
-from prefect import flow
 from pydantic import Field
 
 from finreason.flows.branches import add_question_branches
@@ -18,11 +17,12 @@ from finreason.models.profiles import TrainingOptions
 from finreason.stages.training.ablation import ablation_cells
 from finreason.tasks.choices import check_choices
 from finreason.tasks.dag import DAG_RUNNER, Stage, completed, running_dag
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import ablation_summary, publish
 
 
-@flow(flow_run_name="{profile} ablations on {dataset}", task_runner=DAG_RUNNER)
+@named_flow("{profile} ablations on {dataset}", task_runner=DAG_RUNNER)
 def ablate(
     profile: Profile = "quick",
     dataset: DatasetName = "finqa",

@@ -1,12 +1,11 @@
-from prefect import flow
-
 from finreason.flows.parameters import Model, Text
 from finreason.tasks.data import answer_file
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.stage import this_run_id
 from finreason.tasks.summary import answers_summary, publish
 
 
-@flow(flow_run_name="answer questions")
+@named_flow("answer questions")
 def answer(questions: Text, model: Model = "champion") -> str:
     """Answer a file of questions about your own reports, and store the answers in the warehouse.
 

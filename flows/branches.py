@@ -58,6 +58,15 @@ def add_question_branches(
     return branches
 
 
+def add_champion_test(
+    dag: Dag, plan: Sequence[TrainingOptions], data: Node, after: Sequence[Node]
+) -> None:
+    """So that the test leaderboard has the champion, even when no new model displaced it."""
+    pool = gpu_deployment("evaluate-gpu") if any(map(_has_pretrained_encoder, plan)) else None
+    stage, device = Stage("evaluate the champion", evaluate, pool), device_here(plan[0].device)
+    dag.add(stage, after=after, model="champion", dataset=data, split="test", device=device)
+
+
 def add_arithmetic_branch(dag: Dag, options: TrainingOptions, force: bool) -> Branch:
     shared = {"profile": options.profile, "force": force}
     rules = dag.add(Stage("synthesize rules", synthesize_rules), force=force)

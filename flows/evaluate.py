@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from prefect import flow
 from pydantic import Field
 
 from finreason.core.context import run_context
@@ -27,10 +26,11 @@ from finreason.registry.models import find_any_model, find_model, kind_of
 from finreason.stages.evaluation.models import Facts
 from finreason.tasks.arithmetic import solve_test_sets
 from finreason.tasks.evaluation import predict_and_score
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
 
 
-@flow(flow_run_name="evaluate {model}")
+@named_flow("evaluate {model}")
 def evaluate(
     model: Model = "champion",
     dataset: Text = "",
@@ -67,7 +67,7 @@ def evaluate(
     return manifest.model_id
 
 
-@flow(flow_run_name="evaluate {model}")
+@named_flow("evaluate {model}")
 def evaluate_arithmetic(
     model: Model = "metarulegpt",
     profile: Annotated[

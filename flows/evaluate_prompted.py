@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from prefect import flow
 from prefect.context import FlowRunContext
 from prefect.runtime import deployment, flow_run
 from pydantic import Field
@@ -22,6 +21,7 @@ from finreason.flows.prepare_data import prepared
 from finreason.models.prompted import settings
 from finreason.models.prompted.settings import Context, Prompting, Service, Style
 from finreason.tasks.dag import Stage, running_dag
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.prompted import prompt_and_score, prompt_with_arithmetic, reply_summaries
 from finreason.tasks.remote import trains_through_store
 from finreason.tasks.stage import is_deployed
@@ -53,7 +53,7 @@ InputPrice = Annotated[_Price, Field(description="The price of a million tokens 
 OutputPrice = Annotated[_Price, Field(description="The price of a million tokens written.")]
 
 
-@flow(flow_run_name="evaluate {model}")
+@named_flow("evaluate {model}")
 def evaluate_prompted(
     model: LanguageModel,
     dataset: Text = "",
@@ -91,7 +91,7 @@ def evaluate_prompted(
     return model_id
 
 
-@flow(flow_run_name="evaluate {model} on arithmetic")
+@named_flow("evaluate {model} on arithmetic")
 def evaluate_prompted_arithmetic(
     model: LanguageModel,
     limit: Annotated[int, Field(ge=0)] = 0,

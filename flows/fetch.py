@@ -1,14 +1,14 @@
 from typing import Annotated
 
-from prefect import flow
 from pydantic import Field
 
 from finreason.flows.parameters import Text
 from finreason.tasks.edgar import fetch_and_store, fetched_summaries
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.summary import publish
 
 
-@flow(flow_run_name="fetch {tickers}")
+@named_flow("fetch {tickers}")
 def fetch(
     tickers: Text,
     years: Annotated[int, Field(ge=1, le=25)] = 5,

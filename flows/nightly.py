@@ -2,7 +2,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
-from prefect import flow
 from prefect.states import Completed, State
 from pydantic import Field
 
@@ -11,6 +10,7 @@ from finreason.models.profiles import ProfileName
 from finreason.registry.versions import watched_names
 from finreason.stages.promotion.nightly import nightly_datasets
 from finreason.tasks import nightly as tasks
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import nightly_summary, publish
 
@@ -27,9 +27,7 @@ ProblemsProfile = Annotated[
 ]
 
 
-@flow(
-    flow_run_name="nightly check", on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure]
-)
+@named_flow("nightly check", on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure])
 def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> State[None]:
     """Check the champions on every watched dataset, compact the warehouse, rebuild the report."""
     tasks.cancel_missed_runs()
@@ -59,7 +57,7 @@ def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> S
     return Completed(message=verdict)
 
 
-@flow(flow_run_name=tasks.check_name)
+@named_flow(tasks.check_name)
 def nightly_check(dataset: str | None, tolerance: float, profile: ProfileName) -> str:
     """A run of its own, so that its results are stored even when they fail the nightly run."""
     return tasks.check_questions(dataset, tolerance) if dataset else tasks.check_arithmetic(profile)

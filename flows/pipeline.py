@@ -1,8 +1,6 @@
 """The whole DAG. Each stage is a run of its own, so a late failure loses no earlier stage."""
 
-from prefect import flow
-
-from finreason.flows.branches import add_arithmetic_branch, add_question_branches
+from finreason.flows.branches import add_arithmetic_branch, add_champion_test, add_question_branches
 from finreason.flows.parameters import (
     ComputeDevice,
     DatasetName,
@@ -25,11 +23,12 @@ from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import is_own_dataset, pipeline_plan
 from finreason.tasks.choices import check_choices
 from finreason.tasks.dag import DAG_RUNNER, Stage, completed, running_dag
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import arithmetic_summary, gate_summary, publish, question_summaries
 
 
-@flow(flow_run_name="{profile} pipeline on {dataset}", task_runner=DAG_RUNNER)
+@named_flow("{profile} pipeline on {dataset}", task_runner=DAG_RUNNER)
 def pipeline(
     profile: Profile = "quick",
     dataset: DatasetName = "finqa",
@@ -63,14 +62,18 @@ def pipeline(
         data = dag.add(stage, dataset=dataset, source=source, force=force)
         questions = add_question_branches(dag, plan, data, split, force)
         evaluated = [branch.evaluated for branch in questions]
+        chosen_on_dev = evaluated
         if promote:
-            dag.add(
+            promoted = dag.add(
                 Stage("promote the best", promote_best),
                 model_ids=evaluated,
                 dataset=data,
                 tolerance=gate_tolerance,
                 require_significance=require_significance,
             )
+            chosen_on_dev = [promoted]
+        if split == "both":
+            add_champion_test(dag, plan, data, after=chosen_on_dev)
         arithmetic = None if is_own_dataset(dataset) else add_arithmetic_branch(dag, chosen, force)
         dag.wait()
 

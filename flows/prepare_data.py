@@ -1,14 +1,14 @@
-from prefect import flow
 from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
 from finreason.flows.parameters import DatasetName, Force, Source
 from finreason.registry.datasets import dataset_names
 from finreason.tasks.data import fetch_and_validate
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.summary import publish, quality_summary
 
 
-@flow(flow_run_name="prepare {dataset}")
+@named_flow("prepare {dataset}")
 def prepare_data(dataset: DatasetName = "finqa", source: Source = "", force: Force = False) -> str:
     """Fetch FinQA or another dataset, validate it and quarantine its bad training rows."""
     with run_context(force=force):

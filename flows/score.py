@@ -1,10 +1,9 @@
-from prefect import flow
-
 from finreason.flows.parameters import Text
 from finreason.tasks.evaluation import score_predictions
+from finreason.tasks.flow_runs import named_flow
 
 
-@flow(flow_run_name="score predictions")
+@named_flow("score predictions")
 def score(
     predictions: Text, gold: Text = "", name: Text = "", field: Text = "", replies: bool = False
 ) -> None:

@@ -1,7 +1,6 @@
 from itertools import product
 from typing import Annotated
 
-from prefect import flow
 from pydantic import Field, ValidationError
 
 from finreason.core.errors import InputError
@@ -14,13 +13,14 @@ from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import with_start
 from finreason.tasks.choices import check_choices
 from finreason.tasks.dag import DAG_RUNNER, Stage, completed, running_dag
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.stage import recorded
 from finreason.tasks.summary import publish, sweep_summary
 
 MOST_MODELS = 100
 
 
-@flow(flow_run_name="sweep {options.variant} on {dataset}", task_runner=DAG_RUNNER)
+@named_flow("sweep {options.variant} on {dataset}", task_runner=DAG_RUNNER)
 def sweep(
     options: TrainingOptions = DEFAULT_OPTIONS,
     learning_rates: Annotated[Text, Field(description="Such as 1e-3, 2e-3. Empty: one.")] = "",
@@ -63,5 +63,8 @@ def _cells(options: TrainingOptions, learning_rates: str, seeds: str) -> list[Tr
             for rate, seed in product(rates, numbers)
         ]
     except ValidationError as error:
-        raise InputError(f"{error.errors()[0]['input']!r} is no learning rate or seed.") from None
+        raise InputError(
+            f"{error.errors()[0]['input']!r} is no learning rate or seed. "
+            "Give --learning-rates such as 1e-3, 2e-3, and --seeds such as 0, 1, 2."
+        ) from None
     return list(dict.fromkeys(cells))

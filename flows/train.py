@@ -1,4 +1,3 @@
-from prefect import flow
 from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
@@ -18,6 +17,7 @@ from finreason.registry.starting import with_start
 from finreason.stages.promotion.champions import best_on_dev
 from finreason.stages.promotion.gate import GateRules
 from finreason.tasks.choices import check_choices
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.models import challenge_champion, fit_model, fit_retriever
 from finreason.tasks.remote import device_here
 from finreason.tasks.summary import gate_summary, publish, question_summaries
@@ -25,7 +25,7 @@ from finreason.tasks.summary import gate_summary, publish, question_summaries
 DEFAULT_OPTIONS = TrainingOptions()
 
 
-@flow(flow_run_name="train {options.label} on {dataset}")
+@named_flow("train {options.label} on {dataset}")
 def train(
     options: TrainingOptions = DEFAULT_OPTIONS,
     dataset: DatasetName = "finqa",
@@ -52,7 +52,7 @@ def train(
     return model_id
 
 
-@flow(name="train", flow_run_name="train {options.label} on {dataset}")
+@named_flow("train {options.label} on {dataset}", name="train")
 def train_stage(options: TrainingOptions, dataset: DatasetName, force: Force = False) -> str:
     """The training stage of `pipeline`, `ablate` and `sweep`. To train one model, use `train`.
 
@@ -67,13 +67,13 @@ def train_stage(options: TrainingOptions, dataset: DatasetName, force: Force = F
         return fit_model(dataset, options)
 
 
-@flow(flow_run_name="train the retriever on {dataset}")
+@named_flow("train the retriever on {dataset}")
 def train_retriever(plan: list[TrainingOptions], dataset: str, force: bool) -> None:
     with run_context(force=force):
         fit_retriever(dataset, plan)
 
 
-@flow(name="promote", flow_run_name="promote the best on {dataset}")
+@named_flow("promote the best on {dataset}", name="promote")
 def promote_best(
     model_ids: list[str], dataset: str, tolerance: float, require_significance: bool
 ) -> None:

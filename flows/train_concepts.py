@@ -1,11 +1,10 @@
-from prefect import flow
-
 from finreason.core.context import run_context
 from finreason.flows.parameters import Force, Promote, Text
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.reports import fit_concepts
 
 
-@flow(flow_run_name="train the concept model")
+@named_flow("train the concept model")
 def train_concepts(source: Text, promote: Promote = True, force: Force = False) -> str:
     """Learn which concept a statement's row is, from the tags of filings with inline XBRL.
 

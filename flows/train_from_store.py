@@ -1,8 +1,8 @@
 from typing import Annotated
 
-from prefect import flow
 from pydantic import Field
 
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.remote import fetch_and_train
 
 ModelId = Annotated[
@@ -10,7 +10,7 @@ ModelId = Annotated[
 ]
 
 
-@flow(flow_run_name="train {model_id} from the store")
+@named_flow("train {model_id} from the store")
 def train_from_store(model_id: ModelId) -> None:
     """Started by `train` and `train-metarule` when FINREASON_STORE is set: start those instead."""
     fetch_and_train(model_id)

@@ -1,4 +1,3 @@
-from prefect import flow
 from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
@@ -13,6 +12,7 @@ from finreason.flows.parameters import (
 from finreason.flows.synthesize_rules import synthesize_rules
 from finreason.models.metarule.config import Control
 from finreason.tasks.arithmetic import fit_and_certify
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.summary import arithmetic_summary, publish
 
 _CONTROLS: dict[ArithmeticVariant, Control] = {
@@ -21,7 +21,7 @@ _CONTROLS: dict[ArithmeticVariant, Control] = {
 }
 
 
-@flow(flow_run_name="train {variant} ({profile})")
+@named_flow("train {variant} ({profile})")
 def train_metarule(
     variant: ArithmeticVariant = "metarulegpt",
     profile: Profile = "quick",
@@ -42,7 +42,7 @@ def train_metarule(
     return model_id
 
 
-@flow(name="train-metarule", flow_run_name="train metarulegpt ({profile})")
+@named_flow("train metarulegpt ({profile})", name="train-metarule")
 def train_metarule_stage(
     profile: Profile, seed: Seed = 0, device: ComputeDevice = "auto", force: Force = False
 ) -> str:

@@ -1,11 +1,11 @@
-from prefect import flow
 from prefect.states import Completed, State
 
 from finreason.tasks.edgar import fetch_watched, fetched_summaries
+from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.summary import publish
 
 
-@flow(flow_run_name="look for new filings")
+@named_flow("look for new filings")
 def watch_filings() -> State[None]:
     """Add the watched companies' new filings, and report the earlier figures that they restate."""
     if not fetch_watched():

@@ -4,6 +4,7 @@ Only runs on the `cpu` pool wait, and only for runs on the `gpu` pool, so the tw
 """
 
 import pkgutil
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -24,14 +25,15 @@ from prefect.states import Cancelled, Cancelling, Pending
 from prefect.utilities.engine import emit_task_run_state_change_event
 
 from finreason.core.errors import FinreasonError
+from finreason.tasks.board import Status
 from finreason.tasks.stage import STOPPED, Terminal, deployed_run_id, terminal
 from finreason.tasks.stage_processes import report_to_parent
 
 _SECONDS_BETWEEN_LOOKS = 2
 _SECONDS_TO_DENY_A_CRASH = 180
+_PREFECTS_PREFACE = re.compile(r"^Flow run encountered an exception[:.] (\w+Error: )?")
 
 _child_of_task: dict[UUID, UUID] = {}
-_creating = threading.Lock()  # children made together would wait far longer for SQLite's lock
 
 
 class ChildCrashedError(FinreasonError):
@@ -42,7 +44,7 @@ def create_child(
     flow: Flow[..., Any], name: str, parameters: dict[str, Any], deployment: str | None
 ) -> FlowRun:
     """With a deployment's name the run is queued for a worker; without, it awaits `local_call`."""
-    with _creating, get_client(sync_client=True) as client:
+    with get_client(sync_client=True) as client:
         task_id = recorded_task(client)
         settings: dict[str, Any] = {
             "name": name,
@@ -94,15 +96,19 @@ def _run(entrypoint: str, run: FlowRun, parameters: dict[str, Any]) -> Any:
         raise FinreasonError(STOPPED) from None
 
 
-def await_child(run_id: UUID, stopped: threading.Event, show: Callable[[float], None]) -> None:
-    """Wait for a worker to complete the run, showing the share that is done."""
+def await_child(
+    run_id: UUID, stopped: threading.Event, show: Callable[[Status, float], None]
+) -> None:
+    """Wait for a worker to complete the run, showing its state and the share that is done."""
     doubts_crash_until = 0.0
     with get_client(sync_client=True) as client:
         while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
             try:
                 state = client.read_flow_run(run_id).state
                 if state and state.is_running():
-                    show(_share_done(client, run_id))
+                    show("running", _share_done(client, run_id))
+                elif state and not state.is_final():
+                    show("paused" if state.is_paused() else "queued", 0)
             except httpx.HTTPError:  # the child trains on while the server is away
                 doubts_crash_until = time.monotonic() + _SECONDS_TO_DENY_A_CRASH
                 continue
@@ -111,12 +117,10 @@ def await_child(run_id: UUID, stopped: threading.Event, show: Callable[[float], 
             if state and state.is_crashed():
                 if time.monotonic() > doubts_crash_until:
                     raise ChildCrashedError(f"It ended as Crashed. {state.message or ''}")
+            elif state and (state.is_cancelling() or state.is_cancelled()):
+                raise FinreasonError("It was cancelled. Retry this run to resume it.")
             elif state and state.is_final():
-                raise FinreasonError(f"It ended as {state.name}. {state.message or ''}")
-        with suppress(httpx.HTTPError):  # it may have been made after the others were cancelled
-            run = client.read_flow_run(run_id)
-            if run.state and not (run.state.is_final() or run.state.is_cancelling()):
-                cancel_child(run)
+                raise FinreasonError(_PREFECTS_PREFACE.sub("", state.message or str(state.name)))
     raise FinreasonError(STOPPED)
 
 
@@ -127,17 +131,25 @@ def _share_done(client: SyncPrefectClient, run_id: UUID) -> float:
     return float(str(newest.data)) / 100 if newest else 0.0
 
 
-def cancel_child(run: FlowRun) -> None:
-    """A worker stops a deployed run when it sees the request. The DAG has stopped any other."""
+def cancel_child(run_id: UUID) -> bool:
+    """For a parent that is stopping. Returns False if the child is left running.
+
+    If it is only the parent's worker that is stopping, another machine's training goes on.
+    """
     with suppress(httpx.HTTPError, PrefectException), get_client(sync_client=True) as client:
-        message = "Its parent was cancelled."
-        if not run.deployment_id:
+        run, message = client.read_flow_run(run_id), "Its parent was stopped."
+        if run.state is None or run.state.is_completed():
+            return True
+        if not run.deployment_id:  # the DAG has stopped its process
             client.set_flow_run_state(run.id, Cancelled(message=message), force=True)
-        elif _was_cancelled(client):
-            client.set_flow_run_state(run.id, Cancelling(message=message))
+        elif run.state.is_scheduled() or _was_stopped_by_user(client):
+            if not (run.state.is_final() or run.state.is_cancelling()):
+                client.set_flow_run_state(run.id, Cancelling(message=message))
+        else:
+            return run.state.is_final()
+    return True
 
 
-def _was_cancelled(client: SyncPrefectClient) -> bool:
-    """If it is only this run's worker that is stopping, another machine's training goes on."""
+def _was_stopped_by_user(client: SyncPrefectClient) -> bool:
     state = client.read_flow_run(UUID(deployed_run_id())).state
-    return bool(state and (state.is_cancelling() or state.is_cancelled()))
+    return bool(state and (state.is_cancelling() or state.is_cancelled() or state.is_paused()))

@@ -1,4 +1,4 @@
-"""Refuses a mistyped choice before any work is done, in the words of the form or the command."""
+"""Refuses a mistyped choice before any work is done."""
 
 from finreason.core.errors import InputError
 from finreason.core.files import user_path
@@ -12,9 +12,7 @@ from finreason.tasks.stage import is_deployed
 def check_choices(options: TrainingOptions, dataset: str, source: str) -> None:
     _check_encoder(options.encoder)
     if source and "://" not in source and not (home() / user_path(source)).is_dir():
-        raise InputError(
-            f"{source} is not a folder. Set {_field('source')} to a folder or URL with FinQA."
-        )
+        raise InputError(f"{source} is not a folder. Set --source to a folder or URL with FinQA.")
     if is_own_dataset(dataset):
         load_dataset(dataset)
     if not is_deployed() and (options.device not in ("auto", "cpu") or options.processes > 1):
@@ -32,10 +30,6 @@ def _check_encoder(encoder: str) -> None:
         return
     cause = "has no config.json" if path.is_dir() else "is not a folder"
     raise InputError(
-        f"The encoder {encoder} {cause}. Set {_field('encoder')} to the folder that holds an "
+        f"The encoder {encoder} {cause}. Set --encoder to the folder that holds an "
         "encoder's config.json or to a Hugging Face name, or leave it out."
     )
-
-
-def _field(name: str) -> str:
-    return f"the form's {name.title()}" if is_deployed() else f"--{name}"

@@ -17,7 +17,7 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from finreason.core.errors import FinreasonError
-from finreason.tasks.board import Board
+from finreason.tasks.board import Board, Status
 from finreason.tasks.children import await_child, cancel_child, create_child, local_call
 from finreason.tasks.stage import STOPPED, is_deployed, recorded_model, terminal
 from finreason.tasks.stage_processes import StageProcesses
@@ -44,11 +44,12 @@ class Dag:
         self._unfinished: dict[str, FlowRun] = {}
         self._errors: dict[str, Exception] = {}
         self._stopped, self._gpu = threading.Event(), threading.Lock()
-        self._is_deployed = is_deployed()
+        self._creating, self._is_deployed = threading.Lock(), is_deployed()
 
     def add(self, stage: Stage, /, after: Sequence[Node] = (), **parameters: Any) -> Node:
         """Where stages wait for a process, the one that was added first goes first."""
-        self._board.statuses[stage.name] = "left"
+        pool = "gpu" if stage.gpu_deployment else "cpu"
+        self._board.add(stage.name, pool if self._is_deployed else None)
         turn = len(self._nodes)
 
         @task(name=stage.name, cache_policy=NO_CACHE)
@@ -78,29 +79,39 @@ class Dag:
             else:
                 result = self._run_here(stage, turn, parameters)
         except Exception as error:
-            self._errors[stage.name], self._board.statuses[stage.name] = error, "failed"
+            if not self._stopped.is_set():
+                self._errors[stage.name] = error
+                self._board.mark(stage.name, "failed")
             raise
-        self._unfinished.pop(stage.name)
-        self._board.statuses[stage.name] = "done"
+        self._unfinished.pop(stage.name, None)
+        self._board.mark(stage.name, "done")
         return result
 
     def _run_on_gpu_pool(self, stage: Stage, parameters: dict[str, Any]) -> str:
         run = self._create(stage, parameters, stage.gpu_deployment)
-        await_child(run.id, self._stopped, partial(self._board.advance, stage.name))
+        self._board.mark(stage.name, "queued")
+        await_child(run.id, self._stopped, partial(self._on_worker_report, stage.name))
         return recorded_model(str(run.id))
 
     def _run_here(self, stage: Stage, turn: int, parameters: dict[str, Any]) -> Any:
         gpu = self._gpu if stage.fills_gpu else nullcontext()
         with gpu, self._processes.reserved(turn) as call:
             run = self._create(stage, parameters, None)
-            self._board.advance(stage.name, 0)
+            self._board.mark(stage.name, "running")
             return call(local_call(stage.flow, run, parameters))
 
     def _create(self, stage: Stage, parameters: dict[str, Any], deployment: str | None) -> FlowRun:
-        if self._stopped.is_set():
-            raise FinreasonError(STOPPED)
-        self._unfinished[stage.name] = create_child(stage.flow, stage.name, parameters, deployment)
-        return self._unfinished[stage.name]
+        # One at a time: children made together would wait far longer for SQLite's lock.
+        with self._creating:
+            if self._stopped.is_set():
+                raise FinreasonError(STOPPED)
+            run = create_child(stage.flow, stage.name, parameters, deployment)
+            self._unfinished[stage.name] = run
+        return run
+
+    def _on_worker_report(self, stage: str, status: Status, share: float) -> None:
+        if not self._stopped.is_set():
+            self._board.mark(stage, status, share)
 
     def _on_progress(self, stage: str, activity: str, done: int, total: int) -> None:
         self._board.advance(stage, done / max(total, 1))
@@ -109,16 +120,20 @@ class Dag:
 
     def _close(self) -> None:
         self._stopped.set()
-        running = [run for name, run in self._unfinished.items() if name not in self._errors]
-        for run in running:
+        with self._creating:  # a child that is being made must be stopped too
+            unfinished = dict(self._unfinished)
+        running = {name: run for name, run in unfinished.items() if name not in self._errors}
+        for name, run in running.items():
             if run.deployment_id:
-                cancel_child(run)
+                self._board.mark(name, "stopped" if cancel_child(run.id) else "left to its worker")
         if running:
             self._processes.interrupt()
         self._processes.close()
-        for run in running:
-            if not run.deployment_id:
-                cancel_child(run)
+        for name, run in running.items():
+            if not run.deployment_id and name in self._unfinished:
+                cancel_child(run.id)
+                self._board.mark(name, "stopped")
+        self._board.show_if_due()
 
 
 def _has_ended(node: Node) -> bool:

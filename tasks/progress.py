@@ -56,7 +56,7 @@ class RunProgress:
             self._sending.start()
 
     def _send(self, activity: str, share: float, line: str) -> None:
-        description = f"{bar(share)} {line}"
+        description = f"{line} {bar(share)}"
         try:
             if activity in self._bars:
                 update_progress_artifact(self._bars[activity], 100 * share, description)

@@ -12,6 +12,7 @@ from finreason.core.context import Device, current_context, run_context, show_pr
 from finreason.core.errors import FinreasonError
 from finreason.core.settings import store_setting
 from finreason.stages.training.remote_jobs import RemoteTrainer
+from finreason.tasks.board import Status
 from finreason.tasks.children import ChildCrashedError, await_child, cancel_child, recorded_task
 from finreason.tasks.stage import is_deployed, stage, watched
 
@@ -58,7 +59,7 @@ def _send(model_id: str) -> None:
             logger.warning("The worker was lost. The next one resumes %s.", model_id)
         except BaseException as error:
             if not isinstance(error, Exception):
-                cancel_child(child)
+                cancel_child(child.id)
             raise
     raise FinreasonError(
         f"{_MOST_WORKERS} workers were lost while training {model_id}, perhaps for lack of memory. "
@@ -66,7 +67,7 @@ def _send(model_id: str) -> None:
     )
 
 
-def _show(model_id: str, share: float) -> None:
+def _show(model_id: str, status: Status, share: float) -> None:
     show_progress(f"Training {model_id} on a worker", round(share * 1000), 1000)
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from finreason.core.errors import InputError
+from finreason.core.numbers import DecimalMark
 from finreason.tasks.data import on_worker
 from finreason.tasks.stage import recorded, stage
 
@@ -18,10 +19,10 @@ def fit_concepts(source: str, promote: bool) -> str:
 
 
 @stage
-def read_and_store(reports: str) -> None:
+def read_and_store(reports: str, decimal: DecimalMark | None, encoding: str | None) -> None:
     from finreason.registry.filings import report_files
     from finreason.stages.data.facts import store_facts
 
     paths: list[Path] = report_files([on_worker(reports)])
     with recorded("Storing the reports' facts") as run:
-        store_facts(run, paths)
+        store_facts(run, paths, decimal, encoding)

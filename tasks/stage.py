@@ -17,6 +17,7 @@ from prefect.runtime import flow_run
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, UnavailableError, visible
 from finreason.core.progress import Progress
+from finreason.tasks.form_words import in_form_words
 from finreason.tasks.outages import await_server
 from finreason.tasks.progress import RunProgress
 from finreason.warehouse.reader import fetch
@@ -31,7 +32,7 @@ _NOISE_OF_STOPPING = re.compile(
     r"Execution was (aborted by an? [a-z]+ signal|cancelled)"
     rf"|^Finished in state (NotReady|Running)\(|{re.escape(STOPPED)}"
 )
-_CANCELLED = "The run was cancelled or stopped. Its checkpoint is kept, so a rerun resumes it."
+_CANCELLED = "The run was stopped or paused. Its checkpoint is kept, so a rerun resumes it."
 
 
 class Summary(NamedTuple):
@@ -64,6 +65,19 @@ def is_deployed() -> bool:
     return deployed_run_id() is not None
 
 
+def for_this_user(message: str) -> str:
+    context = FlowRunContext.get()
+    return (
+        in_form_words(message, context.parameters or ()) if context and is_deployed() else message
+    )
+
+
+def stop_if_paused() -> None:
+    """Prefect looks only between tasks, and a task here can last hours."""
+    if context := FlowRunContext.get():
+        context.flow_run_suspension_request.raise_if_requested()
+
+
 def this_run_id() -> str:
     return str(flow_run.id)
 
@@ -86,6 +100,7 @@ def watched(announcement: str) -> Iterator[None]:
     watcher, in_ui = terminal.get(), RunProgress()
 
     def show(activity: str, done: int, total: int) -> None:
+        stop_if_paused()
         in_ui(activity, done, total)
         if watcher:
             watcher.progress(activity, done, total)
@@ -131,10 +146,16 @@ def _shorten_expected_errors(record: logging.LogRecord) -> bool:
         return False  # `watched` has said so, once for the run
     if isinstance(error, FinreasonError):
         record.msg, record.args, record.exc_info = str(error), (), None
-    record.msg, record.args = visible(record.getMessage()), ()
+    return _reword(record)
+
+
+def _reword(record: logging.LogRecord) -> bool:
+    record.msg, record.args = visible(for_this_user(record.getMessage())), ()
     return True
 
 
 logging.getLogger("prefect.flow_runs").addFilter(_shorten_expected_errors)
 logging.getLogger("prefect.task_runs").addFilter(_shorten_expected_errors)
 logging.getLogger("finreason").setLevel(logging.INFO)
+for _handler in logging.getLogger("finreason").handlers:
+    _handler.addFilter(_reword)

@@ -40,6 +40,7 @@ class StageProcesses:
         self._all = [self._new_process() for _ in range(count)]
         self._idle, self._waiting = list(self._all), set[int]()
         self._changed, self._pids = threading.Condition(), set[int]()
+        self._is_interrupted = False
         self._relay = threading.Thread(target=self._pass_on, args=[on_progress], daemon=True)
         self._relay.start()
 
@@ -70,9 +71,12 @@ class StageProcesses:
                 self._changed.notify_all()
 
     def interrupt(self) -> None:
-        for pid in list(self._pids):
-            with suppress(psutil.NoSuchProcess):
-                psutil.Process(pid).send_signal(signal.SIGTERM)
+        """Each process once, and any that is still starting as soon as it has."""
+        with self._changed:
+            self._is_interrupted = True
+            while self._pids:
+                with suppress(psutil.NoSuchProcess):
+                    psutil.Process(self._pids.pop()).send_signal(signal.SIGTERM)
 
     def close(self) -> None:
         for process in self._all:
@@ -84,6 +88,8 @@ class StageProcesses:
         for message in iter(self._messages.get, None):
             if isinstance(message, int):
                 self._pids.add(message)
+                if self._is_interrupted:
+                    self.interrupt()
             elif isinstance(message, logging.LogRecord):
                 logging.getLogger(message.name).handle(message)
             else:

@@ -10,12 +10,11 @@ from typing import Any
 
 import yaml
 from prefect import Flow, get_client
-from prefect.automations import Automation
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.objects import StateType
 from prefect.events.actions import ChangeFlowRunState
-from prefect.events.schemas.automations import EventTrigger, Posture
+from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
 from prefect.events.schemas.events import ResourceSpecification
 from prefect.exceptions import ObjectNotFound
 from prefect.flows import load_flow_from_entrypoint
@@ -27,6 +26,7 @@ from finreason.core.files import content_hash
 from finreason.core.settings import home, store_setting
 from finreason.server.connection import HEARTBEAT_SECONDS
 from finreason.sources.store import Store
+from finreason.tasks.flow_runs import PAUSED_EVENT
 from finreason.tasks.outages import HEARTBEATS_STOPPED
 
 _CRASH_AUTOMATION = "finreason: mark silent runs as crashed"
@@ -91,14 +91,11 @@ def _mark() -> str:
 
 def create_crash_automation() -> None:
     """A run whose worker dies with it would otherwise stay Running for ever."""
-    with get_client(sync_client=True) as client:
-        if client.read_automations_by_name(_CRASH_AUTOMATION):
-            return
-    signs_of_life = ("heartbeat", "Completed", "Failed", "Cancelled", "Crashed")
+    signs_of_life = ("heartbeat", "Completed", "Failed", "Cancelled", "Crashed", "Suspended")
     silence = EventTrigger(
         match=ResourceSpecification({"prefect.resource.id": "prefect.flow-run.*"}),
         after={"prefect.flow-run.Pending", "prefect.flow-run.heartbeat"},
-        expect={f"prefect.flow-run.{sign}" for sign in signs_of_life},
+        expect={f"prefect.flow-run.{sign}" for sign in signs_of_life} | {PAUSED_EVENT},
         for_each={"prefect.resource.id"},
         posture=Posture.Proactive,
         within=timedelta(seconds=3 * HEARTBEAT_SECONDS),
@@ -109,7 +106,17 @@ def create_crash_automation() -> None:
         force=False,  # never overrules a run that has ended
         message=HEARTBEATS_STOPPED,
     )
-    Automation(name=_CRASH_AUTOMATION, trigger=silence, actions=[crash]).create()
+    with get_client(sync_client=True) as client:
+        existing = client.read_automations_by_name(_CRASH_AUTOMATION)
+        if not existing:
+            client.create_automation(
+                AutomationCore(name=_CRASH_AUTOMATION, trigger=silence, actions=[crash])
+            )
+        for own in existing:  # whatever else was changed in the UI stands
+            if isinstance(own.trigger, EventTrigger) and silence.expect - own.trigger.expect:
+                own.trigger.expect |= silence.expect
+                kept = own.model_dump(include=set(AutomationCore.model_fields))
+                client.update_automation(own.id, AutomationCore.model_validate(kept))
 
 
 def deploy() -> None:

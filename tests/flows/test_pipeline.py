@@ -30,6 +30,8 @@ def test_run_prints_the_results_that_it_stored(site, first_run):
     assert {result["split"] for result in results} == {"dev", "test"}
     for result in results:
         assert f"{result['exe_acc']:.4f}" in first_run.stdout
+    [champion] = site.sql("from leaderboard where system = 'ranker'")
+    assert ("shipped" in champion["model_id"], champion["split"]) == (True, "test")
     assert site.sql("select distinct system, accuracy from arithmetic_accuracy") == [
         {"system": "metarulegpt", "accuracy": 1.0}
     ]
@@ -52,8 +54,8 @@ def test_each_stage_is_a_run_under_the_pipeline(site, first_run):
         " where runs.flow = 'pipeline'"
     )
     assert sorted(stage["flow"] for stage in stages) == [
-        *("evaluate", "evaluate-arithmetic", "prepare-data", "promote", "synthesize-rules"),
-        *("train", "train-metarule", "train-retriever"),
+        *("evaluate", "evaluate", "evaluate-arithmetic", "prepare-data", "promote"),
+        *("synthesize-rules", "train", "train-metarule", "train-retriever"),
     ]
 
 

@@ -1,0 +1,120 @@
+"""What every flow shares: its run's name, and how it meets the UI's Pause and Cancel buttons."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+import httpx
+from coolname.data import config as random_words
+from prefect import Flow, flow, get_client
+from prefect.client.schemas.objects import FlowRun
+from prefect.context import FlowRunContext
+from prefect.events import emit_event
+from prefect.exceptions import Pause
+from prefect.logging import get_run_logger
+from prefect.states import Cancelled
+
+from finreason.core.errors import FinreasonError
+from finreason.tasks.stage import for_this_user, stop_if_paused
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+PAUSED_EVENT = "finreason.run.paused"
+
+_RELOAD = (
+    "If the graph or the cards of this page look unfinished, reload it: Prefect's viewer does not "
+    "keep them up to date. This log is always current."
+)
+# The form fills Run Name with one of these and an animal; the API, with any adjective and one.
+_NAMED_BY_FORM = re.compile(
+    "(Awesome|Rustic|Small|Gorgeous|Fantastic|Sleek|Intelligent|Unbranded|Refined|Licensed|Generic"
+    r"|Practical|Ergonomic|Handcrafted|Tasty|Handmade|Incredible)-[A-Z][A-Za-z '-]*"
+)
+
+
+def named_flow(
+    run_name: str | Callable[[], str], **settings: Any
+) -> Callable[[Callable[Parameters, Result]], Flow[Parameters, Result]]:
+    """Prefect's `flow`. `run_name` is filled in from the parameters, unless the user gave one."""
+
+    def name() -> str:
+        run, context = _this_run(), FlowRunContext.get()
+        if run.deployment_id and not run.parent_task_run_id and not is_random_name(run.name):
+            return run.name
+        parameters = context.parameters if context else None
+        return run_name() if callable(run_name) else run_name.format_map(parameters or {})
+
+    def decorate(work: Callable[Parameters, Result]) -> Flow[Parameters, Result]:
+        @wraps(work)
+        def attended(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+            return cast(Result, _attend(lambda: work(*args, **kwargs)))
+
+        return cast(Flow[Parameters, Result], flow(attended, flow_run_name=name, **settings))
+
+    return decorate
+
+
+def is_random_name(name: str) -> bool:
+    adjective, _, noun = name.partition("-")
+    holders = [
+        {kind for kind, own in random_words.items() if word in own.get("words", ())}
+        for word in (adjective, noun)
+    ]
+    is_animal = bool(holders[0]) and any(kind.startswith("animal") for kind in holders[1])
+    return is_animal or bool(_NAMED_BY_FORM.fullmatch(name))
+
+
+def _this_run() -> FlowRun:
+    context = FlowRunContext.get()
+    if context is None or context.flow_run is None:
+        raise RuntimeError("No flow is running")
+    return context.flow_run
+
+
+def _attend(work: Callable[[], object]) -> object:
+    run = _this_run()
+    if run.deployment_id and not run.parent_task_run_id:
+        get_run_logger().info(_RELOAD)
+    elif run.deployment_id and _has_lost_its_parent(run):
+        return Cancelled(message="Its parent stopped while it was queued. Retry the parent.")
+    try:
+        result = work()
+        stop_if_paused()
+    except Pause:
+        _leave_paused(run)
+        raise
+    except FinreasonError as error:
+        error.args = (for_this_user(str(error)),)
+        raise
+    # Prefect lets a run that is Cancelling become only Cancelled, and takes five minutes to do so.
+    if run.deployment_id and _is_cancelling(run):
+        return Cancelled(message="It was cancelled as it finished. Its results are kept.")
+    return result
+
+
+def _has_lost_its_parent(run: FlowRun) -> bool:
+    with get_client(sync_client=True) as client:
+        if run.parent_task_run_id is None or client.read_flow_run(run.id).run_count > 1:
+            return False  # someone has retried this very stage
+        parent_id = client.read_task_run(run.parent_task_run_id).flow_run_id
+        state = client.read_flow_run(parent_id).state if parent_id else None
+    return bool(state and (state.is_crashed() or state.is_cancelled()))
+
+
+def _is_cancelling(run: FlowRun) -> bool:
+    with suppress(httpx.HTTPError), get_client(sync_client=True) as client:
+        state = client.read_flow_run(run.id).state
+        return bool(state and state.is_cancelling())
+    return False
+
+
+def _leave_paused(run: FlowRun) -> None:
+    """Heartbeats go on until now, and the silence after the last must not be taken for a crash."""
+    if run.deployment_id:
+        emit_event(PAUSED_EVENT, {"prefect.resource.id": f"prefect.flow-run.{run.id}"})
+        return
+    with suppress(httpx.HTTPError), get_client(sync_client=True) as client:
+        client.set_flow_run_state(run.id, Cancelled(message="Its parent was paused."), force=True)
