@@ -41,7 +41,7 @@ def encoded(words, tokenizer):
 
 def tuned(start, weights, pairs):
     shift = torch.zeros_like(start, requires_grad=True)
-    optimizer = torch.optim.SparseAdam([shift], lr=4e-3)
+    optimizer = torch.optim.SparseAdam([shift], lr=1.5e-3)
 
     def phrases(side):
         words = torch.tensor([word for phrase in side for word in phrase])
