@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from finreason.core.example import Answer, Split
+from finreason.core.example import Split
+
+ReportAnswer = float | str | dict[str, float]
+"""A number in full, with 12.5% as 0.125; yes, no or a name; or a list of named numbers."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,18 @@ class ReportExample:
     id: str
     page_id: str  # names the report: its questions are one cluster in intervals
     question: ReportQuestion
-    answer: Answer | None  # in full, with 12.5% as 0.125; None where declining is right
+    answer: ReportAnswer | None  # None where declining is right
     rounding: float = 0.0  # the error allowed, where that is more than half a percent
     kind: str | None = None  # the user's own word, such as `ratio`
     format: str | None = None  # likewise; by default, the report's suffix
     query: str | None = None  # that gives the answer
     cell: PrintedCell | None = None  # that holds it
+
+    @property
+    def labels(self) -> tuple[object, ...]:
+        """In the order of the fields. Without a query or a cell, they are as format 1 had them."""
+        further = (self.query, self.cell) if self.query or self.cell else ()
+        return self.answer, self.rounding, self.kind, self.format, *further
 
 
 @dataclass(frozen=True)

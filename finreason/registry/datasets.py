@@ -9,6 +9,7 @@ import json
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Dataset, Example, Gold, Question, Split
 from finreason.core.files import atomic_path, file_hash, write_text
 from finreason.core.page import Page
-from finreason.core.report_example import ReportDataset, ReportExample, ReportQuestion
+from finreason.core.report_example import PrintedCell, ReportDataset, ReportExample, ReportQuestion
 from finreason.core.settings import home
 
 FORMAT_VERSION = 1
@@ -59,15 +60,17 @@ def read_dataset(name: str, path: Path) -> Dataset | ReportDataset:
     if "pages" in stored:
         return _with_pages(name, stored)
     splits = {
-        split: tuple(
-            ReportExample(
-                id_, page_id, ReportQuestion(text, dataset_folder(name) / report, *options), *labels
-            )
-            for id_, page_id, text, report, options, labels in stored["splits"][split]
-        )
+        split: tuple(_report_example(name, row) for row in stored["splits"][split])
         for split in SPLITS
     }
-    return ReportDataset(name, stored["content_hash"], splits)
+    return ReportDataset(name, stored["content_hash"], splits, stored.get("is_official", False))
+
+
+def _report_example(name: str, row: list[Any]) -> ReportExample:
+    id_, page_id, text, report, options, labels = row
+    question = ReportQuestion(text, dataset_folder(name) / report, *options)
+    example = ReportExample(id_, page_id, question, *labels)
+    return replace(example, cell=example.cell and PrintedCell(*example.cell))
 
 
 def report_rows(name: str, splits: Mapping[Split, Sequence[ReportExample]]) -> dict[Split, object]:
@@ -79,7 +82,7 @@ def report_rows(name: str, splits: Mapping[Split, Sequence[ReportExample]]) -> d
                 own.question.text,
                 own.question.report.relative_to(dataset_folder(name)).as_posix(),
                 (own.question.decimal, own.question.encoding),
-                (own.answer, own.rounding, own.kind, own.format),
+                own.labels,
             ]
             for own in examples
         ]
@@ -91,6 +94,7 @@ def save_report_dataset(dataset: ReportDataset) -> None:
     stored = {
         "format_version": FORMAT_VERSION,
         "content_hash": dataset.content_hash,
+        "is_official": dataset.is_official,
         "splits": report_rows(dataset.name, dataset.splits),
     }
     write_text(dataset_folder(dataset.name) / REPORTS, json.dumps(stored))

@@ -1,13 +1,11 @@
 """The verdict on what `ask` said about a whole report, as a row of `finqa_predictions`."""
 
-import math
+import json
 from typing import TYPE_CHECKING, Any
 
+from finreason.ask.marking import in_full, is_right
 from finreason.core.errors import InputError
-from finreason.core.example import Answer as Value
-from finreason.core.report_example import ReportExample
-from finreason.core.units import SCALE_FACTORS
-from finreason.rules.programs.scorer import ROUNDING_TOLERANCE
+from finreason.core.report_example import ReportAnswer, ReportExample
 from finreason.stages.scoring.rows import answer_text
 
 if TYPE_CHECKING:
@@ -22,7 +20,7 @@ def report_row(example: ReportExample, answer: "Answer | InputError") -> dict[st
         given, details = None, {"decline_reason": str(answer)}
         error: tuple[str, str] | None = ("invalid", "no_answer")
     else:
-        given, details = _in_full(answer), _details(answer)
+        given, details = in_full(answer), _details(answer)
         error = _error(given, example)
     error_type, error_cause = error or (None, None)
     in_any_scale = error is None or is_right(given, example, 100) or is_right(given, example, 0.01)
@@ -32,8 +30,8 @@ def report_row(example: ReportExample, answer: "Answer | InputError") -> dict[st
         "question": example.question.text,
         "question_kind": example.kind or "unknown",
         "report_format": example.format or _suffix(example),
-        "gold_answer": answer_text(example.answer),
-        "predicted_answer": answer_text(given),
+        "gold_answer": _text(example.answer),
+        "predicted_answer": _text(given),
         "exe_correct": error is None,
         "exe_correct_rounded": error is None,
         "exe_correct_scaled": in_any_scale,
@@ -43,22 +41,8 @@ def report_row(example: ReportExample, answer: "Answer | InputError") -> dict[st
     }
 
 
-def is_right(given: Value | None, example: ReportExample, times: float = 1) -> bool:
-    """Within half a percent of the label, or within its `rounding` if that is more."""
-    gold = example.answer
-    if not (isinstance(given, float | int) and isinstance(gold, float | int)):
-        return times == 1 and given == gold
-    error, allowed = abs(given * times - gold), ROUNDING_TOLERANCE * abs(gold)
-    allowed = max(allowed, example.rounding)
-    return error <= allowed or math.isclose(error, allowed)
-
-
-def _in_full(answer: "Answer") -> Value | None:
-    """From `answer` and `unit`, not from `value`: these two are what a user reads."""
-    if answer.answer is None or isinstance(answer.answer, str):
-        return answer.answer
-    scale = math.prod(SCALE_FACTORS.get(word, 1) for word in (answer.unit or "").split())
-    return float(f"{answer.answer * scale:.15g}")
+def _text(answer: ReportAnswer | None) -> str | None:
+    return json.dumps(answer) if isinstance(answer, dict) else answer_text(answer)
 
 
 def _details(answer: "Answer") -> dict[str, Any]:
@@ -70,7 +54,7 @@ def _details(answer: "Answer") -> dict[str, Any]:
     }
 
 
-def _error(given: Value | None, example: ReportExample) -> tuple[str, str] | None:
+def _error(given: ReportAnswer | None, example: ReportExample) -> tuple[str, str] | None:
     if is_right(given, example):
         return None
     if given is None:
