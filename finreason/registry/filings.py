@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from finreason.core.errors import InputError
 from finreason.core.files import atomic_path, content_hash, file_hash, user_path
 from finreason.core.numbers import DecimalMark
+from finreason.core.printed_table import PrintedTable, printed_tables
 from finreason.core.report_facts import Filing, Mapper, filing_from_json, filing_to_json
 from finreason.core.settings import home
 from finreason.documents import reading
@@ -46,6 +48,15 @@ def report_files(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
+def file_names(paths: Iterable[Path]) -> dict[Path, str]:
+    """What a source calls each file: its name, or as much of its path as tells it from the rest."""
+    names = {path: path.name for path in paths}
+    for longer in (lambda path: f"{path.parent.name}/{path.name}", str):
+        uses = Counter(names.values())
+        names = {path: longer(path) if uses[name] > 1 else name for path, name in names.items()}
+    return names
+
+
 def _is_report(path: Path) -> bool:
     name = path.name.lower().removesuffix(".gz")
     return Path(name).suffix in _SUFFIXES and not name.startswith((".", "~$")) and path.is_file()
@@ -73,9 +84,22 @@ class ReportFile:
             from finreason.documents.facts.filing import read_filing
 
             model_hash = read_manifest(self._model).model_hash
-            return filing_to_json(read_filing(self._parsed(), _mapper(self._model, model_hash)))
+            filing = read_filing(self._parsed(), _mapper(self._model, model_hash))
+            self.tables()  # now, so that showing an answer's evidence never parses the file again
+            return filing_to_json(filing)
 
         return _cached(f"{self.key}.facts", read, filing_from_json)
+
+    def tables(self) -> dict[int, PrintedTable]:
+        """By a fact's `passage`."""
+        return _cached(
+            f"{self.key}.tables",
+            lambda: list(printed_tables(self.report()).items()),
+            lambda stored: {passage: PrintedTable(*table) for passage, table in stored},
+        )
+
+    def is_cached(self) -> bool:
+        return all(_cache_path(f"{self.key}.{kind}").exists() for kind in ("facts", "tables"))
 
     def quantities(self) -> list[dict[str, Any]]:
         def read() -> object:
@@ -103,7 +127,7 @@ def _mapper(folder: Path, _model_hash: str) -> Mapper:
 
 def _cached(name: str, read: Callable[[], object], restore: Callable[[Any], _T]) -> _T:
     """A cache that is damaged or cannot be written only costs time."""
-    path = home() / "cache" / "reports" / name
+    path = _cache_path(name)
     with suppress(OSError, ValueError, LookupError, TypeError):
         checksum, _, content = path.read_bytes().partition(b"\n")
         if checksum == _checksum(name, content):
@@ -118,6 +142,10 @@ def _cached(name: str, read: Callable[[], object], restore: Callable[[Any], _T])
             temporary.write_bytes(_checksum(name, content) + b"\n" + content)
         _evict(path.parent)
     return restore(stored)
+
+
+def _cache_path(name: str) -> Path:
+    return home() / "cache" / "reports" / name
 
 
 def _checksum(name: str, content: bytes) -> bytes:

@@ -1,13 +1,14 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from finreason.core.errors import InputError
 from finreason.documents import reading
 from finreason.registry import filings
-from finreason.registry.filings import ReportFile, report_files
+from finreason.registry.filings import ReportFile, file_names, report_files
 
 SALES = "Acme Inc.\n(in millions),31 Dec 2024\nSales,1.250\nNet income,5"
 
@@ -23,7 +24,10 @@ def test_what_another_process_read_is_not_parsed_again(path, home, monkeypatch):
     subprocess.run([sys.executable, "-c", script], check=True)
     with monkeypatch.context() as patch:
         patch.delattr(reading, "parse_document")
-        cached = ReportFile(path.rename(path.with_stem("b"))).filing()
+        cached = (file := ReportFile(path.rename(path.with_stem("b")))).filing()
+        assert [own.rows for own in file.tables().values()] == [
+            [["Sales", "1.250"], ["Net income", "5"]]
+        ]
     monkeypatch.setenv("FINREASON_HOME", str(home / "other"))
     assert cached == ReportFile(path.with_stem("b")).filing()
 
@@ -40,14 +44,14 @@ def test_the_content_the_options_and_the_version_are_in_the_key(path, monkeypatc
 @pytest.mark.parametrize("damage", ["", "{", "{}", "[1]"])
 def test_a_damaged_entry_is_read_again(path, home, damage):
     first = ReportFile(path).filing()
-    [entry] = (home / "cache/reports").iterdir()
+    [entry] = (home / "cache/reports").glob("*.facts")
     entry.write_text(damage)
     assert ReportFile(path).filing() == first
 
 
 def test_an_entry_with_one_digit_changed_is_rebuilt(path, home):
     first = ReportFile(path).filing()
-    [entry] = (home / "cache/reports").iterdir()
+    [entry] = (home / "cache/reports").glob("*.facts")
     intact = entry.read_bytes()
     place = intact.index(repr(first.facts[0].value).encode(), intact.index(b"\n"))
     entry.write_bytes(intact[:place] + bytes([intact[place] ^ 4]) + intact[place + 1 :])
@@ -59,14 +63,19 @@ def test_the_entry_that_was_used_longest_ago_makes_room(path, home, monkeypatch)
     def entry(number):
         path.write_text(f"{SALES}{number}")
         (file := ReportFile(path)).filing()
-        return next((home / "cache/reports").glob(f"{file.key}*"))
+        file.tables()
+        return set((home / "cache/reports").glob(f"{file.key}*"))
 
     first, second = entry(1), entry(2)
-    for age, own in enumerate((first, second)):
+    for age, own in enumerate((*first, *second)):
         os.utime(own, (age, age))
-    monkeypatch.setattr(filings, "CACHE_BYTES", 2.5 * first.stat().st_size)
-    kept = {entry(1), entry(3)}
-    assert set(first.parent.iterdir()) == kept
+    monkeypatch.setattr(filings, "CACHE_BYTES", 2.01 * sum(own.stat().st_size for own in first))
+    assert entry(1) | entry(3) == set((home / "cache/reports").iterdir())
+
+
+def test_files_of_one_name_are_told_apart():
+    paths = [*map(Path, ("a/2023/10-K.pdf", "b/2023/10-K.pdf", "a/2024/10-K.pdf", "a/q.pdf"))]
+    assert [*file_names(paths).values()] == [*map(str, paths[:2]), "2024/10-K.pdf", "q.pdf"]
 
 
 def test_a_folder_gives_its_reports(path, tmp_path):

@@ -9,7 +9,7 @@ from finreason.core.context import when_slow
 from finreason.core.errors import InputError
 from finreason.core.numbers import DecimalMark
 from finreason.core.report_facts import Filing
-from finreason.registry.filings import ReportFile
+from finreason.registry.filings import ReportFile, file_names
 from finreason.registry.tickers import ticker_of
 from finreason.rules.finance.wording import company_key
 
@@ -20,7 +20,7 @@ class CompanyFilings:
 
     @property
     def filings(self) -> list[tuple[str, Filing]]:
-        return [(path.name, filing) for path, filing in self.files.items()]
+        return [(name, self.files[path]) for path, name in file_names(self.files).items()]
 
     @property
     def name(self) -> str:

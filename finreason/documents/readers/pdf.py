@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import threading
 from contextlib import closing
 from statistics import median
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from finreason.documents.readers.layout import arrange
 from finreason.documents.tables.figures import is_value
 
 MAX_PAGES = 5_000
+PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe, even for two documents
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +47,7 @@ class _Word(NamedTuple):
 
 def read(file: RawFile) -> Extracted:
     try:
-        with closing(pdfium.PdfDocument(file.data)) as document:
+        with PDFIUM_LOCK, closing(pdfium.PdfDocument(file.data)) as document:
             if len(document) > MAX_PAGES:
                 raise InputError(f"It is over the limit of {MAX_PAGES:,} pages. Split it.")
             indices = when_slow("Reading the pages", range(len(document)))
