@@ -6,11 +6,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from finreason.ask.fact_index import FactIndex
+from finreason.ask import fact_index
+from finreason.ask.executing.fact_index import FactIndex
+from finreason.ask.tables.companies import one_company
 from finreason.core.errors import InputError
 from finreason.core.numbers import DecimalMark
 from finreason.registry.filings import ReportFile, report_files
-from finreason.rules.finance.wording import company_key
 
 if TYPE_CHECKING:
     from finreason.ask.pages.search import PageIndex
@@ -23,15 +24,16 @@ REPORTS_KEPT = 4
 class Reports:
     def __init__(self, files: list[ReportFile]) -> None:
         self._files = files
-        self.filings = filings = [(file.path.name, file.filing()) for file in files]
-        names = [own.company for _, own in filings if own.company]
-        companies = list({company_key(name).split(" ")[0]: name for name in names}.values())
-        if len(companies) > 1:
-            raise InputError(
-                f"These reports are of different companies: {' and '.join(companies[:2])}. "
-                "Ask about one at a time."
-            )
-        self.book, self.size = FactIndex(filings), sum(len(own.facts) for _, own in filings)
+        self.filings = one_company((file.path, file.filing()) for file in files).filings[::-1]
+        self.size = sum(len(own.facts) for _, own in self.filings)
+
+    @cached_property
+    def index(self) -> FactIndex:
+        return FactIndex(self.filings)
+
+    @cached_property
+    def book(self) -> fact_index.FactIndex:
+        return fact_index.FactIndex(self.filings)
 
     @cached_property
     def pages(self) -> "PageIndex":

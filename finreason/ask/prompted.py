@@ -1,4 +1,4 @@
-"""`ask` with a language model, which chooses a filing's facts and writes a formula over their ids.
+"""`ask` with a language model, which is shown a filing's facts and writes a query.
 
 The figures, the arithmetic and the citations stay ours.
 """
@@ -6,14 +6,17 @@ The figures, the arithmetic and the citations stay ours.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from finreason.ask.answer import Answer, execute
-from finreason.ask.fact_index import Cited, MissingError
-from finreason.ask.parsing.presentation import read_presentation
-from finreason.ask.prompted_formula import read_formula
-from finreason.ask.timing import span_of
+from finreason.ask.answer import Answer
+from finreason.ask.executing.answering import answer_query
+from finreason.ask.executing.bases import basis_words
+from finreason.ask.executing.executor import Executor
+from finreason.ask.executing.fact_index import Cited, FactIndex
+from finreason.ask.executing.pins import pin_of
+from finreason.ask.executing.spans import span_of
+from finreason.ask.prompted_query import read_query
 from finreason.core.errors import FinreasonError
 from finreason.core.report_facts import PERCENT, Filing, ReportFact
 from finreason.models.prompted.asking import ask_all, open_model
@@ -22,18 +25,34 @@ from finreason.models.prompted.settings import Prompting
 from finreason.rules.finance.concepts import concepts
 from finreason.rules.finance.wording import Words, words_of
 from finreason.rules.programs.solver import Engine
+from finreason.rules.queries.functions import BASES
+from finreason.rules.queries.tree import QueryError
 from finreason.sources.replies import plain_text, written_formula
 
 STATEMENT_ROWS, OTHER_ROWS, FIGURES_IN_A_ROW = 150, 30, 12
+CONFIDENCE = 0.5  # no model has been measured
 
 _LONGEST_TEXT = 300
 _INSTRUCTION = """\
 Below are facts from a company's filing, each figure with an id, and then a question.
-Reply with only a formula over those ids that answers it, such as f7, or percent((f7 - f8) / f8).
-You may use + - * / ^ > <, brackets, sum(), average(), abs(), and percent() around a fraction that \
-is to be shown as a percentage. Never copy a figure, convert a scale or work anything out.
-If no period is named, take the latest. If the facts cannot answer, or the question is about \
-another company, reply NONE and say what is missing."""
+Reply with only a query that answers it, on one line. Never copy a figure, convert a scale or work \
+anything out. If the filing cannot answer, or the question is about another company, reply NONE \
+and say what is missing.
+
+A figure is an id (f7), a concept, a measure, or a line's name in quotation marks ("legal fees").
+Concepts: {concepts}.
+Measures: {measures}.
+Operators: + - * / ^ > >= < <= and brackets. Numbers: 365, 5%, 2e9.
+at(x, "Q3 FY24") sets the period, which is otherwise the latest; an id has its own.
+of(x, "Europe") is a part's; basis(x, "guidance", "high") takes any of: {bases}.
+Over time: prior(x), change(x), growth(x), growth(x, 2022, 2024), cagr(x, 2022, 2024), opening(x), \
+average(x) of opening and closing balances, ttm(x), annualized(x).
+Lists: by(x, years(3)), by(x, years(2022, 2024)), by(x, quarters(4)), by(x, parts("segment")), \
+by(x, maturities()), list(f7, f9). Of a list or of several figures: sum, mean, max, min. Of a \
+list: top(list, 3), bottom(list), count(list), which(top(list)). Also abs(x).
+Showing: percent(x), and outermost scale(x, billion) or round(x, 2).
+Examples: percent((f7 - f8) / f8); at(growth(revenue) > 5%, 2024); \
+which(top(by(operating_income, parts("segment"))))"""
 _UNANSWERED = {
     "cut_off": "The model's reply was cut off.",
     "refused": "The model refused to answer.",
@@ -41,7 +60,6 @@ _UNANSWERED = {
     "too_long": "The filing's facts do not fit the model's context.",
 }
 
-Filings = Sequence[tuple[str, Filing]]  # each with its file's name
 _Row = list[Cited]
 
 
@@ -50,7 +68,7 @@ class Briefing:
     question: str
     prompt: Conversation
     facts: Mapping[str, Cited]  # by id
-    names_files: bool
+    executor: Executor
 
     def answer(self, reply: Reply, engine: Engine[Any]) -> Answer:
         if reply.status != "replied":
@@ -60,13 +78,14 @@ class Briefing:
         if written.upper().startswith("NONE"):
             why = _brief(written[4:].lstrip(" .,:-\n"))
             return Answer(reason=f"The model found no answer in the filing's facts. {why}".strip())
+        index, measures = self.executor.index, self.executor.measures
+        cells = {id_: pin_of(own, index) for id_, own in self.facts.items() if id_ in written}
         try:
-            amount = read_formula(written, self.facts, self.question)
-        except MissingError as lack:
-            return Answer(reason=str(lack))
-        shown, _ = read_presentation(self.question)
-        amount = amount.as_percent() if shown.as_percent else amount
-        return execute(amount, shown, engine, "language model", self.names_files)
+            query = read_query(written, cells, self.question, measures)
+        except QueryError as error:
+            return Answer(reason=f"The model's reply, {written[:80]!r}, cannot be used. {error}")
+        answer = answer_query(self.executor, query, engine, "language model")
+        return answer if answer.reason else replace(answer, confidence=CONFIDENCE)
 
 
 class PromptedAsker:
@@ -75,19 +94,20 @@ class PromptedAsker:
         self._model = open_model(self._prompting)
         self.model_id = self._prompting.model_id("facts")
 
-    def ask(self, filings: Filings, question: str, engine: Engine[Any]) -> Answer:
-        briefing = brief(filings, question)
+    def ask(self, executor: Executor, question: str, engine: Engine[Any]) -> Answer:
+        briefing = brief(executor, question)
         [[reply]] = ask_all(self._model, self._prompting, [briefing.prompt])
         if reply.status == "failed":
             raise FinreasonError(f"{self._prompting.model} gave no reply. {reply.text}")
         return briefing.answer(reply, engine)
 
 
-def brief(filings: Filings, question: str) -> Briefing:
+def brief(executor: Executor, question: str) -> Briefing:
     """The primary statements, which a measure may need unnamed, and the best of the other rows."""
+    index = executor.index
     facts: dict[str, Cited] = {}
-    lines, heading = [_cover(filing) for _, filing in filings], None
-    for row in _relevant(_rows(filings), question):
+    lines, heading = [_cover(filing) for _, filing in index.filings], None
+    for row in _relevant(_rows(index), question):
         first, figures = row[0].fact, []
         for cited in row[:FIGURES_IN_A_ROW]:
             facts[id_ := f"f{len(facts) + 1}"] = cited
@@ -97,16 +117,19 @@ def brief(filings: Filings, question: str) -> Briefing:
         section = first.section.rpartition(" > ")[2]
         label = first.sentence or " > ".join(filter(None, (section, first.label)))
         lines.append(f"{_brief(label)}: {'; '.join(figures)}")
-    text = "\n\n".join([_INSTRUCTION, "\n".join(lines), f"Question: {question}"])
-    return Briefing(question, (Message("user", text),), facts, len(filings) > 1)
+    instruction = _INSTRUCTION.format(
+        concepts=", ".join(filter(index.of_concept, concepts())),
+        measures=", ".join(own.name for own in executor.measures.values() if own.names),
+        bases=", ".join(BASES),
+    )
+    text = "\n\n".join([instruction, "\n".join(lines), f"Question: {question}"])
+    return Briefing(question, (Message("user", text),), facts, executor)
 
 
-def _rows(filings: Filings) -> list[_Row]:
+def _rows(index: FactIndex) -> list[_Row]:
     rows: dict[object, _Row] = defaultdict(list)
-    for name, filing in filings:
-        for fact in filing.facts:
-            path = "statement" if fact.statement else "sentence" if fact.sentence else "row"
-            rows[name, fact.passage, fact.row].append(Cited(fact, name, path))
+    for own in index.cited:
+        rows[own.file, own.fact.passage, own.fact.row].append(own)
     return list(rows.values())
 
 
@@ -149,7 +172,9 @@ def _figure(fact: ReportFact) -> str:
     number = fact.value * 100 if fact.unit == PERCENT else fact.value / fact.scale
     segment = None if fact.segment == fact.label else fact.segment
     column = None if fact.statement not in (None, "equity") and span.year else fact.column
-    said = dict.fromkeys(filter(None, (span.year and str(span), segment, column)))
+    said = dict.fromkeys(
+        filter(None, (span.year and str(span), segment, column, *basis_words(fact)))
+    )
     figure = f"{number:.14g} {fact.printed_unit}".strip()
     return f"{figure} ({_brief(', '.join(map(str, said)))})" if said else figure
 

@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, get_args
 
 from finreason.ask.answer import Answer, execute
+from finreason.ask.executing.answering import answer_query
+from finreason.ask.executing.executor import Executor
 from finreason.ask.fact_index import MissingError
 from finreason.ask.open_reports import Paths, Reports, open_reports
 from finreason.ask.parsing.items import Vocabulary
@@ -22,8 +24,10 @@ from finreason.models.prompted.settings import is_language_model
 from finreason.registry.loading import load_checkpoint
 from finreason.registry.models import find_model
 from finreason.registry.solvers import SolverName, open_engine
-from finreason.rules.finance.measures import Measure, Term, measures_with, standard_measures
+from finreason.rules.finance.measures import Term, for_planner
 from finreason.rules.programs.solver import Engine
+from finreason.rules.queries.measures import Measure, measures_with, standard_measures
+from finreason.rules.queries.parser import parse_query
 
 if TYPE_CHECKING:
     from finreason.models.families import QuestionModel
@@ -42,6 +46,7 @@ class Reasoner:
         self, model: str | None, engine: Engine[Any], measures: Mapping[str, Measure]
     ) -> None:
         self._engine, self._measures = engine, measures
+        self._planned = for_planner(measures)
         self._prompted = None
         if model and is_language_model(model):
             from finreason.ask.prompted import PromptedAsker
@@ -91,9 +96,11 @@ class Reasoner:
         question = checked_question(question)
         reports = open_reports(path, decimal, encoding)
         if self._prompted:
-            return self._prompted.ask(reports.filings, question, self._engine)
+            return self._prompted.ask(
+                Executor(reports.index, self._measures), question, self._engine
+            )
         book = reports.book
-        request = read_request(question, Vocabulary(self._measures, book))
+        request = read_request(question, Vocabulary(self._planned, book))
         answer = self._from_facts(reports, request, question)
         if not _suits_the_model(reports, request, question, answer):
             return answer
@@ -102,10 +109,23 @@ class Reasoner:
         calculated = calculate(question, reports.pages, self._model, self._engine)
         return answer if calculated.answer is None else calculated
 
+    def query(
+        self,
+        path: Paths,
+        query: str,
+        *,
+        decimal: DecimalMark | None = None,
+        encoding: str | None = None,
+    ) -> Answer:
+        """Execute a query, such as an answer's own. One that makes no sense raises InputError."""
+        tree = parse_query(query)
+        executor = Executor(open_reports(path, decimal, encoding).index, self._measures)
+        return answer_query(executor, tree, self._engine)
+
     def _from_facts(self, reports: Reports, request: Request, question: str) -> Answer:
         try:
             amount, definition, period = Planner(
-                reports.book, self._measures, request, question
+                reports.book, self._planned, request, question
             ).plan()
         except MissingError as lack:
             return Answer(reason=str(lack))

@@ -3,18 +3,16 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from finreason.cli.answers import show_answer
 from finreason.cli.console import notices, results
-from finreason.cli.report_options import FORMATS, AsJson, Decimal, Encoding, amount
+from finreason.cli.report_options import FORMATS, AsJson, Decimal, Encoding
 from finreason.cli.tables import show_table
 from finreason.core.errors import InputError
 from finreason.registry.solvers import SolverName, open_engine
-
-if TYPE_CHECKING:
-    from finreason.ask.answer import Answer
 
 app = typer.Typer()
 
@@ -30,8 +28,12 @@ Formulas = Annotated[
 def ask(
     report: Annotated[Path, typer.Argument(help=f"A file or a folder: {FORMATS}")],
     question: Annotated[
-        str, typer.Argument(help="A question whose answer is a figure, or yes or no.")
-    ],
+        str | None, typer.Argument(help="A question whose answer is a figure, or yes or no.")
+    ] = None,
+    query: Annotated[
+        str | None,
+        typer.Option(help="A query to run in place of a question: 'growth(revenue, 2023, 2024)'."),
+    ] = None,
     also: Annotated[
         list[Path] | None, typer.Option(help="Another report of the company. Repeat it for more.")
     ] = None,
@@ -55,39 +57,19 @@ def ask(
 
     if trace and solver != "metarule":
         raise InputError("--trace shows MetaRuleGPT's steps, so it needs --solver metarule.")
+    if (question is None) == (query is None):
+        raise InputError("Give a question or --query, and not both.")
     steps: list[str] = []
     engine = open_engine(solver, steps if trace else None)
     reasoner = Reasoner(model, engine, load_measures(formulas))
-    answer = reasoner.ask([report, *(also or ())], question, decimal=decimal, encoding=encoding)
+    run, text = (reasoner.query, query) if question is None else (reasoner.ask, question)
+    answer = run([report, *(also or ())], text or "", decimal=decimal, encoding=encoding)
     for step in steps:
         (notices if as_json else results).print(step, soft_wrap=True)
     if as_json:
         print(json.dumps(asdict(answer), indent=2))
     else:
-        _show_answer(answer)
-
-
-def _show_answer(answer: "Answer") -> None:
-    if answer.answer is None:
-        results.print(f"No answer. {answer.reason}", soft_wrap=True)
-        return
-    results.print(amount(answer.answer, answer.unit or ""), style="bold")
-    details = {
-        "Period": answer.period,
-        "Definition": answer.definition,
-        "Formula": answer.formula,
-        "Program": answer.program,
-        "Confidence": f"{answer.confidence:.0%}",
-    }
-    values = [f"{operand.value:.15g}" for operand in answer.operands]
-    lines = [
-        *(f"{name + ':':<12}{text}" for name, text in details.items() if text),
-        *(
-            f"  {value:>{max(map(len, values))}}  {operand.source}"
-            for value, operand in zip(values, answer.operands, strict=True)
-        ),
-    ]
-    results.print("\n".join(lines), soft_wrap=True)
+        show_answer(answer)
 
 
 @app.command("formulas")

@@ -12,9 +12,9 @@ import pytest
 
 import finreason
 from finreason.ask.parsing.items import plain_words
-from finreason.rules.finance.measures import standard_measures
 from finreason.rules.programs.language import parse_program
 from finreason.rules.programs.solver import ProgramSolver
+from finreason.rules.queries.measures import standard_measures
 from finreason.stages.answering.answer_files import write_answers
 from finreason.stages.answering.answers import answer_questions
 from finreason.warehouse.reader import fetch
@@ -152,7 +152,7 @@ def test_a_user_adds_a_measure(tmp_path):
     answer = finreason.Reasoner.load(formulas=path).ask(APPLE, "FY24 owner earnings")
     assert answer.answer == 118_254 - 2 * 9_447
     path.write_text('[a]\nformula = "revenu / 2"')
-    with pytest.raises(finreason.InputError, match="revenu, which is no concept"):
+    with pytest.raises(finreason.InputError, match="revenu is no concept"):
         finreason.Reasoner.load(formulas=path)
 
 

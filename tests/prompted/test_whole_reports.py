@@ -104,20 +104,26 @@ def test_a_language_model_is_scored_alike_and_its_silence_is_no_decline(server, 
         ("[500] * (1 - 0.21)", 395, "$ million"),
         ("([500] / [400]) ^ (1 / 2)", 1.11803, ""),
         ("[500] > [400]", "yes", ""),
+        ("Query: at(growth(revenue) >= 21%, 2024)", "yes", ""),
+        ("```\nscale(revenue * (1 - 21%), billion)\n```", 0.395, "$ billion"),
+        ('growth = growth("Revenue", 2023, 2024) = 25%', 0.25, "%"),
+        ("which(top(list([500], net_income)))", "Revenue", ""),
     ],
 )
-def test_a_formula_over_ids_is_executed_and_cited(server, report, reply, value, unit):
+def test_a_models_query_is_executed_and_cited(server, report, reply, value, unit):
     server.respond = writing(reply)
     answer = Reasoner.load("openai:m").ask(report, "How did revenue do, with tax at 21%?")
     assert (answer.answer, answer.unit) == (value, unit)
     assert (answer.operands[0].value, answer.operands[0].label) == (500, "Revenue")
+    assert Reasoner.load().query(report, answer.query).answer == value
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        *("500", "[500] - 400", "[500] + 5", "[500] * (9 * 9)", "f99", "revenue", "[500] * 2024"),
+        *("500", "[500] - 400", "[500] + 5", "[500] * (9 * 9)", "f99", "revenu", "[500] * 2024"),
         *("[500].real", "open('x', 'w')", "[500] / ([400] - [400])", "NONE: no such year.", "7"),
+        *("sum(revenue, 7)", "revenue * 1.25", "at(revenue, 2019)", "revenue + -(3)"),
     ],
 )
 def test_anything_else_is_declined(server, report, reply):

@@ -17,6 +17,9 @@ TABLES = {
         value=(TEXT, "The answer unrounded, and in full."),
         definition=(TEXT, "The definitions that were used."),
         period=(TEXT, "The periods that the answer is for."),
-        path=(TEXT, "How the question was read and its figures found, which gives its confidence."),
+        path=(TEXT, "How the question was read, and where its figures stand."),
+        query=(TEXT, "The query that the question became; `ask --query` runs it again."),
+        reading=(TEXT, "That query in plain words."),
+        notes=(TEXT, "What to know about the answer, a line each: annualised, derived, restated."),
     ),
 }

@@ -28,13 +28,15 @@ class _Solved(NamedTuple):
     in_full: float | str
 
 
-def answer_query(executor: Executor, query: Query, engine: Engine[Any]) -> Answer:
+def answer_query(
+    executor: Executor, query: Query, engine: Engine[Any], way: str = "query"
+) -> Answer:
     """Raises QueryError for a query that makes no sense."""
     try:
         outcome = executor.run_surely(query)
     except MissingError as lack:
         return declined(lack, query, describe(query, executor.measures))
-    return answer_of(outcome, engine, outcome.score, "query")
+    return answer_of(outcome, engine, outcome.score, way)
 
 
 def declined(lack: MissingError, query: Query | None = None, reading: str | None = None) -> Answer:

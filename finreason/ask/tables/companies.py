@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from finreason.ask.same_company import CompanyMarks
 from finreason.core.context import when_slow
 from finreason.core.errors import InputError
 from finreason.core.numbers import DecimalMark
 from finreason.core.report_facts import Filing
 from finreason.registry.filings import ReportFile, file_names
 from finreason.registry.tickers import ticker_of
-from finreason.rules.finance.wording import company_key
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,16 @@ class CompanyFilings:
 
 
 def by_company(files: Iterable[tuple[Path, Filing]]) -> list[CompanyFilings]:
-    """In the order given. A shared name or ticker joins two files; one with neither is alone."""
-    groups: list[tuple[set[str], dict[Path, Filing]]] = []
+    """In the order given. A file with neither a name nor a ticker is alone."""
+    groups: list[tuple[list[CompanyMarks], dict[Path, Filing]]] = []
     for path, filing in files:
-        marks = {company_key(filing.company or ""), filing.ticker or "", ticker_of(path)} - {""}
-        joined = [group for group in groups if group[0] & marks]
+        marks = CompanyMarks.of(filing, ticker_of(path))
+        joined = [group for group in groups if any(map(marks.match, group[0]))]
         if not joined:
-            groups.append((marks, {path: filing}))
+            groups.append(([marks], {path: filing}))
             continue
-        for other_marks, other_files in [*joined[1:], (marks, {path: filing})]:
-            joined[0][0].update(other_marks)
+        for other_marks, other_files in [*joined[1:], ([marks], {path: filing})]:
+            joined[0][0].extend(other_marks)
             joined[0][1].update(other_files)
         groups = [group for group in groups if not any(group is own for own in joined[1:])]
     return [_in_order(own) for _, own in groups]

@@ -6,13 +6,15 @@ from typing import Any
 
 from finreason.core.outputs import checked_output
 from finreason.core.spreadsheets import SUFFIXES, SheetCell, Worksheet, write_sheets
-from finreason.sources.answers import read_answer
 from finreason.sources.records import report_path
 from finreason.stages.answering.answers import read_questions
 
 COLUMNS = ("report", "question", "answer", "unit", "value", "period", "definition", "formula")
-_HEADER = (*COLUMNS, "sources", "confidence", "reason")
-_WIDE = {"question": 60, "definition": 40, "formula": 30, "sources": 80, "reason": 60}
+_LAST = ("confidence", "reason", "notes", "reading", "query")
+_HEADER = (*COLUMNS, "sources", *_LAST)
+_WIDE = {"definition": 40, "formula": 30, "sources": 80} | dict.fromkeys(
+    ("question", "reason", "notes", "reading", "query"), 60
+)
 
 
 def check_destination(out: Path, questions: Path) -> Path:
@@ -28,9 +30,17 @@ def write_answers(out: Path, stored: list[dict[str, Any]]) -> None:
 
 
 def _row(answer: dict[str, Any]) -> tuple[Any, ...]:
-    numbers = {name: read_answer(answer[name]) for name in ("answer", "value")}
+    numbers = {name: _number_or_text(answer[name]) for name in ("answer", "value")}
     sources = "\n".join(
         f"{own['value']:.15g}: {own['source']}" for own in json.loads(answer["operands"])
     )
     cells = ((answer | numbers)[name] for name in COLUMNS)
-    return *cells, sources, answer["confidence"], answer["reason"]
+    return *cells, sources, *(answer[name] for name in _LAST)
+
+
+def _number_or_text(stored: str | None) -> float | str | None:
+    """A label and a list stay text."""
+    try:
+        return float(stored) if stored and stored[-1].isdigit() else stored
+    except ValueError:
+        return stored

@@ -45,11 +45,19 @@ def read_questions(path: Path) -> list[tuple[str, str]]:
 
 def _row(model_id: str, report: str, question: str, answer: Answer) -> dict[str, object]:
     fields = asdict(answer)
+    del fields["nearest"]
     return fields | {
         "model_id": model_id,
         "report": report,
         "question": question,
-        "answer": None if answer.answer is None else str(answer.answer),
-        "value": None if answer.value is None else str(answer.value),
+        "answer": _text(answer.answer),
+        "value": _text(answer.value),
+        "notes": "\n".join(answer.notes) or None,
         "operands": json.dumps(fields["operands"], ensure_ascii=False),
     }
+
+
+def _text(given: float | str | dict[str, float] | None) -> str | None:
+    if isinstance(given, dict):
+        return json.dumps(given, ensure_ascii=False)
+    return None if given is None else str(given)

@@ -181,15 +181,18 @@ def _about_pages(
 def _about_reports(
     exchange: _Exchange, items: ReportQuestions, questions: Sequence[ReportQuestion]
 ) -> list["Answer | InputError"]:
+    from finreason.ask.executing.executor import Executor
     from finreason.ask.open_reports import open_reports
     from finreason.ask.prompted import Briefing, brief
     from finreason.ask.reasoner import checked_question
+    from finreason.rules.queries.measures import standard_measures
 
     briefings: dict[ReportQuestion, Briefing | InputError] = {}
     for each in sorted(questions, key=lambda each: each.report):  # so each is read once
         try:
             reports = open_reports(each.report, each.decimal, each.encoding)
-            briefings[each] = brief(reports.filings, checked_question(each.text))
+            executor = Executor(reports.index, standard_measures())
+            briefings[each] = brief(executor, checked_question(each.text))
         except InputError as error:
             briefings[each] = error
     in_order, engine = [briefings[each] for each in questions], open_engine(items.solver)
