@@ -6,6 +6,7 @@ from prefect.states import Completed, State
 from pydantic import Field
 
 from finreason.core.errors import FinreasonError
+from finreason.flows.parameters import NIGHTLY_HELP
 from finreason.models.profiles import ProfileName
 from finreason.registry.versions import watched_names
 from finreason.stages.promotion.nightly import nightly_datasets
@@ -19,19 +20,17 @@ _NO_MODEL = (
     "Run `finreason run`, or `pipeline` in the UI."
 )
 
-Tolerance = Annotated[
-    float, Field(ge=0, le=1, description="The fall in dev accuracy to overlook: 0.01 is one point.")
-]
+Tolerance = Annotated[float | None, Field(ge=0, le=1, description=NIGHTLY_HELP)]
 ProblemsProfile = Annotated[
     ProfileName, Field(description="Sets the number of fresh arithmetic problems: smoke has few.")
 ]
 
 
 @named_flow("nightly check", on_failure=[tasks.emit_failure], on_crashed=[tasks.emit_failure])
-def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> State[None]:
+def nightly(tolerance: Tolerance = None, profile: ProblemsProfile = "quick") -> State[None]:
     """Check the champions on every watched dataset, compact the warehouse, rebuild the report."""
     tasks.cancel_missed_runs()
-    with recorded("The nightly run"):
+    with recorded("The nightly run") as run:
         datasets = nightly_datasets()
         checks: list[Callable[[], str]] = [
             *(partial(nightly_check, name, tolerance, profile) for name in datasets),
@@ -50,6 +49,7 @@ def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> S
         verdict = " ".join(
             [*(opening if passes else faults), *passes, *(notes if datasets else [_NO_MODEL])]
         )
+        run.add("nights", [{"verdict": verdict}], even_on_failure=True)
         tasks.publish_verdict(verdict, is_failure=bool(faults))
         if faults:
             raise FinreasonError(verdict)
@@ -58,6 +58,6 @@ def nightly(tolerance: Tolerance = 0.0, profile: ProblemsProfile = "quick") -> S
 
 
 @named_flow(tasks.check_name)
-def nightly_check(dataset: str | None, tolerance: float, profile: ProfileName) -> str:
+def nightly_check(dataset: str | None, tolerance: float | None, profile: ProfileName) -> str:
     """A run of its own, so that its results are stored even when they fail the nightly run."""
     return tasks.check_questions(dataset, tolerance) if dataset else tasks.check_arithmetic(profile)

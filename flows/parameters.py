@@ -13,8 +13,10 @@ ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_contro
 PROFILE_HELP = "On 2 cores smoke takes a minute, quick 10 and cpu 45; gpu and paper need a GPU."
 SPLIT_HELP = "What to evaluate on: dev for an experiment, both to report a finished model."
 PROMOTE_HELP = "Make the model champion if it passes the gate on the watched datasets' dev."
-GATE_HELP = "How far behind the champion it may be on other watched datasets: 0.01 is one point."
-SIGNIFICANCE_HELP = "Do not promote on a gain that is within noise."
+_POLICY = "0.01 is one point. Default: the stored policy's."
+GATE_HELP = f"How far behind the champion it may be on other watched datasets. {_POLICY}"
+NIGHTLY_HELP = f"The fall in dev accuracy to overlook. {_POLICY}"
+SIGNIFICANCE_HELP = "Refuse a gain that is within noise, even if the stored policy allows one."
 VARIANTS_HELP = "Further systems to train beside the usual ones, such as rmnr,manr,baseline."
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
@@ -41,7 +43,7 @@ StartFrom = Annotated[
 ]
 Splits = Annotated[Literal["dev", "both"], Field(description=SPLIT_HELP)]
 Promote = Annotated[bool, Field(description=PROMOTE_HELP)]
-GateTolerance = Annotated[float, Field(ge=0, le=1, description=GATE_HELP)]
+GateTolerance = Annotated[float | None, Field(ge=0, le=1, description=GATE_HELP)]
 RequireSignificance = Annotated[bool, Field(description=SIGNIFICANCE_HELP)]
 Model = Annotated[Text, Field(description="champion, a model's id, or a system for its newest.")]
 Force = Annotated[bool, Field(description="Redo the work even if its inputs have not changed.")]

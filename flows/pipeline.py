@@ -42,7 +42,7 @@ def pipeline(
     split: Splits = "both",
     promote: Promote = True,
     processes: Processes = 1,
-    gate_tolerance: GateTolerance = 0.01,
+    gate_tolerance: GateTolerance = None,
     require_significance: RequireSignificance = False,
 ) -> None:
     """Validate the data, then train and evaluate the models. Finished stages are reused."""

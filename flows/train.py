@@ -15,7 +15,7 @@ from finreason.flows.prepare_data import prepare_data
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.starting import with_start
 from finreason.stages.promotion.champions import best_on_dev
-from finreason.stages.promotion.gate import GateRules
+from finreason.stages.promotion.policy import stored_policy
 from finreason.tasks.choices import check_choices
 from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.models import challenge_champion, fit_model, fit_retriever
@@ -33,7 +33,7 @@ def train(
     force: Force = False,
     split: Splits = "both",
     promote: Promote = True,
-    gate_tolerance: GateTolerance = 0.01,
+    gate_tolerance: GateTolerance = None,
     require_significance: RequireSignificance = False,
 ) -> str:
     """Train an RMMANR variant, evaluate it, and promote it if it beats the champion on dev.
@@ -75,6 +75,9 @@ def train_retriever(plan: list[TrainingOptions], dataset: str, force: bool) -> N
 
 @named_flow("promote the best on {dataset}", name="promote")
 def promote_best(
-    model_ids: list[str], dataset: str, tolerance: float, require_significance: bool
+    model_ids: list[str], dataset: str, tolerance: float | None, require_significance: bool
 ) -> None:
-    challenge_champion(best_on_dev(model_ids, dataset), GateRules(tolerance, require_significance))
+    policy = stored_policy().changed(
+        gate_tolerance=tolerance, require_significance=require_significance or None
+    )
+    challenge_champion(best_on_dev(model_ids, dataset), policy)

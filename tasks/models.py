@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from finreason.models.profiles import TrainingOptions
 from finreason.stages.data.datasets import load_dataset
 from finreason.stages.promotion.champions import offer_model, promotion_lock
-from finreason.stages.promotion.gate import GateRules
+from finreason.stages.promotion.policy import Policy
 from finreason.stages.training.questions import train_model, train_shared_retriever
 from finreason.tasks.remote import remote_trainer
 from finreason.tasks.stage import recorded, stage
@@ -28,6 +28,6 @@ def fit_retriever(dataset: str, plan: Sequence[TrainingOptions]) -> None:
 
 
 @stage
-def challenge_champion(model_id: str, rules: GateRules) -> None:
+def challenge_champion(model_id: str, policy: Policy) -> None:
     with promotion_lock(), recorded(f"Offering {model_id} for promotion") as run:
-        offer_model(run, model_id, rules)
+        offer_model(run, model_id, policy)

@@ -15,6 +15,7 @@ from prefect.states import Cancelled
 
 from finreason.models.profiles import ProfileName
 from finreason.stages.promotion import nightly as _nightly
+from finreason.stages.promotion.policy import stored_policy
 from finreason.tasks.stage import recorded, stage, this_run_id
 from finreason.tasks.summary import nightly_summary, plain_text, publish
 
@@ -44,10 +45,12 @@ def check_name() -> str:
 
 
 @stage
-def check_questions(dataset: str, tolerance: float) -> str:
+def check_questions(dataset: str, tolerance: float | None) -> str:
     with recorded(f"Revalidating {dataset} and re-evaluating the champion") as run:
         _nightly.reevaluate_champion(run, dataset)
-    return _nightly.judge_champion(this_run_id(), tolerance)
+    return _nightly.judge_champion(
+        this_run_id(), stored_policy().changed(nightly_tolerance=tolerance)
+    )
 
 
 @stage

@@ -145,7 +145,8 @@ def sweep_summary(model_ids: list[str], dataset: str) -> Summary:
 
 def gate_summary() -> Summary:
     sql = """
-        select model_id, champion_id, decision, dataset, verdict, exe_acc, champion_acc, p_value
+        select model_id, champion_id, decision, dataset, verdict, exe_acc, champion_acc, p_value,
+            note
         from gate_decisions where run_id in (select run_id from runs where parent_run_id = ?)
     """
     return Summary("Promotion: the gate's findings on dev", sql, [this_run_id()])

@@ -59,6 +59,8 @@ _COMPUTED = {
     "is_comparable": "Whether the figure is by the official scorer, after the leak was fixed.",
     "is_current": "Whether this is the version that runs use now.",
     "is_latest": "Whether no later run has replaced this result.",
+    "is_well": "Whether every check passed.",
+    "check_run_ids": "The runs of its checks, for `nightly_trends` and `changed_questions`.",
     "is_relabelled": "Whether the labelled answer differs between the two.",
     "k": "How many of the retriever's best facts count.",
     "mean_confidence": "The mean confidence of the answers given.",

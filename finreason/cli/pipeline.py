@@ -23,7 +23,7 @@ from finreason.cli.flags import (
     Where,
 )
 from finreason.cli.flow_runner import run_flow
-from finreason.flows.parameters import VARIANTS_HELP
+from finreason.flows.parameters import NIGHTLY_HELP, VARIANTS_HELP
 from finreason.models.profiles import ProfileName
 
 app = typer.Typer()
@@ -46,7 +46,7 @@ def run(
     split: Splits = "both",
     promote: Promote = True,
     processes: Processes = 1,
-    gate_tolerance: GateTolerance = 0.01,
+    gate_tolerance: GateTolerance = None,
     require_significance: RequireSignificance = False,
 ) -> None:
     """Run the whole pipeline: validate the data, train the models, and print the results."""
@@ -94,9 +94,7 @@ def answer(
 
 @app.command()
 def nightly(
-    tolerance: Annotated[
-        float, Option(min=0, max=1, help="The fall in dev accuracy to overlook: 0.01 is one point.")
-    ] = 0.0,
+    tolerance: Annotated[float | None, Option(min=0, max=1, help=NIGHTLY_HELP)] = None,
     profile: Annotated[ProfileName, Option(help="smoke tries only a few problems.")] = "quick",
 ) -> None:
     """Do the nightly run now: check the data and the champions, and rebuild the report."""

@@ -41,7 +41,7 @@ def train(
     split: Splits = "both",
     promote: Promote = True,
     force: Force = False,
-    gate_tolerance: GateTolerance = 0.01,
+    gate_tolerance: GateTolerance = None,
     require_significance: RequireSignificance = False,
     **choices: Any,
 ) -> None:

@@ -1,6 +1,6 @@
 """Which questions are about a page that a model has been trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
@@ -9,17 +9,23 @@ from finreason.models.job import page_keys
 from finreason.registry.datasets import load_dataset, prepared_names
 from finreason.registry.models import is_shipped, stored_models
 from finreason.registry.versions import SHORT, load_version
+from finreason.sources.near_copies import PagesByContent
 
 
 def trained_pages(manifest: Manifest) -> set[str]:
     """A model that did not record them is known by its version of its dataset, and by its base."""
-    if manifest.trained_pages:
-        return set(manifest.trained_pages)
-    dataset = _training_data(manifest)
-    examples = dataset.splits["train"][: manifest.config.get("max_questions")] if dataset else ()
-    pages = {key for example in examples for key in page_keys(manifest.dataset, example)}
-    bases = [own for own in stored_models().values() if own.model_id == manifest.base_model]
-    return pages.union(*map(trained_pages, bases))
+    recorded = set(manifest.trained_pages)
+    return recorded or {key for name, own in _examples(manifest) for key in page_keys(name, own)}
+
+
+def _examples(manifest: Manifest) -> Iterator[tuple[str, Example]]:
+    """Those that are still in the home, its bases' too, each with its dataset's name."""
+    if dataset := _training_data(manifest):
+        for example in dataset.splits["train"][: manifest.config.get("max_questions")]:
+            yield manifest.dataset, example
+    for base in stored_models().values() if manifest.base_model else ():
+        if base.model_id == manifest.base_model:
+            yield from _examples(base)
 
 
 def _training_data(manifest: Manifest) -> Dataset | None:
@@ -37,5 +43,12 @@ def _training_data(manifest: Manifest) -> Dataset | None:
 
 
 def trained_on(manifest: Manifest, dataset: str, examples: Sequence[Example]) -> list[Example]:
-    pages = trained_pages(manifest)
-    return [own for own in examples if pages and not pages.isdisjoint(page_keys(dataset, own))]
+    """Those on a page that it trained on, or on a near copy of one."""
+    keys, pages = trained_pages(manifest), PagesByContent[None]()
+    for page in {own.question.page for _, own in _examples(manifest)}:
+        pages.add(None, page)
+    return [
+        own
+        for own in examples
+        if not keys.isdisjoint(page_keys(dataset, own)) or pages.like(own.question.page)
+    ]

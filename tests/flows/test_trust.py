@@ -52,6 +52,7 @@ def test_a_team_can_trust_its_dataset_its_champion_and_the_nightly_verdict(site)
     # A gain on the team's own questions does not excuse a loss on FinQA.
     questions = own_questions()
     first = add(questions[:150])
+    command("policy --no-require-significance --data-tolerance 1")
     printed = command(f"run --profile smoke --dataset mine --start-from {base}")
     assert f"{base} stays champion, because of finqa" in printed
     assert "the gate's findings" in printed
@@ -67,7 +68,7 @@ def test_a_team_can_trust_its_dataset_its_champion_and_the_nightly_verdict(site)
 
     # The night checks both datasets, and a new champion that the gate chose is no regression.
     verdict = command("nightly --profile smoke")
-    assert f"on finqa dev: the model changed from {base}" in verdict
+    assert re.search(f"on finqa dev, after [^:]* before: the model changed from {base}", verdict)
     assert "on mine dev" in verdict
 
     # The file grows and loses a line. No page moves, and the night says what happened.
@@ -78,7 +79,9 @@ def test_a_team_can_trust_its_dataset_its_champion_and_the_nightly_verdict(site)
     night = site.trigger("nightly", profile="smoke")
     assert site.ending(night)["type"] == "COMPLETED"
     for said in (site.logs(night), site.artifacts(night)["verdict"]):
-        assert f"on mine dev: {added} questions added, none flipped." in said
+        assert f"the night before: {added} questions added, none flipped." in said
+    assert [row["is_well"] for row in site.sql("from nights")] == [False, True, True]
+    assert f"{added} questions added" in site.sql("from nights where is_latest")[0]["verdict"]
     board = site.sql("select model_id, trained_on from latest_leaderboard where dataset = 'mine'")
     assert board == [{"model_id": tuned, "trained_on": 0}]
 

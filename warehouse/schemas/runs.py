@@ -75,7 +75,9 @@ TABLES = {
         low=(NUMBER, "The lower end of the difference's 95% interval."),
         high=(NUMBER, "Its upper end."),
         p_value=(NUMBER, "Of the paired test."),
+        note=(TEXT, "Why it was skipped, what was left out, or how many would settle it."),
     ),
+    "nights": table(verdict=(TEXT, "The faults first, then what passed.")),
     "training_curves": table(
         model_id=MODEL_ID,
         epoch=(INTEGER, "The training epoch."),

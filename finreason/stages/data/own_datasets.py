@@ -3,9 +3,10 @@
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,12 +16,14 @@ from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Dataset, Example, Split
 from finreason.core.files import content_hash
 from finreason.core.numbers import DecimalMark
+from finreason.core.page import Page
 from finreason.core.report_example import ReportDataset, ReportExample
 from finreason.documents.reading import read_report
 from finreason.registry.datasets import dataset_folder, dataset_names, load_any_dataset
 from finreason.registry.models import stored_models
 from finreason.registry.trained_pages import trained_on
-from finreason.registry.versions import History, read_history, save_history
+from finreason.registry.versions import History, load_version, read_history, save_history
+from finreason.sources.near_copies import PagesByContent
 from finreason.sources.page_marks import page_marks
 from finreason.sources.questions import read_own_questions
 from finreason.sources.records import bad_rows_allowed, name_some
@@ -121,7 +124,8 @@ def add_dataset(
                 "The pages are dealt again, so earlier models may have seen dev and test."
             )
             history.splits.clear()
-        splits = split_examples(examples, questions.chosen_splits, history.splits)
+        dealt_pages = _dealt_pages(name, history, examples)
+        splits = split_examples(examples, questions.chosen_splits, history.splits, dealt_pages)
         with run_context(force=True):
             dataset = prepare_examples(run, name, splits)
         dealt = {own.page_id: split for split in SPLITS for own in splits[split]}
@@ -140,14 +144,33 @@ def _remember_unmarked(history: History, dataset: Dataset) -> None:
             history.remember(own.page_id, split, marks)
 
 
+def _dealt_pages(name: str, history: History, examples: Sequence[Example]) -> dict[str, Page]:
+    """Every page that has a split, from the latest version that holds it."""
+    pages = {own.page_id: own.question.page for own in examples}
+    for version in reversed(history.versions):
+        if history.splits.keys() <= pages.keys():
+            break
+        with suppress(InputError):  # a version that was removed
+            if isinstance(dataset := load_version(name, version.version), Dataset):
+                rows = chain(*dataset.splits.values())
+                pages = {own.page_id: own.question.page for own in rows} | pages
+    return {page_id: page for page_id, page in pages.items() if page_id in history.splits}
+
+
 def _report_of(page_id: str) -> str:
     return page_id.rpartition("#")[0]
 
 
 def split_examples(
-    examples: Sequence[Example], by_id: Mapping[str, Split], by_page: Mapping[str, Split]
+    examples: Sequence[Example],
+    by_id: Mapping[str, Split],
+    by_page: Mapping[str, Split],
+    dealt_pages: Mapping[str, Page],
 ) -> dict[Split, list[Example]]:
-    """Deal whole reports (or, of only a few reports, whole pages) to the neediest split."""
+    """Deal whole reports (or, of only a few reports, whole pages) to the neediest split.
+
+    A new page that is a near copy of another joins that one.
+    """
     groups = _grouped(examples)
     if len(groups) < len(SPLITS):
         raise InputError(
@@ -157,11 +180,23 @@ def split_examples(
     splits: dict[Split, list[Example]] = {split: [] for split in SPLITS}
     fixed = {**by_page, **{own.page_id: by_id[own.id] for own in examples if own.id in by_id}}
     # A report's new pages join its earlier ones, even those that no question is about any more.
-    settled = {_report_of(page_id): split for page_id, split in fixed.items()} | fixed
-    for key, group in sorted(groups.items(), key=lambda item: item[0] not in settled):
-        dealt = settled.get(key) or min(SPLITS, key=lambda each: len(splits[each]) / SHARES[each])
+    earlier_split = {_report_of(page_id): split for page_id, split in fixed.items()} | fixed
+    placed = PagesByContent[Split]()
+    for page_id, page in (
+        {own.page_id: own.question.page for own in examples} | dict(dealt_pages)
+    ).items():
+        if page_id in fixed:
+            placed.add(fixed[page_id], page)
+    for key, group in sorted(groups.items(), key=lambda item: item[0] not in earlier_split):
+        dealt = earlier_split.get(key) or min(
+            SPLITS, key=lambda each: len(splits[each]) / SHARES[each]
+        )
         for example in group:
-            splits[by_id.get(example.id) or fixed.get(example.page_id, dealt)].append(example)
+            page_id, page = example.page_id, example.question.page
+            if page_id not in fixed:
+                fixed[page_id] = min(placed.like(page), key=SPLITS.index, default=dealt)
+                placed.add(fixed[page_id], page)
+            splits[by_id.get(example.id) or fixed[page_id]].append(example)
     return splits
 
 

@@ -1,5 +1,6 @@
 """Whether one stored result is really better than another, on the questions that they share."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -25,16 +26,17 @@ WHERE evaluation_id = $own AND example_id IN (
 )
 """
 _PAIRED = """
-WITH pair AS (SELECT ?::BIGINT AS evaluation_a, ?::BIGINT AS evaluation_b)
+WITH pair AS (SELECT $a::BIGINT AS evaluation_a, $b::BIGINT AS evaluation_b)
 """
 _TOTALS = """
-SELECT n, accuracy_a, accuracy_b, difference, low, high, p_value FROM paired_statistics('pair')
+SELECT n, accuracy_a, accuracy_b, difference, low, high, p_value
+FROM paired_statistics('pair', left_out := $left_out::VARCHAR[])
 """
 _FLIPS = """
-SELECT example_id, change, question, gold_program, gold_answer,
+SELECT example_id, page_id, change, question, gold_program, gold_answer,
     program_a, program_b, answer_a, answer_b
 FROM paired_answers('pair')
-WHERE change IN ('fixed', 'broke')
+WHERE change IN ('fixed', 'broke') AND NOT list_contains($left_out::VARCHAR[], example_id)
 ORDER BY change, example_id
 """
 
@@ -56,11 +58,18 @@ class Comparison:
     other_datasets: list[str]  # that both have results on
 
 
-def compare(a: str, b: str, split: str | None = None, dataset: str | None = None) -> Comparison:
+def compare(
+    a: str,
+    b: str,
+    split: str | None = None,
+    dataset: str | None = None,
+    left_out: Sequence[str] = (),
+) -> Comparison:
     """Each of `a` and `b` is a model id, a system (its newest), a run id or `champion`."""
     first, second, others = _choose_pair(a, b, split, dataset)
     ids = [first["evaluation_id"], second["evaluation_id"]]
-    if not (totals := fetch(_PAIRED + _TOTALS, ids)):
+    pair = {"a": ids[0], "b": ids[1], "left_out": list(left_out)}
+    if not (totals := fetch(_PAIRED + _TOTALS, pair)):
         raise InputError(f"{a} and {b} have no question in common. Evaluate them on the same data.")
     answered_a, answered_b = (
         fetch(_ANSWERED, {"own": own, "other": other})[0]["n"] for own, other in (ids, ids[::-1])
@@ -69,7 +78,7 @@ def compare(a: str, b: str, split: str | None = None, dataset: str | None = None
         a=first,
         b=second,
         **totals[0],
-        flips=fetch(_PAIRED + _FLIPS, ids),
+        flips=fetch(_PAIRED + _FLIPS, pair),
         answered_a=answered_a,
         answered_b=answered_b,
         other_datasets=others,

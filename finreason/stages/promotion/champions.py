@@ -20,7 +20,8 @@ from finreason.registry.models import (
     succession,
 )
 from finreason.stages.evaluation.arithmetic import recheck_certificate
-from finreason.stages.promotion.gate import GateRules, examine, record_findings
+from finreason.stages.promotion.gate import examine, record_findings
+from finreason.stages.promotion.policy import Policy, stored_policy
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
@@ -28,7 +29,6 @@ logger = logging.getLogger(__name__)
 
 
 BEAT = "beat"  # begins the reason of a promotion by the gate
-USUAL_RULES = GateRules()
 
 
 def promotion_lock() -> FileLock:
@@ -51,7 +51,7 @@ def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
     return max(model_ids, key=accuracies.__getitem__)
 
 
-def offer_model(run: Run, model_id: str, rules: GateRules = USUAL_RULES) -> None:
+def offer_model(run: Run, model_id: str, policy: Policy | None = None) -> None:
     """Promote a new model for questions if it passes the gate."""
     challenger = open_checkpoint(find_model(model_id, "finqa"))
     run.describe(model_id=model_id, model_hash=challenger.model_hash)
@@ -67,11 +67,11 @@ def offer_model(run: Run, model_id: str, rules: GateRules = USUAL_RULES) -> None
             "%s stays champion: a sample or smoke model is only a trial.", champion.model_id
         )
         return
-    _hold_contest(run, challenger, champion, rules)
+    _hold_contest(run, challenger, champion, policy or stored_policy())
 
 
-def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, rules: GateRules) -> None:
-    findings = examine(run, challenger, champion, rules)
+def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, policy: Policy) -> None:
+    findings = examine(run, challenger, champion, policy)
     passes = all(finding.passes for finding in findings)
     record_findings(run, challenger, champion, findings, "promoted" if passes else "refused")
     figures = "; ".join(map(str, findings))
@@ -91,7 +91,7 @@ def _warn_if_worse(run: Run, manifest: Manifest) -> None:
         champion = open_checkpoint(find_model(None, "finqa"))
         if champion.model_id == manifest.model_id:
             return
-        findings = examine(run, manifest, champion, USUAL_RULES)
+        findings = examine(run, manifest, champion, stored_policy(), may_fetch=False)
         record_findings(run, manifest, champion, findings, "promoted by hand")
         if worse := [own for own in findings if own.comparison and own.comparison.difference < 0]:
             logger.warning(

@@ -1,70 +1,118 @@
 """The promotion gate: a challenger beside the champion, on each watched dataset's dev split."""
 
+import logging
+from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from math import ceil, sqrt
 
 from finreason.core.context import run_context
-from finreason.core.errors import InputError
+from finreason.core.errors import FinreasonError, InputError
+from finreason.core.example import Dataset
 from finreason.core.report_example import ReportDataset
 from finreason.models.checkpoint import Manifest
 from finreason.registry.datasets import dataset_names, load_any_dataset
+from finreason.registry.trained_pages import trained_on
 from finreason.registry.versions import watched_names
+from finreason.sources.records import name_some
+from finreason.stages.data.datasets import prepare_dataset
 from finreason.stages.evaluation.compare import SIGNIFICANT, Comparison, compare
 from finreason.stages.evaluation.models import evaluate_model
+from finreason.stages.promotion.policy import Policy
 from finreason.warehouse.writer import Run, record_run
 
+logger = logging.getLogger(__name__)
 
-class GateRules(NamedTuple):
-    tolerance: float = 0.01
-    require_significance: bool = False
+_Z = 1.959964  # at which p is SIGNIFICANT
+_FEWEST_PAGES = 6  # on which a gain can be significant at all
 
 
 @dataclass(frozen=True)
 class Finding:
     dataset: str
-    is_own: bool  # the challenger's own dataset, on which it must be ahead
     passes: bool
     verdict: str
     comparison: Comparison | None = None
+    note: str = ""
 
     def __str__(self) -> str:
         if not (found := self.comparison):
-            return f"{self.dataset} skipped, as it is not at hand"
+            return f"no result on {self.dataset} ({self.note})"
         return (
-            f"{found.accuracy_b:.2%} against {found.accuracy_a:.2%} on {self.dataset} dev "
-            f"({self.verdict}, p = {found.p_value:.2g})"
+            f"{found.accuracy_b:.2%} against {found.accuracy_a:.2%} on {found.n:,} questions of "
+            f"{self.dataset} dev ({self.verdict}, p = {found.p_value:.2g}"
+            f"{'; ' * bool(self.note)}{self.note})"
         )
 
 
-def examine(run: Run, challenger: Manifest, champion: Manifest, rules: GateRules) -> list[Finding]:
+def examine(
+    run: Run, challenger: Manifest, champion: Manifest, policy: Policy, may_fetch: bool = True
+) -> list[Finding]:
     names = dict.fromkeys([challenger.dataset, *watched_names()])
-    return [_finding(run, challenger, champion, name, rules) for name in names]
+    if may_fetch and "finqa" in names and "finqa" not in dataset_names():
+        _fetch_finqa(run)
+    return [_finding(run, challenger, champion, name, policy) for name in names]
+
+
+def _fetch_finqa(run: Run) -> None:
+    try:
+        with record_run("prepare-data", parent_run_id=run.run_id) as own:
+            prepare_dataset(own, "finqa")
+    except FinreasonError as error:
+        logger.warning("%s", error)
 
 
 def _finding(
-    run: Run, challenger: Manifest, champion: Manifest, name: str, rules: GateRules
+    run: Run, challenger: Manifest, champion: Manifest, name: str, policy: Policy
 ) -> Finding:
+    """A check that cannot be made does not pass, unless there is nothing to check."""
     is_own = name == challenger.dataset
-    dataset = load_any_dataset(name) if name in dataset_names() else None
-    if dataset is None or not dataset.splits["dev"]:
-        return Finding(name, is_own, not is_own, "skipped")
+    if name not in dataset_names():
+        fix = f"; fetch it, or run `finreason dataset watch {name} --off`" * (not is_own)
+        return Finding(name, False, "skipped", note=f"it is not at hand{fix}")
+    dataset = load_any_dataset(name)
+    if not dataset.splits["dev"]:
+        return Finding(name, not is_own, "skipped", note="it has no dev questions")
     for model in (champion, challenger):
         # Runs of their own, since only what is stored can be compared.
         with record_run("promote", parent_run_id=run.run_id) as own, run_context(force=False):
             evaluate_model(own, model.model_id, dataset)
+    seen = _on_trained_pages(dataset, champion, challenger)
+    notes = [f"left out, as their pages were trained on: {name_some(seen)}"] * bool(seen)
     try:
-        found = compare(champion.model_id, challenger.model_id, "dev", name)
-    except InputError:
-        return Finding(name, is_own, not is_own, "skipped")
+        found = compare(champion.model_id, challenger.model_id, "dev", name, left_out=seen)
+    except InputError as error:
+        return Finding(name, False, "skipped", note="; ".join(notes) or str(error))
     is_clear = found.p_value < SIGNIFICANT
     side = "ahead" if found.difference > 0 else "behind" if found.difference < 0 else "level"
     verdict = side if is_clear or side == "level" else f"{side}, within noise"
     if is_own:
-        passes = found.difference > 0 and (is_clear or not rules.require_significance)
+        passes = found.difference > 0 and (is_clear or not policy.require_significance)
+        if found.difference > 0 and not passes:
+            notes.insert(0, f"about {questions_to_settle(found):,} dev questions would settle it")
     else:  # `ask` on a user's own reports may not get worse at all
-        allowed = 0 if isinstance(dataset, ReportDataset) else rules.tolerance
+        allowed = 0 if isinstance(dataset, ReportDataset) else policy.gate_tolerance
         passes = found.difference >= -allowed - 1e-12
-    return Finding(name, is_own, passes, verdict, found)
+    return Finding(name, passes, verdict, found, "; ".join(notes))
+
+
+def _on_trained_pages(dataset: Dataset | ReportDataset, *models: Manifest) -> list[str]:
+    if not isinstance(dataset, Dataset):
+        return []
+    seen = (trained_on(model, dataset.name, dataset.splits["dev"]) for model in models)
+    return sorted({example.id for examples in seen for example in examples})
+
+
+def questions_to_settle(found: Comparison) -> int:
+    """How many would make the gain significant, if wins and losses went on at these rates."""
+    by_page: Counter[str] = Counter()
+    for flip in found.flips:
+        by_page[flip["page_id"]] += 1 if flip["change"] == "fixed" else -1
+    gain, squares = by_page.total(), sum(own**2 for own in by_page.values())
+    # The paired test's (k * gain - 1) / sqrt(k * squares) = z, solved for k.
+    times = ((_Z * sqrt(squares) + sqrt(_Z**2 * squares + 4 * gain)) / (2 * gain)) ** 2
+    needed = max(ceil(found.n * max(times, _FEWEST_PAGES / len(by_page))), found.n + 1)
+    step = 10 ** max(len(str(needed)) - 2, 1)
+    return int(ceil(needed / step) * step)
 
 
 def record_findings(
@@ -77,6 +125,7 @@ def record_findings(
     }
     for own in findings:
         row = shared | {"dataset": own.dataset, "passes": own.passes, "verdict": own.verdict}
+        row["note"] = own.note or None
         if found := own.comparison:
             row |= {"n": found.n, "exe_acc": found.accuracy_b, "champion_acc": found.accuracy_a}
             row |= {"low": found.low, "high": found.high, "p_value": found.p_value}

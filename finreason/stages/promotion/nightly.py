@@ -6,6 +6,7 @@ reported every night until it is mended or accepted.
 
 import json
 from datetime import date
+from statistics import fmean
 from typing import Any
 
 from finreason.core.context import run_context
@@ -14,23 +15,25 @@ from finreason.core.example import Dataset
 from finreason.models.checkpoint import open_checkpoint
 from finreason.models.profiles import ProfileName
 from finreason.registry.datasets import dataset_names, load_any_dataset
-from finreason.registry.models import champion_id, find_model, is_shipped
+from finreason.registry.models import ROLLBACK, champion_id, find_model, is_shipped
 from finreason.registry.versions import watched_names
 from finreason.sources.records import name_some
 from finreason.stages.data.datasets import prepare_dataset
 from finreason.stages.evaluation.arithmetic import evaluate_arithmetic, recheck_certificate
 from finreason.stages.evaluation.models import evaluate_model
 from finreason.stages.promotion.champions import BEAT
+from finreason.stages.promotion.policy import Policy
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
 Result = dict[str, Any]
 
 _VERSIONS_HELD_TO = 10
+_SIDES = (("wrong", -1), ("right", 1))
 
 _RESULTS = """
     select run_id, model_id, dataset, exe_acc, n, evaluation_id, commit_number, versions,
-        model_hash, data_hash, stage_version, flow like 'nightly%' as is_nightly,
+        model_hash, data_hash, stage_version, trained_on, flow like 'nightly%' as is_nightly,
         flow like 'nightly%' or flow = 'promote' as is_automatic
     from leaderboard join evaluation_inputs using (evaluation_id)
     join (select run_id, flow, versions, commit_number from runs) as runs using (run_id)
@@ -40,7 +43,7 @@ _ANSWERS = """
     select example_id, a.evaluation_id is null as is_added, b.evaluation_id is null as is_deleted,
         a.gold_answer is distinct from b.gold_answer as is_relabelled,
         a.question is distinct from b.question as is_reworded,
-        b.exe_correct::int - a.exe_correct::int as gain
+        b.exe_correct as is_right, b.exe_correct::int - a.exe_correct::int as gain
     from (from finqa_predictions where evaluation_id = ?) as a
     full join (from finqa_predictions where evaluation_id = ?) as b using (example_id)
     order by example_id
@@ -48,7 +51,7 @@ _ANSWERS = """
 _PROMOTIONS = """
     select model_id, reason, commit_number from promotions
     join (select run_id, commit_number from runs) using (run_id)
-    where kind = 'finqa' order by commit_number desc, promoted_at desc
+    where kind = 'finqa' order by commit_number, promoted_at
 """
 
 
@@ -75,26 +78,57 @@ def reevaluate_champion(run: Run, name: str = "finqa") -> None:
         evaluate_model(run, champion.model_id, checked)
 
 
-def judge_champion(run_id: str, tolerance: float) -> str:
-    """Compare the stored run of `reevaluate_champion` with what was accepted."""
+def judge_champion(run_id: str, policy: Policy) -> str:
+    """Compare the stored run of `reevaluate_champion` with what was accepted, and last night."""
     [tonight] = fetch(f"{_RESULTS} and run_id = ?", [run_id])
     results = fetch(f"{_RESULTS} and dataset = ? order by evaluation_id", [tonight["dataset"]])
     standards = _standards(results, tonight)
-    score = f"{tonight['model_id']} is {tonight['exe_acc']:.1%} right on {tonight['dataset']} dev"
-    for accepted in standards:
-        shared = _shared(accepted, tonight)
-        if -sum(row["gain"] for row in shared) <= tolerance * len(shared) + 1e-9:
-            continue
-        is_same = accepted["model_id"] == tonight["model_id"]
-        fault = "has regressed from" if is_same else "is worse than the earlier champion's"
-        raise FinreasonError(
-            f"{score}, and {fault} {accepted['exe_acc']:.1%}: {_changes(accepted, tonight)}. "
-            f"{_flips(shared)} If this is as it should be, accept it with "
-            f"`finreason evaluate --force --dataset {tonight['dataset']}`."
-        )
     nights = [own for own in results if own["is_nightly"] and _is_before(own, tonight)]
     last = nights[-1] if nights else standards[0]
-    return f"{score}." if last["run_id"] == run_id else f"{score}: {_changes(last, tonight)}."
+    score = f"{tonight['model_id']} is {_score(tonight)} on {tonight['dataset']} dev"
+    if seen := tonight["trained_on"]:
+        score += f" ({seen} of them on pages that it trained on)"
+    if last["run_id"] != run_id:
+        when = "the night before" if nights else "before"
+        score += f", after {_score(last)} {when}: {_changes(last, tonight)}"
+    faults = [_regression(own, tonight, policy.nightly_tolerance, last) for own in standards]
+    faults = [*filter(None, faults)][:1]
+    if abs(move := _move_from_data(last, tonight)) > policy.data_tolerance + 1e-9:
+        faults.append(
+            f"Changed labels or questions moved its score by {100 * move:+.1f} points. Check them "
+            f"with `finreason dataset diff {tonight['dataset']}`: this is said only once."
+        )
+    if faults:
+        raise FinreasonError(" ".join([f"{score}.", *faults]))
+    return f"{score}."
+
+
+def _score(result: Result) -> str:
+    return f"{result['exe_acc']:.1%} right of {result['n']:,}"
+
+
+def _regression(accepted: Result, tonight: Result, tolerance: float, last: Result) -> str | None:
+    shared = _shared(accepted, tonight)
+    if -sum(row["gain"] for row in shared) <= tolerance * len(shared) + 1e-9:
+        return None
+    now = fmean(row["is_right"] for row in shared)
+    then = now - fmean(row["gain"] for row in shared)
+    is_same = accepted["model_id"] == tonight["model_id"]
+    fault = (
+        "has regressed" if is_same else f"is worse than the earlier champion {accepted['model_id']}"
+    )
+    cause = "" if accepted == last else f" ({_changes(accepted, tonight)})"
+    return (
+        f"It {fault}: {now:.1%} against {then:.1%} on the same {len(shared):,} questions{cause}. "
+        f"{_flips(shared)} If this is as it should be, accept it with "
+        f"`finreason evaluate --force --dataset {tonight['dataset']}`."
+    )
+
+
+def _move_from_data(before: Result, after: Result) -> float:
+    """The change in accuracy that flipped answers do not explain."""
+    flips = sum(row["gain"] for row in _shared(before, after))
+    return float(after["exe_acc"] - before["exe_acc"] - flips / after["n"])
 
 
 def _is_before(one: Result, other: Result) -> bool:
@@ -118,7 +152,7 @@ def _accepted(results: list[Result], tonight: Result) -> list[Result]:
     One that was chosen by hand is also held to those before it, back to an accepted one.
     """
     standards, until = [], float("inf")
-    reigns = fetch(_PROMOTIONS)
+    reigns = _reigns()
     shipped = [own["model_id"] for own in results if is_shipped(own["model_id"])]
     first = {"model_id": shipped[-1] if reigns and shipped else tonight["model_id"]}
     if reigns and reigns[0]["model_id"] != tonight["model_id"]:
@@ -129,11 +163,26 @@ def _accepted(results: list[Result], tonight: Result) -> list[Result]:
         ]
         asked = [result for result in own if not result["is_automatic"]]
         standards += asked[-1:] or own[:1]
+        if reign["model_id"] != tonight["model_id"]:  # its last result has the newest questions
+            standards += own[-1:]
         is_confirmed = asked and asked[-1]["commit_number"] > reign["commit_number"]
         if is_confirmed or reign["reason"].startswith(BEAT):
             break
         until = reign["commit_number"]
     return standards
+
+
+def _reigns() -> list[Result]:
+    """The promotions that no rollback has undone, the latest first."""
+    reigns: list[Result] = []
+    for promotion in fetch(_PROMOTIONS):
+        if promotion["reason"] != ROLLBACK:
+            reigns.append(promotion)
+            continue
+        del reigns[-1:]
+        while reigns and reigns[-1]["model_id"] != promotion["model_id"]:
+            reigns.pop()
+    return reigns[::-1]
 
 
 def _answers(before: Result, after: Result) -> list[Result]:
@@ -164,18 +213,19 @@ def _changes(before: Result, after: Result) -> str:
     upgraded = [f"{name} {version}" for name, version in new.items() if old.get(name) != version]
     if upgraded or before["stage_version"] != after["stage_version"]:
         said.append(f"the code changed ({', '.join(upgraded) or 'finreason'})")
-    flipped = sum(bool(row["gain"]) for row in _shared(before, after))
+    gains = [row["gain"] for row in _shared(before, after)]
+    flipped = [f"{gains.count(gain)} flipped to {side}" for side, gain in _SIDES if gain in gains]
     if before["data_hash"] != after["data_hash"] and not any(counts.values()):
         said.append("the dataset has a new version with the same dev questions")
     if flipped and not said:
         said.append("the model and the data are the same, so the code changed")
-    return ", ".join([*said, f"{flipped or 'none'} flipped"])
+    return ", ".join([*said, *(flipped or ["none flipped"])])
 
 
 def _flips(shared: list[Result]) -> str:
     return " ".join(
         f"Now {verdict}: {name_some(ids)}."
-        for verdict, gain in (("wrong", -1), ("right", 1))
+        for verdict, gain in _SIDES
         if (ids := [row["example_id"] for row in shared if row["gain"] == gain])
     )
 

@@ -12,6 +12,7 @@ from finreason.core.errors import InputError
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.datasets import dataset_names, load_dataset
+from finreason.registry.trained_pages import trained_on
 from finreason.stages.data.dataset_changes import remove_dataset
 from finreason.stages.data.own_datasets import add_dataset
 from finreason.stages.evaluation.models import evaluate_model
@@ -180,3 +181,42 @@ def test_moving_a_trained_page_warns_and_shows_in_the_result(tmp_path, caplog):
     del row["split"]
     assert add(files.write(), resplit=True) == before
     assert "dealt again" in caplog.text
+
+
+def page_rows(name, numbers, grown=""):
+    rows = []
+    for n in numbers:
+        table = [["", "2025", "2024"], ["Sales", f"{5000 + n}", f"{3000 + n}"]]
+        table += [["Costs", f"{n}7", f"{n}8"]] * (grown == "row")
+        prose = [f"Unit {n} grew."] + ["It was a good year."] * (grown == "sentence")
+        program = f"subtract({5000 + n}, {3000 + n})"
+        row = {"question": f"How did sales change, {name}?", "program": program}
+        rows.append(row | {"id": f"{n} {name}", "table": table, "pre_text": prose})
+    return rows
+
+
+@pytest.mark.parametrize("grown", ["row", "sentence"])
+def test_a_near_copy_keeps_its_pages_split_and_counts_as_trained_on(tmp_path, grown):
+    def add(name, rows):
+        (tmp_path / "q.json").write_text(json.dumps(rows))
+        with record_run("dataset-add") as run:
+            return add_dataset(run, name, tmp_path / "q.json", replace=True)
+
+    def splits(dataset):
+        return {own.id: split for split, examples in dataset.splits.items() for own in examples}
+
+    first = add("mine", page_rows("first", range(40)))
+    # Half of the originals are gone by now, and ten new pages come with their copies.
+    rows = page_rows("first", range(20, 50)) + page_rows("copy", range(50), grown)
+    dealt = splits(first) | splits(add("mine", rows))
+    assert [n for n in range(50) if dealt[f"{n} copy"] != dealt[f"{n} first"]] == []
+
+    manifest = Job(first, TrainingOptions(variant="ranker", profile="smoke")).new_manifest()
+    elsewhere = [
+        own
+        for part in add("other", page_rows("copy", range(40), grown)).splits.values()
+        for own in part
+    ]
+    assert {own.id for own in trained_on(manifest, "other", elsewhere)} == {
+        own.id.replace("first", "copy") for own in first.splits["train"]
+    }

@@ -111,12 +111,12 @@ def test_each_unusable_question_is_left_out_with_its_reason(tmp_path):
 
 def test_reports_stay_whole_and_a_chosen_split_takes_its_report_along(tmp_path):
     examples = read_own_questions(questions_about(tmp_path, range(10)), read_report).examples
-    splits = split_examples(examples, {examples[0].id: "test"}, {})
+    splits = split_examples(examples, {examples[0].id: "test"}, {}, {})
     reports = [{e.page_id.partition("#")[0] for e in splits[split]} for split in splits]
     assert sum(map(len, reports)) == 10
     assert len(reports[0]) >= 6
     assert "0.md" in reports[2]
-    backwards = split_examples(examples[::-1], {examples[0].id: "test"}, {})
+    backwards = split_examples(examples[::-1], {examples[0].id: "test"}, {}, {})
     assert all(set(backwards[split]) == set(splits[split]) for split in splits)
 
 

@@ -9,13 +9,14 @@ from finreason.core.example import Gold
 from finreason.sources.finqa import write_examples
 from finreason.stages.data.datasets import load_dataset
 from finreason.stages.evaluation.models import evaluate_model
-from finreason.stages.promotion.champions import promote_model
+from finreason.stages.promotion.champions import promote_model, roll_back
 from finreason.stages.promotion.nightly import (
     judge_arithmetic,
     judge_champion,
     nightly_datasets,
     reevaluate_champion,
 )
+from finreason.stages.promotion.policy import Policy
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -41,7 +42,7 @@ def evaluate_by_night():
 
 def test_a_regression_names_its_questions_every_night_until_it_is_accepted(store_model):
     healthy = evaluate_by_night()
-    judge_champion(healthy, tolerance=0)
+    judge_champion(healthy, Policy())
     store_model("model", strong=False)
 
     evaluate_by_night()
@@ -52,15 +53,15 @@ def test_a_regression_names_its_questions_every_night_until_it_is_accepted(store
         evaluate_model(run, "model", load_dataset("finqa"))
     second_night = evaluate_by_night()
 
-    with pytest.raises(FinreasonError, match=r"has regressed from .* weights changed") as fault:
-        judge_champion(second_night, tolerance=0)
+    with pytest.raises(FinreasonError, match=r"has regressed: .* weights changed") as fault:
+        judge_champion(second_night, Policy())
     broken = fetch(
         "from questions_that_differ(?, ?) where change = 'broke'", [healthy, second_night]
     )
     assert f"Now wrong: {min(row['example_id'] for row in broken)}" in str(fault.value)
-    judge_champion(second_night, tolerance=1)
+    judge_champion(second_night, Policy(nightly_tolerance=1))
     evaluate_by_day()
-    judge_champion(second_night, tolerance=0)
+    judge_champion(second_night, Policy())
 
 
 def change_dev(folder, monkeypatch, change):
@@ -77,7 +78,7 @@ def test_a_new_version_with_no_flips_passes_and_says_what_changed(tmp_path, monk
 
     change_dev(tmp_path, monkeypatch, change)
     night = evaluate_by_night()
-    assert judge_champion(night, tolerance=0).endswith(
+    assert judge_champion(night, Policy(data_tolerance=1)).endswith(
         "1 question added, 2 questions deleted, 1 question reworded, 1 question relabelled, "
         "none flipped."
     )
@@ -87,10 +88,10 @@ def test_a_new_version_with_no_flips_passes_and_says_what_changed(tmp_path, monk
 
 def test_added_questions_are_held_to_their_first_night(store_model, tmp_path, monkeypatch):
     change_dev(tmp_path, monkeypatch, lambda dev: [replace(e, id=f"new {e.id}") for e in dev])
-    judge_champion(evaluate_by_night(), tolerance=0)
+    judge_champion(evaluate_by_night(), Policy())
     store_model("model", strong=False)
     with pytest.raises(FinreasonError, match="has regressed"):
-        judge_champion(evaluate_by_night(), tolerance=0)
+        judge_champion(evaluate_by_night(), Policy())
 
 
 def test_a_release_with_a_new_model_is_a_change_of_model_and_no_regression(home):
@@ -100,9 +101,61 @@ def test_a_release_with_a_new_model_is_a_change_of_model_and_no_regression(home)
             keys = {"dataset": "finqa", "split": "dev", "facts": "retrieved", "solver": "float"}
             row = {"model_id": model_id, "example_id": "q", "exe_correct": is_right}
             run.add("finqa_predictions", [keys | row])
-    verdict = judge_champion(run.run_id, tolerance=0)
-    assert verdict.endswith("the model changed from ranker-shipped-old, 1 flipped.")
+    assert judge_champion(run.run_id, Policy()) == (
+        "ranker-shipped-new is 0.0% right of 1 on finqa dev, after 100.0% right of 1 the night "
+        "before: the model changed from ranker-shipped-old, 1 flipped to wrong."
+    )
     assert fetch("select change from changed_questions") == [{"change": "broke"}]
+
+
+def store_result(flow, model_id, verdicts, relabelled=0):
+    """+ is right, - is wrong, and a space is a question that is not there."""
+    keys = {"dataset": "mine", "split": "dev", "facts": "retrieved", "solver": "float"}
+    keys |= {"model_id": model_id, "data_hash": f"{len(verdicts)} {relabelled}"}
+    rows = [
+        keys
+        | {"example_id": f"q{n}", "exe_correct": mark == "+", "gold_answer": str(n < relabelled)}
+        for n, mark in enumerate(verdicts)
+        if mark != " "
+    ]
+    with record_run(flow) as run:
+        run.add("finqa_predictions", rows)
+    return run.run_id
+
+
+def night(*result):
+    try:
+        return judge_champion(store_result("nightly-check", *result), Policy())
+    except FinreasonError as fault:
+        return f"FAULT {fault}"
+
+
+def test_a_large_move_from_labels_or_questions_alerts_once():
+    night("model", "++++++----")
+    alert = night("model", "---+++----", 3)
+    assert alert.startswith("FAULT model is 30.0% right of 10 on mine dev, after 60.0% right of 10")
+    assert "3 questions relabelled, none flipped. Changed labels or questions moved" in alert
+    assert night("model", "---+++----", 3).startswith("model is 30.0%")
+    assert "by +70.0 points" in night("model", "   +++", 3)
+    assert night("model", "   +++", 3).startswith("model is 100.0%")
+
+
+@pytest.mark.parametrize(
+    ("worse", "figures"),
+    [
+        ("+---++++", "25.0% against 75.0% on the same 4"),
+        ("+++-----", "37.5% against 62.5% on the same 8"),
+    ],
+)
+def test_a_worse_champion_is_compared_on_the_same_questions_and_a_rollback_mends_it(worse, figures):
+    store_result("evaluate", "model", "+++-")
+    store_result("promote", "model", "+++-++--")
+    with record_run("promote") as run:
+        run.add("promotions", [{"kind": "finqa", "model_id": "worse", "reason": "chosen by hand"}])
+    assert f"is worse than the earlier champion model: {figures}" in night("worse", worse)
+    with record_run("rollback") as run:
+        roll_back(run, "finqa")
+    assert night("model", "+++-++--").startswith("model is 62.5%")
 
 
 def test_one_wrong_sum_is_a_fault():

@@ -1,13 +1,17 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 from functools import partial
 
 import pytest
+from typer.testing import CliRunner
 
 import finreason
+from finreason.cli.app import app
 from finreason.core.errors import FinreasonError
 from finreason.models.checkpoint import open_checkpoint
+from finreason.models.job import page_keys
 from finreason.registry.models import champion_id, find_model
 from finreason.registry.versions import watched_names
 from finreason.rules.programs.language import parse_program
@@ -21,8 +25,8 @@ from finreason.stages.evaluation.harness import System, evaluate
 from finreason.stages.evaluation.models import evaluate_model
 from finreason.stages.evaluation.question_sets import PageQuestions
 from finreason.stages.promotion.champions import best_on_dev, offer_model, promote_model, roll_back
-from finreason.stages.promotion.gate import GateRules
 from finreason.stages.promotion.nightly import judge_champion, nightly_datasets, reevaluate_champion
+from finreason.stages.promotion.policy import Policy
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -76,22 +80,56 @@ def first_right(examples, count, _questions):
 def test_the_gate_weighs_every_watched_dataset(store_model, home):
     store_model("old", strong=True, dataset="mine")
     store_model("new", strong=True, dataset="mine")
-    shutil.rmtree(home / "datasets/finqa")
     do(promote_model, "old")
     add_own("mine", ("old", "new"), right=(50, 52))
     add_own("other", ("old", "new"), right=(50, 48))
 
+    assert do(offer_model, "new", Policy(gate_tolerance=0.02)) == "old"
+    [refusal] = fetch("from gate_decisions where model_id = 'new' and not passes")
+    assert refusal["dataset"] == "mine"
+    assert re.fullmatch(r"about [3-9]\d0 dev questions would settle it", refusal["note"])
+    CliRunner().invoke(app, ["policy", "--no-require-significance"])
     assert do(offer_model, "new") == "old"
-    assert do(offer_model, "new", GateRules(0.02, require_significance=True)) == "old"
-    assert do(offer_model, "new", GateRules(0.02)) == "new"
+    assert "false" in CliRunner().invoke(app, ["policy", "--gate-tolerance", "0.02"]).stdout
+    assert do(offer_model, "new") == "new"
     sql = "select dataset, verdict from gate_decisions where decision = 'promoted'"
     assert {row["dataset"]: row["verdict"] for row in fetch(sql)} == {
         "mine": "ahead, within noise",
-        "finqa": "skipped",
+        "finqa": "level",
         "other": "behind, within noise",
     }
     set_watched("other", False)
     assert watched_names() == ["finqa", "mine"]
+
+
+def test_finqa_is_fetched_for_the_gate_or_nothing_is_promoted(
+    store_model, home, _prepared, monkeypatch
+):
+    store_model("old", strong=True, dataset="mine")
+    store_model("new", strong=True, dataset="mine")
+    shutil.rmtree(home / "datasets/finqa")
+    do(promote_model, "old")
+    add_own("mine", ("old", "new"), right=(10, 90))
+    monkeypatch.setenv("FINREASON_FINQA", str(home / "nowhere"))
+    assert do(offer_model, "new") == "old"
+    monkeypatch.setenv("FINREASON_FINQA", str(_prepared / "source"))
+    assert do(offer_model, "new") == "new"
+
+
+def test_questions_on_trained_pages_do_not_count_in_the_gate(store_model):
+    dev = sample_dataset(1, {"train": 6, "dev": 100, "test": 3}).splits["dev"]
+    won = {own.page_id for own in dev[:60]}
+    seen = [own for own in dev if own.page_id in won]
+    store_model("old", strong=True, dataset="mine", trained_pages=["none"])
+    store_model(
+        "new", strong=True, dataset="mine", trained_pages=[page_keys("", own)[0] for own in seen]
+    )
+    do(promote_model, "old")
+    add_own("mine", ("old", "new"), right=(0, 60))
+    assert do(offer_model, "new") == "old"
+    [found] = fetch("from gate_decisions where model_id = 'new' and not passes")
+    assert (found["n"], found["verdict"]) == (100 - len(seen), "level")
+    assert f"trained on: {min(own.id for own in seen)}" in found["note"]
 
 
 def test_the_best_of_a_pipelines_models_is_found_on_dev_and_a_tie_goes_to_the_first(store_model):
@@ -159,7 +197,7 @@ def test_a_model_that_makes_ask_worse_on_whole_reports_is_not_promoted(store_mod
     with record_run("dataset-add") as run:
         add_report_dataset(run, "filings", tmp_path / "questions.json")
 
-    assert do(offer_model, "new", GateRules(tolerance=1)) == "old"
+    assert do(offer_model, "new", Policy(gate_tolerance=1)) == "old"
     assert fetch("select dataset from gate_decisions where model_id = 'new' and not passes") == [
         {"dataset": "filings"}
     ]
@@ -169,5 +207,5 @@ def test_a_model_that_makes_ask_worse_on_whole_reports_is_not_promoted(store_mod
     do(promote_model, "new")
     with record_run("nightly-check") as run:
         reevaluate_champion(run, "filings")
-    with pytest.raises(FinreasonError, match="on filings dev, and is worse than the earlier"):
-        judge_champion(run.run_id, tolerance=0)
+    with pytest.raises(FinreasonError, match=r"on filings dev.* is worse than the earlier"):
+        judge_champion(run.run_id, Policy())

@@ -1,7 +1,7 @@
 -- For each evaluation_a and evaluation_b in the named relation: McNemar's test with a continuity
 -- correction, clustered by page. The interval holds the differences that this same test would not
--- reject, so it leaves out 0 exactly when p_value is under 0.05.
-CREATE OR REPLACE MACRO paired_statistics(pairing) AS TABLE
+-- reject, so it leaves out 0 exactly when p_value is under 0.05. `left_out` are questions' ids.
+CREATE OR REPLACE MACRO paired_statistics(pairing, left_out := []::VARCHAR[]) AS TABLE
 WITH pages AS (
     SELECT
         evaluation_a, evaluation_b,
@@ -9,6 +9,7 @@ WITH pages AS (
         sum(correct_a::INT)::DOUBLE AS right_a,
         sum(correct_b::INT - correct_a::INT)::DOUBLE AS gain
     FROM paired_answers(pairing)
+    WHERE NOT list_contains(left_out, example_id)
     GROUP BY evaluation_a, evaluation_b, page_id
 ),
 sums AS (

@@ -1,5 +1,5 @@
--- The evaluations that a name stands for: a model's id or its start, a system, a run's id or its
--- start, or `champion`. An unknown name is an error.
+-- The evaluations that a name stands for: a model's id or its start, a system for its newest model,
+-- a run's id or its start, or `champion`. An unknown name is an error.
 CREATE OR REPLACE MACRO results_named(wanted) AS TABLE
 WITH candidates AS (
     SELECT
@@ -20,9 +20,16 @@ WITH candidates AS (
         AND (NOT contains(coalesce(system, ''), ':') OR starts_with(wanted, system || '@'))
     )
 ),
-found AS (
+matching AS (
     SELECT * EXCLUDE (is_meant) FROM candidates QUALIFY is_meant OR NOT bool_or(is_meant) OVER ()
 ),
+-- By its first result, since a champion is evaluated again every night.
+newest AS (
+    SELECT model_id FROM matching GROUP BY model_id
+    ORDER BY model_id = wanted DESC, model_id LIKE '%-shipped-%', min(evaluation_id) DESC
+    LIMIT 1
+),
+found AS (FROM matching WHERE by_run OR wanted = 'champion' OR model_id IN (FROM newest)),
 checked AS (
     SELECT CASE
         WHEN count(*) > 0 THEN true

@@ -14,7 +14,10 @@ WITH trained AS (
         } AS cell
     FROM evaluations
     JOIN models USING (model_id)
-    WHERE is_latest AND models.system IN ('baseline', 'rmnr', 'manr', 'rmmanr')
+    ANTI JOIN (FROM dataset_versions WHERE NOT is_current) AS replaced
+        ON replaced.dataset = evaluations.dataset
+            AND replaced.dataset_version = evaluations.dataset_version
+    WHERE is_latest AND NOT is_part AND models.system IN ('baseline', 'rmnr', 'manr', 'rmmanr')
     QUALIFY row_number() OVER (PARTITION BY cell, seed ORDER BY created_at DESC) = 1
 ),
 
