@@ -105,7 +105,7 @@ def command(*arguments):
 @pytest.mark.parametrize("seed", range(8))
 def test_no_sequence_of_edits_moves_a_page(tmp_path, monkeypatch, seed):
     # Validation takes most of an add's time, and has no say in the splits.
-    monkeypatch.setattr("finreason.warehouse.quality.validate_dataset", lambda *_: set())
+    monkeypatch.setattr("finreason.warehouse.quality.datasets.validate_dataset", lambda *_: set())
     files = Files(tmp_path, reports=(6, 9, 14)[seed % 3], seed=seed, in_place=seed % 4 == 3)
     edits = [files.add_table, files.ask, files.delete, files.relabel, files.reword, files.shuffle]
     edits += [files.correct_a_cell, files.read_otherwise, files.edit_the_prose]

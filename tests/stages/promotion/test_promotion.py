@@ -103,7 +103,7 @@ def test_the_gate_weighs_every_watched_dataset(store_model, home):
 
 
 def test_finqa_is_fetched_for_the_gate_or_nothing_is_promoted(
-    store_model, home, _prepared, monkeypatch
+    store_model, home, request, monkeypatch
 ):
     store_model("old", strong=True, dataset="mine")
     store_model("new", strong=True, dataset="mine")
@@ -112,7 +112,7 @@ def test_finqa_is_fetched_for_the_gate_or_nothing_is_promoted(
     add_own("mine", ("old", "new"), right=(10, 90))
     monkeypatch.setenv("FINREASON_FINQA", str(home / "nowhere"))
     assert do(offer_model, "new") == "old"
-    monkeypatch.setenv("FINREASON_FINQA", str(_prepared / "source"))
+    monkeypatch.setenv("FINREASON_FINQA", str(request.getfixturevalue("_prepared") / "source"))
     assert do(offer_model, "new") == "new"
 
 
