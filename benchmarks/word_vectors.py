@@ -17,9 +17,9 @@ import torch
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from finreason.documents.facts.xbrl import spelled_out
 from finreason.models.finder.terms import terms_of
 from finreason.models.finder.vectors import WordVectors
+from finreason.rules.finance.wording import spelled_out
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH, EPOCHS, BATCH = 128, 2, 512

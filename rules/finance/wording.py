@@ -54,6 +54,7 @@ _REWRITES = [
     }.items()
 ]
 _WORD = re.compile(r"[^\W\d]\w*|\d+(?:\.\d+)?")
+_WORD_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PLURAL = re.compile(r"(?:(?<=x)|(?<=ss|ch|sh))es$|(?<=\w\w\w)(?<![sui])s$")
 
 
@@ -84,3 +85,8 @@ def company_key(name: str) -> str:
 
 def without_words(text: str, unwanted: Words) -> str:
     return " ".join(word for word in words_in_order(text) if word not in unwanted)
+
+
+def spelled_out(name: str) -> str:
+    """`Gross Profit`, from `us-gaap:GrossProfit`."""
+    return _WORD_START.sub(" ", name.rpartition(":")[2])

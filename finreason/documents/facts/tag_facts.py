@@ -9,9 +9,9 @@ from finreason.core.calendar import Calendar
 from finreason.core.report_facts import ReportFact
 from finreason.documents.facts.xbrl import Member, Tag
 from finreason.rules.finance.concepts import concepts_by_tag
+from finreason.rules.finance.wording import spelled_out
 
 _EVERY_SEGMENT = "Operating Segments"
-_WORD_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UK_GROUP = Member("GroupCompanyDataDimension", "Consolidated")
 _SHARE_CLASS = re.compile(r"(?:Common|Capital)Class([A-D])Member")
 # The members of US-GAAP, IFRS and the FRC's taxonomies that name a basis, and no part.
@@ -55,7 +55,7 @@ class TagFacts:
                 said = {"printed": tag.printed, **fields, **self._unmarked, **basis, **when}
                 yield ReportFact(
                     concept,
-                    label or _spelled_out(tag.name),
+                    label or spelled_out(tag.name),
                     segment,
                     tag.value,
                     tag.unit,
@@ -85,13 +85,8 @@ def _meaning(
         elif said := [own for pattern, own in _BASES.items() if re.fullmatch(pattern, bare)]:
             basis.update(said)
         else:
-            parts.append(_spelled_out(bare.removesuffix("Segment") or axis.removesuffix("Axis")))
+            parts.append(spelled_out(bare.removesuffix("Segment") or axis.removesuffix("Axis")))
             if axis == "ConsolidatedEntitiesAxis" and "Subsidiar" in member:
                 basis["entity"] = "subsidiary"
     named = [part for part in parts if part != _EVERY_SEGMENT] or parts
     return concept.name if concept else None, ", ".join(named) or None, basis
-
-
-def _spelled_out(name: str) -> str:
-    """`Gross Profit`, from `us-gaap:GrossProfit`."""
-    return _WORD_START.sub(" ", name.rpartition(":")[2])
