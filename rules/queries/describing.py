@@ -27,7 +27,7 @@ _TIGHTEST = max(PRECEDENCE.values()) + 1
 
 
 def describe(query: Query, measures: Mapping[str, Measure]) -> str:
-    """`whether the growth in revenue on a year earlier is more than 5%, for 2024`."""
+    """`whether the growth in revenue is more than 5%, for 2024`."""
     is_condition = check(query, measures).shape == "condition"
     return "whether " * is_condition + in_words(query, measures)
 

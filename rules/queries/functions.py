@@ -37,7 +37,7 @@ LITERAL_ROLES = ("period", "words", "basis", "scale", "count", "places")
 
 def _between(noun: str) -> list[Form]:
     return [
-        Form("figure", "figure", f"the {noun} in {{0}} on a year earlier"),
+        Form("figure", "figure", f"the {noun} in {{0}}"),
         Form("figure period", "figure", f"the {noun} in {{0}} since {{1}}"),
         Form("figure period period", "figure", f"the {noun} in {{0}} from {{1}} to {{2}}"),
     ]

@@ -44,7 +44,7 @@ def named_period(text: str) -> Period | Shift | Landmark:
             return Shift(count * (length or 12), length)
     if plain == "year end":
         return LATEST_YEAR
-    words = text.replace(",", " ")
+    words = re.sub(r",|\bto (?!date)", " ", text)
     if (period := read_period(text)) and (is_period(words) or is_period(f"{words} 2000")):
         return period
     raise QueryError(

@@ -9,7 +9,7 @@ from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.executor import Executor
 from finreason.ask.executing.fact_index import Cited
 from finreason.ask.executing.failures import MissingError
-from finreason.ask.executing.outcome import Labels, Outcome
+from finreason.ask.executing.outcome import Labels, Outcome, shown_amounts
 from finreason.ask.executing.spans import period_name
 from finreason.core.report_facts import PERCENT
 from finreason.rules.programs.language import ProgramError, program_text
@@ -47,10 +47,7 @@ def declined(lack: MissingError, query: Query | None = None, reading: str | None
 def answer_of(outcome: Outcome, engine: Engine[Any], confidence: float, way: str = "") -> Answer:
     """`way` is how the query came about, for `path`."""
     result, query = outcome.result, query_text(outcome.exact_query())
-    if isinstance(result, Amount):
-        amounts = {"": result}
-    else:
-        amounts = result.listing.considered if isinstance(result, Labels) else result.entries
+    amounts = shown_amounts(result)
     try:
         solved = {label: _solve(own, outcome.places, engine) for label, own in amounts.items()}
     except ProgramError as error:

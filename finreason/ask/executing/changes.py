@@ -4,8 +4,27 @@ from dataclasses import replace
 
 from finreason.ask.executing.amounts import Amount, combine
 from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.scope import Scope
 from finreason.ask.executing.spans import FiscalSpan
 from finreason.core.calendar import Calendar
+
+
+def other_base(
+    earlier: Scope, later: Scope, new: Amount, is_base_named: bool
+) -> tuple[Scope, str] | None:
+    """What to measure a change from where the earlier figure is not printed, and the note."""
+    is_ahead = later.asks("scenario") in ("guidance", "forecast")
+    if is_ahead or later.asks("basis") == "constant currency":
+        dropped = ("scenario", "bound") if is_ahead else ("basis",)
+        basis = tuple(own for own in earlier.basis if own[0] not in dropped)
+        return replace(earlier, basis=basis), "The change is from the figure as reported."
+    span = later.span
+    is_to_date = later.is_assumed or span.months == 3 * span.quarter
+    is_balance = all(own.fact.months == 0 for own in new.cited)
+    if is_balance and is_to_date and not is_base_named and 0 < span.quarter < 4:
+        note = "The change is since the start of the year, as a year earlier is not printed."
+        return earlier.during(FiscalSpan(span.year - 1)), note
+    return None
 
 
 def changed(

@@ -1,19 +1,20 @@
 """Walks a query's tree once, for one choice of periods and bindings."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from finreason.ask.executing import timing
-from finreason.ask.executing.amounts import Amount, combine, compare, mean_of
+from finreason.ask.executing.amounts import Amount, CitedLeaf, combine, compare, mean_of
 from finreason.ask.executing.bases import aspects_of
-from finreason.ask.executing.changes import changed
+from finreason.ask.executing.changes import changed, other_base
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.groups import OF_TABLES, OF_TIME, PrintedParts, named_members
 from finreason.ask.executing.lists import LIST_FUNCTIONS, added, applied, period_labels
 from finreason.ask.executing.naming import Names
 from finreason.ask.executing.outcome import Executed, Listing
+from finreason.ask.executing.printed_rates import is_growth, printed_rate
 from finreason.ask.executing.ratios import annualized, divided
 from finreason.ask.executing.scope import Attempt, Scope
 from finreason.ask.executing.showing import SHOWING, WANTED, shown
@@ -88,9 +89,15 @@ class Evaluator:
     def _infix(self, query: Infix, scope: Scope) -> Amount:
         symbol, left, right = query.symbol, query.left, query.right
         if symbol == "or":
-            with suppress(MissingError):
-                return self._amount(left, scope)
-            return self._amount(right, scope)
+            first = self._attempt.tried(lambda: self._amount(left, scope))
+            return first or self._amount(right, scope)
+        is_part = isinstance(left, Call) and left.function == "of" and left.arguments[0] == right
+        if symbol == "/" and is_part:
+            return self._or_printed("share", left, scope, lambda: self._arithmetic(query, scope))
+        return self._arithmetic(query, scope)
+
+    def _arithmetic(self, query: Infix, scope: Scope) -> Amount:
+        symbol, left, right = query.symbol, query.left, query.right
         is_alike = symbol in ("+", "-", *COMPARISONS)
         wanted = scope.wanted if is_alike else None
         if is_alike and isinstance(right, Constant) and right.literal.endswith("%"):
@@ -100,9 +107,11 @@ class Evaluator:
         one = self._amount(left, scope.operand(wanted))
         inner = scope.operand(_type_like(one) if is_alike or symbol == "/" else None)
         if isinstance(right, Call) and right.function == "optional" and symbol in "+-":
-            with suppress(MissingError):
-                part = self._amount(right.arguments[0], inner)
-                return combine(symbol, one, part) if _is_beside(part, one) else one
+            forget = self._attempt.mark()
+            part = self._attempt.tried(lambda: self._amount(right.arguments[0], inner))
+            if part and _is_beside(part, one):
+                return combine(symbol, one, part)
+            forget()
             return one
         other = self._amount(right, inner)
         if one.cited and one.cited == other.cited and one.node == other.node and left != right:
@@ -125,8 +134,7 @@ class Evaluator:
             case "ttm":
                 return timing.trailing(scope, self._index)
             case "of":
-                part = f"{scope.part} {_words(query)[0]}".strip()
-                return replace(scope, part=part, member=scope.member)
+                return scope.narrowed_to(_words(query)[0])
             case "whole":
                 return replace(scope, part="", member=None)
             case "basis":
@@ -150,21 +158,16 @@ class Evaluator:
             needs_digits = scope.needs_digits or function == "round"
             result = self.result(first, replace(scope, wanted=wanted, needs_digits=needs_digits))
             return shown(function, result, _words(query), self._attempt)
+        if function == "growth" and len(query.arguments) == 1:
+            return self._or_printed("growth", first, scope, lambda: self._change(query, scope))
         if function in _CHANGES:
-            inner = scope.operand(scope.wanted if function == "change" else None)
-            inner = replace(inner, is_whole_formula=scope.is_whole_formula)
-            earlier, later = timing.ends(_words(query), inner, self._index)
-            new, old = self._amount(first, later), self._amount(first, earlier)
-            spans = earlier.span, later.span
-            return changed(function, old, new, spans, self._index.latest.calendar)
+            return self._change(query, scope)
         if function in ("by", "list", *LIST_FUNCTIONS):
             return self._list(query, replace(scope, needs_digits=True))
-        if function in ("opening", "average"):
-            return (
-                self._opening(first, scope)
-                if function == "opening"
-                else self._average(first, scope)
-            )
+        if function == "opening":
+            return self._opening(first, scope)
+        if function == "average":
+            return self._average(first, scope)
         if function == "annualized":
             amount = self._amount(first, scope.operand(scope.wanted))
             lengths = {own.fact.months or 0 for own in amount.cited} - {0}
@@ -173,6 +176,42 @@ class Evaluator:
             return amount if is_done else annualized(amount, self._attempt, months)
         amount = self._amount(first, scope)
         return amount.negated() if function == NEGATIVE or amount.value < 0 else amount
+
+    def _change(self, query: Call, scope: Scope) -> Amount:
+        function, figure, words = query.function, query.arguments[0], _words(query)
+        inner = scope.operand(scope.wanted if function == "change" else None)
+        inner = replace(inner, is_whole_formula=scope.is_whole_formula)
+        earlier, later = timing.ends(words, inner, self._index)
+        new = self._amount(figure, later)
+        is_one = isinstance(new.node, CitedLeaf) and not new.cited[0].fact.concept
+        if function == "growth" and not words and is_one and is_growth(new.cited[0].fact):
+            return new
+        old = None
+        if other := other_base(earlier, later, new, bool(words)):
+            base, note = other
+            old = self._attempt.tried(partial(self._amount, figure, earlier))
+            if not old and (old := self._attempt.tried(partial(self._amount, figure, base))):
+                earlier = base
+                self._attempt.notes.append(note)
+        old = old or self._amount(figure, earlier)
+        return changed(function, old, new, (earlier.span, later.span), self._index.latest.calendar)
+
+    def _or_printed(
+        self, kind: str, figure: Query, scope: Scope, work_out: Callable[[], Amount]
+    ) -> Amount:
+        """A growth or a share, from its amounts if the filing surely has them."""
+        if amount := self._attempt.tried(work_out):
+            return amount
+        while isinstance(figure, Call) and figure.function in ("of", "basis", "within"):
+            figure, scope = figure.arguments[0], self._narrowed(figure, scope) or scope
+        if isinstance(figure, Name | Text) and not scope.member:
+            name, figures = in_words(figure, self._measures), self._names.figures
+            find = partial(printed_rate, kind, name, scope, figures, self._attempt)
+            if amount := self._attempt.tried(find):
+                self._attempt.spans.append(self._attempt.sized(scope.span))
+                self._attempt.has_assumed |= scope.is_assumed
+                return amount
+        return work_out()
 
     def _opening(self, query: Query, scope: Scope) -> Amount:
         span = self._attempt.sized(scope.span)
@@ -230,6 +269,7 @@ class Evaluator:
         is_open = group.function in OF_TABLES or not group.arguments
         entries, tests, failures = {}, {}, {}
         for label, inner in self._members(group, figure, scope).items():
+            forget = self._attempt.mark()
             try:
                 amount = self._amount(figure, inner)
                 tests[label] = [
@@ -240,10 +280,14 @@ class Evaluator:
                 if not is_open:
                     raise
                 failures[label] = lack
+                forget()
         if failures and len(entries) < 2:
             raise [*failures.values()][-1 if group.function in OF_TIME else 0]
-        if failures and group.function in OF_TABLES:
-            self._attempt.notes.append(f"Left out, for want of a figure: {'; '.join(failures)}.")
+        self._attempt.notes += [
+            f"{label} is left out. {lack}"
+            for label, lack in failures.items()
+            if group.function in OF_TABLES or lack.kind == "not meaningful"
+        ]
         is_met = [all(own.value for own in tests[label]) for label in entries]
         if group.function in ("years", "quarters"):
             labels = period_labels([*entries], [*entries.values()], group.function == "years")
@@ -260,7 +304,7 @@ class Evaluator:
         if not (lead := self.lead_of(figure, scope)):
             raise MissingError("Name the figure to break down.", "figure")
         members = PrintedParts(self._index, self._names, self._attempt).members(group, *lead)
-        return {label: replace(scope, part=label, member=own) for label, own in members.items()}
+        return {own: replace(scope.narrowed_to(own), member=members[own]) for own in members}
 
 
 def _words(query: Call) -> list[str]:

@@ -4,13 +4,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.evaluating import Evaluator
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.failures import MissingError, Nearby
 from finreason.ask.executing.finding import find
 from finreason.ask.executing.lists import in_one_scale
-from finreason.ask.executing.outcome import SURE, Executed, Listing, Outcome, cited_in
+from finreason.ask.executing.outcome import (
+    SURE,
+    Executed,
+    Listing,
+    Outcome,
+    cited_in,
+    shown_amounts,
+)
 from finreason.ask.executing.pins import nearby, pin_of, pinned
 from finreason.ask.executing.restatements import restatements
 from finreason.ask.executing.scope import Attempt, NameKey, Scope
@@ -63,7 +69,7 @@ class Executor:
         """For a query that no judge will look at: a name that the finder doubts is declined."""
         [outcome] = self.run(query)
         for binding in outcome.bindings:
-            if binding.way == "finder" and binding.probability < SURE:
+            if binding.is_doubtful:
                 reason = f"No figure of the report is clearly {binding.name!r}."
                 lack = MissingError(reason, "figure", binding.name)
                 lack.find_nearest = partial(self.nearest, binding.name)
@@ -128,14 +134,7 @@ class Executor:
                 query, Scope(attempt.root)
             )
             result = in_one_scale(result) if isinstance(result, Listing) else result
-            amounts = (
-                [result]
-                if isinstance(result, Amount)
-                else result.entries.values()
-                if isinstance(result, Listing)
-                else []
-            )
-            for amount in amounts:
+            for amount in shown_amounts(result).values():
                 _ = amount.value  # raises where there is none
         except RecursionError:
             raise MissingError("The calculation has too many parts.", "type") from None
@@ -182,7 +181,8 @@ class Executor:
         for file in index.files:
             with suppress(MissingError):
                 result = self._evaluated(query, alone := attempt.again(file=file))
-                if {own.file for own in cited_in(result)} == {file}:
+                is_whole = set(alone.spans) >= set(attempt.spans)
+                if is_whole and {own.file for own in cited_in(result)} == {file}:
                     alone.notes.append(f"All figures are from {file}, since {evidence}.")
                     return alone, result
         splits = {own.cited: own.factor for own in changes if own.factor}

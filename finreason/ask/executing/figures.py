@@ -62,6 +62,16 @@ class Figures:
             self._attempt.bindings.setdefault((concept.name, scope.part, scope.basis), binding)
         return amount
 
+    def on_statement(self, name: str, scope: Scope) -> Amount | None:
+        """The one line of the primary statements that has just this name."""
+        lines = [own for own in named_lines([name], self._index) if own.fact.statement]
+        lines = [own for own in self.usable(lines, scope) if own.fact.statement != "equity"]
+        if len({own.fact.value for own in lines if own.file == lines[0].file}) != 1:
+            return None
+        binding = Binding(name, lines[0].fact, lines[0].file, 1, 1, "concept")
+        self._attempt.bindings.setdefault((name, scope.basis), binding)
+        return self.amount_of(lines[0], scope)
+
     def found(self, name: str, scope: Scope, concept: Concept | None = None) -> Amount:
         """Through the finder."""
         if concept:

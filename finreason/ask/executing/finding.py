@@ -80,7 +80,8 @@ class LineFinder:
         fact = found.fact
         if not is_of_type(fact, scope.wanted) or (concept and fact.concept not in (None, concept)):
             return False
-        if (part := part_words(scope.part)) and part <= words_of(" ".join(found.unaccounted)):
+        unsaid = words_of(" ".join(found.unaccounted))
+        if any(own and own <= unsaid for own in map(part_words, scope.part.split(";"))):
             return False
         # A label's own words set its basis, so only what the query asks for rules a figure out.
         printed = fact.full_basis._asdict()

@@ -1,7 +1,6 @@
 """The members of a group: periods, named parts, or the parts that a filing's tables give."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 from finreason.ask.executing.bases import on_basis
@@ -28,7 +27,7 @@ _WHOLES = 4
 def named_members(group: Call, scope: Scope, index: FactIndex) -> Mapping[str, Scope]:
     words = [literal_of(own) for own in group.arguments]
     if group.function == "among":
-        return {own: replace(scope, part=own, member=None) for own in words}
+        return {own: replace(scope.narrowed_to(own), member=None) for own in words}
     if group.function == "periods":
         return {own: during(own, scope, index) for own in words}
     spans = stretch(group.function, words, scope, index)
@@ -92,14 +91,11 @@ class PrintedParts:
 
     def _wholes(self, lead: Query, name: str, scope: Scope) -> list[tuple[Cited, float]]:
         if isinstance(lead, Call) or self._names.known_as(lead):
-            kept = dict(self._attempt.bindings), list(self._attempt.notes)
-            try:
-                with suppress(MissingError):
-                    whole = self._names.amount(lead, scope).cited
-                    if len(whole) == 1:
-                        return [(whole[0], 1.0)]
-            finally:
-                self._attempt.bindings, self._attempt.notes = kept
+            forget = self._attempt.mark()
+            whole = self._attempt.tried(lambda: self._names.amount(lead, scope))
+            forget()
+            if whole and len(whole.cited) == 1:
+                return [(whole.cited[0], 1.0)]
         wanted = Wanted(name, scope.part, self._attempt.sized(scope.span), scope.wanted)
         found = find(self._index, wanted).figures[:_WHOLES]
         return [

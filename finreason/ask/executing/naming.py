@@ -1,7 +1,6 @@
 """What a name in a query stands for: a printed figure, a measure's formula, or a finder's line."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 from finreason.ask.executing.amounts import Amount, mean_of
@@ -14,9 +13,10 @@ from finreason.ask.executing.finding import key_of
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.pins import pinned
 from finreason.ask.executing.scope import Attempt, Scope
-from finreason.core.report_facts import PERCENT
+from finreason.core.report_facts import PERCENT, ReportFact
+from finreason.models.finder.wanted import FigureType
 from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
-from finreason.rules.finance.wording import words_of
+from finreason.rules.finance.wording import Words, words_of
 from finreason.rules.queries.checker import literal_of
 from finreason.rules.queries.describing import formula_words, title_of
 from finreason.rules.queries.functions import DAYS, MONTHS
@@ -96,15 +96,7 @@ class Names:
 
     def _cell(self, cited: Cited, scope: Scope) -> Amount:
         fact = cited.fact
-        around = (
-            fact.label,
-            fact.segment or "",
-            fact.section,
-            fact.column,
-            fact.title,
-            fact.sentence,
-        )
-        is_in_part = part_words(scope.part) <= frozenset().union(*map(words_of, around))
+        is_in_part = part_words(scope.part) <= _words_around(fact)
         unasked = {
             field: own for field, own in fact.full_basis._asdict().items() if not scope.asks(field)
         }
@@ -115,12 +107,10 @@ class Names:
     def _concept(self, concept: Concept, scope: Scope, called: str) -> Amount:
         if amount := self.figures.of_concept(concept, scope, called):
             return amount
-        identity = self._measures.get(concept.name)
-        if identity and identity.name not in scope.measures:
-            with suppress(MissingError):
-                amount = self._defined(identity, scope)
-                self._attempt.notes.append(f"No line gives {concept.title}, so it is derived.")
-                return amount
+        if called and not scope.part and (amount := self.figures.on_statement(called, scope)):
+            return amount
+        if amount := self._by_identity(concept, scope):
+            return amount
         printed = self.figures.printed_for(concept, scope)
         is_narrowed = scope.part or scope.basis
         in_identity = scope.measures and not self._measures[scope.measures[-1]].names
@@ -133,6 +123,15 @@ class Names:
                 if not printed:
                     raise
         raise self.figures.lack(called or concept.title, scope, printed)
+
+    def _by_identity(self, concept: Concept, scope: Scope) -> Amount | None:
+        identity = self._measures.get(concept.name)
+        if not identity or identity.name in scope.measures:
+            return None
+        amount = self._attempt.tried(lambda: self._defined(identity, scope))
+        if amount and len(amount.cited) > 1:
+            self._attempt.notes.append(f"No line gives {concept.title}, so it is derived.")
+        return amount
 
     def _measure(self, measure: Measure, scope: Scope, called: str) -> Amount:
         """The figure that the filing prints under its name, unless that is ours, too rounded."""
@@ -147,32 +146,41 @@ class Names:
             return self._printed(title, lines[0], scope)
         printed = [own for own in printed if _suits(own, measure) and own.file == printed[0].file]
         is_one = len({own.fact.value for own in printed}) == 1
-        bindings, notes = dict(self._attempt.bindings), len(self._attempt.notes)
+        forget = self._attempt.mark()
+        doubts = sum(own.is_doubtful for own in self._attempt.bindings.values())
         try:
             ours = self._defined(measure, scope)
         except MissingError as lack:
-            self._attempt.bindings, self._attempt.notes[notes:] = bindings, []
+            forget()
             if is_one:
                 return self._printed(title, printed[0], scope)
-            if lack.kind == "not meaningful" or scope.measures:
-                raise
-            return self._found_instead(measure, scope, called or title, lack)
+            is_open = lack.kind != "not meaningful"
+            if is_open and (found := self._found_instead(measure, scope, called or title)):
+                return found
+            raise
+        if doubts < sum(own.is_doubtful for own in self._attempt.bindings.values()):
+            forget()
+            if is_one:
+                return self._printed(title, printed[0], scope)
+            found = self._found_instead(measure, scope, called or title)
+            return found or self._defined(measure, scope)
         if not is_one or self._prefers(ours, printed, measure, scope):
             return ours
-        self._attempt.bindings, self._attempt.notes[notes:] = bindings, []
+        forget()
         return self._printed(title, printed[0], scope)
 
-    def _found_instead(
-        self, measure: Measure, scope: Scope, name: str, lack: MissingError
-    ) -> Amount:
-        wanted = PERCENT if measure.unit == "%" else "amount"
-        scope, bindings = replace(scope, wanted=wanted), self._attempt.bindings  # type: ignore[arg-type]
-        with suppress(MissingError):
-            amount = self.figures.found(name, scope)
-            if _suits(amount.cited[0], measure) and not bindings[key_of(name, scope)].unaccounted:
-                self._attempt.definitions[measure.names[0]] = "as the filing prints it"
-                return amount
-        raise lack
+    def _found_instead(self, measure: Measure, scope: Scope, name: str) -> Amount | None:
+        def find() -> Amount:
+            wanted: FigureType = "percent" if measure.unit == "%" else "amount"
+            amount = self.figures.found(name, replace(scope, wanted=wanted))
+            binding = self._attempt.bindings[key_of(name, scope)]
+            is_named = any(words_of(own) <= _words_around(binding.fact) for own in measure.names)
+            if binding.unaccounted or not is_named or not _suits(amount.cited[0], measure):
+                raise self.figures.lack(name, scope, [])
+            self._attempt.definitions[measure.names[0]] = "as the filing prints it"
+            return amount
+
+        return self._attempt.tried(find)
 
     def _prefers(self, ours: Amount, printed: list[Cited], measure: Measure, scope: Scope) -> bool:
         gap = abs(printed[0].fact.value - ours.value)
@@ -200,6 +208,11 @@ class Names:
         if measure.unit in ("times", "days") and amount.is_pure:
             return replace(amount, unit="", is_ratio=measure.unit == "times")
         return amount.as_percent() if measure.unit == "%" else amount
+
+
+def _words_around(fact: ReportFact) -> Words:
+    around = fact.label, fact.segment or "", fact.section, fact.column, fact.title, fact.sentence
+    return frozenset().union(*map(words_of, around))
 
 
 def _suits(cited: Cited, measure: Measure) -> bool:

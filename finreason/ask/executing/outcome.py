@@ -23,6 +23,10 @@ class Binding(NamedTuple):
     unaccounted: tuple[str, ...] = ()  # words of the name that nothing around the figure says
     unasked: tuple[str, ...] = ()  # words of the figure's label that the name lacks
 
+    @property
+    def is_doubtful(self) -> bool:
+        return self.way in ("finder", "breakdown") and self.probability < SURE
+
 
 class Listing(NamedTuple):
     entries: dict[str, Amount]
@@ -45,6 +49,13 @@ def cited_in(result: Executed) -> tuple[Cited, ...]:
     listing = result.listing if isinstance(result, Labels) else result
     amounts = (*listing.entries.values(), *listing.considered.values(), *listing.tests)
     return tuple(dict.fromkeys(own for amount in amounts for own in amount.cited))
+
+
+def shown_amounts(result: Executed) -> dict[str, Amount]:
+    """Those whose formulas an answer gives, by label. For `which`, all that were compared."""
+    if isinstance(result, Amount):
+        return {"": result}
+    return result.listing.considered if isinstance(result, Labels) else result.entries
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,16 @@ from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Call, Infix, Name, Query
 
 _POSITIVE_BASES = (
-    *("equity", "total_equity", "tangible_book_value", "tangible_common_equity"),
-    *("invested_capital", "capital_employed", "ebitda", "net_income", "funds_from_operations"),
+    *("equity", "total_equity", "tangible_book_value", "invested_capital", "capital_employed"),
+    *("ebitda", "net_income"),
 )
+# A return is a return whichever of these it is written with.
+_LIKE = {
+    **dict.fromkeys(("net_income_to_common", "net_income_including_noncontrolling"), "net_income"),
+    "income_from_continuing_operations": "net_income",
+    "total_equity": "equity",
+    "operating_income": "ebit",
+}
 
 
 def divided(
@@ -54,14 +61,16 @@ def annualized(amount: Amount, attempt: Attempt, months: int | None = None) -> A
 def _is_named_ratio(division: Infix, scope: Scope, measures: Mapping[str, Measure]) -> bool:
     if scope.measures:
         return measures[scope.measures[-1]].unit in ("%", "times")
-    names = _bare(division.left), _bare(division.right)
-    return all(names) and any(
-        isinstance(formula := own.formula, Infix)
-        and formula.symbol == "/"
-        and (_bare(formula.left), _bare(formula.right)) == names
-        for own in measures.values()
-        if own.unit in ("%", "times")
-    )
+    names = _sides(division)
+    ratios = (own for own in measures.values() if own.unit in ("%", "times"))
+    return bool(names) and any(_sides(own.formula) == names for own in ratios)
+
+
+def _sides(query: Query) -> tuple[str, ...]:
+    if not (isinstance(query, Infix) and query.symbol == "/"):
+        return ()
+    names = _bare(query.left), _bare(query.right)
+    return tuple(_LIKE.get(own, own) for own in names) if all(names) else ()
 
 
 def _bare(query: Query) -> str:

@@ -1,10 +1,13 @@
 """What a query has said so far of the figures within it, and what one attempt at it has done."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.fact_index import Cited
+from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.spans import FiscalSpan
 from finreason.core.periods import Period
@@ -24,7 +27,7 @@ class Scope:
     span: FiscalSpan
     is_assumed: bool = True  # no period is named; `span` is the latest, or counted from it
     shape: Period | None = None  # a period without a year, such as Q3, for years within to take
-    part: str = ""
+    part: str = ""  # `Europe; Garden` for a part of a part
     member: Member | None = None
     basis: tuple[tuple[str, str], ...] = ()  # fields of Basis, and `currency`
     where: str = ""
@@ -37,6 +40,9 @@ class Scope:
 
     def during(self, span: FiscalSpan, is_named: bool = False) -> "Scope":
         return replace(self, span=span, is_assumed=self.is_assumed and not is_named)
+
+    def narrowed_to(self, part: str) -> "Scope":
+        return replace(self, part="; ".join(filter(None, (self.part, part))))
 
     def operand(self, wanted: FigureType | None) -> "Scope":
         return replace(self, wanted=wanted, is_whole_formula=False, needs_digits=True)
@@ -82,6 +88,27 @@ class Attempt:
         """With nothing done yet."""
         kept = Attempt(self.root, self.is_to_date, self.ranks, self.file, self.splits)
         return replace(kept, **changes)  # type: ignore[arg-type]
+
+    def mark(self) -> Callable[[], None]:
+        """Gives the function that forgets every figure taken from now on."""
+        bindings, lines, definitions = dict(self.bindings), dict(self.lines), dict(self.definitions)
+        notes, spans = len(self.notes), len(self.spans)
+
+        def forget() -> None:
+            self.bindings, self.lines, self.definitions = {**bindings}, {**lines}, {**definitions}
+            del self.notes[notes:], self.spans[spans:]
+
+        return forget
+
+    def tried(self, evaluate: Callable[[], Amount]) -> Amount | None:
+        """For a figure that the query can do without: none, if it is missing or in doubt."""
+        forget, known = self.mark(), len(self.bindings)
+        with suppress(MissingError):
+            amount = evaluate()
+            if not any(own.is_doubtful for own in [*self.bindings.values()][known:]):
+                return amount
+        forget()
+        return None
 
     def sized(self, span: FiscalSpan) -> FiscalSpan:
         if span.months or not span.year:

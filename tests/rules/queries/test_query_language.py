@@ -70,7 +70,7 @@ def test_operators_bind_as_in_python():
     [
         (
             "at(growth(revenue) >= 5%, 2024)",
-            "whether the growth in revenue on a year earlier is at least 5%, for 2024",
+            "whether the growth in revenue is at least 5%, for 2024",
         ),
         ('revenue - of(revenue, "Services")', "revenue minus revenue of Services"),
         (
@@ -79,7 +79,7 @@ def test_operators_bind_as_in_python():
         ),
         (
             'count(by(change(revenue) > 0, parts("region")))',
-            "a count of each region where the change in revenue on a year earlier is more than 0",
+            "a count of each region where the change in revenue is more than 0",
         ),
         (
             "scale(mean(by((revenue - ebit) / 2, years(3))), billion)",
