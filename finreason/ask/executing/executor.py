@@ -55,11 +55,12 @@ class Executor:
             (chance / chances[0], key, rank)
             for key, chances in first.rivals.items()
             for rank, chance in enumerate(chances)
-            if rank and chance >= _LEAST_PROBABILITY
+            if rank and chance >= _LEAST_PROBABILITY and (failure or key in first.bindings)
         ]
         for _, key, rank in sorted(rivals, reverse=True)[: most - 1]:
             with suppress(MissingError):
-                outcomes.append(self._outcome(query, first.again(ranks={key: rank})))
+                other = self._outcome(query, first.again(ranks={key: rank}))
+                outcomes += [other] * all(other.cited != own.cited for own in outcomes)
         if failure and not outcomes:
             failure.find_nearest = partial(self.nearest, failure.name)
             raise failure
