@@ -54,7 +54,7 @@ Showing: percent(x), and outermost scale(x, billion) or round(x, 2).
 Examples: percent((f7 - f8) / f8); at(growth(revenue) > 5%, 2024); \
 which(top(by(operating_income, parts("segment"))))"""
 _UNANSWERED = {
-    "cut_off": "The model's reply was cut off.",
+    "cut_off": "The model's reply was cut off at its own limit of tokens.",
     "refused": "The model refused to answer.",
     "empty": "The model's reply was empty.",
     "too_long": "The filing's facts do not fit the model's context.",
@@ -90,7 +90,7 @@ class Briefing:
 
 class PromptedAsker:
     def __init__(self, model: str) -> None:
-        self._prompting = Prompting(model)
+        self._prompting = Prompting(model, max_tokens=None)
         self._model = open_model(self._prompting)
         self.model_id = self._prompting.model_id("facts")
 

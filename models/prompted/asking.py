@@ -34,9 +34,13 @@ def ask_all(
     replies: dict[ChatRequest, Reply] = {}
     if not is_forced():
         replies = {request: kept for request, path in paths.items() if (kept := _read(path))}
+    if any(reply.served_by for reply in replies.values()) and (now := model.served_by()):
+        replies = {request: kept for request, kept in replies.items() if kept.served_by == now}
+    # The server's limits may change. A limit on the reply that we set is part of the key.
+    not_kept = {"failed", "too_long"} if prompting.max_tokens else {"failed", "too_long", "cut_off"}
 
     def keep(request: ChatRequest, reply: Reply) -> None:
-        if reply.status != "failed":
+        if reply.status not in not_kept:
             write_text(paths[request], json.dumps(asdict(reply)))
         replies[request] = reply
         show_progress(f"Asking {prompting.model}", len(replies), len(paths))

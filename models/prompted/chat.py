@@ -29,6 +29,7 @@ class Reply:
     reply_tokens: int | None = None
     seconds: float | None = None
     is_cached: bool = False
+    served_by: str | None = None  # the model that a server named
 
 
 Keep = Callable[[ChatRequest, Reply], None]
@@ -39,8 +40,15 @@ class ChatModel(Protocol):
     def identity(self) -> object:
         """What tells it from another model of the same name. It is stored only as a hash."""
 
+    def served_by(self) -> str | None:
+        """The model that stands behind the name now, if that can change and can be learned."""
+
     def ask(
-        self, requests: Sequence[ChatRequest], max_tokens: int, temperature: float, keep: Keep
+        self,
+        requests: Sequence[ChatRequest],
+        max_tokens: int | None,
+        temperature: float,
+        keep: Keep,
     ) -> None:
         """Hand every request's reply to `keep`, from the calling thread, as soon as it is there."""
 

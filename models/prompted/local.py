@@ -26,6 +26,7 @@ from finreason.models.prompted.chat import (
 from finreason.models.training.devices import has_native_bf16, resolve_device
 
 _MOST_IN_A_BATCH, _TOKENS_IN_A_BATCH = 16, 8192
+_LONGEST_REPLY = 8192  # tokens, where no limit is asked for
 _SHORTEST_OPENING = 32  # tokens; a shorter one saves too little
 
 
@@ -82,9 +83,17 @@ class LocalModel:
             )
         return network.to(self._device).eval()
 
+    def served_by(self) -> None:
+        """Its identity tells one revision from another."""
+
     def ask(
-        self, requests: Sequence[ChatRequest], max_tokens: int, temperature: float, keep: Keep
+        self,
+        requests: Sequence[ChatRequest],
+        max_tokens: int | None,
+        temperature: float,
+        keep: Keep,
     ) -> None:
+        max_tokens = max_tokens or min(self._window, _LONGEST_REPLY)
         tokens = {request: self._encode(request.messages) for request in requests}
         fitting = []
         for request, own in tokens.items():

@@ -1,16 +1,17 @@
 """A model behind an OpenAI-compatible server. The official client retries after Retry-After."""
 
 import logging
-import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
 
-from finreason.models.prompted.chat import ChatRequest, Keep, Reply, as_json, status_of
+from finreason.models.prompted.chat import ChatRequest, Keep, Message, Reply, as_json
+from finreason.models.prompted.completions import NoReplyError, read_completion, read_rejection
 from finreason.models.prompted.settings import server_connection
 
 logger = logging.getLogger(__name__)
@@ -19,15 +20,10 @@ RETRIES = 4
 FAILURES_IN_A_ROW = 20  # then the server is taken to be down
 
 _LONGEST_ERROR, _SHORTEST_SECRET = 300, 8
-_TOO_LONG = re.compile(
-    r"context[ _](?:length|size|window)|maximum model length|(?:prompt|input) is too long", re.I
-)
-_FILTERED = re.compile(r"content[ _](?:filter|policy|management)", re.I)
-_FIXES = {
-    401: "Check OPENAI_API_KEY.",
-    403: "Check that OPENAI_API_KEY may use this model.",
-    404: "Check the model's name, and OPENAI_BASE_URL, which usually ends in /v1.",
-}
+_FOR_EVERY_REQUEST = (401, 404)  # a 403 may be for one prompt
+_GREETING = ChatRequest((Message("user", "Hello"),))
+_GREETING_TOKENS = 16
+_CACHE_VERSION = 2  # raise it when a response comes to be read differently
 
 
 class ServedModel:
@@ -44,10 +40,19 @@ class ServedModel:
 
     @property
     def identity(self) -> object:
-        return self._name, self._url.rstrip("/")
+        return self._name, self._url.rstrip("/"), _CACHE_VERSION
+
+    def served_by(self) -> str | None:
+        """A server names its model only in a reply, so this costs a few tokens."""
+        self._given_up = None
+        return self._reply(_GREETING, _GREETING_TOKENS, 0.0).served_by
 
     def ask(
-        self, requests: Sequence[ChatRequest], max_tokens: int, temperature: float, keep: Keep
+        self,
+        requests: Sequence[ChatRequest],
+        max_tokens: int | None,
+        temperature: float,
+        keep: Keep,
     ) -> None:
         self._given_up, self._failures = None, 0
         pool = ThreadPoolExecutor(self._concurrency)
@@ -58,35 +63,54 @@ class ServedModel:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _reply(self, request: ChatRequest, max_tokens: int, temperature: float) -> Reply:
+    def _reply(self, request: ChatRequest, max_tokens: int | None, temperature: float) -> Reply:
         if self._given_up:
             return self._given_up
         started = time.monotonic()
         try:
-            reply = self._read(self._complete(request, max_tokens, temperature), started)
-        except openai.APIStatusError as error:
-            reply = self._rejected(error)
+            reply = self._read(request, max_tokens, temperature)
+            seconds = time.monotonic() - started
+            reply = replace(reply, text=self._scrubbed(reply.text), seconds=seconds)
+        except NoReplyError as error:
+            reply = self._failed(error.why, error.fix)
+            if getattr(error.__context__, "status_code", None) in _FOR_EVERY_REQUEST:
+                self._given_up = reply
         except openai.APIConnectionError as error:
             reply = self._failed(f"{error.__cause__ or error}", "Check OPENAI_BASE_URL.")
-        except (openai.APIError, ValueError, TypeError, AttributeError, LookupError):
+        except (
+            openai.APIError,
+            ValueError,
+            TypeError,
+            AttributeError,
+            LookupError,
+            RecursionError,
+        ):
             reply = self._failed("its answer is not a chat completion", "Check OPENAI_BASE_URL.")
         self._failures = self._failures + 1 if reply.status == "failed" else 0
         if self._failures >= FAILURES_IN_A_ROW:
             self._given_up = reply
         return reply
 
-    def _complete(self, request: ChatRequest, max_tokens: int, temperature: float) -> Any:
+    def _read(self, request: ChatRequest, max_tokens: int | None, temperature: float) -> Reply:
+        try:
+            body = self._complete(request, max_tokens, temperature)
+        except openai.APIStatusError as error:
+            return read_rejection(error.status_code, error.body)
+        return read_completion(body, request.messages)
+
+    def _complete(self, request: ChatRequest, max_tokens: int | None, temperature: float) -> Any:
         """Reasoning models refuse two settings that other servers know by no other name."""
         options: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature}
         if "max_tokens" in self._unsupported:
             options["max_completion_tokens"] = options.pop("max_tokens")
         if "temperature" in self._unsupported:
             del options["temperature"]
+        options = {name: value for name, value in options.items() if value is not None}
         messages: Any = as_json(request.messages)
         try:
-            return self._client.chat.completions.create(
+            return self._client.chat.completions.with_raw_response.create(
                 model=self._name, messages=messages, **options
-            )
+            ).http_response.json()
         except openai.BadRequestError as error:
             is_unsupported = str(error.code).startswith("unsupported")
             if not is_unsupported or error.param not in {"max_tokens", "temperature"} & {*options}:
@@ -96,39 +120,10 @@ class ServedModel:
             self._unsupported.add(str(error.param))
         return self._complete(request, max_tokens, temperature)
 
-    def _read(self, completion: Any, started: float) -> Reply:
-        choice = completion.choices[0]
-        text = choice.message.content or choice.message.refusal or ""
-        if not isinstance(text, str):
-            text = "".join(part.get("text", "") for part in text)
-        status = status_of(text, choice.finish_reason != "length")
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            status = "refused"
-        prompt_tokens, reply_tokens = (
-            count if isinstance(count := getattr(completion.usage, name, None), int) else None
-            for name in ("prompt_tokens", "completion_tokens")
-        )
-        seconds = time.monotonic() - started
-        return Reply(status, self._scrubbed(text), prompt_tokens, reply_tokens, seconds)
-
-    def _rejected(self, error: openai.APIStatusError) -> Reply:
-        told = error.body.get("message") if isinstance(error.body, dict) else None
-        why, code = self._brief(str(told or error.message)), error.status_code
-        if code == 413 or (code in (400, 422) and _TOO_LONG.search(f"{error.code} {why}")):
-            return Reply("too_long", why)
-        if code == 400 and _FILTERED.search(f"{error.code} {why}"):
-            return Reply("refused", why)
-        failure = self._failed(f"HTTP {code}, {why}", _FIXES.get(code, ""))
-        if code in _FIXES:  # every other request would meet the same
-            self._given_up = failure
-        return failure
-
     def _failed(self, why: str, fix: str) -> Reply:
         host = urlsplit(self._url).netloc.rpartition("@")[2]
-        return Reply("failed", f"{host}: {self._brief(why).rstrip('.')}. {fix}".strip())
-
-    def _brief(self, text: str) -> str:
-        return " ".join(self._scrubbed(text).split())[:_LONGEST_ERROR]
+        brief = " ".join(self._scrubbed(why).split())[:_LONGEST_ERROR].rstrip(".")
+        return Reply("failed", f"{host}: {brief}. {fix}".strip())
 
     def _scrubbed(self, text: str) -> str:
         """Servers quote a key that they reject. A very short one is a placeholder, such as `x`."""

@@ -33,7 +33,7 @@ class Prompting:
     shots: int = 0
     samples: int = 1
     context: Context = "page"
-    max_tokens: int = DEFAULT_MAX_TOKENS
+    max_tokens: int | None = DEFAULT_MAX_TOKENS  # None: the model's own limit
 
     def __post_init__(self) -> None:
         if not is_language_model(self.model):
@@ -54,7 +54,8 @@ class Prompting:
 
     def model_id(self, reads: str) -> str:
         """`reads` is a context, `arithmetic`, or `facts` for a whole report's."""
-        tokens = [f"tokens{self.max_tokens}"] if self.max_tokens != DEFAULT_MAX_TOKENS else []
+        is_usual = self.max_tokens in (None, DEFAULT_MAX_TOKENS)
+        tokens = [] if is_usual else [f"tokens{self.max_tokens}"]
         parts = [self.style, f"shots{self.shots}", f"samples{self.samples}", *tokens, reads]
         return f"{self.model}@{'-'.join(parts)}"
 

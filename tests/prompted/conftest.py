@@ -16,6 +16,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests = []
+        self.model = None
         self.respond = lambda prompt: "0"
 
 
@@ -26,9 +27,11 @@ class _Handler(BaseHTTPRequestHandler):
         given = self.server.respond(request["messages"][-1]["content"])
         given = {"content": given} if isinstance(given, str) else given
         message = {"content": given.get("content"), "refusal": given.get("refusal")}
+        tokens = 1000 * (1 + len(str(request["messages"])) // 4800)
         completion = {
+            "model": self.server.model,
             "choices": [{"message": message, "finish_reason": given.get("finish", "stop")}],
-            "usage": {"prompt_tokens": 1000, "completion_tokens": 10},
+            "usage": {"prompt_tokens": given.get("read", tokens), "completion_tokens": 10},
         }
         body = {"error": given.get("error", {})} if "status" in given else completion
         data = given.get("raw") or json.dumps(body).encode()

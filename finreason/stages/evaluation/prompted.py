@@ -149,6 +149,8 @@ def _check(replies: Sequence[Reply]) -> None:
             f"requests have no reply. {failures.most_common(1)[0][0]} "
             "Run it again, without --force, to ask only those."
         )
+    if len(models := {reply.served_by for reply in replies if reply.served_by}) > 1:
+        logger.warning("The server named several models: %s.", ", ".join(sorted(models)))
     for status, count in Counter(reply.status for reply in replies).items():
         if status in _ADVICE:
             logger.warning("%d of %d requests %s", count, len(replies), _ADVICE[status])
