@@ -17,6 +17,10 @@ from finreason.sources.answers import read_answer
 MAX_CHARACTERS = 20_000  # of a longer reply, the end is read
 
 _FENCE = re.compile(r"```(?:[\w+-]*+[ \t]*+\n)?(.*?)(?:```|\Z)", re.S)
+_NEXT_TURN = re.compile(
+    r"\n[ \t#*]*+(?:(?:next |new )?question|q|problem|user|human)(?: ?\d+)?\**+:", re.I
+)
+_HAS_ANSWER = re.compile(r"\d|\b(?:yes|no)\b", re.I)
 _PLAIN = [
     (re.compile(pattern), plain)
     for pattern, plain in (
@@ -24,12 +28,14 @@ _PLAIN = [
         (r"\{,\}", ","),
         (r"\\[dt]?frac\{([-\d.,]++)\}\{([-\d.,]++)\}", r"\1 / \2"),
         (r"\\[dt]?frac\{([^{}]*+)\}\{([-\d.,]++)\}", r"(\1) / \2"),
+        (r"\^\{([-+]?[\d.]++)\}", r"^\1"),
         (r"\\boxed\{([^{}]*+)\}", r"Answer: \1"),
         (r"\\(?:times|cdot)", "*"),
         (r"\\approx|≈", "="),
         (r"\\(?:left|right)|\\[][(),;!]|\$\$|\\(?=[%$])|(?<!`)`(?!`)", ""),
         (r"(?<![\w)])\*\*(?=\S)([^*\n]++)\*\*", r"\1"),  # bold, and not a power
-        (r"(?<=\d) ?(?:percent|per cent)\b", "%"),
+        (r"(?<=\d) ?(?:per ?cent|pct|pc)\b", "%"),
+        (r"(?im)^[# \t]*+((?:(?:final|the) )?(?:answer|program|formula))[ \t]*+$", r"\1:"),
         (r"(?m)^#### (?=[-$\d.,%]++$)", "Answer: "),
         (r"<answer>([^<]*+)</answer>", r"Answer: \1"),
     )
@@ -84,6 +90,8 @@ def plain_text(reply: str) -> str:
     """Without a reasoning model's thoughts, and without markup but for code fences."""
     text = reply.rpartition("</think>")[2].partition("<think>")[0][-MAX_CHARACTERS:].strip()
     text = _from_json(text) or text
+    # A model may run on and make up the next question, or begin by repeating ours.
+    text = next(filter(_HAS_ANSWER.search, _NEXT_TURN.split(text)), text)
     for markup, plain in _PLAIN:
         text = markup.sub(plain, text)
     return text.strip()
