@@ -4,12 +4,16 @@ BIN := .venv/bin
 # pip compiles nothing below, so Python must be free to keep what it compiles on first use.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-e2e lint install install-dev
+.PHONY: run test pytest test-e2e lint install install-dev
 
 run: install
 	$(BIN)/finreason run $(ARGS)
 
-test: lint
+# The linters run beside the tests.
+test: install-dev
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
+
+pytest: install-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 test-e2e: install-dev
@@ -18,7 +22,7 @@ test-e2e: install-dev
 lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --num-workers 2
+	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 # The stamp is written last and holds what it was made from, so an install that was cut short,
