@@ -6,7 +6,6 @@ import re
 import threading
 from contextlib import closing
 from statistics import median
-from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
@@ -17,6 +16,7 @@ from finreason.documents.blocks import Extracted, RawFile, Row, Span
 from finreason.documents.labels import MARK, clean
 from finreason.documents.readers.footers import without_running_heads
 from finreason.documents.readers.layout import arrange
+from finreason.documents.readers.page_columns import Lines, PlacedWord, in_reading_order, lines_of
 from finreason.documents.tables.figures import is_value
 
 MAX_PAGES = 5_000
@@ -37,14 +37,6 @@ _PAGE_NUMBER = re.compile(r"\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
 _WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
 
 
-class _Word(NamedTuple):
-    text: str
-    left: float
-    right: float
-    middle: float
-    height: float
-
-
 def read(file: RawFile) -> Extracted:
     try:
         with PDFIUM_LOCK, closing(pdfium.PdfDocument(file.data)) as document:
@@ -61,14 +53,33 @@ def read(file: RawFile) -> Extracted:
         raise InputError("It has no text layer, as with a scanned PDF. Run OCR on it first.")
     if textless:
         logger.warning("%d of %d pages have no text layer and were not read.", textless, len(pages))
-    return Extracted([list(arrange(list(without_running_heads(pages))))])
+    columns = [column for page in pages for column in page]
+    return Extracted([list(arrange(list(without_running_heads(columns))))])
 
 
-def _read_page(document: pdfium.PdfDocument, index: int) -> list[Row]:
-    """A landscape table is often printed sideways on an upright page, so each way is read apart."""
+def _read_page(document: pdfium.PdfDocument, index: int) -> list[list[Row]]:
+    """The rows of each column.
+
+    A landscape table is often printed sideways on an upright page, so each way is read apart.
+    """
     with closing(document[index]) as page, closing(page.get_textpage()) as text:
         by_direction = _words(text)
-    return [row for words in by_direction for row in _rows(_lines(_without_stamps(words)), index)]
+    ways = (_without_page_numbers(lines_of(_without_stamps(words))) for words in by_direction)
+    return [_rows(column, index) for lines in ways for column in in_reading_order(lines)]
+
+
+def _without_page_numbers(lines: Lines) -> Lines:
+    """Two facing pages on one sheet have two numbers, far apart."""
+    width = max(line[-1].right for line in lines) - min(line[0].left for line in lines)
+
+    def is_page_number(line: list[PlacedWord]) -> bool:
+        if len(line) == 2 and line[0].text.isdecimal() and len(line[0].text) < 4:
+            is_next = line[1].text == str(int(line[0].text) + 1)
+            return is_next and line[1].left - line[0].right > 0.45 * width
+        return bool(_PAGE_NUMBER.fullmatch(_text(line)))
+
+    ends = (0, len(lines) - 1)
+    return [line for at, line in enumerate(lines) if not (at in ends and is_page_number(line))]
 
 
 def _has_images(document: pdfium.PdfDocument, index: int) -> bool:
@@ -76,16 +87,14 @@ def _has_images(document: pdfium.PdfDocument, index: int) -> bool:
         return any(page.get_objects([pdfium_raw.FPDF_PAGEOBJ_IMAGE]))
 
 
-def _without_stamps(words: list[_Word]) -> list[_Word]:
+def _without_stamps(words: list[PlacedWord]) -> list[PlacedWord]:
     usual = median(word.height for word in words)
     return [word for word in words if word.height < _STAMP * usual or not word.text.isalpha()]
 
 
-def _rows(lines: list[list[_Word]], index: int) -> list[Row]:
+def _rows(lines: Lines, index: int) -> list[Row]:
     place, rows = f"page {index + 1}", list[Row]()
     for number, line in enumerate(lines):
-        if number in (0, len(lines) - 1) and _PAGE_NUMBER.fullmatch(" ".join(w.text for w in line)):
-            continue
         if (
             not number
             or lines[number - 1][0].middle - line[0].middle > _PARAGRAPH_GAP * line[0].height
@@ -95,7 +104,7 @@ def _rows(lines: list[list[_Word]], index: int) -> list[Row]:
     return rows
 
 
-def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
+def _words(page: pdfium.PdfTextPage) -> list[list[PlacedWord]]:
     """The words of each direction. Those at a slant are a watermark, and are left out."""
     count, raw, rectangle = page.count_chars(), page.raw, pdfium_raw.FS_RECTF()
     text = page.get_text_range()
@@ -103,17 +112,17 @@ def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
         codes = (pdfium_raw.FPDFText_GetUnicode(raw, index) for index in range(count))
         text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
 
-    def box(index: int, turns: int) -> _Word:
+    def box(index: int, turns: int) -> PlacedWord:
         pdfium_raw.FPDFText_GetLooseCharBox(raw, index, rectangle)
         left, bottom, right, top = rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
         for _ in range(turns):
             left, bottom, right, top = -top, left, -bottom, right
-        return _Word("", left, right, (bottom + top) / 2, top - bottom)
+        return PlacedWord("", left, right, (bottom + top) / 2, top - bottom)
 
-    by_turns: dict[int, list[_Word]] = {}
+    by_turns: dict[int, list[PlacedWord]] = {}
     measure = pdfium_raw.FPDFText_GetLooseCharBox
     upright: tuple[float, float] | None = None  # the bottom and top of the last upright word
-    for match in _WORD.finditer(text):
+    for order, match in enumerate(_WORD.finditer(text)):
         start, end = match.span()
         # Most words are letters on the line of the word before, and need no closer look.
         if text[end - 1].isalpha() and measure(raw, start, rectangle):
@@ -123,7 +132,8 @@ def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
                 and measure(raw, end - 1, rectangle)
                 and rectangle.top == top
             ):
-                word = _Word(match[0], left, rectangle.right, (bottom + top) / 2, top - bottom)
+                middle, height = (bottom + top) / 2, top - bottom
+                word = PlacedWord(match[0], left, rectangle.right, middle, height, order)
                 by_turns[0].append(word)
                 continue
         angle = pdfium_raw.FPDFText_GetCharAngle(raw, start) / (math.pi / 2)
@@ -134,29 +144,21 @@ def _words(page: pdfium.PdfTextPage) -> list[list[_Word]]:
         while end - 1 > start and _is_raised(last, first):
             end -= 1
             last = box(end - 1, turns)
-        word = _Word(text[start:end], first.left, max(first.right, last.right), *first[3:])
+        word = PlacedWord(
+            text[start:end], first.left, max(first.right, last.right), *first[3:5], order
+        )
         by_turns.setdefault(turns, []).append(word)
         upright = None if turns else (rectangle.bottom, rectangle.top)
     return [by_turns[turns] for turns in sorted(by_turns)]
 
 
-def _is_raised(word: _Word, beside: _Word) -> bool:
+def _is_raised(word: PlacedWord, beside: PlacedWord) -> bool:
     return word.height < _SUPERSCRIPT * beside.height and word.middle > beside.middle
 
 
-def _lines(words: list[_Word]) -> list[list[_Word]]:
-    lines: list[list[_Word]] = []
-    for word in sorted(words, key=lambda word: -word.middle):
-        if lines and lines[-1][0].middle - word.middle < 0.5 * word.height:
-            lines[-1].append(word)
-        else:
-            lines.append([word])
-    return [sorted(line, key=lambda word: word.left) for line in lines]
-
-
-def _cells(line: list[_Word]) -> tuple[Span, ...]:
+def _cells(line: list[PlacedWord]) -> tuple[Span, ...]:
     tallest = max(line, key=lambda word: word.height)
-    cells: list[list[_Word]] = []
+    cells: list[list[PlacedWord]] = []
     for word in line:
         if word.height < tallest.height and _is_raised(word, tallest) and MARK.fullmatch(word.text):
             continue
@@ -169,5 +171,5 @@ def _cells(line: list[_Word]) -> tuple[Span, ...]:
     return tuple(span for span in spans if span.text)
 
 
-def _text(words: list[_Word]) -> str:
+def _text(words: list[PlacedWord]) -> str:
     return " ".join([word.text for word in words])
