@@ -44,7 +44,7 @@ _WORDS: tuple[tuple[str, str, str, str], ...] = (
     ("", "", r"(?:accounting|new|this|authoritative|tax) guidance|forecast(?:ed)? transactions?", ""),
     ("", "", r"stand[- ]?alone (?:selling|prices?|basis)|actual (?:return|results (?:may|could))", ""),
     ("entity", "group", rf"(?<!un)consolidated|successor|group(?:['\u2019]s| and {_COMPANY}| (?={_STATEMENT}))", "(?:the )?group"),
-    ("entity", "parent", rf"(?<!to the )(?<!of the )(?<!to )parent[- ]{_COMPANY}(?:[- ](?:only|alone))?|parent[- ]only|company[- ](?:only|alone)|stand[- ]?alone|(?:^|(?<=[.:\d] ))(?:the )?company (?={_STATEMENT})|separate financial statements?|financial information of (?:the )?(?:registrant|parent)", r"(?:the )?(?:company|parent(?: entity)?)"),
+    ("entity", "parent", rf"(?<!to the )(?<!of the )(?<!to )parent[- ]{_COMPANY}(?:[- ](?:only|alone))?|parent[- ]only|company[- ](?:only|alone)|stand[- ]?alone|(?:^|(?<=[.:\d] ))(?:the )?company (?={_STATEMENT})|(?:(?<=[(\u2013-])|(?<=[\u2013-] ))(?:company|parent)(?=\)?$)|separate financial statements?|financial information of (?:the )?(?:registrant|parent)", r"(?:the )?(?:company|parent(?: entity)?)"),
     ("entity", "subsidiary", r"(?:non-?)?guarantor subsidiar(?:y|ies)|subsidiary (?:guarantors?|issuers?)|bank[- ]only", r"(?:the )?(?:bank|subsidiar(?:y|ies))"),
     ("entity", "predecessor", r"predecessor", ""),
     ("scenario", "actual", rf"actuals?|{_YEAR}a", ""),

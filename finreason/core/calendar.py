@@ -10,6 +10,7 @@ from finreason.core.periods import Period
 _YEAR, _MONTH = 365.25, 30.44  # days
 _SLACK = 10  # days, by which a year of 52 or 53 weeks moves its end
 _LONG_QUARTER = 25  # likewise, where one quarter has 16 weeks
+_LONGEST_YEAR = 18  # months, in which a company moves the end of its year
 
 
 class When(NamedTuple):
@@ -39,6 +40,11 @@ class Calendar:
             return name + int(quarters // 4) + 1, None
         return name + (nearest + 3) // 4, (nearest - 1) % 4 + 1
 
+    def name_of_year(self, end: date) -> int:
+        """What the company calls a year that ends then, even if its years now end otherwise."""
+        anchor, name = self._anchor(end)
+        return name + (end - timedelta(_SLACK)).year - (anchor - timedelta(_SLACK)).year
+
     def end_of(self, fiscal_year: int, quarter: int = 4) -> date | None:
         if self.year_end is None:
             return None
@@ -52,13 +58,21 @@ class Calendar:
     def dated(self, start: date | None, end: date, months: int | None = 0) -> When:
         """`months` is used only where there is no start."""
         if start:
-            months = round((end - start).days / _MONTH)
-            months = 3 * round(months / 3) if months > 2 else max(months, 1)
+            days = (end - start).days + 1
+            months = max(round(days / _MONTH), 1)
+            if months > 2 and days % 7 == 0 and not start.day == (end + timedelta(1)).day == 1:
+                months = 3 * round(months / 3)  # a quarter may have 12 weeks, or 16
         year, quarter = self.place(end)
-        if quarter is None:
+        if months == 1:
+            name: str | None = "M"
+        elif quarter == 4 and (not months or 12 <= months <= _LONGEST_YEAR):
+            name = "FY"
+        elif months == 12:
+            name = "TTM"
+        elif quarter is None:
             name = None
-        elif not months or months == 12:
-            name = "FY" if quarter == 4 else None if months else f"Q{quarter}"
+        elif not months:
+            name = f"Q{quarter}"
         else:
             name = f"Q{quarter}" if months == 3 else f"{months}M" if months == 3 * quarter else None
         return When(start, end, year, name, months)
@@ -66,8 +80,10 @@ class Calendar:
     def resolve(self, period: Period, months: int | None) -> When:
         """What a text says of a period, completed. `months` is 0 for a balance."""
         if period.year is None:
-            return When(months=months)
+            return When(fiscal_period="TTM" if period.is_trailing else None, months=months)
         end = self._end(period)
+        if end is None and period.is_trailing and not period.quarter:
+            return When(fiscal_year=self._name(period), fiscal_period="TTM", months=months)
         if end is None:
             name = self._name(period)
             quarter = period.quarter or 2 * (period.half or 0) or (months or 12) // 3
@@ -87,6 +103,7 @@ class Calendar:
             return When(start, end, name, "FY", months)
         is_to_date = months and months > 3 and months == 3 * quarter
         label = f"{months}M" if is_to_date else f"Q{quarter}" if months in (0, 3) else None
+        label = "TTM" if months == 12 else label
         return When(start, end, name, label, months)
 
     def _name(self, period: Period) -> int:

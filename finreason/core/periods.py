@@ -1,6 +1,7 @@
 """The one grammar of periods: 2024, FY24, Q1 '24, Dec-24, 31.12.2024."""
 
 import re
+from calendar import monthrange
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -96,6 +97,8 @@ _IMPLIED: dict[str, dict[str, Any]] = {
     "halved": {"months": 6},
     "yearly": {"months": 12},
 }
+_RANGE_END = rf"(?:({_DAY})(?:st|nd|rd|th)? )?({MONTH})\b\.?(?: ({_DAY}))?(?:,? ({YEAR}))?"
+_RANGE = re.compile(rf"\b{_RANGE_END},? ?(?:-|to|through) ?{_RANGE_END}")
 _WEEKS_IN_A_MONTH = 52 / 12
 _LONGEST_LABEL = 100
 
@@ -116,6 +119,8 @@ class Period:
     half: int | None = None
     is_year_to_date: bool = False
     is_instant: bool = False
+    is_trailing: bool = False  # a column headed `TTM`
+    is_length_inferred: bool = False  # from how far apart a table's dates are
     span: tuple[int, int] = field(default=(0, 0), compare=False)
 
     @property
@@ -134,6 +139,8 @@ _Said = dict[str, Any]
 def read_period(text: str) -> Period | None:
     """The one period that a column's headings name; None if they name none, or several."""
     pieces = [said for said, _ in _pieces(text)]
+    if pieces and (ranged := read_range(text)):
+        return ranged
     dates = [said for said in pieces if "year" in said and "day" in said]
     if len(dates) == 2 and re.search(r"\b(?:to|through)\b|\d ?[-\u2013] ", text):
         start, end = (Period(**said).end for said in dates)
@@ -149,6 +156,21 @@ def read_period(text: str) -> Period | None:
     if dates and names:  # `2021` over `January 2, 2022`
         merged["fiscal_year"] = names[0]["year"]
     return _period(merged, (0, len(text))) if merged.keys() - {"is_instant"} else None
+
+
+def read_range(text: str) -> Period | None:
+    """`January - March 2024`, or `1 April 2023 to 31 March 2024`."""
+    match = _RANGE.search(_plain(text))
+    if not (match and match[8]):
+        return None
+    year, month, first_month = int(match[8]), _number(match[6]), _number(match[2])
+    day = int(match[5] or match[7] or monthrange(year, month)[1])
+    first_year = int(match[4] or year - (first_month > month))
+    start = Period(first_year, month=first_month, day=int(match[1] or match[3] or 1)).end
+    period = Period(year, month=month, day=day, start=start, span=match.span())
+    if not (start and period.end and start < period.end):
+        return None
+    return replace(period, months=round((period.end - start).days / 7 / _WEEKS_IN_A_MONTH) or None)
 
 
 def years_in(text: str) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from finreason.core.numbers import Number, find_numbers, unit_beside
 from finreason.core.page import Page, Quantity, text_fact
@@ -14,6 +15,9 @@ from finreason.core.units import NO_UNIT, Unit
 SENTENCES_BESIDE_TABLE = 20
 ROWS_PER_PAGE = 80
 MOST_PERIODS_TO_TURN = 20
+
+# What a cell counts, where its own signs or its labels say. A price is for one of anything.
+Counted = Literal["", "money", "not money", "percent", "shares", "per share", "price", "number"]
 
 _REFERENCE = re.compile(
     r"\b(?:notes?|items?|pages?|form|section|table|exhibit|level|ASC|ASU|IFRS|IAS|topic)\s$",
@@ -39,6 +43,8 @@ class Sentence:
     place: str  # `page 12`, `line 4`
     page: int | None = None
     tags: tuple[int, ...] = ()  # its inline XBRL figures, numbered in the order of the file
+    heading: str = ""  # its words without their number, if it is a heading
+    opens_note: bool = False  # as `Note 4. Leases` does
 
     def cite(self, number: Number) -> Figure:
         printed, unit = self.text[number.start : number.end], unit_beside(self.text, number)
@@ -64,6 +70,7 @@ class Cell:
     sheet: str = ""
     address: str = ""  # `B7`, in a workbook or a CSV file
     tags: tuple[int, ...] = ()  # its inline XBRL figures, numbered in the order of the file
+    counts: Counted = ""
 
     def cite(self, number: Number) -> Figure:
         unit = unit_beside(self.text, number).within(self.unit)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 CURRENCY_SYMBOLS = "$€£¥₹"
-CURRENCY_CODE = r"\b(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|INR|SEK|NOK|DKK)"
+CURRENCY_CODE = r"\b(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|INR|SEK|NOK|DKK|HKD|SGD|NZD|ZAR)"
 CURRENCY = rf"(?:\b[A-Z]{{1,3}})?[{CURRENCY_SYMBOLS}]|{CURRENCY_CODE}"
 
 _SHORT_SCALES = {  # each a thousand times the one before

@@ -17,7 +17,7 @@ from finreason.documents.labels import clean
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-MAX_CELLS = 500_000
+MAX_CELLS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELL_CHARACTERS = 20_000
 

@@ -26,13 +26,26 @@ _LAST_MARK = re.compile(
 _NOTE_REFERENCE = re.compile(r"\s?\((?:see |refer to )?notes? \d[\w ,.]{0,12}\)", re.IGNORECASE)
 _MOST_MARKS = 5
 _STATEMENT = re.compile(
-    r"(?:unaudited|condensed|consolidated|combined|interim|group)*"
+    r"(?:unaudited|condensed|consolidated|combined|interim|group|parent|company|standalone)*"
     r"(?:statements?of|balancesheet|(?:income|cashflows?)statement|profitandloss)"
 )
 
 _CURRENCY = re.compile(CURRENCY)
-_CURRENCY_NAMES = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥", "rupee": "₹", "rs": "₹"}
+_CURRENCY_NAMES = {
+    "dollar": "$",
+    "euro": "€",
+    "pound": "£",
+    "sterling": "£",
+    "renminbi": "RMB",
+    "yen": "¥",
+    "rupee": "₹",
+    "rs": "₹",
+}
 _CURRENCY_NAME = re.compile(rf"\b({'|'.join(_CURRENCY_NAMES)})s?\b", re.IGNORECASE)
+_LONE_CURRENCY = re.compile(
+    rf"(?:^|[\s(])({CURRENCY})(?:\)|$|\s(?![\d.(-]))"
+    rf"|(?i:\bin\s(?:[\w.]+\s){{0,3}}({'|'.join(_CURRENCY_NAMES)})s?\b)"
+)
 _SCALE_WORD = "|".join(filter(None, SCALE_FACTORS))
 _SCALE_NOTE = re.compile(
     rf"""
@@ -87,6 +100,7 @@ def stated_unit(text: str) -> Unit:
     """The unit that a note such as `(dollars in millions)` or `€'000` gives to other figures."""
     if not _SCALE_NOTE.search(text):
         return NO_UNIT
+    text = re.sub(r"(?<=ions|ands) and (?=(?:number of )?shares)", ", ", text)
     shares = _SHARE_SCALE.search(text)
     if shares and shares["scale"]:
         text = text[: shares.start()] + text[shares.end() :]
@@ -98,6 +112,12 @@ def stated_unit(text: str) -> Unit:
     currency = symbol[0] if symbol else _CURRENCY_NAMES[name[1].lower()] if name else ""
     word = next(filter(None, note.groups())).lower()
     return Unit(currency, "crore" if word == "cr" else SCALES[word], share_scale)
+
+
+def stated_currency(text: str) -> str:
+    """The currency that a heading names for other figures, as `2025 £` or `(in euros)` does."""
+    match = _LONE_CURRENCY.search(text)
+    return (match[1] or _CURRENCY_NAMES[match[2].lower()]) if match else ""
 
 
 @lru_cache(maxsize=2**12)

@@ -9,10 +9,12 @@ from finreason.core.numbers import DecimalMark
 from finreason.core.report import Passage, Sentence
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
+from finreason.documents.headings import heading_in, numbers_a_note
 from finreason.documents.labels import clean, stated_unit
 from finreason.documents.prose import split_sentences
 from finreason.documents.readers.footers import without_footers
 from finreason.documents.tables.figures import choose_decimal_mark
+from finreason.documents.tables.side_by_side import side_by_side
 from finreason.documents.tables.tidy import tidy
 
 _EVERY_FIGURE = re.compile(r"\b(?:all|unless|tabular|otherwise)\b", re.IGNORECASE)
@@ -27,8 +29,18 @@ def understand(
         chapters = [without_footers([b for b in own if isinstance(b, Block)]) for own in chapters]
     grids = [block for blocks in chapters for block in blocks if isinstance(block, Grid)]
     check_cell_count(sum(len(row.spans) for grid in grids for row in grid.rows))
-    mark = decimal or choose_decimal_mark(grids)
-    return tuple(tuple(_passages(blocks, mark)) for blocks in chapters)
+    mark = decimal or choose_decimal_mark(
+        [block for blocks in chapters for block in blocks if isinstance(block, Block)]
+    )
+    parted = (
+        [
+            own
+            for block in blocks
+            for own in (side_by_side(block) if isinstance(block, Grid) else [block])
+        ]
+        for blocks in chapters
+    )
+    return tuple(tuple(_passages(blocks, mark)) for blocks in parted)
 
 
 def _passages(blocks: Sequence[Block | Passage], mark: DecimalMark) -> Iterator[Passage]:
@@ -51,13 +63,25 @@ def _passages(blocks: Sequence[Block | Passage], mark: DecimalMark) -> Iterator[
                 if len(item.rows) > 1:  # or it may be a stray heading of the next
                     recent, above = [], []
                 continue
-            sentences = split_sentences(item, mark)
-            above += [clean(item.text)] if sentences else []
+            if not (sentences := split_sentences(item, mark)):
+                continue
+            above.append(clean(item.text))
+            sentences = _with_heading(sentences, above[-1])
             recent = (recent + sentences)[-_SENTENCES_A_NOTE_REACHES:]
             for sentence in sentences:
                 if _EVERY_FIGURE.search(sentence.text):
                     general = stated_unit(sentence.text).within(general)
             yield from sentences
+
+
+def _with_heading(sentences: list[Sentence], paragraph: str) -> list[Sentence]:
+    """A heading is a paragraph of its own, or runs in as its first sentence."""
+    if heading := heading_in(paragraph):
+        is_note = numbers_a_note(paragraph)
+        return [replace(own, heading=heading, opens_note=is_note) for own in sentences]
+    if len(sentences) > 1 and (heading := heading_in(sentences[0].text)):
+        return [replace(sentences[0], heading=heading), *sentences[1:]]
+    return sentences
 
 
 def _unit_near(before: list[Sentence], after: Sequence[Block | Passage]) -> Unit:

@@ -61,7 +61,7 @@ def figures(filing):
     def by_concept(*file):
         found = {}
         for fact in filing(*file).facts:
-            if fact.concept and not fact.segment:
+            if fact.concept and not fact.segment and fact.is_default_basis:
                 found.setdefault((fact.concept, fact.fiscal_year, fact.fiscal_period), fact.value)
         return found
 

@@ -124,7 +124,7 @@ def test_finqa_pages_are_kept_as_they_are(read):
         ("a.json", b'{"sales": 5}', "not in FinQA's layout"),
         ("a.json", b'[{"table": ', "not valid JSON"),
         ("a.csv", b"1," * 1001, "over 1,000 columns"),
-        ("a.csv", b"1,2\n" * 250_001, "500,000 filled cells"),
+        ("a.csv", (b"1," * 999 + b"1\n") * 1001, "1,000,000 filled cells"),
         ("a.html", b"<div>" * 3000 + b"5 and 6", "nested"),
     ],
     ids=lambda value: str(value[:20]),

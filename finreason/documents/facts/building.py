@@ -1,52 +1,67 @@
 """A fact for each figure of a table, from its tag or else from what is printed."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
-from finreason.core.calendar import Calendar, When
-from finreason.core.periods import Period
+from finreason.core.calendar import Calendar
+from finreason.core.context import when_slow
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, ReportFact
-from finreason.core.units import SCALE_FACTORS, Unit, currency_code
-from finreason.documents.facts.rows import FactRow, FactTable, RowFigure, is_comparison
+from finreason.documents.facts.dating import TableDates
+from finreason.documents.facts.rows import (
+    LONGEST_STATEMENT,
+    FactRow,
+    FactTable,
+    RowFigure,
+    is_comparison,
+)
+from finreason.documents.facts.table_basis import TableBasis, settle_table
+from finreason.documents.facts.table_units import Conventions, TableUnits
 from finreason.documents.facts.tag_facts import TagFacts
+from finreason.documents.facts.titles import context_of
 from finreason.documents.facts.xbrl import STANDARD_PREFIXES
-from finreason.documents.labels import stated_unit
-from finreason.documents.tables.cell_units import counts_shares
 from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
-
-_PER_SHARE = re.compile(r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b", re.IGNORECASE)
-_BIG = ("revenue", "total_assets", "ppe", "ppe_gross", "inventory", "operating_income")
-_IN_CENTS = re.compile(r"\d\)? ?p\)?$|\b(?:pence|cents)\b", re.IGNORECASE)
 
 
 @dataclass
 class FactBuilder:
     calendar: Calendar
+    period_end: date | None  # of the filing
     tags: TagFacts
-    dollar: str
-    currency: str = ""  # of the statements, for an amount that shows none
+    usual: Conventions
 
-    def of_table(self, table: FactTable, scale: str, heading: str) -> Iterator[ReportFact]:
-        """`scale` is the statements', for a table of theirs that does not repeat it."""
-        stated = (stated_unit(line).scale for line in table.lines[:6] if len(line) < 120)
-        fallback = usual_unit([table]).scale or next(filter(None, stated), "")
-        if table.statement or any(row.concept in _BIG for row in table.rows):
-            fallback = fallback or scale
-        for row in table.rows:
+    def of_table(self, table: FactTable) -> tuple[list[ReportFact], str]:
+        """Also the scale of any shares that its labels count."""
+        units = TableUnits(table, self.usual)
+        return settle_table(list(self._facts(table, units)), self.usual.currency), units.share_scale
+
+    def _facts(self, table: FactTable, units: TableUnits) -> Iterator[ReportFact]:
+        dates = TableDates(table, self.calendar, self.period_end)
+        basis = TableBasis(table, self.period_end)
+        corner = table.source.header[0].text if table.source.header else ""
+        heading = "" if table.statement else context_of(table.title, corner, table.around)
+        groups = {} if table.statement else _groups(table.rows)
+        for row in when_slow("Reading the figures", table.rows):
+            in_row, section = basis.of_row(row), " > ".join(row.sections)
             for figure in row.figures:
                 cell = figure.cell
                 page = f"page {cell.page}" if cell.page else cell.place
                 place = f"sheet {cell.sheet}, cell {cell.address}" if cell.sheet else page
+                is_line = row.concept and not (figure.due_year or is_comparison(figure.heading))
+                concept = concepts()[row.concept or ""] if is_line else None
+                when, role = dates.of(row, figure, concept)
+                said: dict[str, Any] = basis.of_figure(in_row, figure.column)
+                said |= {"bound": figure.bound} if figure.bound else {}
                 fields: dict[str, Any] = {
                     "statement": table.statement,
-                    "source": ", ".join(filter(None, (table.title, place))),
+                    "source": f"{table.title}, {place}" if table.title else place,
                     "title": table.title,
-                    "heading": heading,
-                    "section": " > ".join(row.sections),
+                    "heading": " > ".join(filter(None, (heading, groups.get(row.index))))
+                    if groups
+                    else heading,
+                    "section": section,
                     "column": figure.heading,
                     "place": place,
                     "passage": table.passage,
@@ -54,66 +69,52 @@ class FactBuilder:
                     "printed": cell.printed,
                     "page": cell.page,
                     "cell": figure.place,
+                    "due_year": figure.due_year,
+                    "roll_forward": role,
                 }
-                tagged = [_named(own, row) for own in self.tags.at(cell.tags, row.label, fields)]
-                yield from tagged or [
-                    self._printed(table, row, figure, fallback)._replace(**fields)
-                ]
+                tags = cell.tags[figure.bound == "high" :][: 1 if figure.bound else None]
+                if tags and (tagged := list(self.tags.at(tags, row.label, fields))):
+                    yield from (_with_basis(_named(own, row), said) for own in tagged)
+                else:
+                    yield _printed(row, figure, concept, units, fields | said | when._asdict())
 
-    def _printed(
-        self, table: FactTable, row: FactRow, figure: RowFigure, fallback: str
-    ) -> ReportFact:
-        concept = concepts()[row.concept] if row.concept else None
-        section = " ".join(row.sections[-1:])
-        is_count = counts_shares(f"{row.label} | {figure.heading}", section)
-        kind = self._unit(figure.unit, concept, f"{section} {row.label}", is_count)
-        if concept and (is_comparison(figure.heading) or not _suits(concept, kind, figure.unit)):
-            concept = None
-        is_scaled = kind not in (PERCENT, "") and PER_SHARE not in kind
-        is_money = concept.unit == "money" if concept else _is_a_line_of_money(table, row)
-        if is_money and kind not in (SHARES, PERCENT):
-            kind, is_scaled = kind.removesuffix(PER_SHARE).strip() or self.currency, True
-        elif table.source.unit.scale:
-            is_scaled = False  # the table's own scale was found not to apply to this cell
-        word = figure.unit.scale or (fallback if is_scaled else "")
-        scale = 1 if PER_SHARE in kind else SCALE_FACTORS.get(word, 1)
-        sign = row.sign if concept or figure.cell.printed[-1:].isalpha() else 1
-        is_in_cents = PER_SHARE in kind and _IN_CENTS.search(f"{row.label} {figure.cell.printed}")
-        return ReportFact(
-            concept.name if concept else None,
-            row.label,
-            None,
-            float(f"{figure.number * sign * (0.01 if is_in_cents else scale) + 0.0:.15g}"),
-            kind,
-            scale=scale,
-            confidence=row.confidence if row.is_chosen or not table.statement else 0.0,
-            **self._when(figure.period, concept, table.statement)._asdict(),
-        )
 
-    def _unit(self, unit: Unit, concept: Concept | None, words: str, is_count: bool) -> str:
-        if unit.scale == "%":
-            return PERCENT
-        expected = concept.unit if concept else None
-        currency = self.dollar if unit.currency == "$" else currency_code(unit.currency)
-        if expected == SHARES or (is_count and expected is None):
-            return SHARES
-        if expected == PER_SHARE or (
-            expected != "money" and not unit.scale and _PER_SHARE.search(words)
-        ):
-            return f"{currency or self.currency} {PER_SHARE}".strip()
-        if expected == "count":
-            return ""
-        return currency or (self.currency if expected == "money" or unit.scale else "")
+def _groups(rows: list[FactRow]) -> dict[int, str]:
+    """By row, what the total under it is of. `Total Software` may be all that names them so."""
+    groups, name = {}, ""
+    for row in reversed(rows[:LONGEST_STATEMENT]):
+        if row.label.lower().startswith("total"):
+            name = row.label[6:]
+        elif name and not row.sections:
+            groups[row.index] = name
+    return groups
 
-    def _when(self, period: Period, concept: Concept | None, statement: str | None) -> When:
-        if statement == "balance" or (concept and concept.is_balance and not statement):
-            return self.calendar.resolve(period, 0)
-        months = period.months
-        if months is None and not period.is_year_to_date:
-            is_flow = statement in ("income", "cash flow") or (concept and not concept.is_balance)
-            is_year_end = not period.end or self.calendar.place(period.end)[1] == 4
-            months = 12 if is_flow and is_year_end else 0 if period.is_instant else None
-        return self.calendar.resolve(period, months)
+
+def _printed(
+    row: FactRow,
+    figure: RowFigure,
+    concept: Concept | None,
+    units: TableUnits,
+    fields: dict[str, Any],
+) -> ReportFact:
+    value, unit, scale = units.measure(row, figure, concept)
+    concept = concept if concept and _suits(concept, unit) else None
+    sign = row.sign if concept or figure.cell.printed[-1:].isalpha() else 1
+    return ReportFact(
+        concept.name if concept else None,
+        row.label,
+        None,
+        float(f"{value * sign + 0.0:.15g}"),
+        unit,
+        scale=scale,
+        confidence=row.confidence if row.is_chosen or not units.table.statement else 0.0,
+        **fields,
+    )
+
+
+def _with_basis(fact: ReportFact, said: dict[str, Any]) -> ReportFact:
+    """A standard tag's members say all. Under any other, the printed words may say more."""
+    return fact._replace(**said) if said and not fact.concept and fact.is_default_basis else fact
 
 
 def _named(fact: ReportFact, row: FactRow) -> ReportFact:
@@ -127,25 +128,8 @@ def _named(fact: ReportFact, row: FactRow) -> ReportFact:
     return fact
 
 
-def _is_a_line_of_money(table: FactTable, row: FactRow) -> bool:
-    """`Common stock, $1 par value per share` is an amount, whatever else its label mentions."""
-    is_itself_per_share = re.search(r"\(in \w+ per share\)|^[^,($]*\bper\b", row.label, re.I)
-    return table.statement in ("balance", "cash flow") and not is_itself_per_share
-
-
-def _suits(concept: Concept, kind: str, printed: Unit) -> bool:
-    if concept.unit == "count":
-        return not (printed.currency or kind)
-    return (kind == PERCENT) == (concept.unit == PERCENT)
-
-
-def usual_unit(tables: Sequence[FactTable]) -> Unit:
-    """The currency and the scale that most figures have, in the statements if there are any."""
-    main = [table for table in tables if table.statement] or tables
-    units = [figure.unit for table in main for row in table.rows for figure in row.figures]
-    currencies = Counter(unit.currency for unit in units if unit.currency)
-    scales = Counter(unit.scale for unit in units if unit.scale not in ("", "%"))
-    return Unit(
-        max(currencies, key=currencies.__getitem__, default=""),
-        max(scales, key=scales.__getitem__, default=""),
-    )
+def _suits(concept: Concept, unit: str) -> bool:
+    kind = PER_SHARE if PER_SHARE in unit else unit if unit in (PERCENT, SHARES) else ""
+    if concept.unit in ("money", "count"):
+        return not (kind or (concept.unit == "count" and unit))
+    return kind == concept.unit

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -103,6 +104,9 @@ def read_calendar(
     """Also the end of the period that the filing reports on."""
     main = [table for table in tables if table.statement not in (None, "equity")] or tables
     periods = list(dict.fromkeys(f.period for t in main for row in t.rows for f in row.figures))
+    if periods and all(own.is_length_inferred or not own.year for own in periods):
+        return _calendar_of_steps(periods)
+    periods = [replace(p, months=None) if p.is_length_inferred else p for p in periods]
     spans = [tag.context for tag in tagging.tags if tag and tag.context.start]
     sentences = [own.text for own in passages if isinstance(own, Sentence)]
     stated = [
@@ -116,7 +120,7 @@ def read_calendar(
     ]
     for table in main:
         stated += [p for line in table.lines[:3] for p in find_periods(line[:200]) if p.end]
-    dated = [period for period in periods if period.end]
+    dated = [period for period in periods if period.end and not period.is_trailing]
     latest_year = max((period.year or 0 for period in periods), default=0)
     dated = dated or [p for p in stated if p.year and p.year <= (latest_year or p.year) + 1]
     tagged_end = read_period(tagging.cover.get("DocumentPeriodEndDate", ""))
@@ -134,6 +138,15 @@ def read_calendar(
     return Calendar(year_end, calendar.year_name + (shift or 0), known, shift is None), latest
 
 
+def _calendar_of_steps(periods: Sequence[Period]) -> tuple[Calendar, date | None]:
+    """Months or quarters do not say when the year ends, unless twelve months have a total."""
+    ends = {own: end for own in periods if (end := Calendar().resolve(own, 0).period_end)}
+    year_end = next((end for own, end in ends.items() if own.months == 12), None)
+    latest = max(ends.values(), default=None)
+    year_end = year_end or (latest and date(latest.year, 12, 31))
+    return Calendar(year_end, year_end.year if year_end else 0, tuple(ends.values())), latest
+
+
 def _year_end(
     spans: Sequence[Context], dated: Sequence[Period], latest: date | None
 ) -> date | None:
@@ -146,7 +159,7 @@ def _year_end(
     months = [p.months for p in dated if p.end == latest and p.months]
     if starts and 12 not in months:
         return min(starts) - timedelta(1)
-    if latest is None or not months or 12 in months:
+    if latest is None or not months or max(months) >= 12:
         return latest
     about = months_after(latest, -max(months))
     ends = [period.end for period in dated if period.end and period.end < latest]

@@ -2,57 +2,63 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
+from finreason.core.context import when_slow
 from finreason.core.report import Passage, ReportTable, Sentence
 from finreason.core.report_facts import Filing, Mapper, ReportFact, RowText
-from finreason.core.units import currency_code
 from finreason.documents.facts.abbreviations import defined_abbreviations
-from finreason.documents.facts.building import FactBuilder, usual_unit
+from finreason.documents.facts.building import FactBuilder
 from finreason.documents.facts.cover import read_calendar, read_cover
 from finreason.documents.facts.prose.sentence_facts import SentenceFacts
 from finreason.documents.facts.reconciling import reconcile
 from finreason.documents.facts.row_concepts import assign_concepts, map_rows, row_texts
-from finreason.documents.facts.rows import NAVIGATION, FactTable, inherit_headings, read_table
-from finreason.documents.facts.statements import mark_statements
+from finreason.documents.facts.rows import FactTable
+from finreason.documents.facts.segments import with_segment_sections
 from finreason.documents.facts.subtotals import check_subtotals
+from finreason.documents.facts.table_basis import with_sole_entity
+from finreason.documents.facts.table_units import assume_scales, conventions_of
+from finreason.documents.facts.tables import read_tables, undated_columns
 from finreason.documents.facts.tag_facts import TagFacts
+from finreason.documents.facts.titles import Surroundings, surroundings_of
 from finreason.documents.facts.xbrl import Tagging, read_tags
 from finreason.documents.labels import stated_unit
 from finreason.documents.reading import Document
 from finreason.rules.finance.concepts import concepts_by_name
 from finreason.rules.finance.wording import Words, words_of
 
-_WORDS_IN_A_HEADING = 10
 _SCALE_OF_PROSE = re.compile(r"(?i)^\W*(?:all )?(?:dollar )?amounts (?:are )?in .{0,80}\botherwise")
 
 
 def read_filing(document: Document, mapper: Mapper) -> Filing:
     passages, tagging = document.report.passages, _tagging(document)
-    tables = _tables(passages)
+    surroundings = surroundings_of(passages)
+    tables = read_tables(passages, surroundings)
     cover = read_cover(passages, tables, tagging)
     calendar, period_end = read_calendar(passages, tables, tagging)
     for table in tables:
         map_rows(table, _own_words(cover.company), mapper)
     for run in _statements(tables):
         assign_concepts(run, run[0].statement or "equity")
-    usual = usual_unit(tables)
-    currency = cover.dollar if usual.currency == "$" else currency_code(usual.currency)
+    assume_scales(tables)
+    usual = conventions_of(tables, cover.dollar)
+    currency = usual.currency
     tags = TagFacts(tagging.tags, calendar)
-    builder = FactBuilder(calendar, tags, cover.dollar, currency)
+    builder = FactBuilder(calendar, period_end, tags, usual)
     notes = (own.text for own in passages if isinstance(own, Sentence))
     scale = stated_unit(next(filter(_SCALE_OF_PROSE.match, notes), "")).scale
     prose = SentenceFacts(
         calendar, period_end, tags, mapper, _own_words(cover.company), cover.dollar, currency, scale
     )
-    facts = reconcile(
-        [*_build_facts(builder, prose, passages, tables, usual.scale), *tags.unused()]
-    )
+    read = [*_build_facts(builder, prose, passages, tables, surroundings), *tags.unused()]
+    read = with_sole_entity(read)
+    facts = with_segment_sections(read, reconcile(read), passages)
     checks = tuple(check_subtotals(facts))
     if period_end:
         year, quarter = calendar.place(period_end)
     else:
-        year, quarter = max((f.fiscal_year or 0 for f in facts if not f.sentence), default=0), 4
+        actual = (f for f in facts if not f.sentence and f.scenario == "actual")
+        year, quarter = max((f.fiscal_year or 0 for f in actual), default=0), 4
     return Filing(
         document.report.format,
         tuple(facts),
@@ -70,7 +76,8 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
             f"lines give {own.computed:,.0f} ({own.source})."
             for own in checks
             if not own.holds
-        ),
+        )
+        + tuple(undated_columns(tables)),
         calendar,
         " ".join(getattr(own, "text", "") for own in passages[:3])[:300],
         abbreviations=defined_abbreviations(getattr(own, "text", "") for own in passages),
@@ -87,9 +94,10 @@ def tagged_rows(document: Document) -> tuple[str, list[tuple[RowText, str | None
             fact.concept and not fact.segment
         ):
             named[fact.passage, fact.row] = None if fact.segment else fact.concept
+    passages = document.report.passages
     rows = [
         (text, named[table.passage, row.index])
-        for table in _tables(document.report.passages)
+        for table in read_tables(passages, surroundings_of(passages))
         if table.statement not in (None, "equity")
         for row, text in zip(table.rows, row_texts(table, _own_words(filing.company)), strict=True)
         if (table.passage, row.index) in named
@@ -103,20 +111,6 @@ def _tagging(document: Document) -> Tagging:
     return read_tags(document.html, list(document.tags))
 
 
-def _tables(passages: Sequence[Passage]) -> list[FactTable]:
-    tables = [
-        read_table(index, passage)
-        for index, passage in enumerate(passages)
-        if isinstance(passage, ReportTable) and passage.rows
-    ]
-    tables = [table for table in tables if any(row.figures for row in table.rows)]
-    mark_statements(tables)
-    for earlier, table in pairwise(tables):
-        if table.passage - earlier.passage <= 2 and not (table.source.header or table.statement):
-            inherit_headings(table, earlier)
-    return tables
-
-
 def _own_words(company: str | None) -> Words:
     """The words of its name, but for any that are accounting's too, as `General` and `Capital`."""
     return words_of(company or "").difference(*concepts_by_name())
@@ -127,7 +121,7 @@ def _statements(tables: Sequence[FactTable]) -> Iterator[list[FactTable]]:
 
     def kind(table: FactTable) -> object:
         lengths = {figure.period.months for row in table.rows for figure in row.figures}
-        return table.statement, lengths - {None}
+        return table.statement, table.entity, lengths - {None}
 
     return (list(run) for _, run in groupby((t for t in tables if t.statement), kind))
 
@@ -137,15 +131,11 @@ def _build_facts(
     prose: SentenceFacts,
     passages: Sequence[Passage],
     tables: Sequence[FactTable],
-    scale: str,
+    surroundings: Sequence[Surroundings],
 ) -> Iterator[ReportFact]:
-    by_passage, heading = {table.passage: table for table in tables}, ""
-    for index, passage in enumerate(passages):
+    by_passage = {table.passage: table for table in tables}
+    for index, passage in enumerate(when_slow("Reading the facts", passages)):
         if index in by_passage:
-            cells = builder.of_table(by_passage[index], scale, heading)
-            yield from prose.with_labels(cells)
+            yield from prose.with_labels(*builder.of_table(by_passage[index]))
         elif not isinstance(passage, ReportTable):
-            yield from prose.of_sentence(index, passage, heading)
-            is_short = len(passage.text.split()) <= _WORDS_IN_A_HEADING
-            if is_short and passage.text[-1:].isalpha() and not NAVIGATION.match(passage.text):
-                heading = passage.text
+            yield from prose.of_sentence(index, passage, surroundings[index].heading)

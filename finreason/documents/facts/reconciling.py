@@ -9,10 +9,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from finreason.core.basis import Basis
+from finreason.core.basis import Basis, find_basis
 from finreason.core.report_facts import PERCENT, SHARES, ReportFact, Statement
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
+
+AGREES = 0.9  # the confidence in a figure that a statement has too
 
 _BROKEN_DOWN = frozenset(
     {"revenue", "cost_of_revenue", "gross_profit", "operating_income", "total_assets", "capex"}
@@ -24,10 +26,6 @@ _NO_SEGMENT = re.compile(
     re.IGNORECASE,
 )
 _BREAKDOWN = re.compile(r"\s(?:by|for|from)\s.*|:$|^(?:segment|disaggregat\w+(?: of)?) ", re.I)
-
-_ONE_SEGMENT = re.compile(
-    r"(?!.*\b(?:by|reportable|operating|business)\b)(?:\S+ ){1,4}segment", re.I
-)
 
 _ON_SEGMENTS = re.compile(r"segment|geograph|region|countr|business|identifiable", re.IGNORECASE)
 
@@ -54,14 +52,33 @@ def reconcile(facts: Sequence[ReportFact]) -> list[ReportFact]:
         elif (fact.passage, fact.row, fact.column) in agreeing:
             known = primary.get(_key(fact, fact.concept))
             is_same = known is None or _agrees(fact, known)
-            settled.append(fact._replace(confidence=0.9) if is_same else _as_segment(fact))
+            settled.append(fact._replace(confidence=AGREES) if is_same else _as_segment(fact))
         elif fact.sentence and fact.scenario != "actual":
             settled.append(fact)  # no statement has guidance to compare it with
+        elif not (fact.sentence or fact.is_default_basis):
+            settled.append(_on_another_basis(fact, primary))
         elif fact.concept in reported or not _may_stand_alone(fact, has_statement):
             settled.append(_as_segment(fact))
         else:
             settled.append(fact._replace(confidence=fact.confidence or 0.5))
     return _with_share_scale(settled)
+
+
+def _on_another_basis(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
+    """The first such figure stands for its basis, as a statement's does for the usual one."""
+    part, concept = _as_segment(fact), concepts()[fact.concept or ""]
+    is_misplaced = fact.statement and concept.statement != fact.statement
+    if part.segment or is_misplaced or not _NO_SEGMENT.match(_part_named(fact.column)):
+        return part
+    first = primary.setdefault(_key(fact, concept.name), fact)
+    return fact._replace(confidence=fact.confidence or 0.9) if _agrees(fact, first) else part
+
+
+def _part_named(heading: str) -> str:
+    """Without the words that name a basis: `Budget` and `Group` are no segments."""
+    for phrase in reversed(find_basis(heading, is_heading=True)):
+        heading = heading[: phrase.start] + heading[phrase.end :]
+    return " ".join(heading.split())
 
 
 def _key(fact: ReportFact, concept: str) -> _Key:
@@ -102,14 +119,13 @@ def _may_stand_alone(fact: ReportFact, statements: set[Statement | None]) -> boo
     )
     if concept.statement in statements and concept.statement and (is_core or is_line):
         return False
-    return not fact.column or bool(_NO_SEGMENT.match(fact.column))
+    return bool(_NO_SEGMENT.match(_part_named(fact.column)))
 
 
 def _as_segment(fact: ReportFact) -> ReportFact:
     """A row that names a concept, under a heading that names a part of the company."""
     if fact.concept in _BROKEN_DOWN and _may_be_part(fact, fact.concept):
-        titled = [own for own in (fact.title, fact.heading) if _ONE_SEGMENT.fullmatch(own)]
-        for name in (fact.column, fact.section.rpartition(" > ")[2], *titled):
+        for name in map(_part_named, (fact.column, fact.section.rpartition(" > ")[2])):
             if not _NO_SEGMENT.search(name) and not _names_a_concept(name):
                 return fact._replace(segment=name, confidence=0.8)
     return fact._replace(concept=None, confidence=1.0)
@@ -117,9 +133,10 @@ def _as_segment(fact: ReportFact) -> ReportFact:
 
 def _as_part(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
     """A row that names a part of the company, under a heading that names a concept."""
-    if fact.sentence or fact.unit in (PERCENT, SHARES):
+    if fact.sentence or fact.unit in (PERCENT, SHARES) or fact.due_year or fact.roll_forward:
         return fact
-    headings = (fact.column, fact.section.rpartition(" > ")[2] or fact.title)
+    section, lead_in = (own.rpartition(" > ")[2] for own in (fact.section, fact.heading))
+    headings = (fact.column, section or fact.title, lead_in * (not section and " by " in lead_in))
     name = next(filter(None, map(_concept_named, headings)), None)
     if name is None or _NO_SEGMENT.search(fact.label) or re.search(r"%|change", fact.column, re.I):
         return fact
@@ -191,7 +208,7 @@ def _with_share_scale(facts: list[ReportFact]) -> list[ReportFact]:
     """Notes on scale are often unclear about shares, but income over earnings per share is not."""
     first: dict[str, ReportFact] = {}
     for fact in facts:
-        if _is_at_home(fact) and fact.value:
+        if fact.value and _is_at_home(fact) and fact.entity == "group":
             first.setdefault(fact.concept or "", fact)
     income, each = first.get("net_income"), first.get("eps_diluted") or first.get("eps_basic")
     shares = first.get("shares_diluted") or first.get("shares_basic")

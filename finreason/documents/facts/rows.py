@@ -3,34 +3,40 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from finreason.core.numbers import find_numbers, looks_like_year, unit_beside
-from finreason.core.periods import MONTH, Period, find_periods, is_period, read_period
+from finreason.core.periods import Period, is_period
 from finreason.core.report import Cell, Line, ReportTable
 from finreason.core.report_facts import Statement
 from finreason.core.units import PERCENT, Unit
-from finreason.documents.labels import without_marks, without_unit
-from finreason.documents.tables.figures import currency_of, is_blank, is_figure
+from finreason.documents.facts.sections import Sections
+from finreason.documents.facts.table_periods import (
+    NO_PERIOD,
+    column_periods,
+    completed,
+    period_of_label,
+    period_of_section,
+    with_lengths,
+)
+from finreason.documents.facts.titles import Surroundings, title_of
+from finreason.documents.headings import without_period
+from finreason.documents.tables.cell_units import DURATION
+from finreason.documents.tables.figures import ends_of_range, is_blank, is_signed, parsed_figure
 
-NO_PERIOD = Period()
 LONGEST_STATEMENT = 500  # rows; any after these are read as the rows of a note are
 
 _TAXONOMY_HEADING = re.compile(r"\[(?:abstract|line items|roll forward)\]$", re.IGNORECASE)
 _NOT_AN_AMOUNT = re.compile(
-    r"%|\b(?:change|variance|growth|increase|decrease|better|worse|vs|budget|forecast|percent)\b",
+    r"%|\b(?:change|variance|var|growth|increase|decrease|better|worse|vs|versus|percent)\b"
+    r"|\b(?:over|under)\W+budget|difference",
     re.IGNORECASE,
 )
-_SUBPERIOD = re.compile(
-    rf"\b({MONTH}\.? \d\d?) (?:to|through) ({MONTH}\.? \d\d?)\b(?!,? \d)", re.IGNORECASE
-)
 _NO_PERCENT = re.compile(r"\b(?:life|term|years|per|price|value|number|shares)\b", re.IGNORECASE)
-NAVIGATION = re.compile(r"table of contents|index to|notes to|\W*continued", re.IGNORECASE)
-_WORDS_IN_A_TITLE = 16
-_MOST_SECTIONS = 4
+_PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
+_NOTE_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)?")
 
 
-@dataclass
+@dataclass(slots=True)
 class RowFigure:
     cell: Cell
     column: int
@@ -38,15 +44,24 @@ class RowFigure:
     unit: Unit
     heading: str  # without its period
     period: Period
-    place: int = 0  # its index in the table's row
+    place: int  # its index in the table's row
+    column_period: Period  # what the column alone says
+    bound: str = ""  # which end, where its cell holds a range
+    due_year: int | None = None
+
+    @property
+    def has_currency(self) -> bool:
+        return is_signed(self.cell.printed)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class FactRow:
     index: int
     label: str
     sections: tuple[str, ...]
     figures: list[RowFigure]
+    period: Period = NO_PERIOD  # what its label or its section says
+    is_dated_balance: bool = False  # as `Balance at 1 January` is
     concept: str | None = None
     confidence: float = 1.0
     is_chosen: bool = False  # as the one row of its statement that has this concept
@@ -62,42 +77,40 @@ class FactRow:
         }
 
 
-@dataclass
+@dataclass(eq=False)
 class FactTable:
     passage: int
     source: ReportTable
     lines: tuple[str, ...]  # what may be its title, the nearest first
+    around: Surroundings
     rows: list[FactRow] = field(default_factory=list)
     title: str = ""
+    headings: tuple[tuple[str, ...], ...] = ()  # its own, or those of the table that it continues
     statement: Statement | None = None
+    entity: str = ""  # where it is said not to be the group's
+    scale: str = ""  # for an amount that shows none
+    is_schedule: bool = False  # of what falls due in each year, or was lent in it
+
+    @property
+    def figures(self) -> Iterator[RowFigure]:
+        return (figure for row in self.rows for figure in row.figures)
 
 
 def is_comparison(heading: str) -> bool:
-    return bool(_NOT_AN_AMOUNT.search(heading))
+    return bool(heading and _NOT_AN_AMOUNT.search(heading))
 
 
-def read_table(passage: int, table: ReportTable) -> FactTable:
+def read_table(passage: int, table: ReportTable, around: Surroundings) -> FactTable:
     corner = table.header[0].text if table.header else ""
     sheet = table.rows[0][0].sheet if table.rows else ""
     lines = tuple(filter(None, (corner, *reversed(table.above), sheet)))
-    headings = [" ".join(own) for own in table.headings] or [c.text for c in table.header[1:]]
-    rows = list(_rows(table, headings, _column_periods(headings, corner, table.above)))
+    levels = table.headings or tuple((cell.text,) for cell in table.header[1:])
+    headings = [" ".join(own) for own in levels]
+    rows = list(_rows(table, headings, column_periods(headings, corner, table.above)))
     _carry_percent_signs(rows)
-    return FactTable(passage, table, lines, rows, _title(lines))
-
-
-def _title(lines: tuple[str, ...]) -> str:
-    """The nearest heading; failing that, the sentence that leads to the table."""
-    names = (without_marks(without_unit(line[-400:])) for line in lines[:5])
-    passed = ""
-    for name in names:
-        if NAVIGATION.match(name) or name.lower() in ("particulars", "description", "account"):
-            continue
-        if len(name.split()) > _WORDS_IN_A_TITLE or name.endswith("."):
-            passed = passed or re.split(r"(?<=[a-z]{2}\.) (?=[A-Z])", name)[-1][:200]
-        elif len(without_period(name)) > 3:
-            return name
-    return passed
+    _date_rows_by_their_steps(rows)
+    title = title_of(corner, table.above, sheet, around)
+    return FactTable(passage, table, lines, around, rows, title, levels)
 
 
 def _carry_percent_signs(rows: list[FactRow]) -> None:
@@ -109,12 +122,12 @@ def _carry_percent_signs(rows: list[FactRow]) -> None:
         if figure.unit.scale == "%":
             if above.get(column) != row.sections:
                 heads[column] = row.sections if column in above else None, figure
-        elif currency_of(printed):
-            heads.pop(column, None)
+        elif column in heads and is_signed(printed):
+            del heads[column]
         elif column in heads and not _NO_PERCENT.search(row.label):
             sections, head = heads[column]
             is_alike = _places(printed) == _places(head.cell.printed) and abs(figure.number) < 1000
-            if is_alike and sections in (None, row.sections):
+            if (is_alike or not figure.number) and sections in (None, row.sections):
                 figure.number, figure.unit = float(f"{figure.number / 100:.15g}"), PERCENT
         above[column] = row.sections
 
@@ -123,164 +136,113 @@ def _places(printed: str) -> int:
     return sum(map(str.isdigit, printed.partition(".")[2]))
 
 
+def _date_rows_by_their_steps(rows: list[FactRow]) -> None:
+    """Months or quarters down the side, headed by their dates alone."""
+    if len(rows) > LONGEST_STATEMENT or any(
+        row.is_dated_balance and not is_period(row.label) for row in rows
+    ):
+        return
+    periods = with_lengths([row.period for row in rows], [row.label for row in rows])
+    for row, period in zip(rows, periods, strict=True):
+        if period != row.period and not any(own.period.months for own in row.figures):
+            row.period, row.is_dated_balance = period, False
+            for figure in row.figures:
+                figure.period = period
+
+
 def inherit_headings(table: FactTable, first: FactTable) -> None:
     """After a page break or a subheading, the columns' headings need not be printed again."""
-    fullest = max(first.rows, key=lambda row: len(row.figures))
+    models = max(first.rows, key=lambda row: len(row.figures)).figures
     for row in table.rows:
-        if len(row.figures) == len(fullest.figures):
-            for figure, model in zip(row.figures, fullest.figures, strict=True):
-                figure.period = figure.period if figure.period.year else model.period
+        if len(row.figures) == len(models) + 1 and _NOTE_NUMBER.fullmatch(
+            row.figures[0].cell.printed
+        ):
+            del row.figures[0]
+    places = sorted({figure.place for figure in table.figures})
+    by_place = dict(zip(places, models, strict=True)) if len(places) == len(models) else {}
+    for row in table.rows:
+        is_full = len(row.figures) == len(models)
+        for at, figure in enumerate(row.figures):
+            if model := models[at] if is_full else by_place.get(figure.place):
+                if not figure.column_period.year:
+                    figure.column_period = model.column_period
+                    figure.period = completed(row.period, model.column_period)
                 figure.column, figure.heading = model.column, figure.heading or model.heading
-
-
-@lru_cache(maxsize=4096)
-def without_period(text: str) -> str:
-    for start, end in sorted({period.span for period in find_periods(text)}, reverse=True):
-        text = f"{text[:start]} {text[end:]}"
-    filler = r"\(?unaudited\)?|\b(?:for the|fiscal|years?|ended|ending|as of|as at)\b|\(\s*\)"
-    return " ".join(re.sub(filler, "", without_unit(text), flags=re.IGNORECASE).split()).strip(
-        ",: "
-    )
-
-
-def completed(period: Period, other: Period | None) -> Period:
-    """`period`, with what it leaves unsaid taken from `other`."""
-    if other is None or other == NO_PERIOD:
-        return period
-    changes: dict[str, object] = {}
-    if period.year is None:
-        changes |= {name: getattr(other, name) for name in ("year", "fiscal_year", "first_year")}
-    if period.month is None and not (period.quarter or period.fiscal_year or period.first_year):
-        changes |= {"month": other.month, "day": other.day}
-    if period.months is None and not period.is_year_to_date:
-        names = ("start", "months", "weeks", "quarter", "half", "is_year_to_date")
-        changes |= {name: getattr(other, name) for name in names}
-    return replace(period, **changes)  # type: ignore[arg-type]
-
-
-def _column_periods(headings: list[str], corner: str, above: tuple[str, ...]) -> list[Period]:
-    periods = [read_period(heading) or NO_PERIOD for heading in headings]
-    # In a PDF, a heading that is centred over several columns can miss some of them.
-    for said in (
-        {Period(months=p.months, weeks=p.weeks) for p in periods if p.months and not p.quarter},
-        {Period(month=p.month, day=p.day) for p in periods if p.day},
-    ):
-        if len(said) == 1:
-            periods = [completed(period, next(iter(said))) for period in periods]
-    periods = _paired(periods)
-    caption = _caption(above, any(period.year for period in periods))
-    periods = [completed(completed(period, read_period(corner)), caption) for period in periods]
-    for column, heading in enumerate(headings):
-        # `July 1 to July 21` under `2023`, as when a company changes hands within a quarter.
-        if part := _SUBPERIOD.search(heading):
-            year = next(filter(None, (own.year for own in periods[column::-1])), None)
-            dated = read_period(f"{part[1]}, {year} to {part[2]}, {year}")
-            periods[column] = dated if dated and dated.start else periods[column]
-    return periods
-
-
-def _paired(periods: list[Period]) -> list[Period]:
-    """Under `Three months` and `Six months`, the years repeat, whatever the headings overlap."""
-    lengths = list(dict.fromkeys((p.months, p.weeks) for p in periods if p.months))
-    years = [period.year for period in periods]
-    size = len(periods) // max(len(lengths), 1)
-    if len(lengths) < 2 or size < 2 or years != years[:size] * len(lengths):
-        return periods
-    return [
-        replace(own, months=lengths[place // size][0], weeks=lengths[place // size][1])
-        for place, own in enumerate(periods)
-    ]
-
-
-def _caption(above: tuple[str, ...], has_years: bool) -> Period | None:
-    """What the nearest line that names a period says of every column."""
-    for line in reversed(above[-3:]):
-        if len(line) > 120 and not line.rstrip().endswith(":"):
-            continue
-        named = find_periods(line[-300:])
-        if named and has_years:
-            shapes = {replace(p, year=None, fiscal_year=None, first_year=None) for p in named}
-            lengths = {period.months for period in named}
-            if len(shapes) == 1 and len(named) > 1:
-                return shapes.pop()
-            if len(named) == 1:  # of one column alone, the date may not be the others'
-                return replace(shapes.pop(), month=None, day=None) if named[0].year else named[0]
-            return Period(months=lengths.pop()) if len(lengths) == 1 else None
-        if named:
-            return named[0] if len(set(named)) == 1 else None
-    return None
+                if figure.unit.scale != "%" and figure.cell.counts in ("", "money"):
+                    figure.unit = figure.unit._replace(
+                        currency=figure.unit.currency or model.unit.currency
+                    )
+    if not table.source.header:
+        table.headings = first.headings
 
 
 def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Iterator[FactRow]:
-    names = [without_period(heading) for heading in headings]
-    sections, dated, last_label = _Sections(), NO_PERIOD, ""
+    width = len(table.rows[0]) - 1
+    names = [without_period(heading) for heading in headings] + [""] * width
+    periods = periods + [NO_PERIOD] * width
+    sections, dated, last_label = Sections(), NO_PERIOD, ""
     has_years = any(period.year for period in periods)
+    are_years_printed = any(re.search(r"\d\d", heading) for heading in headings) and has_years
     for index, (first, *cells) in enumerate(table.rows):
         line = table.lines[index] if table.lines else Line(first.text, "", 0)
         label, indent = line.label, line.indent
         if not any(cell.printed for cell in cells):
-            if (own := read_period(label)) and len(without_period(label)) < 3:
-                dated = own
-            elif label and not _TAXONOMY_HEADING.search(label):
-                sections.open(label.rstrip(": "), indent)
+            own, title = period_of_section(label, are_years_printed)
+            dated = own or dated
+            if title and not _TAXONOMY_HEADING.search(title):
+                sections.open(title.rstrip(": "), indent)
             continue
         if not label and all(is_blank(cell.printed) for cell in cells if cell.printed):
             continue  # a rule drawn with dashes
-        own_period = dated
-        if not has_years and cells and looks_like_year(cells[0].printed):  # `Beauty | 2025 | 3,490`
-            own_period, label = (
-                Period(int(cells[0].printed)),
-                last_label if label == "Total" else label,
+        if not are_years_printed and len(cells) > 1 and _is_year_column(cells[0]):
+            own_period, is_balance = Period(int(cells[0].printed)), False  # `Beauty | 2025 | 3,490`
+            label = last_label if label == "Total" else label
+            cells[0] = replace(cells[0], printed="", tags=())
+        else:
+            own_period, is_balance = period_of_label(label, are_years_printed)
+        own_period = completed(own_period, dated)
+        figures = [
+            RowFigure(
+                cell,
+                at,
+                number,
+                unit,
+                names[at],
+                completed(own_period, above),
+                at + 1,
+                above,
+                bound,
             )
-            cells[0] = replace(cells[0], printed="")
-        elif (not has_years and (own := read_period(label)) and own.year) or is_period(label):
-            own_period = completed(read_period(label) or NO_PERIOD, dated)
-        elif (own := read_period(label)) and own.quarter and len(without_period(label)) < 3:
-            own_period = own
-        figures = []
-        for column, cell in enumerate(cells):
-            if (found := _number(cell)) is not None:
-                period = periods[column] if column < len(periods) else NO_PERIOD
-                name = names[column] if column < len(names) else ""
-                period = completed(own_period, period)
-                figures.append(RowFigure(cell, column, *found, name, period, column + 1))
+            for at, (cell, above) in enumerate(zip(cells, periods, strict=False))
+            if cell.printed
+            for number, unit, bound in _numbers(cell)
+        ]
         last_label, around = label, sections.around(label, indent)
-        if (
-            around and not has_years and is_period(label)
-        ):  # `Revenue`, and under it a row for each year
-            label, around = around[-1], around[:-1]
-        yield FactRow(index, label, around, figures)
+        if around and not are_years_printed and own_period.year and is_period(label):
+            label, around = around[-1], around[:-1]  # `Revenue`, and under it a row for each year
+        yield FactRow(index, label, around, figures, own_period, is_balance)
 
 
-def _number(cell: Cell) -> tuple[float, Unit] | None:
-    if not (is_figure(cell.printed) or (is_blank(cell.printed) and cell.text == "0") or cell.tags):
-        return None
-    numbers = find_numbers(cell.text)
+def _is_year_column(cell: Cell) -> bool:
+    is_named = re.search(r"matur|\bdue|expir|issu|built|acquir", cell.column, re.IGNORECASE)
+    return looks_like_year(cell.printed) and not is_named
+
+
+def _numbers(cell: Cell) -> list[tuple[float, Unit, str]]:
+    """None in a cell of words, and two in one that holds a range."""
+    figure = parsed_figure(cell.printed)
+    if figure and _PLAIN.fullmatch(cell.text):  # as most are
+        return [(float(cell.text), cell.unit, "")]
+    if not figure and (ends := ends_of_range(cell.printed)):
+        both = sorted(own for end in ends for own in _in_text(end, cell))
+        return [(*own, bound) for own, bound in zip(both, ("low", "high"), strict=False)]
+    is_one = figure or cell.tags or cell.text == "0" or DURATION.fullmatch(cell.printed)
+    return [(*own, "") for own in _in_text(cell.text, cell)] if is_one else []
+
+
+def _in_text(text: str, cell: Cell) -> list[tuple[float, Unit]]:
+    numbers = find_numbers(text)
     if len(numbers) != 1:
-        return None
-    unit = unit_beside(cell.text, numbers[0]).within(cell.unit)
-    return float(f"{numbers[0].value:.15g}"), unit
-
-
-class _Sections:
-    """The headings over a row. One ends at its total, or at a row that is indented no further."""
-
-    def __init__(self) -> None:
-        self._open: list[tuple[str, int, int | None]] = []  # each with its rows' indent
-
-    def open(self, title: str, indent: int) -> None:
-        while self._open and self._open[-1][2] is not None and self._open[-1][1] >= indent:
-            self._open.pop()
-        self._open = [*self._open[1 - _MOST_SECTIONS :], (title, indent, None)]
-
-    def around(self, label: str, indent: int) -> tuple[str, ...]:
-        is_total = label.lower().startswith("total")
-        while (
-            self._open and not is_total and indent <= self._open[-1][1] < (self._open[-1][2] or 0)
-        ):
-            self._open.pop()
-        self._open = [(t, own, indent if rows is None else rows) for t, own, rows in self._open]
-        titles = tuple(title for title, _, _ in self._open)
-        if is_total:
-            del self._open[-1:]
-        return titles
+        return []
+    unit = PERCENT if "%" in cell.printed else unit_beside(text, numbers[0]).within(cell.unit)
+    return [(float(f"{numbers[0].value:.15g}"), unit)]

@@ -4,12 +4,9 @@ import re
 from collections.abc import Sequence
 
 from finreason.core.report_facts import Statement
-from finreason.documents.facts.rows import (
-    LONGEST_STATEMENT,
-    FactTable,
-    inherit_headings,
-    without_period,
-)
+from finreason.documents.facts.rows import LONGEST_STATEMENT, FactTable, inherit_headings
+from finreason.documents.facts.table_basis import basis_of_whole, entity_of
+from finreason.documents.headings import without_period
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
@@ -17,7 +14,7 @@ _OF = r"statements? of (?:condensed |consolidated |combined )*"
 _TITLES: dict[Statement | None, str] = {
     "income": rf"{_OF}(?:net )?\(?(?:income|earnings|operations|loss|profit)"
     r"|(?<!comprehensive )(?:income|earnings|operating) statements?|profit (?:and|&) loss|^p&l"
-    r"|^consolidated results of operations for",
+    r"|income and expenditure|^consolidated results of operations for",
     "balance": rf"balance sheets?|{_OF}(?:financial (?:position|condition)|condition)"
     r"|^consolidated financial position",
     "cash flow": rf"{_OF}cash ?flows?|cash ?flows? statements?",
@@ -27,7 +24,7 @@ _TITLES: dict[Statement | None, str] = {
 # A PDF may break a title anywhere, as in `BALANCE SH EETS`, so spaces do not count.
 _TITLE = {kind: re.compile(own.replace(" ?", "").replace(" ", "")) for kind, own in _TITLES.items()}
 _NOT_PRIMARY = re.compile(
-    r"parenthetical|parent|consolidating|pro ?forma|schedule|selected|summar|\bdata\b|details"
+    r"parenthetical|consolidating|pro ?forma|schedule|selected|summar|\bdata\b|details"
     r"|information|\bnotes? to|following|location|\b(?:in|on|to|from) (?:the|our)\b|supplement"
     r"|off-balance|classification|reconcil|guarantor",
     re.IGNORECASE,
@@ -53,8 +50,19 @@ _LONGEST_TITLE = 160
 
 
 def mark_statements(tables: Sequence[FactTable]) -> None:
-    """Set `statement` on the tables of the primary statements, and on no later copy of them."""
+    """Set `statement` on the primary statements of each entity, and on no later copy of them."""
     titles = {table.passage: _title(table) for table in tables}
+    for before, table in zip([None, *tables], tables, strict=False):
+        carries_on = before and table.around.runs_on and not titles[table.passage][1]
+        table.entity = entity_of(table) or (before.entity if before and carries_on else "")
+    for entity in dict.fromkeys(table.entity for table in tables):
+        _mark([table for table in tables if table.entity == entity], titles, len(tables))
+
+
+def _mark(
+    tables: Sequence[FactTable], titles: dict[int, tuple[Statement | None, str]], count: int
+) -> None:
+    """`tables` are one entity's, of `count` in all."""
     anchors = {table.passage: _anchors(table) for table in tables}
 
     def score(table: FactTable, kind: Statement) -> float:
@@ -63,6 +71,8 @@ def mark_statements(tables: Sequence[FactTable]) -> None:
         own = sum(len(anchors[table.passage] & names) for names in _ANCHORS.values())
         if title and named == kind and found:
             evidence = 6
+        elif table.entity and not title and len(tables) < count:
+            return 0
         elif found > 1 and found > 0.7 * own and named is None:
             evidence = 3 if title else 0  # one statement of comprehensive income may do for both
         else:
@@ -70,8 +80,8 @@ def mark_statements(tables: Sequence[FactTable]) -> None:
         around = range(table.passage - _TOGETHER + 1, table.passage + _TOGETHER)
         near = (titles[at] for at in around if at in titles and at != table.passage)
         beside = {other for other, line in near if line}
-        is_parents = any("parent company" in line.lower() for line in table.lines[:5])
-        return max(1, min(found, 6) + evidence + 2 * len(beside - {kind}) - 10 * is_parents)
+        is_adjusted = bool(basis_of_whole(table))
+        return max(1, min(found, 6) + evidence + 2 * len(beside - {kind}) - 10 * is_adjusted)
 
     for kind in _ANCHORS:
         free = [table for table in tables if table.statement is None]
@@ -143,9 +153,8 @@ def _title(table: FactTable) -> tuple[Statement | None, str]:
 
 def _anchors(table: FactTable) -> set[str]:
     known = concepts_by_name()
-    labels = (
-        row.label if words_of(row.label) else " ".join(row.sections[-1:]) for row in table.rows
-    )
+    rows = table.rows[:LONGEST_STATEMENT]
+    labels = (row.label if words_of(row.label) else " ".join(row.sections[-1:]) for row in rows)
     found = {known[words].name for words in map(words_of, labels) if words in known}
-    lines = [row.label for row in table.rows if row.figures][:LONGEST_STATEMENT]
+    lines = [row.label for row in rows if row.figures]
     return found | {name for name in _TELLING if any(map(concepts()[name].looks_like, lines))}

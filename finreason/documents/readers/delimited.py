@@ -8,7 +8,6 @@ from finreason.core.periods import is_period
 from finreason.core.text import read_delimited, sniff_delimiter
 from finreason.core.units import CURRENCY_SYMBOLS
 from finreason.documents.blocks import Extracted, Grid, RawFile, Row, check_cell_count
-from finreason.documents.readers.sheets import side_by_side
 from finreason.documents.tables.figures import is_amount, is_figure
 
 _SPLIT_NUMBER = re.compile(rf"[-({CURRENCY_SYMBOLS} ]*\d{{1,3}},\d{{3}}(?:\.\d+)?\)?")
@@ -19,7 +18,7 @@ def read(file: RawFile) -> Extracted:
     text = file.text()
     delimiter = sniff_delimiter(text)
     grid = delimited_grid(read_delimited(text, delimiter), delimiter, first_row=1)
-    return Extracted([side_by_side(grid)])
+    return Extracted([[grid]])
 
 
 def delimited_grid(

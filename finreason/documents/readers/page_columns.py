@@ -145,10 +145,6 @@ def _length(left: Lines, right: Lines) -> int:
         for index in range(max(len(left) - _LINES_THAT_LEAD_ON, _LEAST_LINES), len(left)):
             above = [line[0].order for line in right[:index] if line]
             below = min((line[0].order for line in right[index:] if line), default=1e9)
-            if (
-                above
-                and left[index]
-                and max(above) < left[index][0].order < min(below, default=1e9)
-            ):
+            if above and left[index] and max(above) < left[index][0].order < below:
                 return index
     return len(left)

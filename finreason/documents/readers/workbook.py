@@ -20,7 +20,6 @@ from finreason.core.units import CURRENCY_SYMBOLS, SCALE, SCALES
 from finreason.documents.blocks import Extracted, Grid, RawFile, Row, Span, check_cell_count
 from finreason.documents.labels import clean
 from finreason.documents.readers.sheet_formulas import Address, Calculator, FormulaError
-from finreason.documents.readers.sheets import side_by_side
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_POSITIONS = 3_000_000  # rows and cells up to the last that is used, filled or not
@@ -58,7 +57,7 @@ def read(file: RawFile) -> Extracted:
             sheets[sheet] += [Row((), place)] if row != last_row + 1 else []
             sheets[sheet].append(Row(tuple(span for span in spans if span.text), place, None, row))
         last_row = row
-    return Extracted([side_by_side(Grid(rows, sheet=name)) for name, rows in sheets.items()])
+    return Extracted([[Grid(rows, sheet=name)] for name, rows in sheets.items()])
 
 
 def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]:

@@ -2,18 +2,21 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
 from finreason.core.periods import is_period, years_in
 from finreason.documents.blocks import Row, Span
 from finreason.documents.labels import MARK, without_unit
-from finreason.documents.tables.figures import is_value
+from finreason.documents.tables.figures import is_blank, is_figure, is_value, parsed_figure
 from finreason.documents.tables.parts import Margin, Part
 
+_FIGURES_LOOKED_AT = 2_000
 _REFERENCES = re.compile(
     r"notes?(?: no\.?)?|refs?\.?|page|id|index|#|no\.?|(?:account )?code|account", re.I
 )
+_DATES_OF_ITEMS = re.compile(r"matur|\bdue\b|expir|\bdate\b", re.IGNORECASE)
 _DATES = re.compile(
     r"^\s*(?:fiscal |financial )?(?:year|period|quarter|date|fy)\s*$", re.IGNORECASE
 )
@@ -51,13 +54,24 @@ def _gather(body: list[Row], margin: Margin) -> list[Column]:
         (span, index) for index, row in enumerate(body) if margin.cells(row) for span in row.spans
     ]
     # A remark that runs across several columns must not join them, so figures go first.
-    extents = _merge_overlaps([span for span, _ in placed if is_value(span.text)])
-    words = {Span("", span.left, span.right) for span, _ in placed if not is_value(span.text)}
+    figures: list[tuple[Span, int]] = []
+    words: set[Span] = set()
+    for span, index in placed:
+        if is_value(span.text):
+            figures.append((span, index))
+        else:
+            words.add(Span("", span.left, span.right))
+    extents = _extents(figures)
     extents += _merge_overlaps([w for w in words if not any(map(w.overlaps, extents))])
     columns = [Column(extent) for extent in sorted(extents, key=lambda extent: extent.left)]
     rights = [column.extent.right for column in columns]
     for span, index in placed:
-        column = columns[min(bisect_right(rights, span.left), len(columns) - 1)]
+        at = min(bisect_right(rights, span.left), len(columns) - 1)
+        # A figure that is wider than its column reaches into the one on its left.
+        reaches_on = at + 1 < len(columns) and span.right > columns[at + 1].extent.left
+        if reaches_on and is_value(span.text) and 2 * rights[at] < span.left + span.right:
+            at += 1
+        column = columns[at]
         if span.left <= margin.first_label:
             column = columns[0]
         earlier = column.cells.get(index)
@@ -67,6 +81,22 @@ def _gather(body: list[Row], margin: Margin) -> list[Column]:
             )
         column.cells[index] = span
     return [column for column in columns if column.cells]
+
+
+def _extents(figures: list[tuple[Span, int]]) -> list[Span]:
+    """Two figures of one row are never in one column, whatever overlaps them both in another."""
+    extents = _merge_overlaps([span for span, _ in figures])
+    rights = [extent.right for extent in extents]
+    cells: dict[tuple[int, int], list[Span]] = defaultdict(list)
+    for span, index in figures[:_FIGURES_LOOKED_AT]:
+        if not MARK.fullmatch(span.text) or span.text.isdigit():
+            cells[bisect_right(rights, span.left), index].append(span)
+    fullest = {at: spans for (at, _), spans in sorted(cells.items(), key=lambda own: len(own[1]))}
+    parted = []
+    for at, extent in enumerate(extents):
+        cuts = [(a.right + min(b.left, a.right + 1)) / 2 for a, b in pairwise(fullest.get(at, ()))]
+        parted += [Span("", *ends) for ends in pairwise([extent.left, *cuts, extent.right])]
+    return parted
 
 
 def _merge_overlaps(spans: list[Span]) -> list[Span]:
@@ -95,8 +125,10 @@ def _without_references(columns: list[Column], has_header: bool) -> list[Column]
 
 
 def _is_worded(column: Column) -> bool:
-    worded = [t for t in column.texts if not is_value(t) and re.search(r"[^\W\d]{2}", t)]
-    return 2 * len(worded) > len(column.texts)
+    texts = column.texts[:_FIGURES_LOOKED_AT]
+    return 2 * sum(not is_value(t) and bool(re.search(r"[^\W\d]{2}", t)) for t in texts) > len(
+        texts
+    )
 
 
 def _is_reference(column: Column, has_header: bool) -> bool:
@@ -116,12 +148,27 @@ def _label_columns(columns: list[Column]) -> list[Column]:
         may_be_dates = column is columns[0] or _DATES.search(heading)
         if may_be_dates and all(map(is_period, column.texts)) and not years_in(heading):
             return True
-        return _is_worded(column)
+        return _is_worded(column) or _is_of_dates(column)
 
-    leading = next((i for i, column in enumerate(columns) if not is_label(column)), len(columns))
-    if leading == 0 and columns and not all(map(is_value, columns[0].texts)):
-        leading = 1  # years, then `Thereafter` and `Total`
+    # The first may be years, then `Thereafter` and `Total`; or ranges of prices.
+    first = columns[0].texts if columns else []
+    start = any(not (parsed_figure(text) or is_blank(text)) for text in first) or (
+        len(columns) > 2 and _is_of_dates(columns[1])
+    )
+    leading = next(
+        (i for i in range(start, len(columns)) if not is_label(columns[i])), len(columns)
+    )
     return columns[: min(leading, len(columns) - 1)] or [c for c in columns if is_label(c)][:1]
+
+
+def _is_of_dates(column: Column) -> bool:
+    """Such as the years in which loans mature."""
+    is_named = _DATES_OF_ITEMS.search(" ".join(column.headings))
+    return (
+        bool(is_named)
+        and all(years_in(t) or not is_figure(t) for t in column.texts)
+        and any(map(years_in, column.texts))
+    )
 
 
 def _spread_headings(columns: list[Column], line: int, spans: list[Span]) -> None:

@@ -13,6 +13,7 @@ MOST_HEADER_LINES = 8
 
 _ENDS_IN_MONTH = re.compile(rf"\b{MONTH}\.?$", re.IGNORECASE)
 _DAY = re.compile(r"[0-3]?\d,?(?: \d{4})?")
+_SMALL_UNIT = re.compile(r"(?:\S+ )?(?:cents|pence)(?: per share)?|[pc¢]|cps", re.IGNORECASE)
 _DATED_ITEM = re.compile(r"\b(?:date|matur|expir|due|founded|acquired)", re.IGNORECASE)
 
 
@@ -58,6 +59,9 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
     follows_gap = True
     for row, following in pairwise([*rows, Row((), "")]):
         part = parts[-1]
+        if part.body and (unit := _unit_over_rows(row, margin)):
+            text = f"{margin.label(row)} ({unit})".strip()
+            row = row.with_spans([Span(text, margin.first_label, margin.first_label)])
         if not margin.cells(row) or _is_centred_title(row, following, part, margin):
             if row.spans:
                 first = row.spans[0]
@@ -81,6 +85,14 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
             part.body.append(row)
         waiting, follows_gap = [], False
     return [*parts, Part(titles=waiting)]
+
+
+def _unit_over_rows(row: Row, margin: Margin) -> str:
+    """`Cents | Cents` amid a statement heads the rows below it, and starts no new table."""
+    if len(row.spans) < 2 or row.spans[-1].text != row.spans[-2].text:
+        return ""
+    unit, *others = set(margin.cells(row)) or {""}
+    return unit if not others and (_SMALL_UNIT.fullmatch(unit) or not without_unit(unit)) else ""
 
 
 def _is_centred_title(row: Row, following: Row, part: Part, margin: Margin) -> bool:

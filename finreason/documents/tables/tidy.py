@@ -10,11 +10,17 @@ from finreason.core.errors import InputError
 from finreason.core.model_spellings import model_years, spell_years
 from finreason.core.numbers import DecimalMark
 from finreason.core.periods import is_period, years_in
-from finreason.core.report import Cell, Cells, Line, ReportTable
+from finreason.core.report import Cell, Cells, Counted, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Grid, Paragraph, Row, Span, column_letters
-from finreason.documents.labels import names_statement, stated_unit, without_marks, without_unit
-from finreason.documents.tables.cell_units import cell_unit
+from finreason.documents.labels import (
+    names_statement,
+    stated_currency,
+    stated_unit,
+    without_marks,
+    without_unit,
+)
+from finreason.documents.tables.cell_units import cell_unit, column_unit, counted, counted_in
 from finreason.documents.tables.columns import Column, find_columns
 from finreason.documents.tables.figures import (
     currency_of,
@@ -48,6 +54,7 @@ class _Line:
     unit: Unit = NO_UNIT
     section: str = ""
     indent: float = 0
+    own_unit: Unit = NO_UNIT  # what its own label states, or its section's
 
 
 @dataclass
@@ -59,6 +66,7 @@ class _Draft:
     top: Row
     unit: Unit
     printed: list[tuple[str, ...]]  # the headings, with their units and marks
+    counts: list[Counted]
 
     @property
     def caption(self) -> tuple[str, ...]:
@@ -119,13 +127,15 @@ def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
     over_labels = " ".join(text for column in labels for text in column.headings)
     notes = [corner, over_labels, *(row.text for row in reversed(part.titles))]
     unit = next(filter(any, map(stated_unit, notes)), NO_UNIT).within(outer_unit)
-    unit = unit._replace(currency=unit.currency or _only_currency(columns))
+    named = next(filter(None, (stated_currency(note) for note in notes[:5] if len(note) < 80)), "")
+    unit = unit._replace(currency=unit.currency or _only_currency(columns) or named)
     names = _names(text for column in columns for text in column.headings)
     headings = [tuple(filter(None, map(names.get, column.headings))) for column in columns]
-    units = [stated_unit(" ; ".join(column.headings)) for column in columns]
-    lines = list(_lines(part.body, labels, columns, unit))
     printed = [tuple(filter(None, column.headings)) for column in columns]
-    return _Draft(corner, headings, units, lines, (part.header or part.body)[0], unit, printed)
+    units = [column_unit(own) for own in printed]
+    lines = list(_lines(part.body, labels, columns, unit))
+    top = (part.header or part.body)[0]
+    return _Draft(corner, headings, units, lines, top, unit, printed, counted_in(columns))
 
 
 def _names(texts: Iterable[str]) -> dict[str, str]:
@@ -149,12 +159,19 @@ def _only_currency(columns: list[Column]) -> str:
 def _lines(
     body: list[Row], labels: list[Column], columns: list[Column], unit: Unit
 ) -> Iterator[_Line]:
-    group, name_of = "", _names(text for column in labels for text in column.texts)
+    in_section, group, name_of = (
+        NO_UNIT,
+        "",
+        _names(text for column in labels for text in column.texts),
+    )
     for index, row in enumerate(body):
         values = tuple(column.cells.get(index, _EMPTY) for column in columns)
         indent = row.spans[0].left + row.spans[0].indent
         if not any(span.text for span in values):
-            unit = stated_unit(row.text).within(unit)
+            in_section = stated_unit(row.text)
+            # `Subscribers (millions)` is a note on its own section, and `(in millions)` on all.
+            if in_section.currency or not (unit.scale and without_unit(row.text)):
+                unit = in_section.within(unit)
             yield _Line(without_marks(without_unit(row.text)), row, indent=indent)
             continue
         names = [name_of[c.cells[index].text] if index in c.cells else "" for c in labels]
@@ -163,7 +180,8 @@ def _lines(
         else:
             group = ""
         own = stated_unit(" ".join(c.cells[index].text for c in labels if index in c.cells))
-        yield _Line(" ".join(filter(None, names)), row, values, own.within(unit), indent=indent)
+        own, label = own.within(in_section), " ".join(filter(None, names))
+        yield _Line(label, row, values, own.within(unit), indent=indent, own_unit=own)
 
 
 def _continues(first: _Draft, later: _Draft) -> bool:
@@ -260,7 +278,7 @@ def _table(draft: _Draft, mark: DecimalMark, sheet: str) -> ReportTable:
             and (repeats[label.lower()] > 1 or _BARE_LABEL.fullmatch(label))
         ):
             label = f"{line.section}: {label}"
-        rows.append(_row(line, spell_years(label), names, draft.units, mark, sheet))
+        rows.append(_row(line, spell_years(label), names, draft, mark, sheet))
     top = draft.top
     header = [
         Cell(t, t, "", t, top.place, NO_UNIT, top.page, sheet) for t in (draft.corner, *names)
@@ -288,15 +306,17 @@ def _levels(indents: Iterable[float]) -> dict[float, int]:
 
 
 def _row(
-    line: _Line, label: str, names: list[str], units: list[Unit], mark: DecimalMark, sheet: str
+    line: _Line, label: str, names: list[str], draft: _Draft, mark: DecimalMark, sheet: str
 ) -> Cells:
     place, page, number = line.row.place, line.row.page, line.row.number
     cells = [Cell(label, label, label, "", place, NO_UNIT, page, sheet)]
-    for span, name, unit in zip(line.values or [_EMPTY] * len(names), names, units, strict=True):
-        unit = cell_unit(f"{label} | {name}", line.section, unit.within(line.unit))
+    spans = line.values or [_EMPTY] * len(names)
+    for span, name, own, in_column in zip(spans, names, draft.units, draft.counts, strict=True):
+        counts = counted(span.text, line.label, line.section, in_column) if span.text else ""
+        unit = cell_unit(counts, own, line.own_unit, line.unit)
         address = f"{column_letters(int(span.right) - 1)}{number}" if number and span.text else ""
         text = plain_text(span, mark)
         cells.append(
-            Cell(text, span.text, label, name, place, unit, page, sheet, address, span.tags)
+            Cell(text, span.text, label, name, place, unit, page, sheet, address, span.tags, counts)
         )
     return tuple(cells)

@@ -41,7 +41,7 @@ _EXPECTED = re.compile(
     re.IGNORECASE,
 )
 _PAST = re.compile(r"\b(?:was|were|had|totall?ed|increased|decreased)\b")
-_AMOUNT_IN_A_LABEL = re.compile(r"[$£€] ?\.?\d|\d,\d{3}|\d (?:\w+illion )?shares")
+_AMOUNT_IN_A_LABEL = re.compile(r"[$£€] ?\.?\d|\d,\d{3}|\d ?%|\d (?:\w+illion )?shares")
 _BASIS_AFTER = re.compile(r" (?:on an?|in|at|from|before|excluding) [\w -]{3,30}")
 _QUALIFIER = re.compile(r"(?i)(?<!non-)\b(?:GAAP|statutory|reported|record|company|group)\b")
 _PLACE = ("source", "title", "heading", "place", "passage", "row", "page", "entity")
@@ -113,15 +113,15 @@ class SentenceFacts:
         if (first := next(dated, None)) and first.periods[0].year:
             self._recent = passage, heading, first.periods[0]
 
-    def with_labels(self, cells: Iterable[ReportFact]) -> Iterator[ReportFact]:
+    def with_labels(self, cells: Iterable[ReportFact], share_scale: str) -> Iterator[ReportFact]:
         """A table's facts, and those in labels such as `Receivables, less allowances of $3`."""
         for _, own in groupby(cells, lambda fact: fact.row):
             row = list(own)
             if not row[0].tag and _AMOUNT_IN_A_LABEL.search(row[0].label):
-                yield from self._of_label(row)
+                yield from self._of_label(row, share_scale)
             yield from row
 
-    def _of_label(self, row: Sequence[ReportFact]) -> Iterator[ReportFact]:
+    def _of_label(self, row: Sequence[ReportFact], share_scale: str) -> Iterator[ReportFact]:
         """An amount with no period is for each column's, or one of a list that has them all."""
         first, text = row[0], row[0].label
         columns = list(dict.fromkeys(map(_when_of, row)))
@@ -131,6 +131,9 @@ class SentenceFacts:
             alike = [own for own in figures if own.subject == stated.subject]
             whens = [columns[alike.index(stated)]] if len(alike) == len(columns) else columns
             for fact in self._facts(text, stated, "", Period(), SCALE_NAMES.get(first.scale, "")):
+                if fact.unit == SHARES and fact.scale == 1 and fact.value < 10**8:
+                    factor = SCALE_FACTORS[share_scale]
+                    fact = fact._replace(value=fact.value * factor, scale=factor)
                 for when in whens if stated.dating.periods == (Period(),) else [_when_of(fact)]:
                     yield fact._replace(concept=None, **place, **when._asdict())
 

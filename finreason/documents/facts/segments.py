@@ -1,0 +1,73 @@
+"""The segment whose section a table or a sentence stands in."""
+
+import re
+from collections.abc import Sequence
+
+from finreason.core.report import Passage, Sentence
+from finreason.core.report_facts import ReportFact
+from finreason.documents.facts.reconciling import AGREES
+from finreason.rules.finance.wording import Words, words_of
+
+_TELLING = ("revenue", "operating_income")
+_ONE_SEGMENT = re.compile(
+    r"(?!.*\b(?:by|reportable|operating|business|other|each|per|one|single|of)\b)"
+    r"((?:\S+ ){1,4})(?:segment|division)(?: results| review| overview)?",
+    re.IGNORECASE,
+)
+_AROUND_A_NAME = re.compile(r"(?: (?:segment|division|business|results|review|overview))+$", re.I)
+_NO_PART = words_of("other corporate product service net revenue segment elimination operating all")
+# What a report turns to once it has done with its segments.
+_OF_THE_WHOLE = re.compile(
+    r"liquidity|financial (?:condition|position|review|statements)|critical accounting|consolidated"
+    r"|corporate|non-gaap|market risk|cash flows?|capital|reconcil|\bgroup\b|unallocated|tax"
+    r"|\b(?:non-?operating|interest|other) (?:income|expense)|geograph|\btotal\b|balance sheet"
+    r"|\bby\b|forward-looking|dividend|guidance|per share|segments",
+    re.IGNORECASE,
+)
+_SENTENCES_A_SEGMENT_REACHES = 60
+_SUBHEADINGS_A_SEGMENT_REACHES = 4
+
+
+def with_segment_sections(
+    read: Sequence[ReportFact], settled: Sequence[ReportFact], passages: Sequence[Passage]
+) -> list[ReportFact]:
+    """`read` are the same facts before they were reconciled, with their rows' own concepts."""
+    parts = {fact.segment for fact in settled if fact.concept in _TELLING and fact.segment}
+    names = {words: name for name in sorted(parts) if (words := words_of(name)) - _NO_PART}
+    sections = _sections(passages, names)
+    # A table that repeats the statements' figures is the whole company's, wherever it stands.
+    whole = {
+        fact.passage
+        for fact in settled
+        if fact.statement
+        or (fact.concept and not fact.segment and (fact.tag or fact.confidence == AGREES))
+    }
+    return [
+        fact._replace(segment=sections[fact.passage], concept=before.concept, confidence=0.8)
+        if fact.passage in sections and fact.passage not in whole and not (fact.segment or fact.tag)
+        else fact
+        for before, fact in zip(read, settled, strict=True)
+    ]
+
+
+def _sections(passages: Sequence[Passage], names: dict[Words, str]) -> dict[int, str]:
+    found: dict[int, str] = {}
+    segment, start, subheadings, is_in_capitals = "", 0, 0, False
+    for index, passage in enumerate(passages):
+        if isinstance(passage, Sentence) and (heading := passage.heading):
+            called = _ONE_SEGMENT.fullmatch(heading)
+            known = names.get(words_of(_AROUND_A_NAME.sub("", heading)))
+            subheadings += 1
+            if known or called:
+                segment = known or (called[1].strip() if called else "")
+                start, subheadings, is_in_capitals = index, 0, heading.isupper()
+            elif (
+                passage.opens_note
+                or _OF_THE_WHOLE.search(heading)
+                or heading.isupper()
+                or (subheadings > _SUBHEADINGS_A_SEGMENT_REACHES and not is_in_capitals)
+            ):
+                segment = ""
+        if segment and index - start <= _SENTENCES_A_SEGMENT_REACHES:
+            found[index] = segment
+    return found
