@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from finreason.models.drafts import RowReader
     from finreason.rules.programs.prediction import Prediction
 
-Kind = Literal["finqa", "arithmetic", "concepts"]
+Kind = Literal["finqa", "arithmetic", "concepts", "filings"]
 """What a model is for. Each kind has one champion."""
 
 SHIPPED: dict[Kind, Path] = {
     "finqa": Path(__file__).parent / "shipped",
     "arithmetic": Path(__file__).parent / "metarule/shipped",
     "concepts": Path(__file__).parent / "concepts/shipped",
+    "filings": Path(__file__).parent / "finder/shipped",
 }
 
 

@@ -4,10 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from finreason.core.report_facts import ReportFact
+from finreason.core.report_facts import PERCENT, ReportFact
 
 FigureType = Literal["money", "percent", "per share", "shares", "count", "amount"]
 """An amount is anything but a percentage."""
+
+
+def is_of_type(fact: ReportFact, wanted: FigureType | None) -> bool:
+    """A figure with no unit may be anything but a percentage."""
+    if wanted is None or PERCENT in (wanted, fact.unit):
+        return wanted in (None, fact.unit)
+    is_money = fact.unit[:3].isupper()
+    return wanted == "amount" or not fact.unit or is_money == (wanted in ("money", "per share"))
 
 
 class WantedPeriod(Protocol):

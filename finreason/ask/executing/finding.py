@@ -8,7 +8,7 @@ from finreason.ask.executing.scope import Attempt, NameKey, Scope
 from finreason.ask.executing.spans import UNDATED, FiscalSpan, span_of
 from finreason.core.basis import DEFAULT_BASIS
 from finreason.core.report_facts import PERCENT, ReportFact
-from finreason.models.finder.wanted import FigureType, Finding, FoundFigure, Wanted
+from finreason.models.finder.wanted import FigureType, Finding, FoundFigure, Wanted, is_of_type
 from finreason.rules.finance.wording import words_of
 
 _CHOICES = 8
@@ -100,14 +100,6 @@ def find(index: FactIndex, wanted: Wanted) -> Finding:
             index.findings.clear()
         finding = index.findings[key] = index.finder.find(wanted, _CHOICES)
     return finding
-
-
-def is_of_type(fact: ReportFact, wanted: FigureType | None) -> bool:
-    """A figure with no unit may be anything but a percentage."""
-    if wanted is None or PERCENT in (wanted, fact.unit):
-        return wanted in (None, fact.unit)
-    is_money = fact.unit[:3].isupper()
-    return wanted == "amount" or not fact.unit or is_money == (wanted in ("money", "per share"))
 
 
 def ladder_of(cited: Cited, index: FactIndex) -> list[Cited]:

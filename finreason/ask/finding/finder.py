@@ -1,84 +1,114 @@
-"""Ranks the figures of some filings against a name, by BM25 over what is printed around each."""
+"""Ranks the figures of some filings against a name, with a trained model."""
 
-import math
-from collections import Counter, defaultdict
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 
-from finreason.core.report_facts import PERCENT, Filing, ReportFact
+import numpy as np
+
+from finreason.ask.executing.concept_facts import rounding_of
+from finreason.core.report_facts import Filing, ReportFact
+from finreason.models.families import SHIPPED
+from finreason.models.finder.features import needed_terms
+from finreason.models.finder.glossary import glossed
+from finreason.models.finder.lines import Lines
+from finreason.models.finder.matching import ANYWHERE, Match, Vocabulary
+from finreason.models.finder.model import FinderModel
+from finreason.models.finder.shortlist import Shortlist, shortlist_for
+from finreason.models.finder.terms import terms_of
 from finreason.models.finder.wanted import Finding, FoundFigure, Wanted
-from finreason.rules.finance.concepts import concepts
-from finreason.rules.finance.wording import Words, words_of
 
-
-def _own(fact: ReportFact) -> Words:
-    return words_of(fact.label) | words_of(fact.segment or "")
-
-
-def _described(fact: ReportFact) -> Words:
-    names = concepts()[fact.concept].names if fact.concept else ()
-    around = (fact.section, fact.column, fact.title, fact.heading, fact.sentence, *names)
-    return _own(fact).union(*map(words_of, around))
+_ACCOUNTED = 0.55  # the likeness from which a word counts as said
+_MOST_ROUNDED = 0.03  # of the figure
+_LEAST_FOR_EXACT = 0.03  # of a rounded figure's probability; with less, the likeness is chance
+_SURE = 0.5
 
 
 class FigureFinder:
-    def __init__(self, filings: Sequence[tuple[str, Filing]], model: Path | None = None) -> None:
+    def __init__(
+        self, filings: Sequence[tuple[str, Filing]], model: Path | FinderModel | None = None
+    ) -> None:
         """Each filing comes with its file's name. Where two have a figure, the earlier wins."""
-        lines: dict[object, tuple[str, list[ReportFact]]] = {}
-        for file, filing in filings:
-            for fact in filing.facts:
-                key = file, fact.passage, fact.row, fact.label, fact.segment, fact.unit
-                lines.setdefault(key, (file, []))[1].append(fact)
-        self._lines = list(lines.values())
-        self._with_word: dict[str, list[int]] = defaultdict(list)
-        for index, (_, facts) in enumerate(self._lines):
-            for word in _described(facts[0]):
-                self._with_word[word].append(index)
+        model = model or SHIPPED["filings"]
+        self.model = FinderModel.load(model) if isinstance(model, Path) else model
+        self.vocabulary = Vocabulary(Lines(filings), self.model.vectors)
 
     def find(self, wanted: Wanted, count: int = 5) -> Finding:
-        text = f"{wanted.name} {wanted.segment}"
-        best: dict[float, tuple[float, FoundFigure]] = {}
-        for index, score in self._scores(text).most_common(200):
-            file, facts = self._lines[index]
-            fitting = [fact for fact in facts if _fits(fact, wanted)]
-            if not fitting:
-                continue
-            fact = max(fitting, key=lambda own: own.fiscal_year or 0)
-            missing = tuple(w for w in text.split() if not words_of(w) <= _described(fact))
-            unasked = tuple(sorted(_own(fact) - words_of(text)))
-            score += bool(fact.statement) - 2 * len(missing) - (not fact.is_default_basis)
-            if score > best.get(fact.value, (-math.inf,))[0]:
-                best[fact.value] = score, FoundFigure(fact, file, 0, missing, unasked, tuple(facts))
-        ranked = sorted(best.values(), key=lambda own: -own[0])[:count]
-        total = 1 + sum(math.exp(score) for score, _ in ranked)
-        found = (own._replace(probability=math.exp(score) / total) for score, own in ranked)
-        return Finding(tuple(found), 1 / total)
+        """The name as it stands, or as the glossary words it if that finds a likelier figure."""
+        best = self.find_as_worded(wanted)
+        for entry, reworded in glossed(wanted, self.model.glossary, self.model.needs):
+            other = self.find_as_worded(reworded)
+            if entry.is_whole_name and _certainty(other) > _SURE:  # someone has said so
+                best = other
+                break
+            best = max(best, other, key=_certainty)
+        figures = best.figures[:count]
+        return Finding(figures, max(1 - sum(own.probability for own in figures), 0))
+
+    def find_as_worded(self, wanted: Wanted) -> Finding:
+        if not (shortlist := shortlist_for(wanted, self.vocabulary)):
+            return Finding((), 1)
+        each = self.model.probabilities(shortlist)
+        groups: list[list[int]] = []
+        facts = [own.fact for own in shortlist.candidates]
+        for place in np.argsort(-each, kind="stable").tolist():
+            group = next((own for own in groups if is_one_figure(facts[own[0]], facts[place])), [])
+            groups += [] if group else [group]
+            group.append(place)
+        figures = []
+        for group in groups:
+            likely = (own for own in group if each[own] >= _LEAST_FOR_EXACT * each[group[0]])
+            exact = min(likely, key=lambda own: rounding_of(facts[own]))
+            is_rounded = abs(facts[exact].value) != abs(facts[group[0]].value)
+            shown = exact if is_rounded else group[0]
+            figures.append(self._found(shortlist, shown, group[0], float(each[group].sum())))
+        figures.sort(key=lambda own: -own.probability)
+        return Finding(tuple(figures), 1 - float(each.sum()))
+
+    def _found(self, shortlist: Shortlist, shown: int, best: int, probability: float) -> FoundFigure:
+        """One figure may be best described in a sentence, and most exactly printed in a table."""
+        line, fact, unasked = shortlist.candidates[shown]
+        said = shortlist.said[:, [shown, best], ANYWHERE].max(1)
+        unsaid = {term for term, own in zip(shortlist.terms, said, strict=True) if own < _ACCOUNTED}
+        words = f"{shortlist.wanted.segment} {shortlist.wanted.name}".split()
+        lacking = (own for own in words if unsaid & {*needed_terms(terms_of(own), self.model.needs)})
+        return FoundFigure(fact, line.file, probability, tuple(lacking), unasked, tuple(line.facts))
 
     def tables(self, name: str, count: int = 3) -> list[tuple[str, int]]:
         """The file and the index in `Report.passages` of the tables that fit best."""
-        lines = (self._lines[index] for index, _ in self._scores(name).most_common(200))
-        tables = ((file, own[0].passage) for file, own in lines if own[0].title or own[0].column)
-        return list(dict.fromkeys(tables))[:count]
+        if not (shortlist := shortlist_for(Wanted(name), self.vocabulary)):
+            return []
+        order = np.argsort(-self.model.probabilities(shortlist), kind="stable")
+        ranked = (shortlist.candidates[place] for place in order)
+        tables = ((own.line.file, own.fact.passage) for own in ranked if not own.fact.sentence)
+        return [table for table in dict.fromkeys(tables) if table[1] >= 0][:count]
 
     def coverage(self, words: Sequence[str], fact: ReportFact) -> list[float]:
         """From 0 to 1 for each word: how nearly what is printed around the fact says it."""
-        return [float(words_of(word) <= _described(fact)) for word in words]
+        each = [terms_of(word) for word in words]
+        terms = tuple(term for own in each for term in own)
+        number = self.vocabulary.lines.number_of(fact)
+        if not terms or number is None:
+            return [float(not own) for own in each]
+        said = Match(terms, self.vocabulary).table([number])[0][:, 0, ANYWHERE]
+        likeness = dict(zip(terms, said.tolist(), strict=True))
+        return [min((likeness[term] for term in own), default=1.0) for own in each]
 
-    def _scores(self, text: str) -> "Counter[int]":
-        scores: dict[int, float] = defaultdict(float)
-        words = words_of(text)
-        for word in sorted(words):
-            rarity = math.log(1 + len(self._lines) / (1 + len(self._with_word.get(word, ()))))
-            for index in self._with_word.get(word, ()):
-                own = _own(self._lines[index][1][0])
-                scores[index] += rarity * (2 / (1 + len(own - words)) if word in own else 0.4)
-        return Counter(scores)  # type: ignore[arg-type]
+    def using(self, model: FinderModel) -> "FigureFinder":
+        """On the same lines, which take a while to index."""
+        other = copy(self)
+        other.model = model
+        return other
 
 
-def _fits(fact: ReportFact, wanted: Wanted) -> bool:
-    period = wanted.period
-    return (
-        (period is None or period.holds(fact) or fact.due_year == period.year)
-        and (not wanted.type or (wanted.type == PERCENT) == (fact.unit == PERCENT))
-        and all(getattr(fact, name) == value for name, value in wanted.basis.items())
-    )
+def _certainty(finding: Finding) -> float:
+    return finding.figures[0].probability if finding.figures else 0
+
+
+def is_one_figure(one: ReportFact, other: ReportFact) -> bool:
+    """But for its sign, or for rounding, as in `$45.6 million` and `45,579`."""
+    gap = abs(abs(one.value) - abs(other.value))
+    if not gap or one.unit != other.unit or gap > _MOST_ROUNDED * abs(one.value):
+        return not gap
+    finer, coarser = sorted((rounding_of(one), rounding_of(other)))
+    return finer < coarser and gap <= coarser / 2
