@@ -7,8 +7,8 @@ from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.scope import Attempt, NameKey, Scope
 from finreason.ask.executing.spans import UNDATED, FiscalSpan, span_of
 from finreason.core.basis import DEFAULT_BASIS
-from finreason.core.report_facts import PERCENT, ReportFact
-from finreason.models.finder.wanted import FigureType, Finding, FoundFigure, Wanted, is_of_type
+from finreason.core.report_facts import ReportFact
+from finreason.models.finder.wanted import Finding, FoundFigure, Wanted, is_of_type
 from finreason.rules.finance.wording import words_of
 
 _CHOICES = 8
