@@ -108,6 +108,13 @@ FAMILIES = (
         kind="concepts",
         flags=("source", "promote", "force"),
     ),
+    Family(  # with the reader of questions and the judge, which are trained beside it
+        variants=("finder",),
+        train=_imported("finder.training:fit_finder"),
+        load=_imported("finder.model:FinderModel.load"),
+        kind="filings",
+        flags=("profile", "dataset", "source", "seed", "start_from", "promote", "force"),
+    ),
 )
 
 

@@ -20,6 +20,7 @@ _PURPOSES: dict[Kind, str] = {
     "finqa": "questions about reports",
     "arithmetic": "arithmetic",
     "concepts": "reading statements",
+    "filings": "finding figures in filings",
 }
 
 
@@ -80,7 +81,8 @@ def succession(kind: Kind) -> list[str]:
     """The ids that rollbacks would go back through, from the shipped model's to the champion's."""
     shipped = read_manifest(SHIPPED[kind]).model_id
     line = [shipped]
-    if kind == "concepts" and not any(name.startswith(kind) for name in _stored_ids()):
+    systems = tuple(variant_names(kind)) if kind in ("concepts", "filings") else ()
+    if systems and not any(name.startswith(systems) for name in _stored_ids()):
         return line  # without opening the warehouse, which reading a report need not wait for
     from finreason.warehouse.reader import fetch
 

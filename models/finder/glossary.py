@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from finreason.models.finder.features import Needs, needed_terms
@@ -22,7 +23,9 @@ class GlossaryEntry(NamedTuple):
         if self.is_whole_name:
             start = 0 if sorted(terms) == sorted(self.said) else None
         else:
-            start = next((at for at in range(len(terms)) if terms[at : at + size] == self.said), None)
+            start = next(
+                (at for at in range(len(terms)) if terms[at : at + size] == self.said), None
+            )
         if start is None:
             return None
         name = " ".join([*terms[:start], *self.printed, *terms[start + size :]])
@@ -33,6 +36,6 @@ def glossed(
     wanted: Wanted, entries: Sequence[GlossaryEntry], needs: Needs
 ) -> Iterator[tuple[GlossaryEntry, Wanted]]:
     """The name in other words. Whole names go first, then longer phrases, then later entries."""
-    ordered = sorted(reversed(entries), key=lambda own: (not own.is_whole_name, -len(own.said)))
+    ordered = sorted(entries, key=lambda own: (own.is_whole_name, len(own.said)))[::-1]
     fitting = ((entry, own) for entry in ordered if (own := entry.applied(wanted, needs)))
-    return (pair for _, pair in zip(range(_MOST_TRIED), fitting, strict=False))
+    return islice(fitting, _MOST_TRIED)

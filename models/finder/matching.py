@@ -55,7 +55,9 @@ class Vocabulary:
 
     def rarity(self, term: str) -> float:
         uses = np.count_nonzero(self.spread(term).by_line[2] >= SAME)
-        return math.log((len(self.lines.all) + 20) / (uses + 2)) / math.log(len(self.lines.all) + 20)
+        return math.log((len(self.lines.all) + 20) / (uses + 2)) / math.log(
+            len(self.lines.all) + 20
+        )
 
     def _phrase(self, text: Terms) -> Floats:
         return unit_rows(self.vectors.weights(text) @ self.vectors.of_terms(text))
@@ -71,7 +73,9 @@ class Vocabulary:
 
     def _likeness(self, term: str) -> dict[str, float]:
         cosines = self._rows @ self.vectors.of_terms([term])[0]
-        scaled = _MOST_BY_VECTOR * np.minimum((cosines - _UNRELATED) / (_SYNONYMOUS - _UNRELATED), 1)
+        scaled = _MOST_BY_VECTOR * np.minimum(
+            (cosines - _UNRELATED) / (_SYNONYMOUS - _UNRELATED), 1
+        )
         found = {self._terms[at]: float(scaled[at]) for at in np.flatnonzero(scaled > 0.05)}
         stem = Stemmer.Stemmer("english").stemWord
         for other in self._with_start.get(term[:3], ()):

@@ -41,7 +41,9 @@ class Lesson(NamedTuple):
     weight: float = 1.0
 
 
-def fit_finder(lessons: Sequence[Lesson], vectors: WordVectors, trees: int, seed: int) -> FinderModel:
+def fit_finder(
+    lessons: Sequence[Lesson], vectors: WordVectors, trees: int, seed: int
+) -> FinderModel:
     needs = _needs(lessons)
     names = tuple(features_of(lessons[0].shortlist, needs))
     settings = _settings(names, seed) | {"learning_rate": min(_TOTAL_RATE / trees, 0.3)}
@@ -82,8 +84,10 @@ def _needs(lessons: Sequence[Lesson]) -> Needs:
 def _lists(
     lessons: Sequence[Lesson], needs: Needs, names: tuple[str, ...], seed: int
 ) -> Iterator[RankedList]:
-    """Without its right figure a lesson teaches `none`. With that figure in another period it
-    teaches that the name decides, since the executor may work the period out, or say it lacks it."""
+    """Without its right figure a lesson teaches `none`.
+
+    With it in another period, it teaches that the name decides: the executor may work that out.
+    """
     random = Random(seed)
     for shortlist, is_right, _, weight in lessons:
         yield RankedList(rows_of(shortlist, needs, names), is_right, weight)

@@ -65,13 +65,17 @@ class FigureFinder:
         figures.sort(key=lambda own: -own.probability)
         return Finding(tuple(figures), 1 - float(each.sum()))
 
-    def _found(self, shortlist: Shortlist, shown: int, best: int, probability: float) -> FoundFigure:
+    def _found(
+        self, shortlist: Shortlist, shown: int, best: int, probability: float
+    ) -> FoundFigure:
         """One figure may be best described in a sentence, and most exactly printed in a table."""
         line, fact, unasked = shortlist.candidates[shown]
         said = shortlist.said[:, [shown, best], ANYWHERE].max(1)
         unsaid = {term for term, own in zip(shortlist.terms, said, strict=True) if own < _ACCOUNTED}
         words = f"{shortlist.wanted.segment} {shortlist.wanted.name}".split()
-        lacking = (own for own in words if unsaid & {*needed_terms(terms_of(own), self.model.needs)})
+        lacking = (
+            own for own in words if unsaid & {*needed_terms(terms_of(own), self.model.needs)}
+        )
         return FoundFigure(fact, line.file, probability, tuple(lacking), unasked, tuple(line.facts))
 
     def tables(self, name: str, count: int = 3) -> list[tuple[str, int]]:

@@ -60,7 +60,9 @@ def wanted_by(
     question = example.question.text
     periods = find_periods(question)
     spans = [_sized(span_named(own, filing)) for own in periods if own.year or own.fiscal_year]
-    fitting = [own for own in spans for fact in right if own.holds(fact) or fact.due_year == own.year]
+    fitting = [
+        own for own in spans for fact in right if own.holds(fact) or fact.due_year == own.year
+    ]
     dated = [_sized(span_of(fact)) for fact in right if fact.fiscal_year and periods]
     span = next(iter(fitting or dated or spans), None)
     for period in reversed(periods):
@@ -128,7 +130,7 @@ def is_same_figure(right: ReportFact, other: ReportFact) -> bool:
 
 
 def tag_lessons(filing: Filing, vectors: WordVectors, company: str, count: int) -> Iterator[Lesson]:
-    """A tag and its members are the filer's other words for a figure, which is shown without them."""
+    """A tag and its members are the filer's other words for a figure. They are then hidden."""
     bare = [
         fact._replace(tag=None, concept=None, segment=None) if fact.tag else fact
         for fact in filing.facts

@@ -14,7 +14,8 @@ champions AS (
     SELECT arg_max(model_id, commit_number)
     FROM (
         SELECT *, CASE system
-            WHEN 'metarulegpt' THEN 'arithmetic' WHEN 'concepts' THEN 'concepts' ELSE 'finqa'
+            WHEN 'metarulegpt' THEN 'arithmetic' WHEN 'concepts' THEN 'concepts'
+            WHEN 'finder' THEN 'filings' ELSE 'finqa'
         END AS kind
         FROM mentions
     )
