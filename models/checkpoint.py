@@ -3,8 +3,9 @@
 Nothing in it is pickled, and it is enough by itself to predict.
 """
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,24 +14,27 @@ from pydantic import BaseModel, Field, ValidationError
 
 from finreason.core.errors import CheckpointError
 from finreason.core.files import atomic_folder, content_hash, file_hash, write_text
+from finreason.core.settings import models_folder
+from finreason.models.added_settings import whole_recipe
 from finreason.models.training.config import CurvePoint
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 
 class _Stamp(BaseModel):
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
 
 
 class Manifest(_Stamp):
+    format_version: int = FORMAT_VERSION
     model_id: str
     system: str
     profile: str
     dataset: str
     data_hash: str
     seed: int
-    config: dict[str, Any] = {}
+    config: dict[str, Any] = {}  # its whole recipe
     encoder_revision: str | None = None  # the hub's commit of a pretrained encoder
     metrics: dict[str, float] = {}  # such as `parameters` and `training_seconds`
     curve: list[CurvePoint] = []
@@ -66,9 +70,20 @@ def read_manifest(folder: Path) -> Manifest:
                 f"The checkpoint in {folder} has format {version}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade finreason."
             )
-        return Manifest.model_validate_json(text)
+        manifest = Manifest.model_validate_json(text)
     except (OSError, ValidationError) as error:
         raise _damaged(folder, f"{MANIFEST} is missing or unreadable") from error
+    return manifest if version == FORMAT_VERSION else _migrated(folder, text)
+
+
+def _migrated(folder: Path, text: bytes) -> Manifest:
+    """Its id and its files stay. It is rewritten once in the home, and left alone elsewhere."""
+    stored = json.loads(text)
+    stored |= {"format_version": FORMAT_VERSION, "config": whole_recipe(stored.get("config", {}))}
+    if folder.parent == models_folder():
+        with suppress(OSError):  # a home that we may only read
+            write_text(folder / MANIFEST, json.dumps(stored, indent=2) + "\n")
+    return Manifest.model_validate(stored)
 
 
 def saved_at(folder: Path) -> float:

@@ -15,7 +15,8 @@ from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
 from finreason.core.files import content_hash, file_hash, versioned
 from finreason.core.settings import models_folder, training_folder
-from finreason.models.checkpoint import FORMAT_VERSION, Manifest, open_checkpoint, saved_at
+from finreason.models.added_settings import recipe_identity
+from finreason.models.checkpoint import Manifest, open_checkpoint, saved_at
 from finreason.models.families import Family, family_of
 from finreason.models.profiles import (
     Recipe,
@@ -27,6 +28,7 @@ from finreason.models.training.config import TrainingConfig
 
 _TUNING_RATE = 0.25
 _RETRIEVER_VERSION = 1
+_ID_VERSION = 1  # raising it would have every stored model trained again
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,8 @@ class Job:
         """A hash of all that the model depends on, so that none is trained twice."""
         options = self.options
         base_hash = self._base and self._base.model_hash
-        inputs = self.config, options.seed, base_hash, [*map(file_hash, self.encoder_files)]
+        encoder = [*map(file_hash, self.encoder_files)]
+        inputs = recipe_identity(self.config), options.seed, base_hash, encoder
         replayed = [example.id for example in self._replayed]
         digest = self._hash(self.family.version, *inputs, *[replayed] * bool(replayed))
         return f"{options.variant}-{options.profile}-{digest}"
@@ -146,7 +149,7 @@ class Job:
 
     def _hash(self, version: int, *values: object) -> str:
         data = self.dataset.name, self.dataset.content_hash
-        return versioned(version, FORMAT_VERSION, *data, values)[:10]
+        return versioned(version, _ID_VERSION, *data, values)[:10]
 
     def new_manifest(self) -> Manifest:
         pages = [page_keys(self.dataset.name, example) for example in self._own_examples]

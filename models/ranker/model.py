@@ -6,7 +6,7 @@ It is our own, and in neither paper.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from safetensors.numpy import load_file, save_file
 
 from finreason.core.example import Answer
+from finreason.models.added_settings import whole_section
 from finreason.models.drafts import Draft, Proposal, mentions_in
 from finreason.models.ranker.candidates import find_candidates
 from finreason.models.ranker.classifier import TemplateClassifier, clues
@@ -37,7 +38,7 @@ class Ranked(NamedTuple):
 
 
 class _Shape(BaseModel):
-    config: RankerConfig
+    config: Annotated[RankerConfig, whole_section("ranker")]
     features: tuple[int, int]
     templates: list[Draft]
     clues: list[str]

@@ -33,7 +33,7 @@ class Additions(Config):
     residual_recall: bool = True  # recall is added to g, where the paper replaces g
     canonical_programs: bool = True  # sums and products are taught in one order
     beam_search: bool = True  # a module writes several programs, and their answers are pooled
-    # The first release's checkpoints lack these, so they are off unless a profile asks for them.
+    # These are off unless a profile asks for them.
     neighbours: bool = False  # each number is told how it stands to the other likely operands
     word_dropout: bool = False  # training blanks some of the words
     ranker_teaches: bool = False  # a ranker's probabilities are learned beside the gold program

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import cast
+from typing import Annotated, cast
 
 import torch
 from pydantic import BaseModel
@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from torch import nn
 
 from finreason.core.example import Answer
+from finreason.models.added_settings import whole_section
 from finreason.models.drafts import Draft, Proposal, answer_of
 from finreason.models.retriever.evidence import Evidence
 from finreason.models.rmmanr.batches import collate_inputs, collate_targets
@@ -32,7 +33,7 @@ _BEAM_WIDTH = 5
 
 
 class _Shape(BaseModel):
-    config: RmmanrConfig
+    config: Annotated[RmmanrConfig, whole_section("rmmanr")]
     number_features: int
 
 

@@ -15,6 +15,7 @@ from finreason.core.context import is_forced, show_progress
 from finreason.core.errors import CheckpointError
 from finreason.core.files import content_hash, versioned
 from finreason.core.settings import models_folder, training_folder
+from finreason.models.added_settings import recipe_identity
 from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.models.metarule.config import (
     CERTIFIED,
@@ -69,7 +70,7 @@ def train_metarule(
     """Train MetaRuleGPT to a certificate, or train a control. Returns the model's id."""
     config = metarule_recipe(profile, control).model_dump(mode="json")
     rules = [record for record in synthesized().records if not record.family.startswith(WORKED)]
-    identity = versioned(_VERSION, config, seed, content_hash(rules))
+    identity = versioned(_VERSION, recipe_identity(config), seed, content_hash(rules))
     manifest = Manifest(
         model_id=f"{_SYSTEMS[control] if control else 'metarule'}-{identity[:10]}",
         system=_SYSTEMS[control],

@@ -8,6 +8,7 @@ from typing import Any
 from finreason.core.context import is_forced
 from finreason.core.example import Dataset
 from finreason.core.files import content_hash
+from finreason.models.added_settings import recipe_identity
 from finreason.models.checkpoint import Manifest, read_manifest, saved_at
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
@@ -105,7 +106,7 @@ def _network_settings(manifest: Manifest) -> dict[str, Any]:
         "recall": network["recall"] or "none",
         "selector_threshold": network["selector_threshold"] if has_both_modules else None,
         "additions": any(network["additions"].values()),
-        "recipe_hash": _recipe_hash(manifest.config),
+        "recipe_hash": _recipe_hash(recipe_identity(manifest.config)),
     }
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from finreason.core.errors import InputError
@@ -17,9 +19,10 @@ def test_a_repeated_record_is_only_a_warning(home):
     assert fetch("SELECT severity, failed FROM data_quality WHERE NOT success") == [
         {"severity": "warning", "failed": 2}
     ]
-    index = (home / "data_docs" / "rule_records" / "index.html").read_text()
-    assert "rule_records" in index
-    assert "dataContextId" not in index
+    [page] = (home / "data_docs" / "rule_records").iterdir()
+    docs = page.read_text("utf-8")
+    assert "{1+1}" in docs
+    assert not re.search(r"<script|https?:|//\w|@import|url\(", docs), "nothing from another host"
 
 
 @pytest.mark.parametrize(
