@@ -13,12 +13,14 @@ import sys
 import tarfile
 import tempfile
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
 import finreason
 from finreason.cli.app import app
+from finreason.core.errors import FinreasonError
 from finreason.models import job, profiles
 from finreason.models.checkpoint import MANIFEST, open_checkpoint, saving_checkpoint
 from finreason.models.metarule import config as metarule
@@ -31,7 +33,7 @@ HERE, CHECKOUT = Path(__file__).resolve().parent, Path.cwd()
 KEPT = ("source", "warehouse", "datasets", "models")
 SALES = "Larch {0} plc\n\n| ($ million) | 2025 | 2024 |\n|---|---|---|\n| Net sales | {1} | 100 |"
 
-# The smallest networks that run. Of the settings that the first release lacked, some are on.
+# The smallest networks that run. Some of the settings that 26c60b1 lacked are on.
 RECIPE = profiles.smoke().model_dump(mode="json")
 RECIPE["retriever"] |= {"trees": 3, "leaves": 4}
 RECIPE["ranker"] |= {"members": 1, "width": 4, "doubt": 0.5}
@@ -106,7 +108,8 @@ def fill(home):
     add_dataset("mine", 11)
     add_dataset("whole", 9, "--whole-reports")
     ask_a_stand_in()
-    run("nightly", "--profile", "smoke")  # which compacts
+    with suppress(FinreasonError):  # it compacts, and finds the champion worse than the last
+        run("nightly", "--profile", "smoke")
     run("answer", "questions.json")
 
 

@@ -8,33 +8,36 @@ from finreason.warehouse.reader import as_dicts, read
 
 _MAX_FEATURED = 6
 _MAX_MISTAKES = 1500  # of one model on one split: more than FinQA's dev or test split holds
+_PRECEDENCE = "is_champion DESC, facts = 'external', rating DESC, model_id"
 
 # Detail is given for the champion and each system's best model. Best means on dev where it can,
-# so that the page does not choose on test.
+# so that the page does not choose on test. A model that has detail on one split has it on all.
 _FEATURED = f"""
 CREATE TEMP TABLE featured AS
 WITH rated AS (
     SELECT
         board.*,
         is_champion,
-        coalesce(
-            max(exe_acc) FILTER (split = 'dev') OVER (PARTITION BY model_id, board.dataset), exe_acc
-        ) AS rating
+        coalesce(max(exe_acc) FILTER (split = 'dev') OVER model, max(exe_acc) OVER model) AS rating
     FROM latest_leaderboard AS board
     JOIN models USING (model_id)
     WHERE facts != 'gold'
+    WINDOW model AS (PARTITION BY model_id, board.dataset)
 ),
 best AS (
     FROM rated
     QUALIFY row_number() OVER (
         PARTITION BY dataset, split, system ORDER BY is_champion DESC, rating DESC, model_id
     ) = 1
+),
+chosen AS (
+    FROM best
+    QUALIFY row_number() OVER (PARTITION BY dataset, split ORDER BY {_PRECEDENCE})
+        <= {_MAX_FEATURED}
 )
-SELECT evaluation_id, row_number() OVER (
-    PARTITION BY dataset, split ORDER BY is_champion DESC, facts = 'external', rating DESC, model_id
-) AS place
-FROM best
-QUALIFY place <= {_MAX_FEATURED}
+SELECT evaluation_id, dense_rank() OVER (PARTITION BY dataset ORDER BY {_PRECEDENCE}) AS place
+FROM rated
+SEMI JOIN chosen USING (dataset, model_id)
 """
 _OF_FEATURED = "JOIN featured USING (evaluation_id) ORDER BY place"
 

@@ -16,9 +16,13 @@ templates = Environment(
 )
 
 
-def render_page() -> str:
+def render_page(champion_id: str) -> str:
+    """The champion is named even where it has no result."""
     from plotly.offline import get_plotlyjs
 
     return templates.get_template("page.html.jinja").render(
-        content=plain(read_content()), plotly=get_plotlyjs(), written_at=datetime.now(UTC)
+        content=plain(read_content()),
+        champion_id=champion_id,
+        plotly=get_plotlyjs(),
+        written_at=datetime.now(UTC),
     )

@@ -6,6 +6,7 @@ from finreason.core.errors import InputError
 from finreason.core.files import write_text
 from finreason.core.outputs import checked_output
 from finreason.core.settings import home
+from finreason.registry.models import champion_id
 from finreason.warehouse.results_page.page import render_page
 
 _TITLE = b"<title>finreason report</title>"  # in every release's page
@@ -22,5 +23,5 @@ def write_results_page(out: Path | None = None) -> Path:
                     f"{path} is not a results page, so it is left as it is. "
                     "Move it, or give --out a new name."
                 )
-    write_text(path, render_page())
+    write_text(path, render_page(champion_id("finqa")))
     return path

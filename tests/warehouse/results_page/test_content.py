@@ -21,3 +21,19 @@ def test_detail_is_for_the_champion_and_each_systems_best_on_dev(store, predicti
     assert on_test == ["champion", "best on dev"]
     assert len(content["leaderboard"]) == 8
     assert len(content["mistakes"]) == 2 + 1 + 1 + 2
+
+
+def test_a_model_with_detail_on_one_split_has_it_on_the_others_in_the_same_place(
+    store, predictions
+):
+    store(
+        finqa_predictions=predictions("++", model_id="better, on dev alone")
+        + predictions("+-", model_id="on both")
+        + predictions("+-", model_id="on both", split="test")
+    )
+    places = {(row["model_id"], row["split"]): row["place"] for row in read_content()["steps"]}
+    assert places == {
+        ("better, on dev alone", "dev"): 1,
+        ("on both", "dev"): 2,
+        ("on both", "test"): 2,
+    }

@@ -4,6 +4,9 @@ const EXE = ["exe_acc", "exe_low", "exe_high"];
 const ACCURACY = ["accuracy", "accuracy_low", "accuracy_high"];
 const LEGEND_WIDTH = 36;
 
+// A figure and its interval, which on a phone goes under it.
+const withInterval = (figure, row, names) => `${figure}${PHONE.matches ? "<br>" : ""} (${span(row, names)})`;
+
 // One trace for each model, or for each value of `key`.
 function series(rows, trace, key = (row) => row.model_id) {
   return groups(rows, key).map(([name, group], index) => {
@@ -20,14 +23,17 @@ function drawIntervals(id, rows, describe, colour) {
     error_x: interval(rows, EXE, "#8793a3"), ...hover(rows, EXE),
   };
   const figures = rows.map((row, index) => ({
-    x: row.exe_high, y: index, text: `<b>${percent(row.exe_acc)}</b>`,
-    xanchor: "left", xshift: 6, showarrow: false,
+    x: row.exe_high, y: index, text: withInterval(` <b>${percent(row.exe_acc)}</b>`, row, EXE),
+    align: "left", xanchor: "left", xshift: 6, showarrow: false,
   }));
-  const names = rows.map((row) => wrapped(`${describe(row)} `, PHONE.matches ? 18 : 60));
+  const names = rows.map((row) => wrapped(`${describe(row)} `, PHONE.matches ? 16 : 60));
   plot(id, rows.length ? [trace] : [], {
-    height: 50 + (12 + 16 * Math.max(...names.map(lineCount))) * rows.length,
-    showlegend: false, annotations: figures,
-    xaxis: { tickformat: ".0%", tickangle: 0, nticks: PHONE.matches ? 4 : 0 },
+    height: 50 + (12 + 16 * Math.max(...[...names, ...column(figures, "text")].map(lineCount))) * rows.length,
+    showlegend: false, annotations: figures, margin: { l: 8, r: PHONE.matches ? 128 : 200, t: 12, b: 8 },
+    xaxis: {
+      tickformat: ".0%", tickangle: 0, nticks: PHONE.matches ? 3 : 0,
+      range: [Math.min(...column(rows, "exe_low")) - 0.01, Math.max(...column(rows, "exe_high")) + 0.001],
+    },
     yaxis: { tickvals: trace.y, ticktext: names, range: [rows.length - 0.5, -0.5] },
   });
 }
@@ -54,21 +60,23 @@ function drawAblations(rows) {
 // A bar for each model in each category. Its figure stands past its interval, if `names` has one.
 function drawBars(id, rows, category, names, figure) {
   const name = (row) => wrapped(`${category(row)} `, PHONE.matches ? 14 : 24);
-  const end = names.at(-1);
+  const [end, hasInterval] = [names.at(-1), names.length > 1];
+  const text = (row) => (hasInterval ? withInterval(` ${figure(row)}`, row, names) : ` ${figure(row)}`);
   const placed = (group) => ({ orientation: "h", offsetgroup: group[0].model_id, legendgroup: group[0].model_id, y: group.map(name) });
   const bars = series(rows, (group) => ({
     type: "bar", ...placed(group), x: column(group, names[0]),
-    ...(names.length > 1 ? { error_x: interval(group, names), ...hover(group, names) } : { hoverinfo: "skip" }),
+    ...(hasInterval ? { error_x: interval(group, names), ...hover(group, names) } : { hoverinfo: "skip" }),
   }));
   const figures = series(rows, (group) => ({
-    type: "scatter", mode: "text", ...placed(group), x: column(group, end), text: group.map((row) => ` ${figure(row)}`),
+    type: "scatter", mode: "text", ...placed(group), x: column(group, end), text: group.map(text),
     textposition: "middle right", textfont: { size: 11 }, cliponaxis: false, showlegend: false, hoverinfo: "skip",
   }));
   const categories = distinct(rows.map(name));
-  const band = Math.max(10 + 17 * bars.length, 6 + 16 * Math.max(...categories.map(lineCount)));
+  const thickness = hasInterval && PHONE.matches ? 38 : 17;
+  const band = Math.max(10 + thickness * bars.length, 6 + 16 * Math.max(...categories.map(lineCount)));
   plot(id, [...bars, ...figures], {
     height: 60 + 20 * bars.length + band * categories.length, scattermode: "group", bargap: 0.2, scattergap: 0.2,
-    margin: { l: 8, r: 96, t: 12, b: 8 },
+    margin: { l: 8, r: hasInterval ? (PHONE.matches ? 116 : 215) : 96, t: 12, b: 8 },
     xaxis: { tickformat: ".0%", tickangle: 0, nticks: PHONE.matches ? 3 : 6, range: [0, Math.max(0.01, ...column(rows, end))] },
     yaxis: { type: "category", categoryarray: categories, range: [categories.length - 0.5, -0.5], dtick: 1 },
   });
@@ -126,8 +134,9 @@ function drawArithmetic(rows) {
 
 function drawTrends(rows) {
   const line = accuracyLine("finished_at", ACCURACY, (time) => time.slice(0, 10));
+  const latest = (row) => `${percent(row.accuracy)} (${span(row, ACCURACY)})`;
   const traces = series(rows, (group, colour, name) => ({
-    ...line(group, colour, name), name: wrapped(`${name}: ${percent(group.at(-1).accuracy)}`, LEGEND_WIDTH),
+    ...line(group, colour, name), name: `${wrapped(name, LEGEND_WIDTH)}<br>${latest(group.at(-1))}`,
   }), (row) => words(row.test_set));
   plot("trends", traces, { xaxis: { type: "date" }, yaxis: { tickformat: ".0%", range: [-0.04, 1.04] } });
 }

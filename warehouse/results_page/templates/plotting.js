@@ -8,6 +8,7 @@ const byId = (id) => document.getElementById(id);
 const column = (rows, name) => rows.map((row) => row[name]);
 const distinct = (values) => [...new Set(values)];
 const percent = (value) => `${(100 * value).toFixed(1)}%`;
+const span = (row, [, low, high]) => `${percent(row[low])} to ${percent(row[high])}`;
 const words = (name) => (name ?? "unknown").replaceAll("_", " ");
 // Plotly reads a little HTML in its labels.
 const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -49,8 +50,8 @@ function interval(rows, [value, low, high], colour = "#1c2430") {
   };
 }
 
-function hover(rows, [value, low, high]) {
-  const describe = (row) => `${percent(row[value])} (${percent(row[low])} to ${percent(row[high])}), n = ${row.n}`;
+function hover(rows, names) {
+  const describe = (row) => `${percent(row[names[0]])} (${span(row, names)}), n = ${row.n}`;
   return { hovertext: rows.map(describe), hoverinfo: "text+name" };
 }
 
@@ -76,6 +77,7 @@ function plot(id, traces, { xaxis, yaxis, ...layout } = {}) {
     margin: { l: 8, r: 16, t: 12, b: 8 },
     font: { family: "system-ui, sans-serif", size: 12, color: "#1c2430" },
     hoverlabel: { namelength: -1 },
+    dragmode: false, // or Plotly takes each touch for itself, and the page cannot be scrolled
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1.02, tracegroupgap: 0, yanchor: "bottom", font: { size: 11 } },
     xaxis: { ...axis, ...xaxis },
