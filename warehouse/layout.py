@@ -21,6 +21,7 @@ from filelock import FileLock
 from finreason.core.errors import FinreasonError
 from finreason.core.files import file_hash, naming_full_disk, write_text
 from finreason.core.settings import home
+from finreason.warehouse.quality.older_data_docs import forbid_other_hosts
 from finreason.warehouse.schemas.tables import FORMAT_VERSION
 
 HASHES = "SHA256SUMS"
@@ -116,6 +117,7 @@ def _migrate() -> None:
         if not contents.has_every_hash:
             for folder in contents.folders:
                 _record_hashes(folder)
+            forbid_other_hosts()
         write_text(root() / _FORMAT, f"{FORMAT_VERSION}\n")
 
 

@@ -14,12 +14,15 @@ from finreason.core.outputs import checked_output
 from finreason.models.families import SHIPPED
 
 SALES = "Year,Net sales\n2025,120\n2024,100\n"
-# Each command with an --out, and arguments under which it reads src.csv.
-READING = {
-    "answer": ["questions.json"],
-    "predict": ["src.csv"],
-    "report": [],
-}
+# Arguments under which a command reads src.csv, where they are not its name alone.
+READING = {"answer": ["questions.json"], "report": []}
+
+
+def with_an_output(command, name=""):
+    if any("--out" in parameter.opts for parameter in command.params):
+        yield name.strip()
+    for own, child in getattr(command, "commands", {}).items():
+        yield from with_an_output(child, f"{name} {own}")
 
 
 def invoke(*arguments):
@@ -34,21 +37,11 @@ def _files(tmp_path, monkeypatch):
     Path("questions.json").write_text(json.dumps([{"report": "src.csv", "question": "sales?"}]))
 
 
-def test_every_command_with_an_output_is_tried_here():
-    def writing(command, name):
-        if any("--out" in parameter.opts for parameter in command.params):
-            yield name.strip()
-        for own, child in getattr(command, "commands", {}).items():
-            yield from writing(child, f"{name} {own}")
-
-    assert set(writing(typer.main.get_command(app), "")) == set(READING)
-
-
-@pytest.mark.parametrize("command", READING)
+@pytest.mark.parametrize("command", [*with_an_output(typer.main.get_command(app))])
 def test_a_users_file_and_stored_data_are_left_as_they_are(command, home):
     for out in ("src.csv", "link.csv", str(home / "warehouse/a.csv")):
         with pytest.raises(InputError, match=r"write over|not a results page|inside the warehouse"):
-            invoke(*command.split(), *READING[command], "--out", out)
+            invoke(*command.split(), *READING.get(command, ["src.csv"]), "--out", out)
     assert Path("src.csv").read_text() == SALES
 
 

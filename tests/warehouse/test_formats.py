@@ -1,5 +1,6 @@
 """formats/N.txt lists the stored columns of format N. Once released, a listing never changes."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -62,6 +63,14 @@ def test_format_1_is_read_as_it_is_and_migrated_by_the_first_write(store):
     assert marker().read_text() == f"{FORMAT_VERSION}\n"
     assert verify_warehouse() == 4
     assert fetch("SELECT unit FROM answers ORDER BY answer") == [{"unit": "%"}, {"unit": None}]
+
+
+def test_the_migration_cuts_older_data_docs_off_from_other_hosts(store, home):
+    page = home / "data_docs/mine/validations/questions.html"
+    page.parent.mkdir(parents=True)
+    page.write_text('<html><head><script src="https://cdn.example/a.js"></script></head>rows')
+    store()
+    assert re.fullmatch(r"<html><head><meta [^>]*default-src 'none'.*rows", page.read_text())
 
 
 def test_the_migration_keeps_a_hash_that_shows_damage_and_adds_those_that_are_missing(store):

@@ -1,5 +1,5 @@
 -- One row is an evaluation, with the versions of the model, the data and the code that made it.
--- Release 1 kept these for a run alone, so they are null where a run's other model is meant.
+-- One that was stored without them has its run's, if those are of the same model and dataset.
 SELECT
     evaluation_id,
     coalesce(
