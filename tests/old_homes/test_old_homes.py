@@ -126,12 +126,12 @@ def test_every_family_loads_and_the_champion_stays(old_home, release, monkeypatc
 
 def test_facts_replies_and_gate_decisions_are_in_their_views():
     sales = "select value from company_facts where concept = 'revenue' order by fiscal_year"
-    assert finreason.query(sales)["value"].tolist() == []
+    assert finreason.query(sales)["value"].tolist() == [1204.5e6, 1320e6, 1452e6]
     assert fetch("select distinct reply, outcome from replies") == [
         {"reply": "0", "outcome": "replied"}
     ]
     decisions = {row["decision"] for row in fetch("select decision from gate_decisions")}
-    assert decisions == set()
+    assert decisions == {"promoted by hand", "refused"}
 
 
 def test_each_version_of_a_dataset_opens():
