@@ -50,7 +50,7 @@ OPTIONS = options_by_command(typer.main.get_command(app))
 
 
 def documented_commands():
-    for page, line in found(r"(?:^|\$ |\| |=\S+ |bin/)(finreason (?:[a-z]|--).*)"):
+    for page, line in found(r"(?:^|\$ |\| |=\S+ |bin/)(finreason (?!is )(?:[a-z]|--).*)"):
         typed = re.split(r" # | \| | > ", re.sub(r"\"[^\"]*\"|'[^']*'", "TEXT", line))[0]
         command = "finreason"
         for word in typed.split()[1:]:

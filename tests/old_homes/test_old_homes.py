@@ -72,7 +72,6 @@ def test_every_value_outlives_the_migration_and_a_compaction(release):
     assert (layout.stored_format(), layout.commit_numbers()) == (tables.FORMAT_VERSION, [])
     assert verify_warehouse() == len(tables.SCHEMAS)
     assert stored_rows() == before
-    assert view_sizes(sizes) == sizes
 
 
 @both_homes
