@@ -99,7 +99,8 @@ def found_in(filing):
         if fact.statement in STATEMENTS
         and fact.concept in STATEMENTS[fact.statement][1]
         and fact.value
-        and not fact.segment
+        and not (fact.segment or fact.derivation)
+        and (fact.is_default_basis or fact.entity == "predecessor")
     }
 
 

@@ -106,6 +106,7 @@ FAMILIES = (
         train=_imported("concepts.training:fit"),
         load=_imported("concepts.model:ConceptModel.load"),
         kind="concepts",
+        version=2,
         flags=("source", "promote", "force"),
     ),
     Family(  # with the reader of questions and the judge, which are trained beside it

@@ -50,6 +50,7 @@ def concepts() -> dict[str, Concept]:
             (
                 *(f"us-gaap:{tag}" for tag in row.get("us-gaap", ())),
                 *(f"ifrs-full:{tag}" for tag in row.get("ifrs", ())),
+                *(f"core:{tag}" for tag in row.get("frc", ())),
                 *(f"dei:{tag}" for tag in row.get("dei", ())),
             ),
             row.get("statement"),

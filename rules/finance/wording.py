@@ -42,7 +42,7 @@ _REWRITES = [
         r"\([^()]*\)|\[[^\[\]]*\]": " ",
         r",? (?:net of|less) (?:allowance|accumulated|reserve|provision|estimated).*": " net",
         r"[,:;]? ?(?:of )?[$£€] ?\.?\d.*|,? (?:no )?par value.*|^(?:less|add|plus)\b:?": "",
-        r"\bfor the (?:year|period)\b": "net",
+        r"\bfor the (?:financial |fiscal )?(?:year|period)\b": "net",
         r"\b(?:due|payable|maturing) (?:with)?in (?:one|1|a) year\b": "current",
         r"\btotal(?=[a-z]{5})": "total ",  # as a PDF's kerning joins them
         r"\b(non|pre|e)[- ]": r"\1",

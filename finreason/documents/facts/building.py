@@ -120,7 +120,7 @@ def _with_basis(fact: ReportFact, said: dict[str, Any]) -> ReportFact:
 def _named(fact: ReportFact, row: FactRow) -> ReportFact:
     """A line with a tag of the filer's own making has a concept if it bears that very name."""
     is_standard = (fact.tag or "").startswith(STANDARD_PREFIXES)
-    if is_standard or not row.is_chosen:
+    if is_standard or fact.concept or not row.is_chosen:
         return fact
     concept = concepts_by_name().get(words_of(row.label))
     if concept and concept.name == row.concept and concept.statement == fact.statement:

@@ -11,24 +11,13 @@ from finreason.core.calendar import Calendar, months_after
 from finreason.core.numbers import YEAR
 from finreason.core.periods import MONTH, Period, find_periods, read_period
 from finreason.core.report import Passage, Sentence
+from finreason.documents.facts.company import company_names, find_company, find_ticker
 from finreason.documents.facts.rows import FactTable
+from finreason.documents.facts.stated_periods import named_years, reported_quarter
 from finreason.documents.facts.xbrl import Context, Tagging
 
-_SUFFIX = (
-    r"(?:Inc|Incorporated|Corp|Corporation|Company|Co|Ltd|Limited|plc|LLC|L\.?P|N\.?V|S\.?A|AG|SE"
-    r"|Trust|Holdings|Group)\b\.?"
-)
-_COMPANY = re.compile(
-    rf"(?:[A-Z\d][\w&.'\u2019-]*,? |& |of ){{1,6}}?(?:(?=[A-Z]|plc)(?i:{_SUFFIX}),? ?)+"
-)
-_REGISTRANT = re.compile(r"\(?exact name of (?:the )?(?:registrant|company)", re.IGNORECASE)
-_NAMED = re.compile(r"Entity Registrant Name:? (.+)")
 _FORM = re.compile(r"\b(?:form|document type) (10-?[KQ]|20-?F|40-?F|[68]-?K)\b", re.IGNORECASE)
 _RELEASE = re.compile(r"\b(?:announces|reports)\b.{0,60}\b(?:results|earnings)\b", re.IGNORECASE)
-_TICKER = re.compile(
-    r"(?:(?:NYSE|NASDAQ|Nasdaq|LSE|TSX)\w*: ?|symbol .?|Trading Symbol )([A-Z]{1,5})\b"
-    r"|\b([A-Z]{1,5}) (?:The )?(?:New York Stock Exchange|Nasdaq|NASDAQ)"
-)
 _YEAR_ENDS = re.compile(
     rf"\byears? end(?:s|ed|ing)(?: on)? (?:\d\d? {MONTH}|{MONTH} \d\d?)\b", re.IGNORECASE
 )
@@ -49,6 +38,7 @@ class Cover(NamedTuple):
     ticker: str | None
     form: str | None
     dollar: str  # the currency that `$` stands for
+    names: tuple[str, ...]
 
 
 def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging: Tagging) -> Cover:
@@ -57,14 +47,19 @@ def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging
     form = _FORM.search(text)
     titles = [line for table in tables if table.statement for line in table.lines[:5]]
     dollar = _OTHER_DOLLAR.search("\n".join(titles or lines[:5]))
-    ticker = _TICKER.search(text)
+    texts = [own.text for own in passages if isinstance(own, Sentence)]
+    company = tagging.cover.get("EntityRegistrantName") or find_company(lines, titles, texts)
+    ticker = tagging.cover.get("TradingSymbol") or find_ticker(text)
+    former = tagging.cover.get("EntityInformationFormerLegalOrRegisteredName")
+    names = [*(company_names(company, lines, texts) if company else ()), former, ticker]
     return Cover(
-        tagging.cover.get("EntityRegistrantName") or _company(lines, titles),
-        tagging.cover.get("TradingSymbol") or (ticker[1] or ticker[2] if ticker else None),
+        company,
+        ticker,
         tagging.cover.get("DocumentType")
         or ("earnings release" if _RELEASE.search(text[:1000]) else None)
         or (re.sub(r"(\d)-?(\D)", r"\1-\2", form[1].upper()) if form else None),
         _DOLLARS[dollar[1].lower()] if dollar else "USD",
+        tuple(dict.fromkeys(filter(None, names))),
     )
 
 
@@ -77,25 +72,6 @@ def _opening(passages: Sequence[Passage]) -> list[str]:
             rows = (passage.header, *passage.rows[:40])
             lines += [" ".join(cell.printed for cell in row).strip() for row in rows]
     return lines
-
-
-def _company(lines: list[str], titles: list[str]) -> str | None:
-    """As the cover names it; else as the statements' titles do, or the first lines."""
-    for before, line in zip(["", *lines], lines, strict=False):
-        if named := _NAMED.match(line):
-            return named[1]
-        if mark := _REGISTRANT.search(line):
-            above = line[: mark.start()].strip() or before
-            above = re.sub(r".*\d{3,}-?\d*\s", "", above)  # the commission's file number
-            if (name := _COMPANY.search(above)) and name.end() > len(above) - 3:
-                return name[0].strip(" ,")
-    for candidates in (titles, lines[:8], (line for line in lines[:30] if line.isupper())):
-        short = (re.sub(r"^Exhibit \S+ ", "", line) for line in candidates)
-        if names := Counter(
-            name[0].strip(" ,") for line in short if (name := _COMPANY.match(line))
-        ):
-            return names.most_common(1)[0][0]
-    return None
 
 
 def read_calendar(
@@ -128,13 +104,23 @@ def read_calendar(
         filter(None, (p.end for p in dated)), default=None
     )
     year_end = _year_end(spans, dated, latest) or _stated_year_end(sentences, latest_year)
+    reported = None if spans else reported_quarter(_opening(passages))
+    if reported and latest:
+        year_end = _year_end_before(latest, reported.quarter or 4, year_end, dated)
     if year_end is None:
         return Calendar(), latest
     ends = Counter(period.end for period in (*dated, *dated, *stated))
     ends.update(day for c in spans if c.start for day in (c.end, c.start - timedelta(1)))
     known = tuple(end for end, _ in ends.most_common(60) if end)
     calendar = Calendar(year_end, (year_end - timedelta(10)).year, known)
-    shift = _naming(calendar, latest or year_end, tagging, [*periods, *stated], sentences, tables)
+    said = [(reported.year, latest)] if reported and reported.year and latest else []
+    shifts = Counter(
+        name - calendar.place(end)[0] for name, end in (*named_years(sentences), *said)
+    )
+    shift = next((own for own, _ in shifts.most_common() if abs(own) <= 1), None)
+    if shift is None:
+        every = [*periods, *stated]
+        shift = _naming(calendar, latest or year_end, tagging, every, sentences, tables)
     return Calendar(year_end, calendar.year_name + (shift or 0), known, shift is None), latest
 
 
@@ -171,6 +157,16 @@ def _year_end(
     ]
     near = [end for end in ends if abs((end - about).days) <= 25]
     return near[0] if near else balances[0] if balances else about if max(months) > 3 else None
+
+
+def _year_end_before(
+    latest: date, quarter: int, found: date | None, dated: Sequence[Period]
+) -> date:
+    """The headline says which quarter it is, whatever the lengths of the tables' columns."""
+    if found and Calendar(found, found.year, (latest,)).place(latest)[1] == quarter:
+        return found
+    about = months_after(latest, -3 * (quarter % 4))
+    return next((p.end for p in dated if p.end and abs((p.end - about).days) <= 25), about)
 
 
 def _stated_year_end(sentences: Sequence[str], year: int) -> date | None:

@@ -10,12 +10,13 @@ from finreason.core.report_facts import Filing, Mapper, ReportFact, RowText
 from finreason.documents.facts.abbreviations import defined_abbreviations
 from finreason.documents.facts.building import FactBuilder
 from finreason.documents.facts.cover import read_calendar, read_cover
+from finreason.documents.facts.derived import derived_totals, with_basic_too
 from finreason.documents.facts.prose.sentence_facts import SentenceFacts
 from finreason.documents.facts.reconciling import reconcile
 from finreason.documents.facts.row_concepts import assign_concepts, map_rows, row_texts
 from finreason.documents.facts.rows import FactTable
 from finreason.documents.facts.segments import with_segment_sections
-from finreason.documents.facts.subtotals import check_subtotals
+from finreason.documents.facts.subtotals import check_subtotals, failure
 from finreason.documents.facts.table_basis import with_sole_entity
 from finreason.documents.facts.table_units import assume_scales, conventions_of
 from finreason.documents.facts.tables import read_tables, undated_columns
@@ -53,7 +54,8 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
     read = [*_build_facts(builder, prose, passages, tables, surroundings), *tags.unused()]
     read = with_sole_entity(read)
     facts = with_segment_sections(read, reconcile(read), passages)
-    checks = tuple(check_subtotals(facts))
+    facts, checks = check_subtotals(list(with_basic_too(facts)))
+    facts += list(derived_totals(facts))
     if period_end:
         year, quarter = calendar.place(period_end)
     else:
@@ -71,17 +73,11 @@ def read_filing(document: Document, mapper: Mapper) -> Filing:
         "FY" if quarter == 4 else f"Q{quarter}" if quarter else None,
         any(tagging.tags),
         checks,
-        tuple(
-            f"For {own.period}, {own.rule} does not hold: {own.printed:,.0f} is printed, and the "
-            f"lines give {own.computed:,.0f} ({own.source})."
-            for own in checks
-            if not own.holds
-        )
-        + tuple(undated_columns(tables)),
+        (*(failure(own) for own in checks if not own.holds), *undated_columns(tables)),
         calendar,
         " ".join(getattr(own, "text", "") for own in passages[:3])[:300],
         abbreviations=defined_abbreviations(getattr(own, "text", "") for own in passages),
-        names=tuple(filter(None, (cover.company, cover.ticker))),
+        names=cover.names,
     )
 
 
@@ -89,10 +85,8 @@ def tagged_rows(document: Document) -> tuple[str, list[tuple[RowText, str | None
     """The company, and each row of its primary statements with the concept that its tags give."""
     filing = read_filing(document, lambda _: (None, 1.0))
     named: dict[tuple[int, int], str | None] = {}
-    for fact in filing.facts:
-        if (fact.tag and (fact.passage, fact.row) not in named) or (
-            fact.concept and not fact.segment
-        ):
+    for fact in (own for own in reversed(filing.facts) if own.tag):
+        if (fact.passage, fact.row) not in named or (fact.concept and not fact.segment):
             named[fact.passage, fact.row] = None if fact.segment else fact.concept
     passages = document.report.passages
     rows = [
@@ -138,4 +132,4 @@ def _build_facts(
         if index in by_passage:
             yield from prose.with_labels(*builder.of_table(by_passage[index]))
         elif not isinstance(passage, ReportTable):
-            yield from prose.of_sentence(index, passage, surroundings[index].heading)
+            yield from prose.of_sentence(index, passage, surroundings[index])

@@ -179,7 +179,7 @@ def _one_tag_each(facts: Sequence[ReportFact]) -> list[ReportFact]:
     """Where a filing uses several of a concept's tags for the whole company, the best one wins."""
     uses: dict[str, list[tuple[bool, int, str]]] = defaultdict(list)
     for fact in facts:
-        if fact.tag and fact.concept and not fact.segment:
+        if fact.tag and fact.concept and not fact.segment and fact.basis == "statutory":
             rank = (*concepts()[fact.concept].tags, fact.tag).index(fact.tag)
             uses[fact.concept].append((not _is_at_home(fact), rank, fact.tag))
     best = {name: min(ranks)[2] for name, ranks in uses.items()}
@@ -197,7 +197,7 @@ def _one_tag_each(facts: Sequence[ReportFact]) -> list[ReportFact]:
         if not (fact.tag and fact.concept)
         else fact._replace(
             concept=renamed.get(fact.concept, fact.concept)
-            if fact.segment or fact.tag == best[fact.concept]
+            if fact.segment or fact.basis != "statutory" or fact.tag == best[fact.concept]
             else None
         )
         for fact in facts

@@ -14,6 +14,7 @@ from finreason.rules.finance.wording import spelled_out
 _EVERY_SEGMENT = "Operating Segments"
 _UK_GROUP = Member("GroupCompanyDataDimension", "Consolidated")
 _SHARE_CLASS = re.compile(r"(?:Common|Capital)Class([A-D])Member")
+_OPERATIONS = re.compile(r"(Continuing|Discontinued)Operations")
 # The members of US-GAAP, IFRS and the FRC's taxonomies that name a basis, and no part.
 _BASES = {
     "Consolidated|Successor.*": ("entity", "group"),
@@ -76,6 +77,8 @@ def _meaning(
 ) -> tuple[str | None, str | None, dict[str, str]]:
     """The concept, the segment and the basis."""
     concept, parts, basis = concepts_by_tag().get(name), [], {}
+    if concept and concept.unit != "money" and (operations := _OPERATIONS.search(name)):
+        basis["basis"] = f"{operations[1].lower()} operations"
     for axis, member in members:
         bare = member.removesuffix("Member")
         if own := concepts_by_tag().get(f"{name}/{member}"):

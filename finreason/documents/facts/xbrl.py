@@ -32,7 +32,8 @@ _USUAL_PREFIXES = {
     r"xbrl\.frc\.org\.uk/cd/.*/business$": "bus",
     r"xbrl\.org/2003/iso4217$": "iso4217",
 }
-STANDARD_PREFIXES = tuple(f"{prefix}:" for prefix in _USUAL_PREFIXES.values())
+# Those whose tags concepts.toml lists so fully that any other is no concept, whatever its label.
+STANDARD_PREFIXES = ("us-gaap:", "srt:", "dei:")
 # The other taxonomies' names for what the SEC's has on a cover.
 _COVER = {
     "bus:EntityCurrentLegalOrRegisteredName": "EntityRegistrantName",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from finreason.core.numbers import Number, find_numbers, looks_like_year, unit_beside
 from finreason.core.periods import Period, count_in_words
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES
-from finreason.core.units import CURRENCY, SCALE
+from finreason.core.units import CURRENCY, NO_UNIT, SCALE
 
 MONEY, COUNT = "money", "count"
 ABOUT = (
@@ -28,8 +28,17 @@ _OTHER_NUMBERS = re.compile(
     r"|one(?= (?:reportable|operating|reporting|customer|vote)\b))",
     re.IGNORECASE,
 )
-_MAY_HAVE_ONE = re.compile(rf"\d|\b(?:one|{_SHORT}) ", re.IGNORECASE)
+_NONE = re.compile(
+    r"(?:^|, |\b(?:ha[ds]|have|was|were|and|[a-z]+ed) )"
+    rf"(?P<no>no)(?= (?:(?!{LINKING}|material|significant|other|further|assurance)[a-z-]+ ){{0,2}}"
+    r"(?:(?P<shares>shares|options|warrants)|borrowings|amounts?|impairments?|debt|commercial paper"
+    r"|dividends|penalties|charges|balances?|loans)\b)",
+    re.IGNORECASE,
+)
+_MAY_HAVE_ONE = re.compile(rf"\d|\b(?:no|one|{_SHORT}) ", re.IGNORECASE)
 _CURRENCY_BEFORE = re.compile(rf"(?:{CURRENCY})\s?$")
+_OPENING = re.compile(rf"\((?:{CURRENCY})$")
+_CLOSING = re.compile(rf"\) (?:{SCALE})\b")
 _AFTER = re.compile(
     rf"(?: ?(?:{SCALE})\b)?(?: ?(?:(?P<percent>per ?cent(?:age points?)?|points?)"
     r"|(?P<points>basis[- ]points?|bps)|(?P<cents>cents|pence)"
@@ -48,12 +57,12 @@ _STATED = re.compile(
     rf"\b(?:was|were|is|are|of|totall?ed|had|has|have|operat\w+|approximately):? {ABOUT}$"
 )
 _PER_SHARE = re.compile(
-    r"\)? (?:(?:per|an?|for each) (?:[\w-]+ ){0,3}?(?:share|ADS)\b(?!\w)|(?:par|stated) value)",
+    r"\)? (?:(?:per|an?|for each) (?:[\w-]+ ){0,4}?(?:share|ADS)\b(?!\w)|(?:par|stated) value)",
     re.IGNORECASE,
 )
 _OF_SHARES = re.compile(
     rf" (?:of (?:our |its |the )?)?(?:(?!{LINKING})[\w-]+ ){{0,4}}?"
-    r"(?:shares|options|RSUs|PSUs|warrants|stock (?:units|awards))\b",
+    r"(?:shares|options|RSUs|PSUs|warrants|(?:stock|share) (?:units|awards))\b",
     re.IGNORECASE,
 )
 _LISTED = re.compile(rf"(?:, (?:and )?| and | & ){ABOUT}", re.IGNORECASE)
@@ -80,7 +89,7 @@ class Amount(NamedTuple):
 def amount_groups(text: str, periods: Sequence[Period]) -> list[list[Amount]]:
     """A group is one amount, a list of them, or the two ends of a range."""
     groups: list[list[Amount]] = []
-    for amount in _amounts(text, periods):
+    for amount in sorted([*_amounts(text, periods), *_nones(text)], key=lambda own: own.start):
         group = groups[-1] if groups else None
         if group and len(group) == 1 and _is_range(text, group[0], amount):
             group[:] = _range(group[0], amount)
@@ -96,12 +105,24 @@ def may_have_amounts(text: str) -> bool:
     return bool(_MAY_HAVE_ONE.search(text))
 
 
+def _nones(text: str) -> Iterator[Amount]:
+    """`There were no borrowings` gives an amount too."""
+    for match in _NONE.finditer(text) if "no " in text or "No " in text else ():
+        start, end = match.span("no")
+        yield Amount(Number("0", start, end), start, end, 0.0, SHARES if match["shares"] else MONEY)
+
+
 def _amounts(text: str, periods: Sequence[Period]) -> Iterator[Amount]:
     numbers = find_numbers(text)
     for match in _OTHER_NUMBERS.finditer(text):
         numbers.append(Number(match["pence"] or str(count_in_words(match[0])), *match.span()))
-    for number in sorted(numbers, key=lambda own: own.start):
-        unit, after = unit_beside(text, number), _AFTER.match(text, number.end)
+    for number in numbers:
+        if _OPENING.search(text, max(0, number.start - 4), number.start) and (
+            _CLOSING.match(text, number.end)
+        ):  # `($48) million`
+            number = Number(f"-{number.bare}", number.start, number.end + 1)
+        unit = NO_UNIT if text[number.start].isalpha() else unit_beside(text, number)
+        after = _AFTER.match(text, number.end)
         assert after is not None
         currency = unit.currency or _CURRENCY_NAMES.get((after["currency"] or "").lower(), "")
         is_dated = any(own.span[0] <= number.start < own.span[1] for own in periods)

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from finreason.core.periods import Period
+from finreason.core.report_facts import PERCENT
 from finreason.documents.facts.prose.amounts import Amount
 from finreason.documents.facts.prose.subjects import Subject
 
 _IN_A_LIST = re.compile(
-    r"(?:[ ,]|\b(?:and|or|the|for|in|of|as|at|fiscal|first|years?|during)\b)*+", re.IGNORECASE
+    r"(?:[ ,]|\(\w+or\)|\b(?:and|or|the|for|in|of|as|at|fiscal|first|years?|during|periods?|from)"
+    r"\b)*+",
+    re.IGNORECASE,
 )
 _DUE = re.compile(
     r"\b(?:due|matur\w+|expir\w+|payable|through|until|by)\b"
@@ -31,6 +35,14 @@ _A_YEAR_AGO = re.compile(
     r"|year[- ](?:ago|earlier))",
     re.IGNORECASE,
 )
+_A_LENGTH_OF_TIME = re.compile(r"\w+[- ](?:months?|weeks?)\b(?! (?:ended|period|of|to))", re.I)
+_PREFIXES = re.compile(r"(?:[- \u2013]+[a-z ]{3,20})? ?:| ?[-\u2013]? (?=[$£€]\d)")
+_COMPARISON = re.compile(r"\b(?:compar\w+ (?:to|with)|versus|vs|against|(?:up|down) from)\b", re.I)
+_BEFORE_A_YEAR_AGO = re.compile(
+    r"(?: (?:in|for|at|during|the|a|same|comparable|period|quarter|end|of|time))* ", re.I
+)
+_THROUGH = re.compile(r" (?:to|through) | ?[-\u2013] ?")
+_DAYS_IN_A_MONTH = 30.44
 _ADJACENT = 4  # words
 
 
@@ -53,22 +65,38 @@ class PeriodList(NamedTuple):
 
 def period_lists(text: str, periods: Sequence[Period]) -> list[PeriodList]:
     lists: list[PeriodList] = []
-    for period in periods:
+    for period in _with_ranges(text, periods):
         start, end = period.span
         if not (period.month or period.months) and _PART_OF_A_NAME.match(text, end):
+            continue
+        if not (period.year or period.month) and _A_LENGTH_OF_TIME.match(text, start):
             continue
         if lists and (start < lists[-1].end or _IN_A_LIST.fullmatch(text, lists[-1].end, start)):
             lists[-1] = lists[-1]._replace(periods=(*lists[-1].periods, period), end=end)
             continue
         before = text[max(0, start - 60) : start]
         role = "due" if _DUE.search(before) else "earlier" if _EARLIER.search(before) else "own"
-        is_prefix = (
-            before.rstrip().endswith(("(", ";", ",")) and text[end:].lstrip()[:1] in ":-\u2013"
-        )
-        lists.append(
-            PeriodList((period,), start, end, "prefix" if is_prefix and text[end:] else role)
-        )
+        is_prefix = before.rstrip().endswith(("(", ";", ",")) and _PREFIXES.match(text, end)
+        lists.append(PeriodList((period,), start, end, "prefix" if is_prefix else role))
     return lists
+
+
+def _with_ranges(text: str, periods: Sequence[Period]) -> list[Period]:
+    """`July 1 to July 21, 2023` is one period. `2007 through 2009` dates nothing."""
+    joined: list[Period] = []
+    for period in periods:
+        last = joined[-1] if joined else None
+        if not (last and _THROUGH.fullmatch(text, last.span[1], period.span[0])):
+            joined.append(period)
+        elif last.end and period.end and last.end < period.end and not period.months:
+            months = max(1, round((period.end - last.end).days / _DAYS_IN_A_MONTH))
+            span = last.span[0], period.span[1]
+            joined[-1] = replace(period, start=last.end, months=months, span=span)
+        elif last.month or period.month or " to " in text[last.span[1] : period.span[0]]:
+            joined.append(period)
+        else:
+            joined.pop()
+    return joined
 
 
 def date_amounts(
@@ -84,7 +112,13 @@ def date_amounts(
     for place, (group, own) in enumerate(zip(groups, chosen, strict=True)):
         following = (one for one in lists if group[-1].end <= one.start < limits[place])
         due = next((one.periods for one in following if one.role == "due"), ())
-        if own is None and subjects[place].is_compared:
+        gap = _BEFORE_A_YEAR_AGO.match(text, group[-1].end)
+        is_last_year = gap and _A_YEAR_AGO.match(text, gap.end())
+        if is_last_year and not (own and own.start > group[-1].end and own.periods[0].year):
+            datings = [Dating((one,), True) for one in current]
+        elif own and own.role == "prefix" and current[0].is_instant:
+            datings = [Dating((replace(own.periods[0], is_instant=True),))]
+        elif own is None and subjects[place].is_compared:
             is_said = _A_YEAR_AGO.search(text) and len(current) in (1, len(group))
             datings = [Dating((one,), True) for one in current] if is_said else [Dating(())]
         elif own is None:
@@ -97,8 +131,8 @@ def date_amounts(
                 for at, other in enumerate(groups)
                 if chosen[at] is own and other[0].kind == group[0].kind
             ]
-            datings = _shared(text, own.periods, alike.index(place), len(alike), len(group))
-        if not subjects[place].is_compared:
+            datings = _shared(text, own.periods, alike.index(place), len(alike), group)
+        if not (subjects[place].is_compared or is_last_year or (own and own.role == "prefix")):
             current = own.periods if own else current
         datings = datings if len(datings) == len(group) else datings[:1] * len(group)
         years = [one.year for one in due] if len(due) == len(group) else [None] * len(group)
@@ -106,13 +140,19 @@ def date_amounts(
 
 
 def _shared(
-    text: str, periods: tuple[Period, ...], place: int, groups: int, size: int
+    text: str, periods: tuple[Period, ...], place: int, groups: int, group: Sequence[Amount]
 ) -> list[Dating]:
     """Several periods, for amounts that do not stand in one list of that length."""
+    size = len(group)
     if groups * size == len(periods):
         return [Dating((own,)) for own in periods[place * size : (place + 1) * size]]
-    is_for_each = re.search(r"\b(?:both|each)\b", text) or periods[0].is_instant
-    return [Dating(periods if is_for_each and "respectively" not in text else ())]
+    is_level = periods[0].is_instant or group[0].kind == PERCENT or not group[0].value
+    is_for_each = is_level or re.search(r"\b(?:both|each)\b", text)
+    return [
+        Dating(
+            periods if is_for_each and (groups == size == 1 or "respectively" not in text) else ()
+        )
+    ]
 
 
 def _chosen_lists(
@@ -131,14 +171,24 @@ def _chosen_lists(
         gap = text[end : own.start] if own else ""
         is_led = any(o.end <= start and o.role == "own" and o not in trailing for o in lists)
         is_far = is_led and not subject.is_compared and len(gap.split()) > _ADJACENT
-        prefix = next((o for o in lists if o.role == "prefix" and 0 < start - o.end <= 4), None)
-        trailing.append(prefix or (None if is_far or _NEW_CLAUSE.search(gap) else own))
+        prefix = next(
+            (
+                o
+                for o in lists
+                if o.role == "prefix" and 0 < start - o.end <= 25 and ")" not in text[o.end : start]
+            ),
+            None,
+        )
+        is_apart = is_far or _NEW_CLAUSE.search(gap) or _COMPARISON.search(gap)
+        trailing.append(prefix or (None if is_apart else own))
     compared = [own for own, subject in zip(trailing, subjects, strict=True) if subject.is_compared]
     chosen: list[PeriodList | None] = []
     for place, (group, subject, own) in enumerate(zip(groups, subjects, trailing, strict=True)):
         if subject.is_restated and not own and (chosen[-1] or subject.is_compared):
             own = chosen[-1]
-        usable = [one for one in lists if one.role == "own" and one not in compared]
+        usable = [
+            o for o in lists if o.role == "own" and (subject.is_compared or o not in compared)
+        ]
         earlier = [one for one in usable if one.end <= group[0].start]
         leading = [one for one in earlier if one not in trailing]
         later = [one for one in usable if one.start >= group[-1].end]
@@ -146,9 +196,9 @@ def _chosen_lists(
         if subject.is_compared:
             restating = place + 1 < len(groups) and subjects[place + 1].is_restated
             bases = [one for one in lists if one.role == "earlier" and one.end <= group[0].start]
-            chosen.append(
-                own or (trailing[place + 1] if restating else None) or next(iter(bases), None)
-            )
+            beside = trailing[place + 1] if restating else None
+            chosen.append(own or beside or next(iter([*bases, *later]), None))
         else:
+            later = [one for one in later if not _COMPARISON.search(text, group[-1].end, one.start)]
             chosen.append(own or next(iter([*leading[-1:], *later, *earlier[-1:]]), None))
     return chosen

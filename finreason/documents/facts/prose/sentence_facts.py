@@ -23,27 +23,38 @@ from finreason.documents.facts.prose.amounts import (
 from finreason.documents.facts.prose.dating import Dating, date_amounts, period_lists
 from finreason.documents.facts.prose.subjects import Subject, listed_labels, subjects_of
 from finreason.documents.facts.tag_facts import TagFacts
+from finreason.documents.facts.titles import Surroundings
 from finreason.rules.finance.concepts import Concept, concepts
 from finreason.rules.finance.wording import Words, without_words
 
 _SURE = 0.7
-_SENTENCES_A_PERIOD_REACHES = 2
+_SENTENCES_A_PERIOD_REACHES = 3
+_OPENING_WORDS = 4
+_LONGEST_LEAD_IN = 200
+_OF_A_TABLE = re.compile(r"\btables?\b|\(in \w+", re.IGNORECASE)
+_PRESENT = re.compile(r"\b(?:is|are|has|have|provides?|may|will|bears?|includes?|remains?)\b")
 _A_PART = re.compile(r"\b(?:segment|division|subsidiary|joint venture)\b", re.IGNORECASE)
 _PER_SHARE = re.compile(
-    r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b|\b(?:exercise|share|stock|conversion) price|par value",
+    r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b|\b(?:exercise|share|stock|conversion|closing) price"
+    r"|par value|average price",
     re.IGNORECASE,
 )
-_OF_SHARES = re.compile(r"\b(?:shares|options|RSUs|warrants)\b", re.IGNORECASE)
+_OF_SHARES = re.compile(
+    r"\b(?:shares|options|RSUs|warrants|(?:stock|share) units)\b", re.IGNORECASE
+)
 _A_LOSS = re.compile(r"^(?!.*(?:income|profit|earnings)).*\b(?:loss|used|deficit)\b", re.IGNORECASE)
 _EXPECTED = re.compile(
-    r"\b(?:expects?|anticipates?|forecasts|we (?:\w+ )?(?:project|forecast|plan|intend|target))\b"
+    r"\b(?:expects?|anticipates?|forecasts|projections)\b"
+    r"|\b(?:we (?:\w+ )?(?:project|forecast|plan|intend|target))\b"
     r"|\b(?:is|are) (?:\w+ )?(?:expected|projected|anticipated|forecast|planned) to\b",
     re.IGNORECASE,
 )
 _PAST = re.compile(r"\b(?:was|were|had|totall?ed|increased|decreased)\b")
 _AMOUNT_IN_A_LABEL = re.compile(r"[$£€] ?\.?\d|\d,\d{3}|\d ?%|\d (?:\w+illion )?shares")
 _BASIS_AFTER = re.compile(r" (?:on an?|in|at|from|before|excluding) [\w -]{3,30}")
-_QUALIFIER = re.compile(r"(?i)(?<!non-)\b(?:GAAP|statutory|reported|record|company|group)\b")
+_QUALIFIER = re.compile(
+    r"(?i)\b(?:(?:non-)?GAAP|adjusted|statutory|reported|record|company|group)\b"
+)
 _PLACE = ("source", "title", "heading", "place", "passage", "row", "page", "entity")
 
 
@@ -80,15 +91,25 @@ class SentenceFacts:
     currency: str  # of the statements
     scale: str = ""  # where a note says that every amount has it, unless stated otherwise
     _recent: tuple[int, str, Period] = field(default=(0, "", Period()), init=False)
+    _lead_in: tuple[int, str, str] = field(default=(0, "", ""), init=False)  # to a list
 
-    def of_sentence(self, passage: int, sentence: Sentence, heading: str) -> Iterator[ReportFact]:
-        text = sentence.text
+    def of_sentence(
+        self, passage: int, sentence: Sentence, around: Surroundings
+    ) -> Iterator[ReportFact]:
+        text, heading = sentence.text, around.heading
+        if text.endswith(":") and not _OF_A_TABLE.search(text):
+            self._lead_in = passage, heading, text
         if not (sentence.tags or may_have_amounts(text)):
             return
+        at, under, lead_in = self._lead_in
+        is_listed = under == heading and 0 < passage - at <= _SENTENCES_A_PERIOD_REACHES
+        lead_in = lead_in[-_LONGEST_LEAD_IN:] if is_listed else ""
         place = f"page {sentence.page}" if sentence.page else sentence.place
         fields: dict[str, Any] = {
             "source": ", ".join(filter(None, (heading, place))),
+            "title": around.note if around.note != heading else "",
             "heading": heading,
+            "section": lead_in,
             "sentence": text,
             "place": place,
             "passage": passage,
@@ -96,22 +117,38 @@ class SentenceFacts:
         }
         periods = find_periods(text)
         waiting = {index: tag for index in sentence.tags if (tag := self.tags.tags[index])}
-        for stated in stated_figures(text, periods):
+        figures = list(stated_figures(text, periods))
+        usual = self._period_around(passage, heading, text) if figures else Period()
+        for stated in figures:
             number = stated.amount.number
             spellings = number.bare, text[number.start : number.end]
             own = [i for i, tag in waiting.items() if tag.printed.replace(",", "") in spellings][:1]
-            at = fields | {"cell": number.start}
+            where = fields | {"cell": number.start}
             if own:
                 del waiting[own[0]]
-                yield from self.tags.at(own, stated.subject.label * stated.subject.is_exact, at)
+                yield from self.tags.at(own, stated.subject.label * stated.subject.is_exact, where)
             else:
-                around = self._period_around(passage, heading)
-                facts = self._facts(text, stated, heading, around, self.scale)
-                yield from (fact._replace(**at) for fact in facts)
+                facts = self._facts(text, stated, f"{heading}\n{lead_in}", usual, self.scale)
+                yield from (fact._replace(**where) for fact in facts)
         yield from self.tags.at(list(waiting), "", fields)
-        dated = (own for own in period_lists(text, periods) if own.role == "own")
-        if (first := next(dated, None)) and first.periods[0].year:
+        if figures and lead_in:
+            self._lead_in = passage, heading, lead_in
+        self._remember(passage, heading, text, periods, bool(figures))
+
+    def _remember(
+        self, passage: int, heading: str, text: str, periods: Sequence[Period], has_figures: bool
+    ) -> None:
+        """A period that opens a sentence holds for the run of figures after it."""
+        at, under, period = self._recent
+        is_running = under == heading and passage - at <= _SENTENCES_A_PERIOD_REACHES
+        dated = (own for own in period_lists(text, periods) if own.role == "own" and " " in text)
+        first = next((own for own in dated if own.periods[0].year or own.periods[0].quarter), None)
+        if first and (
+            not is_running or text.count(" ", 0, first.start) <= _OPENING_WORDS or ":" in text[-1:]
+        ):
             self._recent = passage, heading, first.periods[0]
+        elif is_running and has_figures:
+            self._recent = passage, heading, period
 
     def with_labels(self, cells: Iterable[ReportFact], share_scale: str) -> Iterator[ReportFact]:
         """A table's facts, and those in labels such as `Receivables, less allowances of $3`."""
@@ -137,11 +174,17 @@ class SentenceFacts:
                 for when in whens if stated.dating.periods == (Period(),) else [_when_of(fact)]:
                     yield fact._replace(concept=None, **place, **when._asdict())
 
-    def _period_around(self, passage: int, heading: str) -> Period:
+    def _period_around(self, passage: int, heading: str, text: str) -> Period:
+        """What is so now does not take the day on which something once happened."""
         at, under, period = self._recent
         if under == heading and 0 < passage - at <= _SENTENCES_A_PERIOD_REACHES:
-            return period
-        return next(iter(find_periods(heading)), Period())
+            is_now = _PRESENT.search(text) and not _PAST.search(text)
+            is_over = (
+                self.period_end and (period.year or self.period_end.year) < self.period_end.year
+            )
+            return Period() if is_now and is_over else period
+        named = period_lists(heading, find_periods(heading))
+        return named[0].periods[0] if named else Period()
 
     def _facts(
         self, text: str, stated: Stated, heading: str, around: Period, usual_scale: str
@@ -162,12 +205,13 @@ class SentenceFacts:
             when, due_year = When(), dating.due_year
             if period is not None:
                 period = self._completed(period, around, is_expected)
-                period = _a_year_earlier(period) if dating.is_a_year_earlier else period
+                period = self._a_year_earlier(period) if dating.is_a_year_earlier else period
                 when = self._when(period, concept, is_expected)
             is_future = self._is_future(when)
-            if is_future and not is_expected and not concept and not amount.bound:
+            if is_future and not (is_expected or concept or amount.bound or kind == PERCENT):
                 when, due_year = self._when(Period(), None, False), when.fiscal_year
-            is_guidance = is_expected and (is_future or not when.fiscal_year or not self.period_end)
+            is_open = is_expected and not (when.fiscal_year and self.period_end)
+            is_guidance = is_open or (is_future and (is_expected or not due_year))
             yield ReportFact(
                 concept.name if concept and not due_year else None,
                 subject.label,
@@ -183,12 +227,10 @@ class SentenceFacts:
             )._replace(**dict[str, Any](basis, bound=amount.bound))
 
     def _concept(self, text: str, stated: Stated, kind: str) -> tuple[Concept | None, float]:
-        label = stated.subject.label
+        label = _QUALIFIER.sub("", stated.subject.label)
         if not stated.subject.is_exact or _A_PART.search(text, 0, stated.amount.start):
             return None, 1.0
-        name, confidence = self.mapper(
-            RowText(without_words(_QUALIFIER.sub("", label), self.company))
-        )
+        name, confidence = self.mapper(RowText(without_words(label, self.company)))
         concept = concepts()[name] if name and confidence >= _SURE else None
         kinds = {MONEY: (MONEY, PER_SHARE), COUNT: (COUNT, SHARES)}.get(kind, (kind,))
         if concept and concept.allows(label) and concept.unit in kinds:
@@ -197,6 +239,8 @@ class SentenceFacts:
 
     def _unit(self, amount: Amount, kind: str) -> str:
         currency = self.dollar if amount.currency == "$" else currency_code(amount.currency)
+        if kind == MONEY:
+            return currency or self.currency
         if kind == PER_SHARE:
             return f"{currency or self.currency} {PER_SHARE}".strip()
         return kind if kind in (PERCENT, SHARES) else currency
@@ -214,6 +258,13 @@ class SentenceFacts:
         is_over = (period.quarter or 4) <= (quarter or 0)
         year = around.fiscal_year or year + (is_expected and is_over)
         return replace(period, year=year, fiscal_year=year)
+
+    def _a_year_earlier(self, period: Period) -> Period:
+        if period.year is None and (end := self.period_end):
+            period = replace(period, year=end.year, month=end.month)
+        years = {name: getattr(period, name) for name in ("year", "fiscal_year", "first_year")}
+        earlier: dict[str, Any] = {name: year - 1 for name, year in years.items() if year}
+        return replace(period, start=None, **earlier)
 
     def _when(self, period: Period, concept: Concept | None, is_expected: bool) -> When:
         """With no period, it is the filing's own; what is expected is not."""
@@ -252,10 +303,5 @@ def _kind(amount: Amount, label: str) -> str:
 def _is_expected(before: str, heading: str) -> bool:
     if _EXPECTED.search(before) or read_basis(before).get("scenario") == "guidance":
         return True
-    return read_basis(heading).get("scenario") == "guidance" and not _PAST.search(before)
-
-
-def _a_year_earlier(period: Period) -> Period:
-    years = {n: getattr(period, n) for n in ("year", "fiscal_year", "first_year")}
-    earlier: dict[str, Any] = {name: year - 1 for name, year in years.items() if year}
-    return replace(period, start=None, **earlier)
+    is_announced = _EXPECTED.search(heading) or read_basis(heading).get("scenario") == "guidance"
+    return bool(is_announced) and not _PAST.search(before)

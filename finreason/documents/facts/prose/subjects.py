@@ -27,7 +27,7 @@ _CHANGE = re.compile(
 )
 _CHANGE_AFTER = re.compile(
     rf" (?:(?P<rise>increase|higher|growth)|decrease|decline|reduction|lower)\b(?: in (?:our )?"
-    rf"(?P<thing>(?:(?!{LINKING})[A-Za-z][\w&-]* ?){{1,7}}))?",
+    rf"(?P<thing>(?:(?!{LINKING}|and an?\b)[A-Za-z][\w&-]* ?){{1,7}}))?",
     re.IGNORECASE,
 )
 _HAD = re.compile(
@@ -45,6 +45,8 @@ _COMPARED = re.compile(
     re.IGNORECASE,
 )
 _AGAIN = re.compile(rf"(?:\b(?:and|to|with|versus|vs\.?|against|from)|[,:;]) {ABOUT}$", re.I)
+_NAMES_ANEW = re.compile(r"\w{4}(?!.*(?:\band|,|compared (?:to|with)(?: an?)?) *$)")
+_INCLUDING = re.compile(rf"\bincluding (?:an? )?{ABOUT}$")
 _FROM = re.compile(rf"\bfrom {ABOUT}$")
 _TO = re.compile(rf"(?<!due )(?<!related )(?<!able )(?<!compared )\bto {ABOUT}$", re.IGNORECASE)
 _ASIDE = re.compile(
@@ -102,13 +104,17 @@ def subjects_of(
             last = _restated(last, topic, kind, after)
         elif change := _CHANGE.search(before) or _CHANGE_AFTER.match(after):
             named = change.groupdict().get("thing") or ""
-            if change.re is _CHANGE and re.search(r"\w{4}", before[: change.start()]):
+            if change.re is _CHANGE and _NAMES_ANEW.search(before[: change.start()]):
                 named = _subject(lead[: len(lead) - len(change[0])])
             topic, has_moved = named.strip() or topic, True
-            last = Subject(f"{topic} {'increase' if change['rise'] else 'decrease'}".strip())
-        elif is_near and has_moved and not is_compared and _TO.search(before):
+            label = f"{topic} {'increase' if change['rise'] else 'decrease'}".strip()
+            last = Subject(label, is_compared=is_compared)
+        elif place and _INCLUDING.search(before):
+            part = _named(before, lead, after).label
+            last = Subject(f"{topic} {part}".strip(), is_compared=last.is_compared)
+        elif is_near and has_moved and not is_compared and _reaches(before):
             last = levels[kind] = Subject(topic, bool(topic))
-        elif is_near and kind in levels and _repeats(before, after, is_compared):
+        elif (is_near or is_compared) and kind in levels and _repeats(before, after, is_compared):
             last = levels[kind]._replace(is_compared=is_compared or bool(_FROM.search(before)))
         else:
             last = _named(before, lead, after)._replace(is_compared=is_compared)
@@ -135,6 +141,8 @@ def listed_labels(text: str, group: Sequence[Amount], label: str) -> list[str] |
     )
     if not level or len(names) != len(group) or "respectively" not in text[group[-1].end :]:
         return None
+    head = names[-1].partition(" ")[2]  # of `basic and diluted EPS`, which both share
+    names = [name if " " in name else f"{name} {head}".strip() for name in names]
     change = label.rpartition(" ")[2] if level.re is _CHANGE else ""
     return [f"{_subject(name)} {change}".strip() for name in names]
 
@@ -154,6 +162,11 @@ def _restated(last: Subject, topic: str, kind: str, after: str) -> Subject:
     whole = _SHARE_OF.match(after) if kind == PERCENT else None
     label = f"{topic} as a percentage of {whole[1]}".strip() if whole else last.label
     return Subject(label, last.is_exact and kind == PER_SHARE, last.is_compared, True)
+
+
+def _reaches(before: str) -> bool:
+    """`rose 4% to $9`, but not `rose 4%, with profit rising to $9`."""
+    return bool(_TO.search(before)) and not re.search(rf"\w{{4}} (?:{_RISE}|{_FALL}) to", before)
 
 
 def _repeats(before: str, after: str, is_compared: bool) -> bool:
