@@ -7,13 +7,10 @@ from collections.abc import Callable, Iterable
 
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.member_kinds import part_words
 from finreason.core.report_facts import PERCENT, ReportFact, Statement
 from finreason.rules.finance.concepts import Concept
-from finreason.rules.finance.wording import Words, words_of
 
-_SAY_NOTHING_OF_A_PART = words_of(
-    "net segment company operating reportable revenue business division region unit member"
-)
 _NOT_THE_FIGURE = re.compile(r"change|increase|decrease|\bvs\b|variance|%", re.IGNORECASE)
 _DEBT = re.compile(
     r"\bdebt\b|borrowing|(?:notes?|loans?|mortgages?) payable|commercial paper|term loan"
@@ -73,10 +70,6 @@ def part_figure(figures: list[Cited], part: str) -> Cited | None:
     fitting = [own for own in figures if wanted and own.fact.segment and extra_words(own) < 1]
     chosen = _majority(_best(fitting, lambda own: _soundness(own.fact)))
     return chosen[0] if chosen else None
-
-
-def part_words(text: str) -> Words:
-    return words_of(text) - _SAY_NOTHING_OF_A_PART
 
 
 def named_lines(names: Iterable[str], index: FactIndex) -> list[Cited]:

@@ -34,6 +34,7 @@ from finreason.rules.queries.tree import (
     Name,
     Query,
     Text,
+    call,
 )
 
 MAX_STEPS = 5_000
@@ -91,6 +92,8 @@ class Evaluator:
         if symbol == "or":
             first = self._attempt.tried(lambda: self._amount(left, scope))
             return first or self._amount(right, scope)
+        if _is_share_of_whole(query) and scope.member and scope.member.cited.fact.unit == PERCENT:
+            return self._amount(left, scope)
         is_part = isinstance(left, Call) and left.function == "of" and left.arguments[0] == right
         if symbol == "/" and is_part:
             return self._or_printed("share", left, scope, lambda: self._arithmetic(query, scope))
@@ -303,12 +306,20 @@ class Evaluator:
             return named_members(group, scope, self._index)
         if not (lead := self.lead_of(figure, scope)):
             raise MissingError("Name the figure to break down.", "figure")
-        members = PrintedParts(self._index, self._names, self._attempt).members(group, *lead)
+        while isinstance(figure, Call) and figure.function in ("percent", "of", "within"):
+            figure = figure.arguments[0]
+        allows_shares = isinstance(figure, Name | Text) or _is_share_of_whole(figure)
+        parts = PrintedParts(self._index, self._names, self._attempt)
+        members = parts.members(group, *lead, allows_shares)
         return {own: replace(scope.narrowed_to(own), member=members[own]) for own in members}
 
 
 def _words(query: Call) -> list[str]:
     return [literal_of(own) for own in query.arguments[1:]]
+
+
+def _is_share_of_whole(query: Query) -> bool:
+    return isinstance(query, Infix) and query == Infix("/", query.left, call("whole", query.left))
 
 
 def _type_like(amount: Amount) -> FigureType | None:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from finreason.ask.executing.member_kinds import segment_likeness
 from finreason.ask.executing.spans import latest_span
 from finreason.core.periods import MONTH
 from finreason.core.report_facts import Filing, ReportFact
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from finreason.ask.finding.finder import FigureFinder
     from finreason.models.finder.wanted import Finding
 
+_TABLES_OF_YEARS = 4  # passages apart, where a note has a table for each year
 _LINE_FIELDS = ("segment", "unit", "statement", "full_basis", "due_year")
 _OF_A_PERIOD = re.compile(
     rf"{MONTH}|[\d.]+|(?:fy|q|h)\d+\w*|fy|fiscal|year|month|week|quarter|period|end(?:ed|ing)?|as"
@@ -57,6 +59,10 @@ class FactIndex:
         return FigureFinder(self.filings, self._model)
 
     @cached_property
+    def segments(self) -> dict[Words, float]:
+        return segment_likeness(own.fact for own in self.cited)
+
+    @cached_property
     def fiscal_periods(self) -> set[str | None]:
         return {own.fact.fiscal_period for own in self.cited}
 
@@ -70,6 +76,17 @@ class FactIndex:
         for own in self.cited:
             labels[words_of(own.fact.label)].append(own)
         return labels
+
+    @cached_property
+    def _sizes(self) -> dict[float, list[Cited]]:
+        sizes = defaultdict(list)
+        for own in self.cited:
+            sizes[abs(own.fact.value)].append(own)
+        return sizes
+
+    def of_size(self, value: float) -> list[Cited]:
+        """Wherever a figure is printed again, with either sign. Not of zero."""
+        return self._sizes.get(abs(value), []) if value else []
 
     def of_concept(self, name: str) -> list[Cited]:
         """The latest filing's first, as in every list here."""
@@ -121,11 +138,14 @@ def _is_same_line(one: Cited, other: Cited) -> bool:
         return is_beside or bool(this.tag and this.tag == that.tag)
     if this.concept and this.concept == that.concept and this.statement not in (None, "equity"):
         return True
+    if this.tag and this.tag == that.tag and this.segment:
+        return True
     if timeless_words(this.column) != timeless_words(that.column):
         return False
     if is_beside and this.row == that.row:
         return True
-    is_same_table = is_beside or this.statement or _table_words(this) == _table_words(that)
+    is_next = one.file == other.file and abs(this.passage - that.passage) <= _TABLES_OF_YEARS
+    is_same_table = is_next or this.statement or _table_words(this) == _table_words(that)
     return bool(is_same_table) and timeless_words(this.section) == timeless_words(that.section)
 
 

@@ -20,6 +20,7 @@ from finreason.ask.executing.finding import LineFinder, in_period, is_of_type, l
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.scope import Attempt, Scope
 from finreason.ask.executing.spans import FiscalSpan, in_time_order, span_of
+from finreason.ask.executing.sums import part_under
 from finreason.core.report_facts import ReportFact
 from finreason.models.finder.wanted import FigureType
 from finreason.rules.finance.concepts import Concept
@@ -48,9 +49,11 @@ class Figures:
         facts = self._index.of_concept(concept.name)
 
         def choose(span: FiscalSpan) -> Cited | None:
-            if scope.part:
-                return part_figure(self.usable(facts, scope.during(span)), scope.part)
-            return self._whole(concept, facts, scope.during(span), called)
+            then = scope.during(span)
+            if not scope.part:
+                return self._whole(concept, facts, then, called)
+            marked = part_figure(self.usable(facts, then), scope.part)
+            return marked or self._under_whole(concept, facts, then)
 
         amount = self._in_period(choose, facts, scope) or self._at_cover_date(concept, scope)
         if concept.name == "total_debt" and not scope.part:
@@ -208,6 +211,14 @@ class Figures:
             if is_at_home and not found and not fact.concept:
                 return line
         return found
+
+    def _under_whole(self, concept: Concept, facts: list[Cited], scope: Scope) -> Cited | None:
+        """A row that no reader marked as a part, but that adds up to the figure with others."""
+        whole = whole_figure(concept, self.usable(facts, scope), "", self._index)
+        parts = part_under(whole, scope.part, self._index) if whole else []
+        if not whole or len({own.fact.value for own in parts}) != 1:
+            return None
+        return parts[0]
 
     def _at_cover_date(self, concept: Concept, scope: Scope) -> Amount | None:
         index, end = self._index, self._index.latest.period_end

@@ -1,8 +1,9 @@
 """Binds a name to a line through the finder, and follows that line from period to period."""
 
 from finreason.ask.executing.bases import allows
-from finreason.ask.executing.concept_facts import part_words, statement_named
+from finreason.ask.executing.concept_facts import statement_named
 from finreason.ask.executing.fact_index import Cited, FactIndex
+from finreason.ask.executing.member_kinds import part_words
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.scope import Attempt, NameKey, Scope
 from finreason.ask.executing.spans import UNDATED, FiscalSpan, span_of

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from finreason.ask.executing.bases import on_basis
-from finreason.ask.executing.breakdowns import Sought, best_breakdown
+from finreason.ask.executing.choosing_parts import Sought, choose_breakdown
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.finding import find, in_period, is_of_type
@@ -44,7 +44,9 @@ class PrintedParts:
     def __init__(self, index: FactIndex, names: Names, attempt: Attempt) -> None:
         self._index, self._names, self._attempt = index, names, attempt
 
-    def members(self, group: Call, lead: Query, scope: Scope) -> Mapping[str, Member]:
+    def members(
+        self, group: Call, lead: Query, scope: Scope, allows_shares: bool
+    ) -> Mapping[str, Member]:
         """`lead` is the figure that is broken down, in the scope that it has there."""
         known = self._names.known_as(lead)
         concept = concepts().get(known or "")
@@ -60,6 +62,7 @@ class PrintedParts:
             kind,
             group.function == "maturities",
             self._wholes(lead, name, scope),
+            allows_shares,
         )
         span = self._attempt.sized(scope.span)
 
@@ -76,14 +79,14 @@ class PrintedParts:
             ]
             return on_basis(fitting, scope, self._index)
 
-        if not (found := best_breakdown(sought, usable, self._index)):
+        if not (found := choose_breakdown(sought, usable, self._index)):
             by = " by when it falls due" if sought.is_ladder else f" by {kind}" if kind else ""
             reason = f"The report has no breakdown of {sought.name!r}{by} for {span}."
             raise MissingError(reason, "figure", f"{sought.name} {kind}".strip())
-        breakdown, probability, margin = found
+        breakdown, probability, margin, unsaid = found
         fact, file, _ = breakdown.total or next(iter(breakdown.members.values()))
         binding = Binding(
-            f"{sought.name} {kind}".strip(), fact, file, probability, margin, "breakdown"
+            f"{sought.name} {kind}".strip(), fact, file, probability, margin, "breakdown", unsaid
         )
         self._attempt.bindings[group, lead, scope.part] = binding
         lead = Name(known) if known else lead
@@ -94,12 +97,11 @@ class PrintedParts:
             forget = self._attempt.mark()
             whole = self._attempt.tried(lambda: self._names.amount(lead, scope))
             forget()
-            if whole and len(whole.cited) == 1:
-                return [(whole.cited[0], 1.0)]
+            if whole and whole.cited:
+                first = whole.cited[0]
+                return [(first._replace(fact=first.fact._replace(value=whole.value)), 1.0)]
         wanted = Wanted(name, scope.part, self._attempt.sized(scope.span), scope.wanted)
         found = find(self._index, wanted).figures[:_WHOLES]
         return [
-            (self._index.cite(own.fact, own.file), (own.probability / found[0].probability) ** 0.3)
-            for own in found
-            if own.probability
+            (self._index.cite(own.fact, own.file), min(own.probability**0.5, 0.99)) for own in found
         ]

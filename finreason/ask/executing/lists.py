@@ -6,6 +6,7 @@ from dataclasses import replace
 from finreason.ask.executing.amounts import Amount, alike, combine, mean_of
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.member_kinds import is_remainder
 from finreason.ask.executing.outcome import Executed, Labels, Listing, cited_in
 from finreason.ask.executing.sums import is_within
 from finreason.core.periods import is_period
@@ -32,7 +33,12 @@ def applied(function: str, listing: Listing, count: int, index: FactIndex) -> Ex
     if function == "sum":
         return _sum(listing, index)
     is_rising = function in ("bottom", "min")
-    ranked = sorted(entries, key=lambda label: entries[label].value, reverse=not is_rising)
+    named = [own for own in entries if not is_remainder(own)]
+    ranked = sorted(
+        named if len(named) >= max(count, 2) else entries,
+        key=lambda label: entries[label].value,
+        reverse=not is_rising,
+    )
     if function in ("max", "min"):
         best = entries[ranked[0]]
         return replace(best, cited=tuple(dict.fromkeys(best.cited + cited_in(listing))))

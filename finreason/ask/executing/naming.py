@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from finreason.ask.executing.amounts import Amount, mean_of
 from finreason.ask.executing.bases import allows
-from finreason.ask.executing.concept_facts import named_lines, part_words, rounding_of
+from finreason.ask.executing.concept_facts import named_lines, rounding_of
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.figures import Figures
 from finreason.ask.executing.finding import key_of
+from finreason.ask.executing.member_kinds import part_words
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.pins import pinned
 from finreason.ask.executing.scope import Attempt, Scope

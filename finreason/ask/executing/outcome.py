@@ -25,7 +25,7 @@ class Binding(NamedTuple):
 
     @property
     def is_doubtful(self) -> bool:
-        return self.way in ("finder", "breakdown") and self.probability < SURE
+        return self.way == "finder" and self.probability < SURE
 
 
 class Listing(NamedTuple):
@@ -78,7 +78,10 @@ class Outcome:
 
     @property
     def score(self) -> float:
-        return math.prod(own.probability for own in self.bindings)
+        """The concepts of one table are right or wrong together, so their least counts."""
+        known = [own.probability for own in self.bindings if own.way == "concept"]
+        found = (own.probability for own in self.bindings if own.way != "concept")
+        return min(known, default=1) * math.prod(found)
 
     @property
     def kind(self) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from finreason.ask.executing.concept_facts import rounding_of
 from finreason.ask.executing.fact_index import Cited, FactIndex
+from finreason.ask.executing.member_kinds import is_rung, part_words
 from finreason.ask.executing.spans import span_of
 
 _MOST_PARTS = 60
@@ -44,7 +45,7 @@ def nested(figures: Sequence[Cited], labels: Sequence[str]) -> list[Subtotal]:
     """Figures in printed order, each total having taken in the ones before it that it adds."""
     stack: list[Subtotal] = []
     for own, label in zip(figures, labels, strict=True):
-        count = _parts_before(own, stack, is_total(label))
+        count = 0 if is_rung(label) else _parts_before(own, stack, is_total(label))
         parts, stack = tuple(stack[len(stack) - count :]), stack[: len(stack) - count]
         stack.append(Subtotal(own, parts))
     return stack
@@ -69,14 +70,37 @@ def is_within(part: Cited, whole: Cited, index: FactIndex) -> bool:
         return False
     if this.concept and this.concept == that.concept and this.segment and not that.segment:
         return this.full_basis == that.full_basis
-    if (part.file, this.passage) != (whole.file, that.passage) or that.statement == "cash flow":
+    if that.statement == "cash flow" or (this.statement and this.statement != that.statement):
         return False
-    for column in columns_of(index.in_passage(whole.file, that.passage)):
-        if whole in column and part in column:
-            tops = nested(column, [own.fact.label for own in column])
-            sums = (own for top in tops for own in top.subtotals() if own.total == whole)
-            return any(part in _all_under(own) for own in sums)
-    return False
+    return any(
+        own.total.fact.value == that.value and part in _all_under(own)
+        for own in subtotals_in(index.in_passage(part.file, this.passage))
+    )
+
+
+def subtotals_in(table: Sequence[Cited]) -> Iterator[Subtotal]:
+    for column in columns_of(table):
+        for top in nested(column, [own.fact.label for own in column]):
+            yield from top.subtotals()
+
+
+def part_under(whole: Cited, part: str, index: FactIndex) -> list[Cited]:
+    """The rows called `part` that add up, with others, to this figure wherever it is printed."""
+    fact, wanted = whole.fact, part_words(part)
+    repeats = [
+        own
+        for own in index.of_size(fact.value)
+        if own.file == whole.file and span_of(own.fact)[:2] == span_of(fact)[:2]
+    ]
+    its_own = part_words(fact.label) - wanted
+    return [
+        own
+        for repeat in repeats
+        for subtotal in subtotals_in(index.in_passage(repeat.file, repeat.fact.passage))
+        if subtotal.total == repeat
+        for own in _all_under(subtotal)
+        if wanted and part_words(own.fact.label) - its_own == wanted
+    ]
 
 
 def _all_under(subtotal: Subtotal) -> list[Cited]:

@@ -98,7 +98,7 @@ def test_which_gives_the_label_as_printed(alder, query, label):
         ("at(revenue, 2025)", "for fiscal 2025"),  # guidance is not a result
         ('at(revenue, "Q4 2024")', "for Q4"),
         ('of(revenue, "online")', "online revenue"),
-        ('of(of(revenue, "Europe"), "Garden")', "Europe; Garden revenue"),
+        ('of(of(revenue, "Europe"), "Garden")', "Garden; Europe revenue"),
         ('by(of(revenue, "Europe"), parts("segment"))', "no breakdown"),
         ('by(revenue, parts("customer"))', "no breakdown"),
         ("mean(by(revenue, years(5)))", "fiscal 2020"),
@@ -172,8 +172,8 @@ def test_a_total_that_is_not_printed_says_so(company, alder):
 
 def test_a_growth_or_a_share_is_taken_as_printed_where_its_amounts_are_not(company, alder):
     more = company(
-        alder.paths[0].read_text()
-        + "\n## Sales mix\n\nPercentage of revenue by channel:\n\n| | 2024 | 2023 |\n|---|---|---|\n"
+        alder.paths[0].read_text() + "\n## Sales mix\n\nPercentage of revenue by channel:\n\n"
+        "| | 2024 | 2023 |\n|---|---|---|\n"
         "| Wholesale | 70% | 75% |\n| Online | 30% | 25% |\n| Total | 100% | 100% |\n"
         "\n## Key figures\n\n| | 2024 | 2023 |\n|---|---|---|\n| Order book growth | 7% | 4% |\n"
     )

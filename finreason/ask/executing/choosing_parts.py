@@ -1,0 +1,251 @@
+"""Chooses the breakdown that a query means.
+
+It must be of the figure: its parts add up to that, or it bears its whole name and is of about its
+size. And its members must be of the kind that was asked for.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from statistics import mean
+from typing import NamedTuple
+
+from finreason.ask.executing.breakdowns import Breakdown, across_tables, breakdowns_in
+from finreason.ask.executing.concept_facts import rounding_of
+from finreason.ask.executing.fact_index import Cited, FactIndex, timeless_words
+from finreason.ask.executing.member_kinds import (
+    is_no_segment,
+    is_place,
+    is_remainder,
+    is_rung,
+    part_words,
+)
+from finreason.ask.executing.sums import is_total
+from finreason.core.report_facts import PERCENT, ReportFact
+from finreason.rules.finance.concepts import concepts, concepts_by_name
+from finreason.rules.finance.wording import Words, words_of
+
+_TABLES = 8
+_MOST_MEMBERS = 60
+_WHOLLY_NAMED = 0.7
+_LEAST_FIT = 0.3
+_EVEN_ODDS = 4.0  # the score of a breakdown that is as likely wrong as right
+_SAY_NO_KIND = words_of("type kind class component part item line each main major category")
+_OF_COUNTRIES = words_of("country")
+_OF_PLACES = _OF_COUNTRIES | words_of(
+    "region regional geography geographic geographical geographies area territory location"
+)
+_OF_SEGMENTS = words_of("segment division business unit reportable")
+_OF_PRODUCTS = words_of("product service offering brand platform merchandise source stream market")
+_PROFITS = ("operating_income", "pretax_income", "net_income")
+_SAY_ANY_LADDER = words_of(
+    "expected estimated future minimum scheduled contractual payment repayment principal maturity "
+    "due obligation liability schedule"
+)
+_DEBTS = ("long_term_debt", "total_debt")
+_OF_DEBT = [*map(words_of, ("debt", "notes payable", "principal payments", "loans payable"))]
+
+
+class Sought(NamedTuple):
+    name: str
+    concept: str | None
+    kind: str  # what the parts are, in the query's words
+    is_ladder: bool
+    wholes: Sequence[tuple[Cited, float]]  # the figures that the name may mean, and how surely
+    allows_shares: bool  # percentages may stand for the amounts
+
+
+class Choice(NamedTuple):
+    breakdown: Breakdown
+    probability: float
+    margin: float
+    unaccounted: tuple[str, ...]
+
+
+def choose_breakdown(
+    sought: Sought, usable: Callable[[list[Cited]], list[Cited]], index: FactIndex
+) -> Choice | None:
+    """`usable` keeps the figures of the period and the basis in force."""
+    scored: dict[object, tuple[float, Breakdown, float]] = {}
+    for whole in _candidates(sought, usable, index):
+        breakdown = _trimmed(whole, sought)
+        if not 1 < len(breakdown.members) <= _MOST_MEMBERS:
+            continue
+        if (fit := _kind_fit(breakdown, sought, index)) < _LEAST_FIT:
+            continue
+        age = index.files.index(next(iter(breakdown.members.values())).file)
+        score = _figure_fit(whole, breakdown, sought, index) + 3 * fit - 0.01 * age
+        key = frozenset(map(part_words, breakdown.members))
+        if score > scored.get(key, (_EVEN_ODDS,))[0]:
+            scored[key] = score, breakdown, fit
+    if not scored:
+        return None
+    (score, breakdown, fit), *others = sorted(scored.values(), key=lambda own: -own[0])
+    margin = 1 - math.exp(2 * (others[0][0] - score)) if others else 1
+    probability = 0.5 + 0.5 * math.tanh(score - _EVEN_ODDS) * (0.4 + 0.6 * margin)
+    return Choice(breakdown, probability, margin, (*sought.kind.split(),) * (fit < 0.5))
+
+
+def _candidates(
+    sought: Sought, usable: Callable[[list[Cited]], list[Cited]], index: FactIndex
+) -> Iterator[Breakdown]:
+    of_concept = usable([own for own in index.of_concept(sought.concept or "") if own.fact.segment])
+    telling = [own for whole, _ in sought.wholes for own in index.of_size(whole.fact.value)]
+    telling += [own for own in index.cited if own.fact.due_year] if sought.is_ladder else []
+    words = f"{sought.name} {'maturities due' if sought.is_ladder else sought.kind}"
+    passages = [(own.file, own.fact.passage) for own in (*telling, *of_concept)]
+    passages += index.finder.tables(words, _TABLES) + index.finder.tables(sought.name, _TABLES)
+    for passage in dict.fromkeys(passages):
+        yield from breakdowns_in(usable(index.in_passage(*passage)))
+    yield from across_tables(of_concept)
+
+
+def _trimmed(breakdown: Breakdown, sought: Sought) -> Breakdown:
+    """Without what only reconciles the members to their total."""
+
+    def is_member(label: str, own: Cited) -> bool:
+        if sought.is_ladder:
+            return is_rung(label) or label == str(own.fact.due_year)
+        is_empty = (is_remainder(label) and own.fact.value <= 0) or not part_words(label)
+        return not (_asks_of_the_company(sought) and (is_no_segment(label) or is_empty))
+
+    members = breakdown.members.items()
+    return breakdown._replace(members={name: own for name, own in members if is_member(name, own)})
+
+
+def _asks_of_the_company(sought: Sought) -> bool:
+    """For parts of the company, and not for the lines that make up a figure."""
+    return bool(words_of(sought.kind) & (_OF_SEGMENTS | _OF_PLACES | _OF_PRODUCTS))
+
+
+def _figure_fit(whole: Breakdown, breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
+    """Up to about 6; minus infinity for a breakdown of something else."""
+    facts = [own.fact for own in breakdown.members.values()]
+    if 2 * sum(not own.value for own in facts) > len(facts):
+        return -math.inf
+    named = _naming(breakdown, sought, index)
+    if facts[0].unit == PERCENT and all(own.fact.unit != PERCENT for own, _ in sought.wholes):
+        is_all = abs(sum(own.value for own in facts) - 1) < 0.03
+        return 2.5 * named if is_all and sought.allows_shares else -math.inf
+    adds_up = max((sure * _adds_up(whole, own) for own, sure in sought.wholes), default=0)
+    figure = next((own for own, sure in sought.wholes if sure == 1), None)
+    if figure:
+        nearness = _nearness(breakdown, figure, sought, bool(adds_up), index)
+        if not nearness or not (adds_up or named >= _WHOLLY_NAMED):
+            return -math.inf
+    else:
+        members = breakdown.members.values()  # the finder may have found one of them
+        named = max([named, *(sure for own, sure in sought.wholes if own in members)])
+        nearness = 0.6
+        if adds_up + named / 2 < 0.75 and named < _WHOLLY_NAMED:
+            return -math.inf
+    detail = 0.35 * math.log(min(len(facts), 5)) - 0.005 * len(facts)
+    layout = 0.2 * bool(breakdown.total) - 2 * mean(map(is_total, breakdown.members))
+    return max(3 * adds_up, 2.6 * nearness**2) + 2.5 * named + detail + layout
+
+
+def _adds_up(breakdown: Breakdown, figure: Cited) -> bool:
+    facts = [own.fact for own in breakdown.members.values()]
+    slack = sum(map(rounding_of, (*facts, figure.fact))) / 2
+    size = abs(figure.fact.value)
+    return size > 4 * slack and abs(abs(sum(own.value for own in facts)) - size) <= slack
+
+
+def _nearness(
+    breakdown: Breakdown, figure: Cited, sought: Sought, adds_up: bool, index: FactIndex
+) -> float:
+    """Of the members' sum to the figure, up to 1; 0 if they cannot be its parts."""
+    members, size = [*breakdown.members.values()], abs(figure.fact.value)
+    total = abs(sum(own.fact.value for own in members))
+    if not (size and total) or any(abs(own.fact.value) == size for own in members):
+        return 0  # the steps from it to another figure
+    nearness = min(total, size) / max(total, size)
+    if sought.is_ladder:  # some stop after five years
+        is_partial = total < size and not any(map(is_remainder, breakdown.members))
+        return nearness * (nearness > 0.5 or is_partial)
+    if not _asks_of_the_company(sought):  # parts at cost, say, before their depreciation
+        table = index.in_passage(members[0].file, members[0].fact.passage)
+        is_beside = breakdown.total and any(abs(own.fact.value) == size for own in table)
+        return 1 if adds_up else 0.8 * bool(is_beside and not members[0].fact.statement)
+    if not words_of(sought.kind) & _OF_SEGMENTS:
+        return nearness * (nearness > 0.85)
+    is_profit = sought.concept in _PROFITS  # segments' may be far above it, or offset each other
+    is_material = sum(abs(own.fact.value) for own in members) > size / 2
+    return nearness * (nearness > 0.5 or (is_profit and is_material))
+
+
+def _naming(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
+    """From 0 to 1: how fully what is said of all the members names the figure."""
+    facts = [own.fact for own in breakdown.members.values()]
+    near, above = _shared_words(breakdown)
+    if sought.concept:
+        bearing = [own.concept for own in facts if own.concept and own.segment]
+        if 2 * len(bearing) > len(facts):
+            return float(sought.concept in bearing)
+        other = concepts_by_name().get(near) or concepts_by_name().get(_own_words(facts))
+        if other and other.name != sought.concept and not sought.is_ladder:
+            return 0
+        printed = [own.fact.label for own, sure in sought.wholes if sure == 1]
+        called = concepts()[sought.concept].names[: None if printed else 1]
+        names = [words_of(own) - {"net"} for own in (*called, *printed)]
+        names += _OF_DEBT * (sought.is_ladder and sought.concept in _DEBTS)
+        names = [own for own in names if own]
+        if any(own <= near for own in names):
+            return 1
+        return 0.75 * any(own <= near | text for own in names for text in above)
+    idle = _SAY_ANY_LADDER if sought.is_ladder else frozenset()
+    words = [own for own in sought.name.replace("-", " ").split() if words_of(own) - idle]
+    ends = (index.finder.coverage(words, own) for own in (facts[0], facts[-1]))
+    far = frozenset().union(*above)
+    said = [
+        1 if words_of(word) <= near else max(0.85 * (words_of(word) <= far), 0.75 * min(like))
+        for word, *like in zip(words, *ends, strict=True)
+    ]
+    return mean(said) if said else float(sought.is_ladder)
+
+
+def _own_words(facts: list[ReportFact]) -> Words:
+    """The label or the column that all of them have."""
+    labels, columns = {own.label for own in facts}, {own.column for own in facts}
+    shared = labels if len(labels) == 1 else columns if len(columns) == 1 else {""}
+    return timeless_words(shared.pop())
+
+
+def _shared_words(breakdown: Breakdown) -> tuple[Words, list[Words]]:
+    """What is said of all the members: in their table, and in each text above it."""
+    facts = [own.fact for own in breakdown.members.values()]
+    each = (words_of(own.label) | words_of(own.section) | words_of(own.column) for own in facts)
+    near = frozenset.intersection(*each)
+    near |= words_of(breakdown.total.fact.label) if breakdown.total else frozenset()
+    first = facts[0]
+    above = first.title, first.sentence, *first.heading.split(" > ")
+    return near, [*map(words_of, above)]
+
+
+def _kind_fit(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
+    """From 0 to about 1: how surely the members are of the kind."""
+    labels = [own for own in breakdown.members if not is_remainder(own)] or [*breakdown.members]
+    if sought.is_ladder:
+        return 0.7 + 0.3 * any(own.fact.due_year for own in breakdown.members.values())
+    near, above = _shared_words(breakdown)
+    asked, around = words_of(sought.kind) - words_of(sought.name), near.union(*above)
+    places = mean(map(is_place, labels))
+    segments = mean(index.segments.get(part_words(own), 0) for own in labels)
+    if asked & _OF_PLACES:
+        countries = mean(is_place(own, of_countries=True) for own in labels)
+        is_right_size = countries if asked & _OF_COUNTRIES else 1 - countries
+        said = 0.1 * bool(around & _OF_PLACES)
+        return 0 if places < 0.5 else 0.5 + 0.3 * places + 0.2 * is_right_size + said
+    if asked & _OF_SEGMENTS and not asked & (_OF_PRODUCTS | _SAY_NO_KIND):
+        is_said = "segment" in around and not (places > 0.5 and around & _OF_PLACES)
+        has_segments = sum(own == 1 for own in index.segments.values()) > 1
+        return max(segments + 0.1 * is_said, (0.25 if has_segments else 0.7) * is_said)
+    kind = asked - _SAY_NO_KIND
+    within = around.union(*map(words_of, labels))
+    said = (len(kind & around) + 0.8 * len(kind & within - around)) / max(len(kind), 1)
+    if kind & _OF_PRODUCTS:
+        said = 0.7 * bool(within & _OF_PRODUCTS) + 0.15 * said
+    if kind and kind == asked and not kind & _OF_PRODUCTS:
+        return said
+    # `Type of issuer` or `product` may not be printed, but they are no places and no times.
+    unlike = (0.45 if asked else 0.3) * places + 0.15 * segments + 0.3 * mean(map(is_rung, labels))
+    return (0.55 if kind else 0.7) + 0.4 * said + 0.15 * bool((asked - kind) & around) - unlike
