@@ -60,7 +60,7 @@ def _along(figures: list[Cited], label: _Label) -> Iterator[Breakdown]:
         parts = [own for own, apart in zip(section, is_apart, strict=True) if not apart]
         if not totals.intersection(section):
             yield from _labelled(parts, section[-1] if is_apart[-1] else None, label)
-    rungs = [own for own in figures if is_rung(label(own.fact))]
+    rungs = [own for own in figures if is_rung(label(own.fact)) and own not in totals]
     yield from _labelled(rungs, None, label)
 
 

@@ -10,7 +10,6 @@ from finreason.ask.executing.failures import MissingError, Nearby
 from finreason.ask.executing.finding import find
 from finreason.ask.executing.lists import in_one_scale
 from finreason.ask.executing.outcome import (
-    SURE,
     Executed,
     Listing,
     Outcome,
@@ -200,7 +199,7 @@ class Executor:
 
         def pin(key: NameKey) -> Query | None:
             binding = attempt.bindings.get(key)
-            if not binding or (binding.probability >= SURE and not attempt.ranks.get(key)):
+            if not binding or not (binding.is_doubtful or attempt.ranks.get(key)):
                 return None
             line = attempt.lines[key]
             used = [own for own in line if any(own[1:] == other[1:] for other in cited_in(result))]

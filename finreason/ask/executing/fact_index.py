@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from finreason.models.finder.wanted import Finding
 
 _TABLES_OF_YEARS = 4  # passages apart, where a note has a table for each year
-_LINE_FIELDS = ("segment", "unit", "statement", "full_basis", "due_year")
+_LINE_FIELDS = ("unit", "statement", "full_basis", "due_year")
 _OF_A_PERIOD = re.compile(
     rf"{MONTH}|[\d.]+|(?:fy|q|h)\d+\w*|fy|fiscal|year|month|week|quarter|period|end(?:ed|ing)?|as"
     r"|three|six|nine|twelve|first|second|third|fourth|unaudited|audited|restated"
@@ -133,12 +133,14 @@ def _is_same_line(one: Cited, other: Cited) -> bool:
     this, that = one.fact, other.fact
     if any(getattr(this, name) != getattr(that, name) for name in _LINE_FIELDS):
         return False
+    if len({None if own.segment == own.label else own.segment for own in (this, that)}) > 1:
+        return False
     is_beside = one.file == other.file and this.passage == that.passage
     if this.sentence or that.sentence:
         return is_beside or bool(this.tag and this.tag == that.tag)
     if this.concept and this.concept == that.concept and this.statement not in (None, "equity"):
-        return True
-    if this.tag and this.tag == that.tag and this.segment:
+        return this.segment == that.segment
+    if this.tag and this.segment and (this.tag, this.segment) == (that.tag, that.segment):
         return True
     if timeless_words(this.column) != timeless_words(that.column):
         return False

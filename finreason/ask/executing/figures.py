@@ -11,6 +11,7 @@ from finreason.ask.executing.concept_facts import (
     named_lines,
     part_figure,
     rounding_of,
+    statement_named,
     whole_figure,
 )
 from finreason.ask.executing.derived_periods import adds_up, pieces_of
@@ -67,8 +68,10 @@ class Figures:
 
     def on_statement(self, name: str, scope: Scope) -> Amount | None:
         """The one line of the primary statements that has just this name."""
-        lines = [own for own in named_lines([name], self._index) if own.fact.statement]
-        lines = [own for own in self.usable(lines, scope) if own.fact.statement != "equity"]
+        named = statement_named(scope.where)
+        homes = (named,) if named else ("income", "balance", "cash flow")
+        lines = [own for own in named_lines([name], self._index) if own.fact.statement in homes]
+        lines = [own for own in self.usable(lines, scope) if is_of_type(own.fact, scope.wanted)]
         if len({own.fact.value for own in lines if own.file == lines[0].file}) != 1:
             return None
         binding = Binding(name, lines[0].fact, lines[0].file, 1, 1, "concept")

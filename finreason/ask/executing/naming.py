@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from finreason.ask.executing.amounts import Amount, mean_of
 from finreason.ask.executing.bases import allows
-from finreason.ask.executing.concept_facts import named_lines, rounding_of
+from finreason.ask.executing.concept_facts import named_lines, rounding_of, statement_named
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.figures import Figures
@@ -93,7 +93,9 @@ class Names:
             return self._concept(concepts()[name], scope, called)
         if measure:
             return self._defined(measure, scope)
-        return self.figures.found(called, scope)
+        is_placed = statement_named(scope.where) and not scope.part
+        on_statement = self.figures.on_statement(called, scope) if is_placed else None
+        return on_statement or self.figures.found(called, scope)
 
     def _cell(self, cited: Cited, scope: Scope) -> Amount:
         fact = cited.fact
@@ -108,7 +110,8 @@ class Names:
     def _concept(self, concept: Concept, scope: Scope, called: str) -> Amount:
         if amount := self.figures.of_concept(concept, scope, called):
             return amount
-        if called and not scope.part and (amount := self.figures.on_statement(called, scope)):
+        at_home = replace(scope, where=concept.statement or "")
+        if called and not scope.part and (amount := self.figures.on_statement(called, at_home)):
             return amount
         if amount := self._by_identity(concept, scope):
             return amount

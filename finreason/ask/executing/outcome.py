@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.fact_index import Cited
 from finreason.core.report_facts import ReportFact
+from finreason.rules.finance.wording import words_of
 from finreason.rules.queries.tree import Query
 
-SURE = 0.5  # a name bound with less is pinned in an outcome's query, and declined in a bare one
+SURE = 0.5
 
 
 class Binding(NamedTuple):
@@ -25,7 +26,9 @@ class Binding(NamedTuple):
 
     @property
     def is_doubtful(self) -> bool:
-        return self.way == "finder" and self.probability < SURE
+        """Such a name is pinned in an outcome's query, and declined in a bare one."""
+        is_mostly_unsaid = 2 * len(self.unaccounted) > len(words_of(self.name))
+        return self.way == "finder" and (self.probability < SURE or is_mostly_unsaid)
 
 
 class Listing(NamedTuple):

@@ -45,7 +45,8 @@ def nested(figures: Sequence[Cited], labels: Sequence[str]) -> list[Subtotal]:
     """Figures in printed order, each total having taken in the ones before it that it adds."""
     stack: list[Subtotal] = []
     for own, label in zip(figures, labels, strict=True):
-        count = 0 if is_rung(label) else _parts_before(own, stack, is_total(label))
+        count = _parts_before(own, stack, is_total(label))
+        count *= count > 2 or not is_rung(label)  # round sums that fall due add up by chance
         parts, stack = tuple(stack[len(stack) - count :]), stack[: len(stack) - count]
         stack.append(Subtotal(own, parts))
     return stack

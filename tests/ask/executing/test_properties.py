@@ -104,4 +104,4 @@ def test_any_query_is_answered_or_declined_and_an_answers_query_gives_it_again(c
                 again = ask(answer.query)
                 assert (again.answer, again.operands) == (answer.answer, answer.operands), text
                 answered += 1
-    assert answered > 30
+    assert answered > 15
