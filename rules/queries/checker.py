@@ -131,6 +131,8 @@ class _Checker:
         function, forms = query.function, forms_of(query)
         if function in DISPLAYS and not is_outermost:
             raise QueryError(f"{function} says how to show the answer, so it goes outermost.")
+        if function == "guess" and not is_outermost:
+            raise QueryError("guess is for the whole query, so it goes outermost.")
         stays_outermost = is_outermost and forms[0][0].result == "same"
         types = [
             _literal(role, own) if role in LITERAL_ROLES else self.type_of(own, stays_outermost)

@@ -79,6 +79,10 @@ FUNCTIONS: dict[str, list[Form]] = {
     "closing": [Form("any", "same", "{0} on closing balances")],
     "computed": [Form("any", "same", "{0} by its formula")],
     "optional": [Form("figure", "figure", "any {0}")],
+    "guess": [
+        Form("any", "same", "{0}, by the finder's best guess"),
+        Form("any count", "same", "{0}, by the finder's guess number {1}"),
+    ],
     "cell": [
         Form("words words", "figure", "the {1} in the row {0}"),
         Form("words words words", "figure", "the {1} in the row {0} ({2})"),

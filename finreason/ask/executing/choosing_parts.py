@@ -37,9 +37,9 @@ _OF_PLACES = _OF_COUNTRIES | words_of(
 _OF_SEGMENTS = words_of("segment division business unit reportable")
 _OF_PRODUCTS = words_of("product service offering brand platform merchandise source stream market")
 _PROFITS = ("operating_income", "pretax_income", "net_income")
-_SAY_ANY_LADDER = words_of(
+SAY_ANY_LADDER = words_of(
     "expected estimated future minimum scheduled contractual payment repayment principal maturity "
-    "due obligation liability schedule"
+    "mature maturing due falls falling comes coming payable repayable obligation liability schedule"
 )
 _DEBTS = ("long_term_debt", "total_debt")
 _OF_DEBT = [*map(words_of, ("debt", "notes payable", "principal payments", "loans payable"))]
@@ -192,7 +192,7 @@ def _naming(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
         if any(own <= near for own in names):
             return 1
         return 0.75 * any(own <= near | text for own in names for text in above)
-    idle = _SAY_ANY_LADDER if sought.is_ladder else frozenset()
+    idle = SAY_ANY_LADDER if sought.is_ladder else frozenset()
     words = [own for own in sought.name.replace("-", " ").split() if words_of(own) - idle]
     ends = (index.finder.coverage(words, own) for own in (facts[0], facts[-1]))
     far = frozenset().union(*above)

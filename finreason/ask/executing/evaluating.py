@@ -9,7 +9,7 @@ from finreason.ask.executing.amounts import Amount, CitedLeaf, combine, compare,
 from finreason.ask.executing.bases import aspects_of
 from finreason.ask.executing.changes import changed, other_base
 from finreason.ask.executing.fact_index import FactIndex
-from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.failures import MissingError, unclear
 from finreason.ask.executing.groups import OF_TABLES, OF_TIME, PrintedParts, named_members
 from finreason.ask.executing.lists import LIST_FUNCTIONS, added, applied, period_labels
 from finreason.ask.executing.naming import Names
@@ -46,6 +46,7 @@ class Evaluator:
     def __init__(self, index: FactIndex, measures: Mapping[str, Measure], attempt: Attempt) -> None:
         self._index, self._measures, self._attempt = index, measures, attempt
         self._names = Names(index, measures, attempt, self._amount)
+        self._parts = PrintedParts(index, self._names, attempt)
 
     def result(self, query: Query, scope: Scope) -> Executed:
         """The query has been checked. Raises MissingError."""
@@ -59,7 +60,7 @@ class Evaluator:
                 return self._infix(query, scope)
             case Call(function) if function != "cell":
                 return self._call(query, scope)
-        amount = self._names.amount(query, scope)
+        amount = self._parts.falling_due(query, scope) or self._names.amount(query, scope)
         if amount.cited and not scope.measures:
             self._attempt.spans.append(self._attempt.sized(scope.span))
             self._attempt.has_assumed |= scope.is_assumed and not isinstance(query, Call)
@@ -148,7 +149,7 @@ class Evaluator:
                 return replace(scope, uses_closing=True)
             case "computed":
                 return replace(scope, is_computed=True)
-            case "optional":
+            case "optional" | "guess":
                 return scope
         return None
 
@@ -272,12 +273,14 @@ class Evaluator:
         is_open = group.function in OF_TABLES or not group.arguments
         entries, tests, failures = {}, {}, {}
         for label, inner in self._members(group, figure, scope).items():
-            forget = self._attempt.mark()
+            forget, doubts = self._attempt.mark(), len(self._attempt.doubts)
             try:
                 amount = self._amount(figure, inner)
                 tests[label] = [
                     self._amount(own, replace(inner, wanted=None)) for own in conditions
                 ]
+                if doubted := self._attempt.doubts[doubts:] * (group.function in OF_TABLES):
+                    raise unclear(doubted[0].name)
                 entries[label] = amount
             except MissingError as lack:
                 if not is_open:
@@ -309,8 +312,7 @@ class Evaluator:
         while isinstance(figure, Call) and figure.function in ("percent", "of", "within"):
             figure = figure.arguments[0]
         allows_shares = isinstance(figure, Name | Text) or _is_share_of_whole(figure)
-        parts = PrintedParts(self._index, self._names, self._attempt)
-        members = parts.members(group, *lead, allows_shares)
+        members = self._parts.members(group, *lead, allows_shares)
         return {own: replace(scope.narrowed_to(own), member=members[own]) for own in members}
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from finreason.ask.executing.evaluating import Evaluator
 from finreason.ask.executing.fact_index import FactIndex
-from finreason.ask.executing.failures import MissingError, Nearby
+from finreason.ask.executing.failures import MissingError, Nearby, unclear
 from finreason.ask.executing.finding import find
 from finreason.ask.executing.lists import in_one_scale
 from finreason.ask.executing.outcome import (
@@ -16,9 +16,9 @@ from finreason.ask.executing.outcome import (
     cited_in,
     shown_amounts,
 )
-from finreason.ask.executing.pins import nearby, pin_of, pinned
+from finreason.ask.executing.pins import nearby, pinned, with_pins
 from finreason.ask.executing.restatements import restatements
-from finreason.ask.executing.scope import Attempt, NameKey, Scope
+from finreason.ask.executing.scope import Attempt, Scope
 from finreason.ask.executing.spans import UNDATED, FiscalSpan, is_ambiguous, period_name, span_of
 from finreason.core.periods import Period
 from finreason.models.finder.wanted import Wanted
@@ -26,7 +26,7 @@ from finreason.rules.queries.checker import check, literal_of, literals_in
 from finreason.rules.queries.describing import describe
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.periods import named_period
-from finreason.rules.queries.tree import Call, Infix, Query, nodes_of
+from finreason.rules.queries.tree import Call, Query, call, nodes_of
 
 NEAREST = 5
 
@@ -45,9 +45,9 @@ class Executor:
         check(query, self.measures)
         self._check_years(query)
         first = Attempt(self._root(query))
-        outcomes, failure = [], None
+        outcomes, failure, guess = [], None, _guess_in(query)
         try:
-            outcomes.append(self._outcome(query, first))
+            outcomes.append(self._outcome(query, first, 1))
         except MissingError as lack:
             failure = lack
         rivals = [
@@ -56,9 +56,13 @@ class Executor:
             for rank, chance in enumerate(chances)
             if rank and chance >= _LEAST_PROBABILITY and (failure or key in first.bindings)
         ]
-        for _, key, rank in sorted(rivals, reverse=True)[: most - 1]:
+        others = [*enumerate(sorted(rivals, reverse=True), 2)]
+        if guess > 1:
+            outcomes, others = [], others[guess - 2 : guess - 1]
+            failure = failure or MissingError(f"There is no guess {guess}.", "figure")
+        for number, (_, key, rank) in others[: most - (guess < 2)]:
             with suppress(MissingError):
-                other = self._outcome(query, first.again(ranks={key: rank}))
+                other = self._outcome(query, first.again(ranks={key: rank}), number)
                 outcomes += [other] * all(other.cited != own.cited for own in outcomes)
         if failure and not outcomes:
             failure.find_nearest = partial(self.nearest, failure.name)
@@ -69,9 +73,8 @@ class Executor:
         """For a query that no judge will look at: a name that the finder doubts is declined."""
         [outcome] = self.run(query)
         for binding in outcome.bindings:
-            if binding.is_doubtful:
-                reason = f"No figure of the report is clearly {binding.name!r}."
-                lack = MissingError(reason, "figure", binding.name)
+            if binding.is_doubtful and not _guess_in(query):
+                lack = unclear(binding.name)
                 lack.find_nearest = partial(self.nearest, binding.name)
                 raise lack
         return outcome
@@ -98,7 +101,7 @@ class Executor:
                     return span if span.year else self.index.latest_span
         return self.index.latest_span
 
-    def _outcome(self, query: Query, first: Attempt) -> Outcome:
+    def _outcome(self, query: Query, first: Attempt, guess: int) -> Outcome:
         attempt, result = self._on_one_basis(query, *self._dated(query, first))
         cited = cited_in(result)
         if not cited:
@@ -113,7 +116,7 @@ class Executor:
         periods = (period_name(own.fact) for own in cited) if is_pinned else map(str, attempt.spans)
         return Outcome(
             query=query,
-            exact_query=partial(self._exact, query, attempt, result),
+            exact_query=partial(self._exact, query, attempt, result, guess),
             reading=describe(query, self.measures),
             result=result,
             bindings=tuple(attempt.bindings.values()),
@@ -194,35 +197,20 @@ class Executor:
         adjusted.notes.append(f"Earlier figures are adjusted for a stock split, since {evidence}.")
         return adjusted, self._evaluated(query, adjusted)
 
-    def _exact(self, query: Query, attempt: Attempt, result: Executed) -> Query:
-        """The query with each doubtful name pinned, so that by itself it gives this result."""
+    def _exact(self, query: Query, attempt: Attempt, result: Executed, guess: int) -> Query:
+        """A query that gives this result by itself."""
+        if _guess_in(query) or not (attempt.doubts or guess > 1):
+            return query
+        exact = with_pins(query, attempt, cited_in(result), self.index)
+        with suppress(MissingError):
+            if self.run_surely(exact).result == result:
+                return exact
+        return call("guess", query, guess) if guess > 1 else call("guess", query)
 
-        def pin(key: NameKey) -> Query | None:
-            binding = attempt.bindings.get(key)
-            if not binding or not (binding.is_doubtful or attempt.ranks.get(key)):
-                return None
-            line = attempt.lines[key]
-            used = [own for own in line if any(own[1:] == other[1:] for other in cited_in(result))]
-            now = [own for own in line if attempt.sized(attempt.root).holds(own.fact)]
-            return pin_of(
-                next(iter([own for own in used if own in now] or now or used or line)), self.index
-            )
 
-        def pinning(node: Query) -> Query:
-            if isinstance(node, Infix):
-                return Infix(node.symbol, pinning(node.left), pinning(node.right))
-            if isinstance(node, Call):
-                arguments = tuple(map(pinning, node.arguments))
-                is_pinned = arguments[:1] != node.arguments[:1] and not isinstance(
-                    node.arguments[0], Call | Infix
-                )
-                is_settled = is_pinned and node.function in ("of", "within", "basis")
-                return arguments[0] if is_settled else Call(node.function, arguments)
-            keys = attempt.nodes.get(id(node), set())
-            return (len(keys) == 1 and pin(*keys)) or node
-
-        if (exact := pinning(query)) != query:
-            with suppress(MissingError):
-                if cited_in(self.run(exact)[0].result) == cited_in(result):
-                    return exact
-        return query
+def _guess_in(query: Query) -> int:
+    """Its number; 0 if the query does not ask for one."""
+    for node in nodes_of(query):
+        if isinstance(node, Call) and node.function == "guess":
+            return int(literal_of(node.arguments[1])) if node.arguments[1:] else 1
+    return 0

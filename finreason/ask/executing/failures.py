@@ -43,3 +43,7 @@ class MissingError(Exception):
     def nearest(self) -> tuple[Nearby, ...]:
         """Found on demand, since most of a question's failed readings are never shown."""
         return self.find_nearest()
+
+
+def unclear(name: str) -> MissingError:
+    return MissingError(f"No figure of the report is clearly {name!r}.", "figure", name)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.bases import on_basis
-from finreason.ask.executing.choosing_parts import Sought, choose_breakdown
+from finreason.ask.executing.choosing_parts import SAY_ANY_LADDER, Sought, choose_breakdown
 from finreason.ask.executing.fact_index import Cited, FactIndex
-from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.failures import MissingError, unclear
 from finreason.ask.executing.finding import find, in_period, is_of_type
 from finreason.ask.executing.naming import Names
 from finreason.ask.executing.outcome import Binding
@@ -15,8 +16,9 @@ from finreason.ask.executing.spans import FiscalSpan
 from finreason.ask.executing.timing import during, stretch
 from finreason.models.finder.wanted import Wanted
 from finreason.rules.finance.concepts import concepts
+from finreason.rules.finance.wording import words_of
 from finreason.rules.queries.checker import literal_of
-from finreason.rules.queries.tree import Call, Name, Query
+from finreason.rules.queries.tree import Call, Name, Query, Text, call
 
 OF_TIME = ("years", "quarters", "periods")
 OF_TABLES = ("parts", "maturities")
@@ -91,6 +93,27 @@ class PrintedParts:
         self._attempt.bindings[group, lead, scope.part] = binding
         lead = Name(known) if known else lead
         return {label: Member(lead, own) for label, own in breakdown.members.items()}
+
+    def falling_due(self, leaf: Query, scope: Scope) -> Amount | None:
+        """For a name such as `debt maturities` in a year to come: that rung of its ladder."""
+        latest, year = self._index.latest_span, scope.span.year
+        if not isinstance(leaf, Text) or scope.basis or scope.span[:2] <= latest[:2]:
+            return None
+        words = leaf.words.split()
+        owed = [own for own in words if not words_of(own) & SAY_ANY_LADDER]
+        if owed == words or scope.member or scope.span.quarter != 4:
+            return None
+
+        def rung() -> Amount:
+            lead = Text(" ".join(owed) or leaf.words)
+            members = self.members(call("maturities"), lead, scope.during(latest), False)
+            for own in members.values():
+                if own.cited.fact.due_year == year:
+                    return self._names.figures.amount_of(own.cited, scope)
+            raise unclear(leaf.words)
+
+        found = self._attempt.tried(lambda: self._names.amount(leaf, scope))
+        return found or self._attempt.tried(rung)
 
     def _wholes(self, lead: Query, name: str, scope: Scope) -> list[tuple[Cited, float]]:
         if isinstance(lead, Call) or self._names.known_as(lead):

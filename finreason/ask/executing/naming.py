@@ -151,27 +151,13 @@ class Names:
         printed = [own for own in printed if _suits(own, measure) and own.file == printed[0].file]
         is_one = len({own.fact.value for own in printed}) == 1
         forget = self._attempt.mark()
-        doubts = sum(own.is_doubtful for own in self._attempt.bindings.values())
-        try:
-            ours = self._defined(measure, scope)
-        except MissingError as lack:
-            forget()
-            if is_one:
-                return self._printed(title, printed[0], scope)
-            is_open = lack.kind != "not meaningful"
-            if is_open and (found := self._found_instead(measure, scope, called or title)):
-                return found
-            raise
-        if doubts < sum(own.is_doubtful for own in self._attempt.bindings.values()):
-            forget()
-            if is_one:
-                return self._printed(title, printed[0], scope)
-            found = self._found_instead(measure, scope, called or title)
-            return found or self._defined(measure, scope)
-        if not is_one or self._prefers(ours, printed, measure, scope):
+        ours = self._attempt.tried(lambda: self._defined(measure, scope))
+        if ours and (not is_one or self._prefers(ours, printed, measure, scope)):
             return ours
         forget()
-        return self._printed(title, printed[0], scope)
+        if is_one:
+            return self._printed(title, printed[0], scope)
+        return self._found_instead(measure, scope, called or title) or self._defined(measure, scope)
 
     def _found_instead(self, measure: Measure, scope: Scope, name: str) -> Amount | None:
         def find() -> Amount:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError, Nearby
+from finreason.ask.executing.scope import Attempt
 from finreason.ask.executing.spans import period_name, span_of
 from finreason.rules.queries.printer import query_text
-from finreason.rules.queries.tree import Call, call
+from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call
 
 
 def pinned(words: Sequence[str], index: FactIndex) -> Cited:
@@ -29,6 +30,28 @@ def pin_of(cited: Cited, index: FactIndex) -> Call:
         if fitting[0].position == cited.position and len(set(map(_meaning, fitting))) == 1:
             return call("cell", *words[:length])
     return call("cell", *words)
+
+
+def with_pins(query: Query, attempt: Attempt, cited: Sequence[Cited], index: FactIndex) -> Query:
+    """With a cell in place of each name that was in doubt."""
+    if isinstance(query, Infix):
+        sides = (with_pins(own, attempt, cited, index) for own in (query.left, query.right))
+        return Infix(query.symbol, *sides)
+    if isinstance(query, Call):
+        arguments = tuple(with_pins(own, attempt, cited, index) for own in query.arguments)
+        if query.function in ("of", "within", "basis"):
+            was_name = isinstance(query.arguments[0], Name | Text)
+            if was_name and isinstance(arguments[0], Call):
+                return arguments[0]  # the cell says all that they did
+        return Call(query.function, arguments)
+    key, *others = attempt.nodes.get(id(query)) or [None]
+    binding = attempt.bindings.get(key)
+    if others or not (key and binding and (binding.is_doubtful or attempt.ranks.get(key))):
+        return query
+    line = attempt.lines[key]
+    used = [own for own in line if any(own[1:] == other[1:] for other in cited)]
+    now = [own for own in line if attempt.sized(attempt.root).holds(own.fact)]
+    return pin_of(([own for own in used if own in now] or now or used or line)[0], index)
 
 
 def nearby(cited: Cited, index: FactIndex) -> Nearby:

@@ -89,6 +89,10 @@ class Attempt:
         kept = Attempt(self.root, self.is_to_date, self.ranks, self.file, self.splits)
         return replace(kept, **changes)  # type: ignore[arg-type]
 
+    @property
+    def doubts(self) -> list[Binding]:
+        return [own for own in self.bindings.values() if own.is_doubtful]
+
     def mark(self) -> Callable[[], None]:
         """Gives the function that forgets every figure taken from now on."""
         bindings, lines, definitions = dict(self.bindings), dict(self.lines), dict(self.definitions)
@@ -102,10 +106,10 @@ class Attempt:
 
     def tried(self, evaluate: Callable[[], Amount]) -> Amount | None:
         """For a figure that the query can do without: none, if it is missing or in doubt."""
-        forget, known = self.mark(), len(self.bindings)
+        forget, doubts = self.mark(), len(self.doubts)
         with suppress(MissingError):
             amount = evaluate()
-            if not any(own.is_doubtful for own in [*self.bindings.values()][known:]):
+            if len(self.doubts) == doubts:
                 return amount
         forget()
         return None

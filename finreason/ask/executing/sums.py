@@ -67,7 +67,8 @@ def _parts_before(cited: Cited, stack: list[Subtotal], is_called_total: bool) ->
 def is_within(part: Cited, whole: Cited, index: FactIndex) -> bool:
     """Whether `whole` already counts `part`."""
     this, that = part.fact, whole.fact
-    if span_of(this) != span_of(that) or not 0 < this.value < that.value:
+    is_as_long = this.months == that.months or None in (this.months, that.months)
+    if span_of(this)[:2] != span_of(that)[:2] or not (is_as_long and 0 < this.value < that.value):
         return False
     if this.concept and this.concept == that.concept and this.segment and not that.segment:
         return this.full_basis == that.full_basis

@@ -37,6 +37,7 @@ MILLION = 1e6
         ('at(basis(growth(revenue), "guidance", "low"), 2025)', 1300 / 1210 - 1, "%"),
         ('sum(by("long-term debt maturities", years(2025, 2027)))', 350 * MILLION, "$ million"),
         ('growth(cell("Legal fees", "20"))', 20 / 340 - 1, "%"),
+        ('guess("legal settlements with competitors")', 13 * MILLION, "$ million"),
         ("growth(revenue) > 10%", "no", ""),
         ("growth(revenue) >= 10%", "yes", ""),
         ("revenue > 1.2e9", "yes", ""),
