@@ -56,11 +56,11 @@ class Executor:
             for rank, chance in enumerate(chances)
             if rank and chance >= _LEAST_PROBABILITY and (failure or key in first.bindings)
         ]
-        others = [*enumerate(sorted(rivals, reverse=True), 2)]
+        others = [*enumerate(sorted(rivals, reverse=True), 2)][: guess - 1 if guess else most - 1]
         if guess > 1:
-            outcomes, others = [], others[guess - 2 : guess - 1]
+            outcomes, others = [], others[guess - 2 :]
             failure = failure or MissingError(f"There is no guess {guess}.", "figure")
-        for number, (_, key, rank) in others[: most - (guess < 2)]:
+        for number, (_, key, rank) in others:
             with suppress(MissingError):
                 other = self._outcome(query, first.again(ranks={key: rank}), number)
                 outcomes += [other] * all(other.cited != own.cited for own in outcomes)

@@ -33,12 +33,17 @@ def is_total(label: str) -> bool:
 
 
 def columns_of(figures: Sequence[Cited]) -> list[list[Cited]]:
+    """A total may know its period's length where its parts do not."""
     columns = defaultdict(list)
     for own in figures:
-        fact = own.fact
+        fact, span = own.fact, span_of(own.fact)._replace(months=None)
         if not fact.derivation:
-            columns[fact.column, span_of(fact), fact.unit, fact.full_basis].append(own)
-    return list(columns.values())
+            columns[fact.column, span, fact.unit, fact.full_basis].append(own)
+    return [
+        [own for own in column if own.fact.months in (None, 0, months)]
+        for column in columns.values()
+        for months in sorted({own.fact.months or 0 for own in column} - {0}) or [0]
+    ]
 
 
 def nested(figures: Sequence[Cited], labels: Sequence[str]) -> list[Subtotal]:

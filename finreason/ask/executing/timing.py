@@ -28,6 +28,8 @@ def during(words: str, scope: Scope, index: FactIndex) -> Scope:
     period, span, latest = named_period(words), scope.span, index.latest_span
     if isinstance(period, Shift):
         return scope.during(moved(scope, period, index))
+    if not span.year and (period == START_OF_YEAR or not getattr(period, "year", True)):
+        raise MissingError("The report does not date its figures.", "period")
     if period == START_OF_YEAR:
         return scope.during(FiscalSpan(span.year - 1))
     if isinstance(period, Landmark):
@@ -56,6 +58,8 @@ def moved(scope: Scope, shift: Shift, index: FactIndex) -> FiscalSpan:
     span = scope.span
     if not span.year:
         raise MissingError("The report does not date its figures.", "period")
+    if not 1900 < span.year + shift.months / 12 < 2200:
+        raise MissingError("The query's period is centuries away.", "period")
     if shift.months % 3 and not span.day:
         span = span._replace(day=index.latest.calendar.end_of(span.year, span.quarter))
     if shift.length == 1:
@@ -86,6 +90,8 @@ def trailing(scope: Scope, index: FactIndex) -> Scope:
     if has_column and any(span_of(own.fact) == UNDATED_TRAILING for own in index.cited):
         return scope.during(UNDATED_TRAILING)
     span = scope.span
+    if not span.year:
+        return scope.during(UNDATED_TRAILING)
     day = span.day or index.latest.calendar.end_of(span.year, span.quarter)
     return scope.during(span._replace(months=12, day=day))
 
