@@ -77,6 +77,7 @@ class Grid:
     rows: list[Row]
     delimiter: str | None = None
     sheet: str = ""
+    is_laid_out: bool = False  # its positions are those of words on a page, and not of cells
 
 
 Block = Paragraph | Grid

@@ -27,7 +27,7 @@ _NOTE_REFERENCE = re.compile(r"\s?\((?:see |refer to )?notes? \d[\w ,.]{0,12}\)"
 _MOST_MARKS = 5
 _STATEMENT = re.compile(
     r"(?:unaudited|condensed|consolidated|combined|interim|group|parent|company|standalone)*"
-    r"(?:statements?of|balancesheet|(?:income|cashflows?)statement|profitandloss)"
+    r"(?:statements?(?:of|$)|balancesheet|(?:income|cashflows?)statement|profitandloss)"
 )
 
 _CURRENCY = re.compile(CURRENCY)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from finreason.core.context import when_slow
-from finreason.core.numbers import DecimalMark
+from finreason.core.numbers import DecimalMark, looks_like_year
 from finreason.core.report import Passage, Sentence
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
@@ -64,6 +64,7 @@ def _passages(blocks: Sequence[Block | Passage], mark: DecimalMark) -> Iterator[
                     recent, above = [], []
                 continue
             if not (sentences := split_sentences(item, mark)):
+                above += filter(looks_like_year, [item.text.strip()])  # and no page's number
                 continue
             above.append(clean(item.text))
             sentences = _with_heading(sentences, above[-1])

@@ -22,7 +22,7 @@ _BROKEN_DOWN = frozenset(
 )
 _NO_SEGMENT = re.compile(
     r"^(?:amount|actual|reported|as reported|consolidated|totals?\b.*|\W*|[a-z]-\d+)$"
-    r"|adjust|pro ?forma|restat|\b(?:19|20)\d\d\b|(?:\S+ ){9}",
+    r"|^\(|adjust|pro ?forma|restat|\b(?:19|20)\d\d\b|(?:\S+ ){9}",
     re.IGNORECASE,
 )
 _BREAKDOWN = re.compile(r"\s(?:by|for|from)\s.*|:$|^(?:segment|disaggregat\w+(?: of)?) ", re.I)
@@ -45,10 +45,13 @@ def reconcile(facts: Sequence[ReportFact]) -> list[ReportFact]:
         for f in facts
         if f.concept and _agrees(f, primary.get(_key(f, f.concept)))
     }
+    breakdowns = _breakdowns(facts, primary)
     settled = []
     for fact in facts:
         if fact.tag or _is_at_home(fact) or fact.concept is None:
-            settled.append(fact if fact.tag or fact.concept else _as_part(fact, primary))
+            settled.append(
+                fact if fact.tag or fact.concept else _as_part(fact, primary, breakdowns)
+            )
         elif (fact.passage, fact.row, fact.column) in agreeing:
             known = primary.get(_key(fact, fact.concept))
             is_same = known is None or _agrees(fact, known)
@@ -131,7 +134,26 @@ def _as_segment(fact: ReportFact) -> ReportFact:
     return fact._replace(concept=None, confidence=1.0)
 
 
-def _as_part(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
+def _breakdowns(
+    facts: Sequence[ReportFact], primary: dict[_Key, ReportFact]
+) -> dict[tuple[int, str], int]:
+    """For a table and a concept, the row that has the whole company's figure, under its parts."""
+    wholes = defaultdict(list)
+    for fact in primary.values():
+        if fact.concept in _BROKEN_DOWN:
+            wholes[fact.fiscal_year].append(fact)
+    return {
+        (fact.passage, whole.concept or ""): fact.row
+        for fact in facts
+        if not fact.sentence
+        for whole in wholes.get(fact.fiscal_year, ())
+        if abs(fact.value - whole.value) <= 0.01 * abs(whole.value)
+    }
+
+
+def _as_part(
+    fact: ReportFact, primary: dict[_Key, ReportFact], breakdowns: dict[tuple[int, str], int]
+) -> ReportFact:
     """A row that names a part of the company, under a heading that names a concept."""
     if fact.sentence or fact.unit in (PERCENT, SHARES) or fact.due_year or fact.roll_forward:
         return fact
@@ -140,7 +162,12 @@ def _as_part(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:
     name = next(filter(None, map(_concept_named, headings)), None)
     if name is None or _NO_SEGMENT.search(fact.label) or re.search(r"%|change", fact.column, re.I):
         return fact
-    if not _may_be_part(fact, name):
+    # A title covers a table's costs and other income too: only the rows above the whole are parts.
+    is_by_title = name not in map(_concept_named, (fact.column, section))
+    total = breakdowns.get(
+        (fact.passage, name), math.inf if " by " in f"{fact.title} {lead_in}" else -1
+    )
+    if not _may_be_part(fact, name) or (is_by_title and fact.row >= total):
         return fact
     months = 0 if concepts()[name].is_balance else fact.months or 12
     whole = primary.get(_key(fact._replace(months=months), name))

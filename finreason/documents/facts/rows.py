@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from finreason.core.numbers import find_numbers, looks_like_year, unit_beside
-from finreason.core.periods import Period, is_period
+from finreason.core.periods import Period, is_period, years_in
 from finreason.core.report import Cell, Line, ReportTable
 from finreason.core.report_facts import Statement
 from finreason.core.units import PERCENT, Unit
@@ -159,12 +159,14 @@ def inherit_headings(table: FactTable, first: FactTable) -> None:
         ):
             del row.figures[0]
     places = sorted({figure.place for figure in table.figures})
+    # A caption that is alone in naming a year dates only a table of one column.
+    is_dated = len(places) == 1 or any(years_in(" ".join(own)) for own in table.headings)
     by_place = dict(zip(places, models, strict=True)) if len(places) == len(models) else {}
     for row in table.rows:
         is_full = len(row.figures) == len(models)
         for at, figure in enumerate(row.figures):
             if model := models[at] if is_full else by_place.get(figure.place):
-                if not figure.column_period.year:
+                if model.column_period.year and not (is_dated and figure.column_period.year):
                     figure.column_period = model.column_period
                     figure.period = completed(row.period, model.column_period)
                 figure.column, figure.heading = model.column, figure.heading or model.heading

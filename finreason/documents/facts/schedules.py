@@ -75,7 +75,7 @@ def _kind(table: FactTable, names: Sequence[str], latest: int | None) -> str:
     years = [year for name in names if (year := _lone_year(name))]
     if len(set(years)) < 2:
         return ""
-    sections = {title for row in table.rows[:3] for title in row.sections}
+    sections = {title for row in table.rows[:3] for title in (*row.sections, row.label)}
     headings = {text for own in table.headings for text in own}
     about = " ".join([table.title, table.around.lead_in, *table.lines[:1], *sections, *headings])
     if _VINTAGE.search(about) or (years[0] > years[1] and "Prior" in names):

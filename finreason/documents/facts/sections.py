@@ -18,6 +18,7 @@ class Sections:
     def __init__(self) -> None:
         self._open: list[_Section] = []
         self._new: list[_Section] = []  # since the last row of figures
+        self._follows_total = False
 
     def open(self, title: str, indent: int) -> None:
         self._new.append(_Section(title, indent))
@@ -37,6 +38,7 @@ class Sections:
         if is_total:
             named = (at for at, own in enumerate(titles) if label[6:].lower() == own.lower())
             del self._open[next(named, -1) :]
+        self._follows_total = is_total and label.lower() == "total" and bool(titles)
         return titles
 
     def _take_new(self, rows_indent: int) -> None:
@@ -47,7 +49,8 @@ class Sections:
         level = [at for at, own in enumerate(self._open) if own.indent == first.indent]
         same = [at for at in level if self._open[at].title == first.title]
         count = sum(own.indent == first.indent for own in self._new)
-        if level:
+        count -= self._follows_total  # which has closed one of them
+        if level and (same or count):
             del self._open[(same or level[-count:])[0] :]
         for section in self._new:
             section.rows_indent = rows_indent

@@ -32,6 +32,7 @@ def with_segment_sections(
     read: Sequence[ReportFact], settled: Sequence[ReportFact], passages: Sequence[Passage]
 ) -> list[ReportFact]:
     """`read` are the same facts before they were reconciled, with their rows' own concepts."""
+    settled = _with_one_spelling(settled)
     parts = {fact.segment for fact in settled if fact.concept in _TELLING and fact.segment}
     names = {words: name for name in sorted(parts) if (words := words_of(name)) - _NO_PART}
     sections = _sections(passages, names)
@@ -47,6 +48,20 @@ def with_segment_sections(
         if fact.passage in sections and fact.passage not in whole and not (fact.segment or fact.tag)
         else fact
         for before, fact in zip(read, settled, strict=True)
+    ]
+
+
+def _with_one_spelling(facts: Sequence[ReportFact]) -> list[ReportFact]:
+    """`Express`, for `EXPRESS` and `Express segment` too."""
+    printed = dict.fromkeys(fact.segment for fact in facts if fact.segment and not fact.tag)
+    bare = {name: re.sub(r"(?i)(?<=\w) segment$", "", name) for name in printed}
+    usual = {own.lower(): own for own in sorted(bare.values(), key=str.isupper, reverse=True)}
+    spelt = {name: own for name in bare if (own := usual[bare[name].lower()]) != name}
+    return [
+        fact._replace(segment=spelt[fact.segment])
+        if fact.segment in spelt and not fact.tag
+        else fact
+        for fact in facts
     ]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from finreason.core.periods import years_in
 from finreason.core.report_facts import Statement
 from finreason.documents.facts.rows import LONGEST_STATEMENT, FactTable, inherit_headings
 from finreason.documents.facts.table_basis import basis_of_whole, entity_of
@@ -120,7 +121,7 @@ def _extend(
             if not (named == kind if title else runs_on and not _is_note(table)):
                 break
             table.statement, table.title, last = kind, best.title, table
-            if not title:
+            if not title or not any(years_in(" ".join(own)) for own in table.headings):
                 inherit_headings(table, best)
 
 

@@ -29,6 +29,7 @@ _AGE = re.compile(
     r"|\b\d\d? ?(?:-|\u2013|to) ?\d\d? months?|\bat (?=[a-z]+ (?:value|cost))",
     re.IGNORECASE,
 )
+_SIGNED = re.compile(r"\b(?:approved|signed|authori[sz]ed for issue)\b", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:grand )?total|ytd|year to date|full year", re.IGNORECASE)
 
 
@@ -122,7 +123,13 @@ def column_periods(headings: list[str], corner: str, above: tuple[str, ...]) -> 
     periods = [completed(period, in_corner) for period in periods]
     if not (caption and caption.months in (3, 12) and all(period.day for period in periods)):
         periods = with_lengths(periods, headings)
-    periods = [_captioned(period, caption) for period in periods]
+    # Two columns that nothing tells apart cannot both be for the caption's year.
+    periods = [
+        period
+        if not period.year and headings.index(heading) < at and len(set(headings) - {""}) < 2
+        else _captioned(period, caption)
+        for at, (period, heading) in enumerate(zip(periods, headings, strict=True))
+    ]
     for column, heading in enumerate(headings):
         # `July 1 to July 21` under `2023`, as when a company changes hands within a quarter.
         if part := _SUBPERIOD.search(heading):
@@ -188,6 +195,8 @@ def _caption(above: tuple[str, ...], has_years: bool) -> Period | None:
     for line in reversed(above[-3:]):
         if len(line) > 120 and not re.search(r":\W*$|following table", line[-300:]):
             continue
+        if _SIGNED.search(line):
+            return None
         last_sentence = re.split(r"(?<=[a-z\d]{2}\.) (?=[A-Z])", line[-300:])[-1]
         if ranged := read_range(last_sentence):
             return Period(months=ranged.months) if has_years else ranged

@@ -70,6 +70,7 @@ def assume_scales(tables: Sequence[FactTable]) -> None:
                 table.scale = table.scale or usual
             if not table.scale and before and _sheet(table) == _sheet(before):
                 is_note = statements and statements[0].passage < table.passage and table.around.note
+                is_note = is_note and any(own.unit.currency for own in table.figures)
                 scale = before.scale if table.around.runs_on else usual if is_note else ""
                 fits = not limit or _largest(table) * SCALE_FACTORS[scale] <= limit
                 table.scale = scale if fits else ""
@@ -209,6 +210,10 @@ class TableUnits:
         is_said = counts in ("percent", "shares", "per share") and (
             figure.heading or not self.table.statement
         )
+        if concept and concept.unit == PER_SHARE and counts == "money" and "." not in printed:
+            return (
+                counts if not self.table.statement else PER_SHARE
+            )  # the earnings that are divided
         if concept and not is_said:
             if concept.unit in ("money", SHARES, PER_SHARE):
                 return concept.unit

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from finreason.core.basis import read_basis
 from finreason.core.periods import Period, find_periods
 from finreason.core.report import Passage, Sentence
 from finreason.documents.headings import NAVIGATION, heading_in, without_period
@@ -53,7 +54,7 @@ def surroundings_of(passages: Sequence[Passage]) -> list[Surroundings]:
     """One for each passage."""
     found: list[Surroundings] = []
     now, since_lead_in = Surroundings(page_heads=_page_heads(passages)), 0
-    for passage in passages:
+    for index, passage in enumerate(passages):
         found.append(now)
         if not isinstance(passage, Sentence):
             # `The following tables` introduces the next one too, if nothing comes between.
@@ -66,11 +67,17 @@ def surroundings_of(passages: Sequence[Passage]) -> list[Surroundings]:
             days = [own for own in find_periods(text[:30]) if own.year and own.month]
             now = now._replace(deal_day=days[0]) if days else now
         if notes := _NOTES_TO.match(text):
-            now = now._replace(entity="parent" if _OF_THE_PARENT.match(notes[1]) else "")
+            is_parents = _OF_THE_PARENT.match(notes[1]) and not _is_in_contents(passages, index)
+            now = now._replace(entity="parent" if is_parents else "")
         elif passage.heading in now.page_heads:
             continue
         elif passage.heading:
             note = passage.heading if passage.opens_note else now.note
+            if names_statement(passage.heading) and "entity" in (
+                said := read_basis(passage.heading)
+            ):
+                note = now.note if now.note != passage.heading else ""
+                now = now._replace(entity="") if said["entity"] == "group" else now
             is_spent = since_lead_in >= _SENTENCES_A_LEAD_IN_REACHES or note != now.note
             now = now._replace(
                 heading=passage.heading, note=note, lead_in="" if is_spent else now.lead_in
@@ -86,6 +93,16 @@ def surroundings_of(passages: Sequence[Passage]) -> list[Surroundings]:
             is_spent = since_lead_in > _SENTENCES_A_LEAD_IN_REACHES
             now = now._replace(lead_in="" if is_spent else now.lead_in, runs_on=False)
     return found
+
+
+def _is_in_contents(passages: Sequence[Passage], index: int) -> bool:
+    """There a statement's title stands just above, with no table under it."""
+    for passage in reversed(passages[max(index - 3, 0) : index]):
+        if not isinstance(passage, Sentence):
+            return False
+        if names_statement(passage.text):
+            return True
+    return False
 
 
 def _page_heads(passages: Sequence[Passage]) -> frozenset[str]:

@@ -32,9 +32,12 @@ def _grids(rows: list[Row]) -> Iterator[Grid]:
         if has_values(row) and not all(is_year(span.text) for span in row.spans[1:]):
             after_figures = index + 1
         elif after_figures > start and names_statement(row.text):
-            yield Grid(rows[start:after_figures])
+            yield Grid(rows[start:after_figures], is_laid_out=True)
             start = after_figures
-    yield Grid(rows[start:])
+        if index > start >= after_figures and len(row.spans) == 1 and names_statement(row.text):
+            yield Grid(rows[start:index], is_laid_out=True)  # nothing over a title heads a column
+            start = index
+    yield Grid(rows[start:], is_laid_out=True)
 
 
 def has_values(row: Row) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 
 from lxml import etree
 
@@ -11,16 +11,14 @@ from finreason.documents.blocks import (
     MAX_COLUMNS,
     Block,
     Extracted,
-    Grid,
     Paragraph,
     RawFile,
     Row,
     Span,
 )
 from finreason.documents.labels import MARK, clean
-from finreason.documents.readers.layout import has_values
 from finreason.documents.readers.plain import read_plain
-from finreason.documents.readers.row_tables import stacked
+from finreason.documents.readers.row_tables import HtmlTable, grids_of
 
 MAX_DEPTH = 2_048  # libxml2's own limit
 TAGGED_FIGURE = "ix:nonfraction"
@@ -125,12 +123,12 @@ def _blocks(root: etree._Element, tags: _Tags) -> Iterator[Block]:
     words: list[str] = []
     tagged: list[tuple[int, str]] = []
     tables = paragraphs = 0
-    run: list[tuple[etree._Element, str]] = []  # tables with nothing between them
+    run: list[HtmlTable] = []  # tables with nothing between them
     for piece in chain(_walk(root, whole_tables=True), [_BREAK]):
         if piece == _BREAK:
             if text := "".join(words).strip():
                 paragraphs += 1
-                yield from _grids(run, tags)
+                yield from grids_of(run)
                 run.clear()
                 yield Paragraph(text, f"paragraph {paragraphs}", None, tuple(tagged))
             words.clear()
@@ -140,24 +138,13 @@ def _blocks(root: etree._Element, tags: _Tags) -> Iterator[Block]:
         elif piece.tag == TAGGED_FIGURE:
             tagged += [(tags[piece], _text(piece))] if piece in tags else []
         elif piece.tag == "pre":
-            yield from _grids(run, tags)
+            yield from grids_of(run)
             run.clear()
             yield from read_plain("".join(piece.itertext()))
         else:
             tables += 1
-            run.append((piece, f"table {tables}"))
-    yield from _grids(run, tags)
-
-
-def _grids(tables: list[tuple[etree._Element, str]], tags: _Tags) -> Iterator[Grid]:
-    """Some accounting programs write each row of a statement as a table of its own."""
-    read = [(table, list(_rows(table, place, tags))) for table, place in tables]
-    for is_one_row, run in groupby(read, lambda own: sum(bool(r.spans) for r in own[1]) <= 1):
-        alike = list(run)
-        if is_one_row and sum(has_values(row) for _, rows in alike for row in rows) > 1:
-            yield stacked(alike)
-        else:
-            yield from (Grid(rows) for _, rows in alike)
+            run.append(HtmlTable(piece, list(_rows(piece, f"table {tables}", tags))))
+    yield from grids_of(run)
 
 
 def _is_page_layout(table: etree._Element) -> bool:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from finreason.documents.tables.figures import is_value
 
 _GUTTER = 0.8  # of the height of the text
+_FOLD = 12  # points, clear on either side
 _WORDS_IN_A_CELL = 12  # so many may be drawn between two neighbours in a table's row
 _WORDS_IN_A_ROW = 60
 _LEAST_LINES = 3
@@ -45,6 +46,18 @@ def lines_of(words: list[PlacedWord]) -> Lines:
         else:
             lines.append([word])
     return [sorted(line, key=_LEFT) for line in lines]
+
+
+def facing_pages(lines: Lines, fold: float | None) -> list[Lines]:
+    """One page, or two if no word is near the fold and each side makes sense alone."""
+    words = [word for line in lines for word in line]
+    if fold is None or any(own.left - _FOLD < fold < own.right + _FOLD for own in words):
+        return [lines]
+    left = lines_of([word for word in words if word.left < fold])
+    right = lines_of([word for word in words if word.left > fold])
+    # A picture's page has only its caption.
+    are_pages = _stands_alone(left) and (_stands_alone(right) or len(right) < _LEAST_LINES)
+    return list(filter(None, (left, right))) if are_pages else [lines]
 
 
 def in_reading_order(lines: Lines, depth: int = 0) -> Iterator[Lines]:

@@ -16,7 +16,13 @@ from finreason.documents.blocks import Extracted, RawFile, Row, Span
 from finreason.documents.labels import MARK, clean
 from finreason.documents.readers.footers import without_running_heads
 from finreason.documents.readers.layout import arrange
-from finreason.documents.readers.page_columns import Lines, PlacedWord, in_reading_order, lines_of
+from finreason.documents.readers.page_columns import (
+    Lines,
+    PlacedWord,
+    facing_pages,
+    in_reading_order,
+    lines_of,
+)
 from finreason.documents.tables.figures import is_value
 
 MAX_PAGES = 5_000
@@ -31,9 +37,10 @@ _PARAGRAPH_GAP = 1.6
 _SUPERSCRIPT = 0.85
 _STAMP = 3.5
 
+_SPREAD = 1.25  # times as wide as high
 _SLANT = 0.24  # of a right angle; italics lean less
 
-_PAGE_NUMBER = re.compile(r"\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
+_PAGE_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
 _WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
 
 
@@ -64,8 +71,12 @@ def _read_page(document: pdfium.PdfDocument, index: int) -> list[list[Row]]:
     """
     with closing(document[index]) as page, closing(page.get_textpage()) as text:
         by_direction = _words(text)
+        left, bottom, right, top = page.get_cropbox()
+    # A wide sheet may hold two facing pages.
+    fold = (left + right) / 2 if right - left > _SPREAD * (top - bottom) else None
     ways = (_without_page_numbers(lines_of(_without_stamps(words))) for words in by_direction)
-    return [_rows(column, index) for lines in ways for column in in_reading_order(lines)]
+    pages = (own for lines in ways for own in facing_pages(lines, fold))
+    return [_rows(column, index) for lines in pages for column in in_reading_order(lines)]
 
 
 def _without_page_numbers(lines: Lines) -> Lines:
@@ -163,7 +174,9 @@ def _cells(line: list[PlacedWord]) -> tuple[Span, ...]:
         if word.height < tallest.height and _is_raised(word, tallest) and MARK.fullmatch(word.text):
             continue
         gap = (word.left - cells[-1][-1].right) / max(word.height, 1) if cells else math.inf
-        if gap < _FIGURE_GAP or (gap < _CELL_GAP and not is_value(_text(cells[-1][-9:]))):
+        # The `$` of the next column may stand right against a figure.
+        is_close = gap < _FIGURE_GAP and not (word.text == "$" and is_value(cells[-1][-1].text))
+        if is_close or (gap < _CELL_GAP and not is_value(_text(cells[-1][-9:]))):
             cells[-1].append(word)
         else:
             cells.append([word])

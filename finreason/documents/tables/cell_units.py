@@ -8,7 +8,7 @@ from itertools import islice
 from finreason.core.report import Counted
 from finreason.core.units import CURRENCY_SYMBOLS, NO_UNIT, Unit
 from finreason.documents.headings import without_period
-from finreason.documents.labels import stated_currency, stated_unit, without_unit
+from finreason.documents.labels import stated_currency, stated_unit
 from finreason.documents.tables.columns import Column
 from finreason.documents.tables.figures import ends_of_range, is_figure, is_signed, parsed_figure
 
@@ -47,7 +47,7 @@ _WORDS: tuple[tuple[Counted, str], ...] = (
         "per share",
         r"\bper\b.{0,30}\b(?:share|unit|rsu|psu|option|award|warrant|ads)|\b[ed]ps\b"
         r"|(?:exercise|strike|share|stock|grant|conversion) price"
-        r"|average\b.{0,20}\b(?:grant|fair value)|\bpence\b|\bcents\b|\([pc¢]\)",
+        r"|average\W+(?:grant|fair value)|\bpence\b|\bcents\b|\([pc¢]\)",
     ),
     ("price", rf"\bper\b|\bprices?{_ENDS}"),
     (
@@ -154,10 +154,11 @@ def counted_in(columns: Sequence[Column]) -> list[Counted]:
 
 def _counted_under(headings: Sequence[str]) -> Counted:
     """A heading may be wrapped over several lines, or stand under that of a group."""
-    levels = [without_unit(own) for own in headings if own]
-    whole = counted_by(" ".join(levels), is_column=True)
-    lowest = next(filter(None, (counted_by(own, True) for own in reversed(levels))), whole)
-    return whole if whole == "per share" and lowest in ("money", "price") else lowest
+    levels = [name for own in headings if (name := without_period(own))] or [""]
+    whole, lowest = (counted_by(own, is_column=True) for own in (" ".join(levels), levels[-1]))
+    return (
+        whole if not lowest or (whole == "per share" and lowest in ("money", "price")) else lowest
+    )
 
 
 def column_unit(headings: Sequence[str]) -> Unit:

@@ -3,15 +3,19 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from finreason.core.periods import is_period, years_in
+from finreason.core.periods import MONTH, is_period, years_in
 from finreason.documents.blocks import Row, Span
 from finreason.documents.labels import MARK, without_unit
 from finreason.documents.tables.figures import is_blank, is_figure, is_value, parsed_figure
 from finreason.documents.tables.parts import Margin, Part
 
+_NOTE_NUMBERS = re.compile(r"(?:[1-9]\d?(?:\.\d\d?|[a-z]|\(\w\))?(?:, ?| ?& ?|$))+")
+_FLUSH = 2  # points or characters
+_NAMES_A_PERIOD = re.compile(rf"\d\d|\b(?:ended|months|quarter|years?|as of|{MONTH})\b", re.I)
 _FIGURES_LOOKED_AT = 2_000
 _REFERENCES = re.compile(
     r"notes?(?: no\.?)?|refs?\.?|page|id|index|#|no\.?|(?:account )?code|account", re.I
@@ -39,14 +43,51 @@ def find_columns(part: Part, margin: Margin) -> tuple[list[Column], list[Column]
     for column in columns:
         column.headings = [_text_over(column, line, margin) for line in part.header]
     columns = _without_references(columns, bool(part.header))
+    if len(columns) > 2 and _holds_note_numbers(columns, part, margin):
+        del columns[1]
     labels = _label_columns(columns)
     values = [column for column in columns if all(column is not label for label in labels)]
     for line in reversed(range(len(part.header))):
-        _spread_headings(values, line, [s for s in part.header[line].spans if not margin.holds(s)])
+        spans = [span for span in part.header[line].spans if not margin.holds(span)]
+        under = (
+            part.header[line + 1].spans
+            if margin.is_laid_out and line + 1 < len(part.header)
+            else ()
+        )
+        _spread_headings(
+            values, line, spans, bool(under) and all(_runs_down(s, under) for s in spans)
+        )
+    is_headed = [any(column.headings) for column in values]
+    if len(values) > 2 and is_headed == [False, True] * (len(values) // 2):
+        for inner, outer in zip(values[::2], values[1::2], strict=True):
+            inner.headings = list(outer.headings)
     for left, column in pairwise(values):
         if not any(column.headings) and any(left.headings):  # one heading merged over two columns
             column.headings = [*left.headings, "%" if "%" in column.texts[0] else ""]
-    return labels, values
+    return labels, _without_inner_columns(values)
+
+
+def _holds_note_numbers(columns: list[Column], part: Part, margin: Margin) -> bool:
+    """Whether the second column does, though no `Note` stands right over it."""
+    labels, notes, *others = columns
+    if any(notes.headings) or not all(map(_NOTE_NUMBERS.fullmatch, notes.texts)):
+        return False
+    is_named = any(_REFERENCES.fullmatch(margin.label(line)[-5:].strip()) for line in part.header)
+    is_sparse = len(notes.cells) < 0.6 * len(labels.cells) and len(others) > 1
+    return is_named or (is_sparse and any(len(text) > 4 for text in others[-1].texts))
+
+
+def _without_inner_columns(columns: list[Column]) -> list[Column]:
+    """British accounts list a year's items in one column, and their subtotals in the next."""
+    kept = columns[:1]
+    for column in columns[1:]:
+        inner, names = kept[-1], list(filter(None, column.headings))
+        is_same = names == list(filter(None, inner.headings)) and years_in(" ".join(names))
+        if is_same and inner.cells.keys().isdisjoint(column.cells):
+            inner.cells = dict(sorted((inner.cells | column.cells).items()))
+        else:
+            kept.append(column)
+    return kept
 
 
 def _gather(body: list[Row], margin: Margin) -> list[Column]:
@@ -171,7 +212,16 @@ def _is_of_dates(column: Column) -> bool:
     )
 
 
-def _spread_headings(columns: list[Column], line: int, spans: list[Span]) -> None:
+def _runs_down(span: Span, under: Sequence[Span]) -> bool:
+    """Whether words are the first line of one column's heading, being set flush with the next."""
+    below = [own for own in under if own.overlaps(span)]
+    if len(below) != 1 or _NAMES_A_PERIOD.search(span.text) or not without_unit(span.text):
+        return False
+    left, right = span.left - below[0].left, span.right - below[0].right
+    return min(abs(right), abs(left + right) / 2) <= _FLUSH
+
+
+def _spread_headings(columns: list[Column], line: int, spans: list[Span], run_down: bool) -> None:
     """Extend headings over the columns that they were merged or centred across."""
     is_wrapped = len({span.text for span in spans}) < len(spans)  # `% of` over each `total`
     if not spans or is_wrapped or all(column.headings[line] for column in columns):
@@ -181,6 +231,8 @@ def _spread_headings(columns: list[Column], line: int, spans: list[Span]) -> Non
         headings = [spans[0].text] * len(columns)
     elif _repeats(below, len(spans)):
         headings = [spans[i * len(spans) // len(columns)].text for i in range(len(columns))]
+    elif _divide_one_period(columns, line, below) or (run_down and not all(map(is_period, below))):
+        return
     else:
         headings = [column.headings[line] for column in columns]
         for span in (s for s in spans if not any(s.overlaps(c.extent) for c in columns)):
@@ -190,6 +242,16 @@ def _spread_headings(columns: list[Column], line: int, spans: list[Span]) -> Non
         headings = _fill_sideways(headings, below)
     for column, heading in zip(columns, headings, strict=True):
         column.headings[line] = heading
+
+
+def _divide_one_period(columns: list[Column], line: int, below: list[str]) -> bool:
+    """`Underlying`, `Other` and `Total`, each over `2023`, say nothing of the `2024` beside them."""
+    headed = [
+        (c.headings[line], own) for c, own in zip(columns, below, strict=True) if c.headings[line]
+    ]
+    return len({text for text, _ in headed}) > 1 == len({own for _, own in headed}) and bool(
+        years_in(headed[0][1])
+    )
 
 
 def _is_caption(text: str, columns: list[Column], line: int) -> bool:

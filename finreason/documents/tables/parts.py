@@ -32,16 +32,17 @@ class Margin:
 
     first_label: float
     edge: float
+    is_laid_out: bool = False
 
     @classmethod
-    def of(cls, rows: list[Row]) -> "Margin | None":
+    def of(cls, rows: list[Row], is_laid_out: bool) -> "Margin | None":
         pairs = [pair for row in rows for pair in pairwise(row.spans) if is_figure(pair[1].text)]
         if not pairs:
             return None
         first_figure = min(figure.left for _, figure in pairs)
         label_ends = [span.right for span, _ in pairs if span.right <= first_figure]
         edge = (max(label_ends) + first_figure) / 2
-        return cls(min(row.spans[0].left for row in rows if row.spans), edge)
+        return cls(min(row.spans[0].left for row in rows if row.spans), edge, is_laid_out)
 
     def holds(self, span: Span) -> bool:
         return span.left <= self.first_label or span.left + span.right < 2 * self.edge
@@ -117,7 +118,10 @@ def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
     cells = [without_marks(cell) for cell in margin.cells(row)]
     if not (label or part.body) and part.header and _are_wrapped_days(part.header[-1], cells):
         return True
-    if any(map(is_amount, cells)) or (is_amount(label) and not is_period(label)):
+    is_named_by_figure = (
+        is_amount(label) and not is_period(label) and (part.body or part.header or len(label) > 1)
+    )
+    if any(map(is_amount, cells)) or is_named_by_figure:
         # Figures head columns only at the very top, as `+1%` and `-1%` do.
         return not (margin.label(row) or part.header or part.body) and len(cells) > 1
     if all(map(is_blank, cells)):

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from finreason.core.errors import InputError
 from finreason.core.model_spellings import model_years, spell_years
 from finreason.core.numbers import DecimalMark
-from finreason.core.periods import is_period, years_in
+from finreason.core.periods import is_period, read_period, years_in
 from finreason.core.report import Cell, Cells, Counted, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Grid, Paragraph, Row, Span, column_letters
@@ -28,13 +28,12 @@ from finreason.documents.tables.figures import (
     join_affixes,
     plain_text,
 )
+from finreason.documents.tables.lines import BodyLine, placed_in_sections, unwrapped, whole_titles
 from finreason.documents.tables.parts import Margin, Part, split_parts
 
 _BARE_LABEL = re.compile(r"(?:sub-?)?total|other|net|basic|diluted", re.IGNORECASE)
-_UNFINISHED = re.compile(r"(?: (?:of|and|to|for|the|in|on|by|with|a|at|from|before)|[,;])$", re.I)
-_FULL_LINE = 70  # characters
 _SPACED_YEAR = re.compile(r"\b([12]) ([09]) (\d) (\d)\b")
-_WORDS_IN_A_PERIOD = 8
+_WORDS_IN_A_FOOTNOTE = 8
 _PRINT_STAMP = re.compile(
     r"\b(?:(?:printed|generated|exported|downloaded|prepared|created|run)(?: on| at|:)"
     r"|printed\b|(?:print|run|report|export) date\b)",
@@ -44,25 +43,12 @@ _EMPTY_CELLS_ALLOWED = 50_000  # beyond ten for each that is filled
 _EMPTY = Span("", 0, 0)
 
 
-@dataclass(frozen=True)
-class _Line:
-    """A body row. One with no values opens a section."""
-
-    label: str
-    row: Row
-    values: tuple[Span, ...] = ()
-    unit: Unit = NO_UNIT
-    section: str = ""
-    indent: float = 0
-    own_unit: Unit = NO_UNIT  # what its own label states, or its section's
-
-
 @dataclass
 class _Draft:
     corner: str
     headings: list[tuple[str, ...]]  # for each column, from the top line down
     units: list[Unit]
-    lines: list[_Line]
+    lines: list[BodyLine]
     top: Row
     unit: Unit
     printed: list[tuple[str, ...]]  # the headings, with their units and marks
@@ -83,20 +69,20 @@ class _Draft:
 def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | ReportTable]:
     """A grid's tables, titles and notes. `unit` is what the text around the grid states."""
     rows = [row.with_spans(join_affixes(_unstamped(row))) for row in grid.rows]
-    margin = Margin.of(rows)
+    margin = Margin.of(rows, grid.is_laid_out)
     drafts: list[_Draft] = []
     for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
         draft = _draft(part, margin, unit) if margin and part.body else None
-        is_new = any(names_statement(row.text) for row in part.titles)
+        is_new = any(names_statement(row.text) or _is_footnote(row) for row in part.titles)
         if draft and drafts and not is_new and _continues(drafts[0], draft):
-            draft.lines[:0] = [_Line(row.text, row) for row in part.titles]
+            draft.lines[:0] = [BodyLine(row.text, row) for row in part.titles]
             drafts.append(draft)
             continue
         if drafts:
-            yield _table(_join(drafts), mark, grid.sheet)
+            yield _table(_join(drafts), mark, grid)
         drafts = [draft] if draft else []
         prose = part.titles if draft else part.titles + part.header + part.body
-        yield from (_paragraph(row) for row in prose if row.spans)
+        yield from map(_paragraph, whole_titles([row for row in prose if row.spans]))
         unit = next(filter(any, (stated_unit(row.text) for row in prose)), unit)
 
 
@@ -109,6 +95,10 @@ def _unstamped(row: Row) -> tuple[Span, ...]:
                 before = span._replace(text=span.text[: stamp.start()].strip(" ,(-"))
                 return (*row.spans[:index], *[before] * bool(before.text))
     return row.spans
+
+
+def _is_footnote(row: Row) -> bool:
+    return row.text.endswith(".") and row.text.count(" ") > _WORDS_IN_A_FOOTNOTE
 
 
 def _paragraph(row: Row) -> Paragraph:
@@ -158,7 +148,7 @@ def _only_currency(columns: list[Column]) -> str:
 
 def _lines(
     body: list[Row], labels: list[Column], columns: list[Column], unit: Unit
-) -> Iterator[_Line]:
+) -> Iterator[BodyLine]:
     in_section, group, name_of = (
         NO_UNIT,
         "",
@@ -172,7 +162,7 @@ def _lines(
             # `Subscribers (millions)` is a note on its own section, and `(in millions)` on all.
             if in_section.currency or not (unit.scale and without_unit(row.text)):
                 unit = in_section.within(unit)
-            yield _Line(without_marks(without_unit(row.text)), row, indent=indent)
+            yield BodyLine(without_marks(without_unit(row.text)), row, indent=indent)
             continue
         names = [name_of[c.cells[index].text] if index in c.cells else "" for c in labels]
         if len(names) > 1 and any(names[1:]):  # an outer label is printed once for its group
@@ -181,12 +171,14 @@ def _lines(
             group = ""
         own = stated_unit(" ".join(c.cells[index].text for c in labels if index in c.cells))
         own, label = own.within(in_section), " ".join(filter(None, names))
-        yield _Line(label, row, values, own.within(unit), indent=indent, own_unit=own)
+        yield BodyLine(label, row, values, own.within(unit), indent=indent, own_unit=own)
 
 
 def _continues(first: _Draft, later: _Draft) -> bool:
     """A repeated header, as after a page break or for a second year, carries on the same table."""
     if len(first.headings) != len(later.headings):
+        return False
+    if (period := read_period(later.corner)) and period != read_period(first.corner):
         return False
     return not any(later.names) or (first.names == later.names and first.units == later.units)
 
@@ -196,78 +188,14 @@ def _join(drafts: list[_Draft]) -> _Draft:
     first = drafts[0]
     if len({draft.caption for draft in drafts} - {()}) < 2 and first.caption == drafts[-1].caption:
         return replace(first, lines=[line for draft in drafts for line in draft.lines])
-    lines = [line for d in drafts for line in (_Line(" ".join(d.caption), d.top), *d.lines)]
+    lines = [line for d in drafts for line in (BodyLine(" ".join(d.caption), d.top), *d.lines)]
     return replace(first, headings=first.names, printed=first.names, lines=lines)
 
 
-def _unwrap(lines: list[_Line]) -> list[_Line]:
-    """Join labels that run over several lines, whichever of them the figures stand on."""
-    joined: list[_Line] = []
-    for line, below in pairwise([*lines, _Line("", Row((), ""))]):
-        above = joined[-1] if joined else None
-        if above and not above.values and _wraps(above.label, line.label):
-            joined[-1] = replace(line, label=f"{above.label} {line.label}", indent=above.indent)
-        elif above and not above.values and not line.label and _is_tail(above, below):
-            joined[-1] = replace(line, label=above.label)
-        elif above and _is_tail(above, line):
-            joined[-1] = replace(above, label=f"{above.label} {line.label}")
-        elif line.label or line.values:
-            joined.append(line)
-    return joined
-
-
-def _wraps(upper: str, lower: str) -> bool:
-    carries_on = (
-        lower[:2].islower()
-        or (_UNFINISHED.search(upper[-8:]) and not upper.endswith(" A"))
-        or upper.count("(") > upper.count(")")
-        or (len(upper) > _FULL_LINE and re.match(r"[\d$(]|\w+ \d", lower))
-    )
-    return bool(upper[:1].isupper() and not upper.endswith(":") and carries_on)
-
-
-def _is_tail(above: _Line, line: _Line) -> bool:
-    closes = line.label.count(")") > line.label.count("(")
-    is_rest = line.label[:1].islower() or closes
-    return not line.values and is_rest and _wraps(above.label, line.label)
-
-
-def _place_in_sections(lines: list[_Line]) -> list[_Line]:
-    placed: list[_Line] = []
-    period = section = ""
-    margin = deepest = 0.0  # of the section's title, and of its rows
-    for line in lines:
-        if not line.values:
-            placed.append(line)
-            title = line.label.rstrip(": ")
-            is_dated = years_in(title) and len(title.split()) <= _WORDS_IN_A_PERIOD
-            period, section = (title, "") if is_dated else (period, title)
-            margin = deepest = line.indent
-            continue
-        deepest = max(deepest, line.indent)
-        if line.label and line.indent <= margin < deepest - 1 and not _is_total(line.label):
-            section = ""
-        label = line.label or _name_unlabelled(line, placed[-1] if placed else None)
-        placed.append(replace(line, label=label, section=f"{period} {section}".strip()))
-        if _is_total(label):
-            section = ""
-    return placed
-
-
-def _is_total(label: str) -> bool:
-    return label.lower().startswith("total")
-
-
-def _name_unlabelled(line: _Line, above: _Line | None) -> str:
-    if above is None or not above.values:
-        return above.label if above else ""
-    is_percent = [any("%" in span.text for span in row.values[:1]) for row in (line, above)]
-    return f"{above.label} %" if is_percent == [True, False] else "Total"
-
-
-def _table(draft: _Draft, mark: DecimalMark, sheet: str) -> ReportTable:
+def _table(draft: _Draft, mark: DecimalMark, grid: Grid) -> ReportTable:
+    sheet = grid.sheet
     names = [_with_year(" ".join(lines)) for lines in draft.headings]
-    lines = _place_in_sections(_unwrap(draft.lines))
+    lines = placed_in_sections(unwrapped(draft.lines, grid.is_laid_out))
     repeats = Counter(line.label.lower() for line in lines if line.values)
     rows = []
     for line in lines:
@@ -306,7 +234,7 @@ def _levels(indents: Iterable[float]) -> dict[float, int]:
 
 
 def _row(
-    line: _Line, label: str, names: list[str], draft: _Draft, mark: DecimalMark, sheet: str
+    line: BodyLine, label: str, names: list[str], draft: _Draft, mark: DecimalMark, sheet: str
 ) -> Cells:
     place, page, number = line.row.place, line.row.page, line.row.number
     cells = [Cell(label, label, label, "", place, NO_UNIT, page, sheet)]
