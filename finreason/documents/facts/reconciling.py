@@ -21,7 +21,7 @@ _BROKEN_DOWN = frozenset(
     | {"depreciation_and_amortization", "goodwill", "pretax_income"}
 )
 _NO_SEGMENT = re.compile(
-    r"^(?:amount|actual|reported|as reported|consolidated|totals?\b.*|\W*|[a-z]-\d+)$"
+    r"^(?:amount|cents|pence|actual|reported|as reported|consolidated|totals?\b.*|\W*|[a-z]-\d+)$"
     r"|^\(|adjust|pro ?forma|restat|\b(?:19|20)\d\d\b|(?:\S+ ){9}",
     re.IGNORECASE,
 )
@@ -164,10 +164,11 @@ def _as_part(
         return fact
     # A title covers a table's costs and other income too: only the rows above the whole are parts.
     is_by_title = name not in map(_concept_named, (fact.column, section))
-    total = breakdowns.get(
-        (fact.passage, name), math.inf if " by " in f"{fact.title} {lead_in}" else -1
-    )
-    if not _may_be_part(fact, name) or (is_by_title and fact.row >= total):
+    needs_total = is_by_title and " by " not in f"{fact.title} {lead_in}"
+    total = breakdowns.get((fact.passage, name), -1 if needs_total else math.inf)
+    if not _may_be_part(fact, name) or (
+        fact.row >= total + (not is_by_title) and name != _concept_named(fact.column)
+    ):
         return fact
     months = 0 if concepts()[name].is_balance else fact.months or 12
     whole = primary.get(_key(fact._replace(months=months), name))

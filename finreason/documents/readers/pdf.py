@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 _CELL_GAP = 0.8
 _FIGURE_GAP = 0.35
 _PARAGRAPH_GAP = 1.6
+_TOUCHING = 0.1
 _SUPERSCRIPT = 0.85
 _STAMP = 3.5
 
@@ -148,7 +149,8 @@ def _words(page: pdfium.PdfTextPage) -> list[list[PlacedWord]]:
                 by_turns[0].append(word)
                 continue
         angle = pdfium_raw.FPDFText_GetCharAngle(raw, start) / (math.pi / 2)
-        if match[0] == "." or abs(angle - round(angle)) > _SLANT:
+        is_leader = match[0] == "." and not text[max(start - 3, 0) : start].strip()[-1:].isdigit()
+        if is_leader or abs(angle - round(angle)) > _SLANT:
             continue
         turns = round(angle) % 4
         first, last = box(start, turns), box(end - 1, turns)
@@ -160,7 +162,22 @@ def _words(page: pdfium.PdfTextPage) -> list[list[PlacedWord]]:
         )
         by_turns.setdefault(turns, []).append(word)
         upright = None if turns else (rectangle.bottom, rectangle.top)
-    return [by_turns[turns] for turns in sorted(by_turns)]
+    return [_whole_words(by_turns[turns]) for turns in sorted(by_turns)]
+
+
+def _whole_words(words: list[PlacedWord]) -> list[PlacedWord]:
+    """Where each letter is drawn alone, PDFium may take it for a word. Those that touch are one."""
+    if 5 * sum(len(word.text) == 1 for word in words) < 2 * len(words):
+        return words
+    whole = words[:1]
+    for word in words[1:]:
+        last = whole[-1]
+        is_level = abs(word.middle - last.middle) < _TOUCHING * word.height
+        if is_level and word.left > last.left and word.left - last.right < _TOUCHING * word.height:
+            whole[-1] = last._replace(text=last.text + word.text, right=word.right)
+        else:
+            whole.append(word._replace(order=last.order + 1))
+    return whole
 
 
 def _is_raised(word: PlacedWord, beside: PlacedWord) -> bool:

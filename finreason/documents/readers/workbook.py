@@ -1,6 +1,7 @@
 """XLSX workbooks: every visible sheet, with numbers as their formats mean them."""
 
 import io
+import logging
 import re
 import warnings
 import zipfile
@@ -20,6 +21,8 @@ from finreason.core.units import CURRENCY_SYMBOLS, SCALE, SCALES
 from finreason.documents.blocks import Extracted, Grid, RawFile, Row, Span, check_cell_count
 from finreason.documents.labels import clean
 from finreason.documents.readers.sheet_formulas import Address, Calculator, FormulaError
+
+logger = logging.getLogger(__name__)
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_POSITIONS = 3_000_000  # rows and cells up to the last that is used, filled or not
@@ -57,6 +60,13 @@ def read(file: RawFile) -> Extracted:
             sheets[sheet] += [Row((), place)] if row != last_row + 1 else []
             sheets[sheet].append(Row(tuple(span for span in spans if span.text), place, None, row))
         last_row = row
+    if calculator.stale:
+        sheet, row, column = calculator.stale[0]
+        logger.warning(
+            "The saved results of %d formulas, such as %s!%s%d, are out of date. "
+            "They were worked out again.",
+            *(len(calculator.stale), sheet, get_column_letter(column), row),
+        )
     return Extracted([[Grid(rows, sheet=name)] for name, rows in sheets.items()])
 
 
