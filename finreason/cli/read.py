@@ -1,7 +1,7 @@
 """`finreason read`: how a report was understood."""
 
-import json
 from collections import defaultdict
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_ROWS_SHOWN = 200
 _LONG = 50  # facts outside the statements
 
 
@@ -46,9 +47,12 @@ def read(
             store_facts(run, paths, decimal, encoding)
     files = (ReportFile(path, decimal, encoding) for path in paths)
     if as_json:
+        from pydantic_core import to_json
+
         read = list(map(_as_json, files))
         is_one = len(reports) == 1 and not reports[0].is_dir()
-        print(json.dumps(read[0] if is_one else read, indent=2, default=str))
+        # The standard library indents in Python, which takes ten times as long.
+        print(to_json(read[0] if is_one else read, indent=2, ensure_ascii=True).decode())
         return
     for file in files:
         filing = _checked(file)
@@ -75,15 +79,17 @@ def _checked(file: "ReportFile") -> "Filing":
 def _as_json(file: "ReportFile") -> dict[str, Any]:
     from finreason.core.report_facts import PUBLIC_FIELDS
 
-    filing = _checked(file)
+    filing, public = _checked(file), attrgetter(*PUBLIC_FIELDS)
+    with progress_display(SECONDS_TO_SHOW_READING):
+        quantities = file.quantities()
     return {
         "format": filing.format,
-        "quantities": file.quantities(),
+        "quantities": quantities,
         "file": file.path,
         "company": filing.company,
         "form": filing.form,
         "fiscal_year_end": filing.fiscal_year_end,
-        "facts": [{name: getattr(fact, name) for name in PUBLIC_FIELDS} for fact in filing.facts],
+        "facts": [dict(zip(PUBLIC_FIELDS, public(fact), strict=True)) for fact in filing.facts],
         "warnings": filing.warnings,
     }
 
@@ -98,14 +104,18 @@ def _show(file: "ReportFile", filing: "Filing", everything: bool) -> None:
     for facts in statements.values() if is_long else ():
         _show_statement(facts)
     if everything or not is_long:
-        _show_report(file.report())
+        with progress_display(SECONDS_TO_SHOW_READING):
+            report = file.report()
+        _show_report(report, None if everything else _ROWS_SHOWN)
     else:
         notices.print(f"\n--all also shows the other {others:,} figures, and --json gives them.")
 
 
 def _show_statement(facts: list["ReportFact"]) -> None:
     def heading(fact: "ReportFact") -> str:
-        return f"{fact.fiscal_period or ''} {fact.period_end or fact.fiscal_year or ''}".strip()
+        said = (fact.column, fact.fiscal_period, fact.period_end or fact.fiscal_year)
+        currency = fact.unit[:3] if fact.currency_role != "reporting" else ""
+        return " ".join(map(str, filter(None, (*said, currency))))
 
     periods = list(dict.fromkeys(map(heading, facts)))
     rows: dict[int, list[object]] = {}
@@ -117,23 +127,26 @@ def _show_statement(facts: list["ReportFact"]) -> None:
     show_table(facts[0].source, ["line", "concept", *periods], list(rows.values()))
 
 
-def _show_report(report: "Report") -> None:
+def _show_report(report: "Report", most_rows: int | None) -> None:
     from finreason.core.report import ReportTable
 
     tables = [passage for passage in report.passages if isinstance(passage, ReportTable)]
     for table in tables:
-        _show_understood(table)
-    prose = [figure for figure in report.figures() if figure.row is None]
+        _show_understood(table, most_rows)
+    sentences = (own for own in report.passages if not isinstance(own, ReportTable))
+    prose = [figure for sentence in sentences for figure in sentence.figures()]
     if prose:
         rows = [(amount(figure.value, str(figure.unit)), figure.source) for figure in prose]
         show_table("Figures in the text", ["figure", "source"], rows)
 
 
-def _show_understood(table: "ReportTable") -> None:
-    rows = [[label.text, *map(_as_understood, cells)] for label, *cells in table.rows]
+def _show_understood(table: "ReportTable", most_rows: int | None) -> None:
+    rows = [[label.text, *map(_as_understood, cells)] for label, *cells in table.rows[:most_rows]]
     if rows:
         header = [cell.text for cell in table.header] or [""] * len(rows[0])
         show_table(f"From {(table.header or table.rows[0])[0].place}", header, rows)
+    if others := len(table.rows) - len(rows):
+        notices.print(f"--all also shows its other {others:,} rows.")
 
 
 def _as_understood(cell: "Cell") -> str:

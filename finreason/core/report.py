@@ -19,6 +19,7 @@ MOST_PERIODS_TO_TURN = 20
 # What a cell counts, where its own signs or its labels say. A price is for one of anything.
 Counted = Literal["", "money", "not money", "percent", "shares", "per share", "price", "number"]
 
+_PLAIN = re.compile(r"-?[0-9]{1,13}(?:\.[0-9]+)?")
 _REFERENCE = re.compile(
     r"\b(?:notes?|items?|pages?|form|section|table|exhibit|level|ASC|ASU|IFRS|IAS|topic)\s$",
     re.IGNORECASE,
@@ -58,7 +59,7 @@ class Sentence:
                 yield self.cite(quantity.number)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes four times as long to make
 class Cell:
     text: str  # as a model reads it: `(1.234,5)` has become `-1234.5`, and a dash `0`
     printed: str
@@ -73,11 +74,16 @@ class Cell:
     counts: Counted = ""
 
     def cite(self, number: Number) -> Figure:
-        unit = unit_beside(self.text, number).within(self.unit)
+        return self._figure(_value(number), unit_beside(self.text, number).within(self.unit))
+
+    def _figure(self, value: float, unit: Unit) -> Figure:
         source = f'{self.place}: "{self.row}"' + (f' under "{self.column}"' if self.column else "")
-        return Figure(_value(number), self.printed, self.row, self.column, source, unit)
+        return Figure(value, self.printed, self.row, self.column, source, unit)
 
     def figures(self) -> Iterator[Figure]:
+        if _PLAIN.fullmatch(self.text) and self.printed[-1].isdigit():  # as most are
+            yield self._figure(float(self.text), self.unit)
+            return
         numbers = find_numbers(self.text)
         if any(character.isalpha() for character in self.text) or len(numbers) > 1:
             dated = text_fact("", self.text).quantities

@@ -6,6 +6,7 @@ overlap matters, so one piece of code finds the columns and headers of every for
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from lxml.etree import _Element
 
 MAX_CELLS = 1_000_000
+LONG_TABLE = 2_000  # rows; a longer one is a list of records, whose labels are read less closely
 MAX_COLUMNS = 1_000
 MAX_CELL_CHARACTERS = 20_000
 
@@ -34,7 +36,7 @@ class Span(NamedTuple):
         return self.left < other.right and other.left < self.right
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     """The cells of a row that are not empty, from left to right."""
 
@@ -46,13 +48,15 @@ class Row:
     def __post_init__(self) -> None:
         if len(self.spans) > MAX_COLUMNS:
             raise InputError(f"It has over {MAX_COLUMNS:,} columns ({self.place}). Split it.")
-        if len(self.spans) > 1 and any(len(s.text) > MAX_CELL_CHARACTERS for s in self.spans):
+        if len(self.spans) > 1 and max([len(own.text) for own in self.spans]) > MAX_CELL_CHARACTERS:
             raise InputError(f"A cell has over {MAX_CELL_CHARACTERS:,} characters ({self.place}).")
 
     @classmethod
     def of(cls, cells: Iterable[str], place: str, number: int | None = None) -> "Row":
-        spans = (Span(clean(cell), i, i + 1) for i, cell in enumerate(cells, 1) if cell)
-        return cls(tuple(span for span in spans if span.text), place, None, number)
+        spans = [
+            Span(text, i, i + 1) for i, own in enumerate(cells, 1) if own and (text := clean(own))
+        ]
+        return cls(tuple(spans), place, None, number)
 
     def with_spans(self, spans: Iterable[Span]) -> "Row":
         return Row(tuple(spans), self.place, self.page, self.number)
@@ -107,6 +111,7 @@ def check_cell_count(count: int) -> None:
         raise InputError(f"It is over the limit of {MAX_CELLS:,} filled cells. Split it.")
 
 
+@cache
 def column_letters(column: int) -> str:
     """A spreadsheet's name for a column: 1 is A, and 27 is AA."""
     rest, letter = divmod(column - 1, 26)

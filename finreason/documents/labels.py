@@ -57,6 +57,9 @@ _SCALE_NOTE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_may_state_unit = re.compile(
+    rf"llion|usand|akh|rore|(?<!\d)000|[{CURRENCY_SYMBOLS}]|[A-Z]{{3}}|Rs"
+).search  # far quicker than the pattern above
 _SHARE_SCALE = re.compile(
     rf"""
       \bshares?\b(?<!per\sshare)(?<!per-share)(?<!and\sshares)(?:(?!dollar|[$;])[\w\s,-]){{0,70}}?
@@ -74,6 +77,8 @@ _UNIT_FILLER = re.compile(
 
 def clean(text: str) -> str:
     """Text on one line, without invisible characters, superscripts or dot leaders."""
+    if text.isascii() and text.isprintable() and " " not in text and ".." not in text:
+        return text
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _UNSEEN.sub("", text))
     text = " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
@@ -83,6 +88,8 @@ def clean(text: str) -> str:
 @lru_cache(maxsize=2**12)
 def without_marks(text: str) -> str:
     """A label or a figure without the footnote marks that follow it."""
+    if text[-1:].isalpha() and "(" not in text:
+        return text
     text = _NOTE_REFERENCE.sub("", text)
     for _ in range(_MOST_MARKS):
         text, found = _LAST_MARK.subn("", text)
@@ -98,7 +105,7 @@ def names_statement(text: str) -> bool:
 
 def stated_unit(text: str) -> Unit:
     """The unit that a note such as `(dollars in millions)` or `€'000` gives to other figures."""
-    if not _SCALE_NOTE.search(text):
+    if not (_may_state_unit(text) and _SCALE_NOTE.search(text)):
         return NO_UNIT
     text = re.sub(r"(?<=ions|ands) and (?=(?:number of )?shares)", ", ", text)
     shares = _SHARE_SCALE.search(text)
@@ -123,6 +130,8 @@ def stated_currency(text: str) -> str:
 @lru_cache(maxsize=2**12)
 def without_unit(text: str) -> str:
     """A heading without its note about units, which is nothing if the note is all it holds."""
+    if not _may_state_unit(text):
+        return text
     if _CURRENCY.fullmatch(text.strip("()")):
         return ""
     if not _SCALE_NOTE.search(text):

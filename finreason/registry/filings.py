@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -103,9 +104,10 @@ class ReportFile:
 
     def quantities(self) -> list[dict[str, Any]]:
         def read() -> object:
-            names = ("value", "text", "row", "column", "source")
+            names, spelt = ("value", "text", "row", "column", "source"), lru_cache(None)(str)
+            fields = attrgetter(*names)
             return [
-                {name: getattr(figure, name) for name in names} | {"unit": str(figure.unit)}
+                dict(zip(names, fields(figure), strict=True), unit=spelt(figure.unit))
                 for figure in self.report().figures()
             ]
 

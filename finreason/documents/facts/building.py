@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from finreason.core.calendar import Calendar
+from finreason.core.calendar import Calendar, When
 from finreason.core.context import when_slow
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, ReportFact
 from finreason.documents.facts.dating import TableDates
@@ -43,8 +43,9 @@ class FactBuilder:
         corner = table.source.header[0].text if table.source.header else ""
         heading = "" if table.statement else context_of(table.title, corner, table.around)
         groups = {} if table.statement else _groups(table.rows)
-        for row in when_slow("Reading the figures", table.rows):
+        for row in when_slow("Reading the facts", table.rows):
             in_row, section = basis.of_row(row), " > ".join(row.sections)
+            context = " > ".join(filter(None, (heading, groups.get(row.index))))
             for figure in row.figures:
                 cell = figure.cell
                 page = f"page {cell.page}" if cell.page else cell.place
@@ -52,15 +53,13 @@ class FactBuilder:
                 is_line = row.concept and not (figure.due_year or is_comparison(figure.heading))
                 concept = concepts()[row.concept or ""] if is_line else None
                 when, role = dates.of(row, figure, concept)
-                said: dict[str, Any] = basis.of_figure(in_row, figure.column)
-                said |= {"bound": figure.bound} if figure.bound else {}
+                said = basis.of_figure(in_row, figure.column)
+                said = said | {"bound": figure.bound} if figure.bound else said
                 fields: dict[str, Any] = {
                     "statement": table.statement,
                     "source": f"{table.title}, {place}" if table.title else place,
                     "title": table.title,
-                    "heading": " > ".join(filter(None, (heading, groups.get(row.index))))
-                    if groups
-                    else heading,
+                    "heading": context,
                     "section": section,
                     "column": figure.heading,
                     "place": place,
@@ -76,7 +75,8 @@ class FactBuilder:
                 if tags and (tagged := list(self.tags.at(tags, row.label, fields))):
                     yield from (_with_basis(_named(own, row), said) for own in tagged)
                 else:
-                    yield _printed(row, figure, concept, units, fields | said | when._asdict())
+                    fields.update(said)
+                    yield _printed(row, figure, concept, units, when, fields)
 
 
 def _groups(rows: list[FactRow]) -> dict[int, str]:
@@ -95,6 +95,7 @@ def _printed(
     figure: RowFigure,
     concept: Concept | None,
     units: TableUnits,
+    when: When,
     fields: dict[str, Any],
 ) -> ReportFact:
     value, unit, scale = units.measure(row, figure, concept)
@@ -106,6 +107,8 @@ def _printed(
         None,
         float(f"{value * sign + 0.0:.15g}"),
         unit,
+        *when[:4],
+        months=when.months,
         scale=scale,
         confidence=row.confidence if row.is_chosen or not units.table.statement else 0.0,
         **fields,

@@ -79,7 +79,7 @@ def read_calendar(
 ) -> tuple[Calendar, date | None]:
     """Also the end of the period that the filing reports on."""
     main = [table for table in tables if table.statement not in (None, "equity")] or tables
-    periods = list(dict.fromkeys(f.period for t in main for row in t.rows for f in row.figures))
+    periods = list(dict.fromkeys(f.period for t in main if not t.is_of_records for f in t.figures))
     if periods and all(own.is_length_inferred or not own.year for own in periods):
         return _calendar_of_steps(periods)
     periods = [replace(p, months=None) if p.is_length_inferred else p for p in periods]

@@ -93,7 +93,7 @@ def tagged_rows(document: Document) -> tuple[str, list[tuple[RowText, str | None
         (text, named[table.passage, row.index])
         for table in read_tables(passages, surroundings_of(passages))
         if table.statement not in (None, "equity")
-        for row, text in zip(table.rows, row_texts(table, _own_words(filing.company)), strict=True)
+        for row, text in zip(table.rows, row_texts(table, _own_words(filing.company)), strict=False)
         if (table.passage, row.index) in named
     ]
     return filing.company or "", rows

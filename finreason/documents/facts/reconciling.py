@@ -155,7 +155,13 @@ def _as_part(
     fact: ReportFact, primary: dict[_Key, ReportFact], breakdowns: dict[tuple[int, str], int]
 ) -> ReportFact:
     """A row that names a part of the company, under a heading that names a concept."""
-    if fact.sentence or fact.unit in (PERCENT, SHARES) or fact.due_year or fact.roll_forward:
+    if (
+        not primary
+        or fact.sentence
+        or fact.unit in (PERCENT, SHARES)
+        or fact.due_year
+        or fact.roll_forward
+    ):
         return fact
     section, lead_in = (own.rpartition(" > ")[2] for own in (fact.section, fact.heading))
     headings = (fact.column, section or fact.title, lead_in * (not section and " by " in lead_in))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from finreason.core.report_facts import Mapper, RowText, Statement
+from finreason.documents.blocks import LONG_TABLE
 from finreason.documents.facts.lines.balances import settle_balances, settle_terms
 from finreason.documents.facts.lines.per_share import settle_per_share, share_basis
 from finreason.documents.facts.lines.profits import (
@@ -39,7 +40,7 @@ _DEFERRED_TAX = re.compile(r"deferred (?:income )?tax (?:asset|liabilit)", re.IG
 def row_texts(table: FactTable, company: Words) -> list[RowText]:
     """What the concept model is told about each row."""
     texts, term = [], ""
-    for row in table.rows:
+    for row in table.rows[:LONG_TABLE]:
         section = " > ".join(map(plain_label, row.sections[-2:]))
         label = plain_label(row.label)
         if table.statement == "balance":
@@ -63,16 +64,17 @@ def plain_label(text: str) -> str:
 
 
 def map_rows(table: FactTable, company: Words, mapper: Mapper) -> None:
-    for row, text in zip(table.rows, row_texts(table, company), strict=True):
+    rows = table.rows[:LONG_TABLE]
+    for row, text in zip(rows, row_texts(table, company), strict=True):
         row.concept, row.confidence = mapper(text) if row.figures else (None, 1.0)
         is_tax_item = not table.statement and _DEFERRED_TAX.search(" ".join(row.sections))
         if row.concept and (is_tax_item or not concepts()[row.concept].allows(row.label)):
             row.concept = None
     if table.statement in (None, "income"):
-        settle_per_share(table.rows)
-    for row in table.rows:
+        settle_per_share(rows)
+    for row in rows:
         _orient(row)
-    if table.statement is None and any(map(is_minority, table.rows)):
+    if table.statement is None and any(map(is_minority, rows)):
         settle_profits(table.rows[:LONGEST_STATEMENT])
 
 

@@ -3,25 +3,35 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
+from finreason.core.context import when_slow
 from finreason.core.numbers import find_numbers, looks_like_year, unit_beside
 from finreason.core.periods import Period, is_period, years_in
 from finreason.core.report import Cell, Line, ReportTable
 from finreason.core.report_facts import Statement
 from finreason.core.units import PERCENT, Unit
+from finreason.documents.blocks import LONG_TABLE
 from finreason.documents.facts.sections import Sections
 from finreason.documents.facts.table_periods import (
     NO_PERIOD,
     column_periods,
     completed,
     period_of_label,
+    period_of_record,
     period_of_section,
     with_lengths,
 )
 from finreason.documents.facts.titles import Surroundings, title_of
 from finreason.documents.headings import without_period
 from finreason.documents.tables.cell_units import DURATION
-from finreason.documents.tables.figures import ends_of_range, is_blank, is_signed, parsed_figure
+from finreason.documents.tables.figures import (
+    ends_of_range,
+    is_blank,
+    is_plain_number,
+    is_signed,
+    parsed_figure,
+)
 
 LONGEST_STATEMENT = 500  # rows; any after these are read as the rows of a note are
 
@@ -32,7 +42,8 @@ _NOT_AN_AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _NO_PERCENT = re.compile(r"\b(?:life|term|years|per|price|value|number|shares)\b", re.IGNORECASE)
-_PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
+_YEAR_OF_ITEM = re.compile(r"matur|\bdue|expir|issu|built|acquir|debit|credit|amount", re.I)
+_MOST_DAYS_OF_BALANCES = 12
 _NOTE_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)?")
 
 
@@ -92,10 +103,18 @@ class FactTable:
     is_schedule: bool = False  # of what falls due in each year, or was lent in it
 
     @property
+    def is_of_records(self) -> bool:
+        """Whether its rows are entries of many days, as in a ledger."""
+        days = {row.period.day for row in self.rows[:LONG_TABLE]}
+        return len(self.rows) > LONG_TABLE or len(days) > _MOST_DAYS_OF_BALANCES
+
+    @property
     def figures(self) -> Iterator[RowFigure]:
-        return (figure for row in self.rows for figure in row.figures)
+        """Of a long table, the first rows' stand for all."""
+        return (figure for row in self.rows[:LONG_TABLE] for figure in row.figures)
 
 
+@lru_cache(maxsize=2**10)
 def is_comparison(heading: str) -> bool:
     return bool(heading and _NOT_AN_AMOUNT.search(heading))
 
@@ -107,7 +126,7 @@ def read_table(passage: int, table: ReportTable, around: Surroundings) -> FactTa
     levels = table.headings or tuple((cell.text,) for cell in table.header[1:])
     headings = [" ".join(own) for own in levels]
     rows = list(_rows(table, headings, column_periods(headings, corner, table.above)))
-    _carry_percent_signs(rows)
+    _carry_percent_signs(rows[:LONG_TABLE])
     _date_rows_by_their_steps(rows)
     title = title_of(corner, table.above, sheet, around)
     return FactTable(passage, table, lines, around, rows, title, levels)
@@ -181,11 +200,13 @@ def inherit_headings(table: FactTable, first: FactTable) -> None:
 def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Iterator[FactRow]:
     width = len(table.rows[0]) - 1
     names = [without_period(heading) for heading in headings] + [""] * width
-    periods = periods + [NO_PERIOD] * width
+    periods = periods + [NO_PERIOD] * (width - len(periods))
     sections, dated, last_label = Sections(), NO_PERIOD, ""
     has_years = any(period.year for period in periods)
     are_years_printed = any(re.search(r"\d\d", heading) for heading in headings) and has_years
-    for index, (first, *cells) in enumerate(table.rows):
+    is_long = len(table.rows) > LONG_TABLE
+    dated_under = lru_cache(2**10)(lambda own: [completed(own, above) for above in periods])
+    for index, (first, *cells) in enumerate(when_slow("Reading the figures", table.rows)):
         line = table.lines[index] if table.lines else Line(first.text, "", 0)
         label, indent = line.label, line.indent
         if not any(cell.printed for cell in cells):
@@ -200,22 +221,15 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
             own_period, is_balance = Period(int(cells[0].printed)), False  # `Beauty | 2025 | 3,490`
             label = last_label if label == "Total" else label
             cells[0] = replace(cells[0], printed="", tags=())
+        elif is_long:
+            own_period, is_balance = period_of_record(label), False
         else:
             own_period, is_balance = period_of_label(label, are_years_printed)
-        own_period = completed(own_period, dated)
+        own_period = own_period if dated is NO_PERIOD else completed(own_period, dated)
+        whole = periods if own_period is NO_PERIOD else dated_under(own_period)
         figures = [
-            RowFigure(
-                cell,
-                at,
-                number,
-                unit,
-                names[at],
-                completed(own_period, above),
-                at + 1,
-                above,
-                bound,
-            )
-            for at, (cell, above) in enumerate(zip(cells, periods, strict=False))
+            RowFigure(cell, at, number, unit, names[at], whole[at], at + 1, periods[at], bound)
+            for at, cell in enumerate(cells)
             if cell.printed
             for number, unit, bound in _numbers(cell)
         ]
@@ -226,19 +240,18 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
 
 
 def _is_year_column(cell: Cell) -> bool:
-    is_named = re.search(r"matur|\bdue|expir|issu|built|acquir", cell.column, re.IGNORECASE)
-    return looks_like_year(cell.printed) and not is_named
+    return looks_like_year(cell.printed) and not _YEAR_OF_ITEM.search(cell.column)
 
 
 def _numbers(cell: Cell) -> list[tuple[float, Unit, str]]:
     """None in a cell of words, and two in one that holds a range."""
+    if is_plain_number(cell.text):  # as most are
+        return [(float(cell.text), PERCENT if "%" in cell.printed else cell.unit, "")]
     figure = parsed_figure(cell.printed)
-    if figure and _PLAIN.fullmatch(cell.text):  # as most are
-        return [(float(cell.text), cell.unit, "")]
     if not figure and (ends := ends_of_range(cell.printed)):
         both = sorted(own for end in ends for own in _in_text(end, cell))
         return [(*own, bound) for own, bound in zip(both, ("low", "high"), strict=False)]
-    is_one = figure or cell.tags or cell.text == "0" or DURATION.fullmatch(cell.printed)
+    is_one = figure or cell.tags or DURATION.fullmatch(cell.printed)
     return [(*own, "") for own in _in_text(cell.text, cell)] if is_one else []
 
 

@@ -7,6 +7,7 @@ from datetime import date
 
 from finreason.core.basis import DEFAULT_BASIS, find_basis, read_basis
 from finreason.core.report_facts import ReportFact
+from finreason.documents.blocks import LONG_TABLE
 from finreason.documents.facts.rows import FactRow, FactTable
 from finreason.documents.facts.titles import subject_of
 from finreason.documents.headings import NAVIGATION, without_period
@@ -38,13 +39,15 @@ class TableBasis:
         # A heading over a whole statement of continuing operations sets no line apart.
         if said.get("basis") == "continuing operations" and not row.concept:
             del said["basis"]
-        own = read_basis(row.label)
+        own = read_basis(row.label) if row.index < LONG_TABLE else {}
         if own.get("entity") != "predecessor":
             own.pop("entity", None)  # `Loans from the parent company` are the group's loans
         return said | own | ({"bound": row.label.lower()} if row.label in ("Low", "High") else {})
 
     def of_figure(self, in_row: Said, column: int) -> Said:
         in_column = self._columns[column] if column < len(self._columns) else {}
+        if not (in_row or in_column):
+            return self._whole
         # A column of reported figures may have an adjusted row, and the reverse.
         return self._whole | in_row | in_column | _unusual(in_row) | _unusual(in_column)
 

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
+from finreason.core.numbers import YEAR
 from finreason.core.periods import (
     MONTH,
     MONTH_NAMES,
+    NUMERIC_DATE,
     Period,
     find_periods,
     is_period,
@@ -44,9 +47,16 @@ _NAMES_A_YEAR = re.compile(
 )
 _MAY_BE_DATED = re.compile(r"\d|quarter|months|half", re.IGNORECASE)
 _MONTH_ALONE = re.compile(rf"{MONTH}\.?", re.IGNORECASE)
+_DATE_OF_RECORD = re.compile(
+    rf"{NUMERIC_DATE.pattern}|\b(?:(?:\d\d?[ -])?{MONTH}\.?[ -](?:\d\d?,? )?"
+    r"|Q[1-4] |FY ?)\d\d(?:\d\d)?\b"
+    rf"|^{YEAR}\b(?:-\d\d\b| ?Q[1-4])?",
+    re.IGNORECASE,
+)
 _SEVERAL_DAYS = re.compile(r" (?:and|/) ")
 
 
+@lru_cache(maxsize=2**12)
 def period_in(heading: str) -> Period:
     if _MONTH_ALONE.fullmatch(heading):
         names = [name[:3] for name in MONTH_NAMES]
@@ -75,6 +85,12 @@ def period_of_label(label: str, has_years: bool) -> tuple[Period, bool]:
         return period, True
     is_its_own = is_alone and (period.year or period.quarter or (period.months and period.month))
     return (period if is_its_own or (period.year and not has_years) else NO_PERIOD), False
+
+
+def period_of_record(label: str) -> Period:
+    """In a long list, the first date or year that a row's label holds."""
+    found = _DATE_OF_RECORD.search(label)
+    return period_in(found[0]) if found else NO_PERIOD
 
 
 def period_of_section(label: str, has_years: bool) -> tuple[Period | None, str]:

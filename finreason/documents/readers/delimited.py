@@ -1,8 +1,9 @@
 """CSV and TSV."""
 
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 
+from finreason.core.context import when_slow
 from finreason.core.errors import InputError
 from finreason.core.periods import is_period
 from finreason.core.text import read_delimited, sniff_delimiter
@@ -27,13 +28,15 @@ def delimited_grid(
     check_cell_count(sum(len(cells) - cells.count("") for cells in records))
     rows, header = [], list[str]()
     widest = max(map(len, records), default=0)
-    for number, (cells, below) in enumerate(pairwise([*records, []]), first_row):
+    for number, (cells, below) in enumerate(
+        pairwise(chain(when_slow("Reading the rows", records), [[]])), first_row
+    ):
         place = f"{noun} {number}"
-        cells = [cell and _EXCEL_TEXT.sub(r"\1", cell) for cell in cells]
-        if not any(map(is_figure, cells)) and _is_split_sentence(cells, below, widest):
-            cells = [f"{delimiter} ".join(filter(None, cells))]
-        elif any(map(is_amount, cells)):
+        cells = [_EXCEL_TEXT.sub(r"\1", cell) if cell[:1] == "=" else cell for cell in cells]
+        if any(map(is_amount, reversed(cells))):
             _check_width(cells, header, delimiter, place)
+        elif not any(map(is_figure, cells)) and _is_split_sentence(cells, below, widest):
+            cells = [f"{delimiter} ".join(filter(None, cells))]
         elif len(cells) > 1 and any(cells):
             lacks_corner = len(cells) == widest - 1 and all(map(is_period, cells))
             header = cells = ["", *cells] if lacks_corner else cells

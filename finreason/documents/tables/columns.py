@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
 from finreason.core.periods import MONTH, is_period, years_in
-from finreason.documents.blocks import Row, Span
+from finreason.documents.blocks import LONG_TABLE, Row, Span
 from finreason.documents.labels import MARK, without_unit
 from finreason.documents.tables.figures import is_blank, is_figure, is_value, parsed_figure
 from finreason.documents.tables.parts import Margin, Part
@@ -91,22 +91,29 @@ def _without_inner_columns(columns: list[Column]) -> list[Column]:
 
 
 def _gather(body: list[Row], margin: Margin) -> list[Column]:
-    placed = [
-        (span, index) for index, row in enumerate(body) if margin.cells(row) for span in row.spans
+    rows = [
+        (index, row)
+        for index, row in enumerate(body)
+        if row.spans and not margin.holds(row.spans[-1])
     ]
     # A remark that runs across several columns must not join them, so figures go first.
     figures: list[tuple[Span, int]] = []
     words: set[Span] = set()
-    for span, index in placed:
-        if is_value(span.text):
-            figures.append((span, index))
-        else:
-            words.add(Span("", span.left, span.right))
+    seen: set[tuple[float, float]] = set()
+    for index, row in rows:
+        for span in row.spans:
+            if index > LONG_TABLE and span[1:3] in seen:
+                continue
+            seen.add(span[1:3])
+            if is_value(span.text):
+                figures.append((span, index))
+            else:
+                words.add(Span("", span.left, span.right))
     extents = _extents(figures)
     extents += _merge_overlaps([w for w in words if not any(map(w.overlaps, extents))])
     columns = [Column(extent) for extent in sorted(extents, key=lambda extent: extent.left)]
     rights = [column.extent.right for column in columns]
-    for span, index in placed:
+    for span, index in ((span, index) for index, row in rows for span in row.spans):
         at = min(bisect_right(rights, span.left), len(columns) - 1)
         # A figure that is wider than its column reaches into the one on its left.
         reaches_on = at + 1 < len(columns) and span.right > columns[at + 1].extent.left
@@ -158,11 +165,22 @@ def _text_over(column: Column, line: Row, margin: Margin) -> str:
 
 def _without_references(columns: list[Column], has_header: bool) -> list[Column]:
     """`Account` or `Index` may head codes beside the rows' names, or the names themselves."""
-    kept = [column for column in columns if not _is_reference(column, has_header)]
+    kept = [
+        own
+        for own in columns
+        if not _is_reference(own, has_header) or (own is not columns[0] and _has_names(own))
+    ]
     if kept and _is_worded(kept[0]):
         return kept
     leading = takewhile(lambda column: _is_reference(column, has_header), columns)
     return list(filter(_is_worded, leading))[-1:] + kept
+
+
+def _has_names(column: Column) -> bool:
+    texts = column.texts[:_FIGURES_LOOKED_AT]
+    return 2 * sum(
+        bool(re.search(r"[a-z]{3}", text)) and not text.startswith("Note") for text in texts
+    ) > len(texts)
 
 
 def _is_worded(column: Column) -> bool:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from finreason.core.errors import InputError
 from finreason.core.numbers import (
@@ -22,21 +23,27 @@ from finreason.documents.labels import without_marks
 logger = logging.getLogger(__name__)
 
 _LONGEST_FIGURE = 48
-_LONGEST_AFFIX = 6
+_TEXT = attrgetter("text")
+_LONGEST_BLANK = 12
 _ROWS_THAT_VOTE = 5_000
 _POINT_IN_PROSE = re.compile(r"\d\.\d\d? ?(?:%|per ?cent|[mb]illion)")
-_DIGIT = re.compile(r"\d")
+# Most cells are one or the other, and are spared the whole grammar.
+is_plain_number = re.compile(
+    r"-?(?:0|[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|[0-9]*))(?:\.[0-9]+)?"
+).fullmatch
+_may_be_figure = re.compile(r"(?![B-Zb-z][a-z]{2}(?<!irc))\D{0,16}\d").match
 _ABOUT = re.compile(r"^(?:[~≈]|(?:approx(?:imately|\.)?|about|around|c\.|circa) ?) ?", re.I)
 _BETWEEN_ENDS = re.compile(rf"(?<=[\d%)nmMB]) ?(?:[{DASHES}]|to) ?~?(?=[(\d$€£])")
 _NIL = re.compile(rf"(?:{CURRENCY})?\s?(?:[{DASHES}_]{{1,3}}|[Nn]il)\s?%?")
 _NOT_GIVEN = re.compile(r"n[/.]?[am]\.?|none|null|nan|\*+|#[a-z/0]+[!?]?", re.IGNORECASE)
 _PREFIX = re.compile(rf"\(?(?:{CURRENCY})\s?\(?|\(")
 _SUFFIX = re.compile(r"\)\s?%?|%\s?\)?|bps?")
+_is_affix = re.compile(f"{_PREFIX.pattern}|{_SUFFIX.pattern}").fullmatch
 
 
 @lru_cache(maxsize=2**16)
 def parsed_figure(text: str) -> LoneFigure | None:
-    if len(text) > _LONGEST_FIGURE or not _DIGIT.search(text):
+    if len(text) > _LONGEST_FIGURE or not _may_be_figure(text):
         return None
     figure = read_figure(text) or read_figure(_ABOUT.sub("", without_marks(text)))
     return None if figure and figure.digits.get("point") == "000" else figure  # as in $000
@@ -61,9 +68,12 @@ def ends_of_range(text: str) -> tuple[str, ...]:
 
 
 def is_figure(text: str) -> bool:
-    return parsed_figure(text) is not None or bool(
-        _BETWEEN_ENDS.search(text) and ends_of_range(text)
-    )
+    return bool(is_plain_number(text) or (_may_be_figure(text) and _is_other_figure(text)))
+
+
+@lru_cache(maxsize=2**14)
+def _is_other_figure(text: str) -> bool:
+    return bool(parsed_figure(text) or ends_of_range(text))
 
 
 def is_year(text: str) -> bool:
@@ -81,7 +91,7 @@ def is_amount(text: str) -> bool:
 
 def is_blank(text: str) -> bool:
     """A dash, `n/a` or the like, standing where a figure would."""
-    return bool(_NIL.fullmatch(text) or _NOT_GIVEN.fullmatch(text))
+    return len(text) < _LONGEST_BLANK and bool(_NIL.fullmatch(text) or _NOT_GIVEN.fullmatch(text))
 
 
 def is_value(text: str) -> bool:
@@ -89,17 +99,21 @@ def is_value(text: str) -> bool:
 
 
 def currency_of(text: str) -> str:
-    figure = parsed_figure(text)
+    figure = None if is_plain_number(text) else parsed_figure(text)
     return figure.currency if figure else ""
 
 
 def is_signed(text: str) -> bool:
     """Whether a currency stands before a figure, a range or a dash."""
-    return bool(_PREFIX.match(text.lstrip("-(~")) or currency_of(text))
+    return not is_plain_number(text) and bool(
+        _PREFIX.match(text.lstrip("-(~")) or currency_of(text)
+    )
 
 
 def plain_text(span: Span, mark: DecimalMark) -> str:
     """A cell as FinQA would print it: `$(1,234)` is `$ -1234`, and a dash is 0."""
+    if not span.text or (mark == "point" and is_plain_number(span.text)):
+        return span.text.replace(",", "")
     figure = parsed_figure(span.text)
     if figure is None:
         if _NIL.fullmatch(span.text):
@@ -112,7 +126,7 @@ def plain_text(span: Span, mark: DecimalMark) -> str:
 
 def join_affixes(spans: tuple[Span, ...]) -> tuple[Span, ...]:
     """Join `$`, `)` and `%` that have cells of their own to the figure beside them."""
-    if len(spans) < 2 or not any(len(span.text) <= _LONGEST_AFFIX for span in spans):
+    if len(spans) < 2 or not any(map(_is_affix, map(_TEXT, spans))):
         return spans
     if _PREFIX.fullmatch(spans[0].text) and all(is_year(span.text) for span in spans[1:]):
         return spans  # the table's currency, in the corner of its header

@@ -17,7 +17,7 @@ _LONG_LABEL = 45
 _WORDS_IN_A_PERIOD = 8
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class BodyLine:
     """A body row. One with no values opens a section."""
 
@@ -116,7 +116,10 @@ def placed_in_sections(lines: list[BodyLine]) -> list[BodyLine]:
         if line.label and line.indent <= margin < deepest - 1 and not _is_total(line.label):
             section = ""
         label = line.label or _name_unlabelled(line, placed[-1] if placed else None)
-        placed.append(replace(line, label=label, section=f"{period} {section}".strip()))
+        is_same = label == line.label and not (period or section)
+        placed.append(
+            line if is_same else replace(line, label=label, section=f"{period} {section}".strip())
+        )
         if _is_total(label):
             section = ""
     return placed

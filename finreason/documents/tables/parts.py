@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from finreason.core.periods import MONTH, is_period, years_in
-from finreason.documents.blocks import Row, Span
+from finreason.documents.blocks import LONG_TABLE, Row, Span
 from finreason.documents.labels import without_marks, without_unit
 from finreason.documents.tables.figures import is_amount, is_blank, is_figure, is_year
 
@@ -36,6 +36,7 @@ class Margin:
 
     @classmethod
     def of(cls, rows: list[Row], is_laid_out: bool) -> "Margin | None":
+        rows = rows[:LONG_TABLE] + rows[LONG_TABLE::50]
         pairs = [pair for row in rows for pair in pairwise(row.spans) if is_figure(pair[1].text)]
         if not pairs:
             return None
@@ -60,6 +61,9 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
     follows_gap = True
     for row, following in pairwise([*rows, Row((), "")]):
         part = parts[-1]
+        if part.body and not waiting and _ends_in_amount(row, margin):  # as most rows do
+            part.body.append(row)
+            continue
         if part.body and (unit := _unit_over_rows(row, margin)):
             text = f"{margin.label(row)} ({unit})".strip()
             row = row.with_spans([Span(text, margin.first_label, margin.first_label)])
@@ -86,6 +90,11 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
             part.body.append(row)
         waiting, follows_gap = [], False
     return [*parts, Part(titles=waiting)]
+
+
+def _ends_in_amount(row: Row, margin: Margin) -> bool:
+    last = row.spans[-1] if row.spans else None
+    return bool(last and is_amount(last.text) and not margin.holds(last))
 
 
 def _unit_over_rows(row: Row, margin: Margin) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
+from finreason.core.context import when_slow
 from finreason.core.errors import InputError
 from finreason.core.model_spellings import model_years, spell_years
 from finreason.core.numbers import DecimalMark
 from finreason.core.periods import is_period, read_period, years_in
 from finreason.core.report import Cell, Cells, Counted, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
-from finreason.documents.blocks import Grid, Paragraph, Row, Span, column_letters
+from finreason.documents.blocks import LONG_TABLE, Grid, Paragraph, Row, Span, column_letters
 from finreason.documents.labels import (
     names_statement,
     stated_currency,
@@ -24,6 +25,7 @@ from finreason.documents.tables.cell_units import cell_unit, column_unit, counte
 from finreason.documents.tables.columns import Column, find_columns
 from finreason.documents.tables.figures import (
     currency_of,
+    is_plain_number,
     is_year,
     join_affixes,
     plain_text,
@@ -68,7 +70,7 @@ class _Draft:
 
 def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | ReportTable]:
     """A grid's tables, titles and notes. `unit` is what the text around the grid states."""
-    rows = [row.with_spans(join_affixes(_unstamped(row))) for row in grid.rows]
+    rows = list(map(_whole_cells, grid.rows))
     margin = Margin.of(rows, grid.is_laid_out)
     drafts: list[_Draft] = []
     for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
@@ -84,6 +86,12 @@ def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | Repo
         prose = part.titles if draft else part.titles + part.header + part.body
         yield from map(_paragraph, whole_titles([row for row in prose if row.spans]))
         unit = next(filter(any, (stated_unit(row.text) for row in prose)), unit)
+
+
+def _whole_cells(row: Row) -> Row:
+    is_plain = not row.spans or is_plain_number(row.spans[-1].text)
+    spans = join_affixes(row.spans if is_plain else _unstamped(row))
+    return row if spans is row.spans else row.with_spans(spans)
 
 
 def _unstamped(row: Row) -> tuple[Span, ...]:
@@ -137,7 +145,8 @@ def _names(texts: Iterable[str]) -> dict[str, str]:
 
 
 def _heading(text: str) -> str:
-    text = _SPACED_YEAR.sub(r"\1\2\3\4", without_marks(without_unit(text)))
+    text = without_marks(without_unit(text))
+    text = _SPACED_YEAR.sub(r"\1\2\3\4", text) if " 0 " in text or " 9 " in text else text
     return text.removesuffix(".0") if is_year(text) else text
 
 
@@ -155,9 +164,9 @@ def _lines(
         _names(text for column in labels for text in column.texts),
     )
     for index, row in enumerate(body):
-        values = tuple(column.cells.get(index, _EMPTY) for column in columns)
+        values = tuple([column.cells.get(index, _EMPTY) for column in columns])
         indent = row.spans[0].left + row.spans[0].indent
-        if not any(span.text for span in values):
+        if values.count(_EMPTY) == len(values):
             in_section = stated_unit(row.text)
             # `Subscribers (millions)` is a note on its own section, and `(in millions)` on all.
             if in_section.currency or not (unit.scale and without_unit(row.text)):
@@ -169,9 +178,12 @@ def _lines(
             names[0] = group = names[0] or group
         else:
             group = ""
-        own = stated_unit(" ".join(c.cells[index].text for c in labels if index in c.cells))
-        own, label = own.within(in_section), " ".join(filter(None, names))
-        yield BodyLine(label, row, values, own.within(unit), indent=indent, own_unit=own)
+        own = stated_unit(" ".join([c.cells[index].text for c in labels if index in c.cells]))
+        own, label = (
+            own.within(in_section) if any(own) else in_section,
+            " ".join(filter(None, names)),
+        )
+        yield BodyLine(label, row, values, own.within(unit) if any(own) else unit, "", indent, own)
 
 
 def _continues(first: _Draft, later: _Draft) -> bool:
@@ -197,8 +209,8 @@ def _table(draft: _Draft, mark: DecimalMark, grid: Grid) -> ReportTable:
     names = [_with_year(" ".join(lines)) for lines in draft.headings]
     lines = placed_in_sections(unwrapped(draft.lines, grid.is_laid_out))
     repeats = Counter(line.label.lower() for line in lines if line.values)
-    rows = []
-    for line in lines:
+    rows, is_long = [], len(lines) > LONG_TABLE
+    for line in when_slow("Reading the rows", lines):
         label = line.label
         if (
             line.values
@@ -206,7 +218,8 @@ def _table(draft: _Draft, mark: DecimalMark, grid: Grid) -> ReportTable:
             and (repeats[label.lower()] > 1 or _BARE_LABEL.fullmatch(label))
         ):
             label = f"{line.section}: {label}"
-        rows.append(_row(line, spell_years(label), names, draft, mark, sheet))
+        label = label if is_long else spell_years(label)
+        rows.append(_row(line, label, names, draft, mark, sheet))
     top = draft.top
     header = [
         Cell(t, t, "", t, top.place, NO_UNIT, top.page, sheet) for t in (draft.corner, *names)
@@ -240,7 +253,8 @@ def _row(
     cells = [Cell(label, label, label, "", place, NO_UNIT, page, sheet)]
     spans = line.values or [_EMPTY] * len(names)
     for span, name, own, in_column in zip(spans, names, draft.units, draft.counts, strict=True):
-        counts = counted(span.text, line.label, line.section, in_column) if span.text else ""
+        is_said = span.text and not (len(draft.lines) > LONG_TABLE and is_plain_number(span.text))
+        counts = counted(span.text, line.label, line.section, in_column) if is_said else in_column
         unit = cell_unit(counts, own, line.own_unit, line.unit)
         address = f"{column_letters(int(span.right) - 1)}{number}" if number and span.text else ""
         text = plain_text(span, mark)
