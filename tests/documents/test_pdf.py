@@ -71,3 +71,44 @@ def test_a_scan_is_refused(read):
 def test_an_encrypted_file_is_refused(read):
     with pytest.raises(InputError, match="encrypted"):
         read(document(Table(ROWS), encrypt="secret"), "a.pdf")
+
+
+def write_column(canvas, x, lines):
+    for number, (label, *cells) in enumerate(lines):
+        canvas.drawString(x, 700 - 14 * number, label)
+        for column, cell in enumerate(cells):
+            canvas.drawRightString(x + 200 + 50 * column, 700 - 14 * number, cell)
+
+
+def test_a_page_in_two_columns_is_read_a_column_at_a_time(read, cells):
+    def draw(canvas):
+        prose = ["Demand for our tools was strong in all of the", "regions that we serve, and we took"]
+        prose += ["orders worth $41 million in the last month", "of the year, which is a record."]
+        write_column(canvas, 20, [[line] for line in prose])
+        write_column(canvas, 320, [["Costs", "2025"], ["Rent", "5"], ["Fuel", "6"], ["Tax", "7"]])
+
+    assert cells(drawing(draw), "a.pdf") == {("Rent", "2025"): 5, ("Fuel", "2025"): 6, ("Tax", "2025"): 7}
+    assert "we took orders worth $41 million" in read(drawing(draw), "a.pdf").passages[0].text
+
+
+def test_labels_and_headings_that_wrap(cells):
+    lines = [["", "", "Cash and"], ["", "Cost", "equivalents"], ["Dividends paid or payable to"]]
+    lines += [["shareowners of the Harbor"], ["Company", "5", "6"], ["Other", "7", "8"]]
+
+    def draw(canvas):
+        canvas.setFont("Helvetica", 7)
+        write_column(canvas, 20, lines)
+
+    label = "Dividends paid or payable to shareowners of the Harbor Company"
+    assert list(cells(drawing(draw), "a.pdf"))[:2] == [(label, "Cost"), (label, "Cash and equivalents")]
+
+
+def test_a_wide_figure_does_not_join_two_columns(cells):
+    def draw(canvas):
+        write_column(canvas, 20, [["", "2025", "2024"], ["Rent", "5", "6"], ["Fuel", "7", "8"]])
+        canvas.drawString(20, 658, "Assets")
+        canvas.drawRightString(270, 658, "1,234,567")
+
+    found = cells(drawing(draw), "a.pdf")
+    assert (found["Fuel", "2025"], found["Fuel", "2024"]) == (7, 8)
+    assert found["Assets", "2024"] == 1_234_567
