@@ -81,13 +81,18 @@ def write_column(canvas, x, lines):
 
 
 def test_a_page_in_two_columns_is_read_a_column_at_a_time(read, cells):
-    def draw(canvas):
-        prose = ["Demand for our tools was strong in all of the", "regions that we serve, and we took"]
-        prose += ["orders worth $41 million in the last month", "of the year, which is a record."]
-        write_column(canvas, 20, [[line] for line in prose])
-        write_column(canvas, 320, [["Costs", "2025"], ["Rent", "5"], ["Fuel", "6"], ["Tax", "7"]])
+    costs = {f"Depot {n}": n for n in range(11)}
 
-    assert cells(drawing(draw), "a.pdf") == {("Rent", "2025"): 5, ("Fuel", "2025"): 6, ("Tax", "2025"): 7}
+    def draw(canvas):
+        prose = [
+            "Demand for our tools was strong in all of the",
+            "regions that we serve, and we took",
+        ]
+        prose += ["orders worth $41 million in the last month", "of the year, which is a record."]
+        write_column(canvas, 20, [[line] for line in prose * 3])
+        write_column(canvas, 320, [["Costs", "2025"], *([own, str(costs[own])] for own in costs)])
+
+    assert cells(drawing(draw), "a.pdf") == {(name, "2025"): cost for name, cost in costs.items()}
     assert "we took orders worth $41 million" in read(drawing(draw), "a.pdf").passages[0].text
 
 
@@ -100,7 +105,10 @@ def test_labels_and_headings_that_wrap(cells):
         write_column(canvas, 20, lines)
 
     label = "Dividends paid or payable to shareowners of the Harbor Company"
-    assert list(cells(drawing(draw), "a.pdf"))[:2] == [(label, "Cost"), (label, "Cash and equivalents")]
+    assert list(cells(drawing(draw), "a.pdf"))[:2] == [
+        (label, "Cost"),
+        (label, "Cash and equivalents"),
+    ]
 
 
 def test_a_wide_figure_does_not_join_two_columns(cells):

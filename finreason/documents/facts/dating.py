@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from finreason.core.calendar import Calendar, When
-from finreason.core.periods import Period
+from finreason.core.periods import Period, years_in
 from finreason.documents.facts.roll_forwards import rolled_forward
 from finreason.documents.facts.rows import FactRow, FactTable, RowFigure
 from finreason.documents.facts.table_periods import completed
@@ -72,7 +72,11 @@ class TableDates:
 def _unsaid_period(table: FactTable, filed_for: date | None) -> Period | None:
     """For a figure with no year: that of the latest column, of the deal, or of the filing."""
     columns = {own.column_period for own in table.figures if own.column_period.year}
-    if table.statement:
+    if table.statement or (
+        not columns
+        and not table.is_schedule
+        and any(years_in(" ".join(own)) for own in table.headings)
+    ):
         return None
     if columns and not table.is_schedule:
         latest = max(columns, key=lambda own: (own.year, own.month or 12, -(own.months or 0)))

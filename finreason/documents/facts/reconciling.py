@@ -163,10 +163,15 @@ def _as_part(
         or fact.roll_forward
     ):
         return fact
-    section, lead_in = (own.rpartition(" > ")[2] for own in (fact.section, fact.heading))
-    headings = (fact.column, section or fact.title, lead_in * (not section and " by " in lead_in))
+    section = fact.section.rpartition(" > ")[2]
+    lead_in = next((own for own in fact.heading.split(" > ") if " by " in own), "")
+    headings = (fact.column, section or fact.title, "" if section else lead_in)
     name = next(filter(None, map(_concept_named, headings)), None)
-    if name is None or _NO_SEGMENT.search(fact.label) or re.search(r"%|change", fact.column, re.I):
+    if (
+        name is None
+        or _NO_SEGMENT.search(fact.label)
+        or re.search(r"%|change|chg", fact.column, re.I)
+    ):
         return fact
     # A title covers a table's costs and other income too: only the rows above the whole are parts.
     is_by_title = name not in map(_concept_named, (fact.column, section))

@@ -24,8 +24,8 @@ from finreason.documents.facts.table_periods import (
 )
 from finreason.documents.facts.titles import Surroundings, title_of
 from finreason.documents.headings import without_period
-from finreason.documents.tables.cell_units import DURATION
 from finreason.documents.tables.figures import (
+    DURATION,
     ends_of_range,
     is_blank,
     is_plain_number,
@@ -37,7 +37,7 @@ LONGEST_STATEMENT = 500  # rows; any after these are read as the rows of a note 
 
 _TAXONOMY_HEADING = re.compile(r"\[(?:abstract|line items|roll forward)\]$", re.IGNORECASE)
 _NOT_AN_AMOUNT = re.compile(
-    r"%|\b(?:change|variance|var|growth|increase|decrease|better|worse|vs|versus|percent)\b"
+    r"%|\b(?:change|chg|variance|var|growth|increase|decrease|better|worse|vs|versus|percent)\b"
     r"|\b(?:over|under)\W+budget|difference",
     re.IGNORECASE,
 )

@@ -7,7 +7,7 @@ from finreason.core.periods import years_in
 from finreason.core.report_facts import Statement
 from finreason.documents.facts.rows import LONGEST_STATEMENT, FactTable, inherit_headings
 from finreason.documents.facts.table_basis import basis_of_whole, entity_of
-from finreason.documents.headings import without_period
+from finreason.documents.headings import heading_in, without_period
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
@@ -45,6 +45,10 @@ _ANCHORS: dict[Statement, frozenset[str]] = {
     ),
 }
 _TELLING = ("pretax_income", "operating_cash_flow", "financing_cash_flow", "liabilities_and_equity")
+_SUBHEADING = re.compile(
+    r"per share|supplement|non-?cash|liabilit|equity|capital|activities|attributable|comprehensive",
+    re.IGNORECASE,
+)
 _NEAR = 25  # passages
 _TOGETHER = 60
 _LONGEST_TITLE = 160
@@ -118,15 +122,29 @@ def _extend(
             runs_on = runs_on and is_same_sheet and _periods(table) <= _periods(last) | {None}
             if table.statement or abs(table.passage - last.passage) > _NEAR:
                 break
-            if not (named == kind if title else runs_on and not _is_note(table)):
+            if not (
+                named == kind
+                if title
+                else runs_on and not _is_note(table, last, bool(found & _ANCHORS[kind]))
+            ):
                 break
             table.statement, table.title, last = kind, best.title, table
             if not title or not any(years_in(" ".join(own)) for own in table.headings):
                 inherit_headings(table, best)
 
 
-def _is_note(table: FactTable) -> bool:
-    return any(len(line) > _LONGEST_TITLE or line.endswith(":") for line in table.source.above[-2:])
+def _is_note(table: FactTable, last: FactTable, has_its_lines: bool) -> bool:
+    """Whether a table is another matter than the statement that it follows."""
+    above = table.source.above
+    if any(len(line) > _LONGEST_TITLE or line.endswith(":") for line in above[-2:]):
+        return True
+    names = [{own.heading for own in each.figures if own.period.year} for each in (table, last)]
+    is_dated = any(years_in(" ".join(own)) for own in table.headings)
+    if table.source.header and (names[0] - names[1] or not is_dated) and not has_its_lines:
+        is_per_share = all(own.cell.counts == "per share" for own in table.rows[-1].figures[-2:])
+        return not (is_per_share and last.statement == "income")
+    headings = [own for own in map(heading_in, above) if own and own not in table.around.page_heads]
+    return bool(headings) and not has_its_lines and not _SUBHEADING.search(headings[-1])
 
 
 def _periods(table: FactTable) -> set[object]:

@@ -1,6 +1,7 @@
 """What a table's headings say of its columns' periods."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -125,6 +126,9 @@ def completed(period: Period, other: Period | None) -> Period:
 
 def column_periods(headings: list[str], corner: str, above: tuple[str, ...]) -> list[Period]:
     periods = list(map(period_in, headings))
+    uses = Counter(headings).values()
+    if all(map(str.isdigit, headings)) and max(uses, default=0) > 2 and len(set(uses)) > 1:
+        return [NO_PERIOD] * len(headings)  # `2024 2023 2023 2023` has lost the line of its months
     # In a PDF, a heading that is centred over several columns can miss some of them.
     plain = [p for p in periods if not (p.is_trailing or p.start or p.months == 1)]
     for said in (

@@ -10,7 +10,7 @@ from finreason.core.report import Counted
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES
 from finreason.core.units import SCALE_FACTORS, Unit, currency_code
 from finreason.documents.facts.rows import FactRow, FactTable, RowFigure
-from finreason.documents.labels import stated_unit
+from finreason.documents.labels import stated_unit, without_unit
 from finreason.documents.tables.cell_units import column_unit, counted
 from finreason.rules.finance.concepts import Concept, concepts
 
@@ -70,8 +70,16 @@ def assume_scales(tables: Sequence[FactTable]) -> None:
                 table.scale = table.scale or usual
             if not table.scale and before and _sheet(table) == _sheet(before):
                 is_note = statements and statements[0].passage < table.passage and table.around.note
-                is_note = is_note and any(own.unit.currency for own in table.figures)
-                scale = before.scale if table.around.runs_on else usual if is_note else ""
+                shows_money = any(own.unit.currency for own in table.figures)
+                is_note = is_note and shows_money
+                is_footnote = shows_money and table.passage - before.passage <= 2
+                scale = (
+                    before.scale
+                    if table.around.runs_on or is_footnote
+                    else usual
+                    if is_note
+                    else ""
+                )
                 fits = not limit or _largest(table) * SCALE_FACTORS[scale] <= limit
                 table.scale = scale if fits else ""
         before = table
@@ -80,7 +88,10 @@ def assume_scales(tables: Sequence[FactTable]) -> None:
 def _is_in_ones(table: FactTable) -> bool:
     """As a column headed `£` is, in accounts that are otherwise in thousands."""
     units = [column_unit(levels) for levels in table.source.headings]
-    return bool(units) and all(own.currency and not own.scale for own in units)
+    is_in_corner = bool(table.source.header) and not without_unit(
+        table.source.header[0].text or "-"
+    )
+    return is_in_corner or (bool(units) and all(own.currency and not own.scale for own in units))
 
 
 def _sheet(table: FactTable) -> str:

@@ -145,7 +145,7 @@ def title_of(corner: str, above: Sequence[str], sheet: str, around: Surroundings
         next((own for own in nearest if own and own not in around.page_heads), ""),
         subject_of(around.lead_in),
         in_corner,
-        heading_in(sheet),
+        "" if re.fullmatch(r"Sheet ?\d*", sheet) else heading_in(sheet),
         around.note,
     )
     return next(filter(None, titles), "")

@@ -10,9 +10,13 @@ from finreason.core.units import CURRENCY_SYMBOLS, NO_UNIT, Unit
 from finreason.documents.headings import without_period
 from finreason.documents.labels import stated_currency, stated_unit
 from finreason.documents.tables.columns import Column
-from finreason.documents.tables.figures import ends_of_range, is_figure, is_signed, parsed_figure
-
-DURATION = re.compile(r"\d+(?:\.\d+)? (?:years?|yrs?|months|days)", re.IGNORECASE)
+from finreason.documents.tables.figures import (
+    DURATION,
+    ends_of_range,
+    is_figure,
+    is_signed,
+    parsed_figure,
+)
 
 _ROWS_LOOKED_AT = 60
 _OF_CHANGE = re.compile("change|variance|increase|decrease|total", re.IGNORECASE)
@@ -53,7 +57,7 @@ _WORDS: tuple[tuple[Counted, str], ...] = (
     (
         "number",
         r"\b(?:ratio|days|number of|no\. of|headcount|square f[eo]+t|tonnes|tons|barrels|[kmg]wh"
-        rf"|basis points|bps)\b|\b(?:rate|life|yield|(?:contractual|lease|average) term){_ENDS}"
+        rf"|basis p(?:oin)?ts?|bps)\b|\b(?:rate|life|yield|(?:contractual|lease|average) term){_ENDS}"
         r"|\((?:in )?(?:years|months|units|number|times)\)|\bin years\b|^years$"
         r"|\b(?:openings|(?:store|unit|employee) count)\b"
         r"|^(?:total |average |active )*(?:employees|stores)"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
+from finreason.core.numbers import YEAR
 from finreason.core.periods import MONTH, is_period, years_in
 from finreason.documents.blocks import LONG_TABLE, Row, Span
 from finreason.documents.labels import MARK, without_unit
@@ -49,6 +50,7 @@ def find_columns(part: Part, margin: Margin) -> tuple[list[Column], list[Column]
     values = [column for column in columns if all(column is not label for label in labels)]
     for line in reversed(range(len(part.header))):
         spans = [span for span in part.header[line].spans if not margin.holds(span)]
+        spans = [span for span in spans if not _REFERENCES.fullmatch(span.text)]
         under = (
             part.header[line + 1].spans
             if margin.is_laid_out and line + 1 < len(part.header)
@@ -242,6 +244,9 @@ def _runs_down(span: Span, under: Sequence[Span]) -> bool:
 def _spread_headings(columns: list[Column], line: int, spans: list[Span], run_down: bool) -> None:
     """Extend headings over the columns that they were merged or centred across."""
     is_wrapped = len({span.text for span in spans}) < len(spans)  # `% of` over each `total`
+    if len(spans) == 1 and _dates_the_table(spans[0].text, columns, line):
+        for column in columns:
+            column.headings[line] = re.sub(rf",? {YEAR}\b", "", spans[0].text)
     if not spans or is_wrapped or all(column.headings[line] for column in columns):
         return
     below = [" ".join(filter(None, column.headings[line + 1 :])) for column in columns]
@@ -260,6 +265,17 @@ def _spread_headings(columns: list[Column], line: int, spans: list[Span], run_do
         headings = _fill_sideways(headings, below)
     for column, heading in zip(columns, headings, strict=True):
         column.headings[line] = heading
+
+
+def _dates_the_table(text: str, columns: list[Column], line: int) -> bool:
+    """`At 31 December 2024`, over `2024` and `2023`, ends a title and gives only their day."""
+    below = [years_in(" ".join(column.headings[line + 1 :])) for column in columns]
+    years = {year for own in below for year in own}
+    return (
+        len(years) > 1
+        and sum(map(bool, below)) > len(below) / 2
+        and bool(years & set(years_in(text)))
+    )
 
 
 def _divide_one_period(columns: list[Column], line: int, below: list[str]) -> bool:
@@ -292,6 +308,18 @@ def _fill_sideways(headings: list[str], below: list[str]) -> list[str]:
     is_loose = any(headings[:-1]) and not any(a and a == b for a, b in pairwise(headings))
     back = [(right, left) for left, right in reversed(steps) if is_loose or kinds[left][1]]
     for source, target in steps + back:
-        if not headings[target] and below[target] and kinds[source] == kinds[target]:
+        # Words that a narrow column's heading begins with are not said of the total beside it.
+        is_total = below[target].lower() == "total" and headings.count(headings[source]) == 1
+        is_total = (
+            is_total
+            and not years_in(headings[source])
+            and target == source + 1 == len(below) - 1 > 1
+        )
+        if (
+            not headings[target]
+            and below[target]
+            and kinds[source] == kinds[target]
+            and not is_total
+        ):
             headings[target] = headings[source]
     return headings

@@ -23,6 +23,8 @@ from finreason.documents.labels import without_marks
 logger = logging.getLogger(__name__)
 
 _LONGEST_FIGURE = 48
+DURATION = re.compile(r"\d+(?:\.\d+)? (?:years?|yrs?|months|days)", re.IGNORECASE)
+
 _TEXT = attrgetter("text")
 _LONGEST_BLANK = 12
 _ROWS_THAT_VOTE = 5_000
@@ -73,7 +75,8 @@ def is_figure(text: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def _is_other_figure(text: str) -> bool:
-    return bool(parsed_figure(text) or ends_of_range(text))
+    is_duration = "." in text and DURATION.fullmatch(text)  # `5 years` may head a column
+    return bool(parsed_figure(text) or ends_of_range(text) or is_duration)
 
 
 def is_year(text: str) -> bool:

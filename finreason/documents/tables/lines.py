@@ -132,5 +132,5 @@ def _is_total(label: str) -> bool:
 def _name_unlabelled(line: BodyLine, above: BodyLine | None) -> str:
     if above is None or not above.values:
         return above.label if above else ""
-    is_percent = [any("%" in span.text for span in row.values[:1]) for row in (line, above)]
+    is_percent = [all("%" in own.text for own in row.values if own.text) for row in (line, above)]
     return f"{above.label} %" if is_percent == [True, False] else "Total"

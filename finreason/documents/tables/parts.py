@@ -78,7 +78,10 @@ def split_parts(rows: list[Row], margin: Margin) -> list[Part]:
         if not part.body and _are_details(part.header, row, margin, follows_gap):
             part.titles += part.header
             part.header = []
-        if _is_header(row, part, margin, follows_gap):
+        if _is_header(row, part, margin, follows_gap) or (
+            any(own.text.endswith(":") for own in waiting)
+            and _heads_one_column(row, following, margin)
+        ):
             if part.body:
                 parts.append(part := Part())
             part.titles += waiting
@@ -120,6 +123,12 @@ def _are_details(lines: list[Row], below: Row, margin: Margin, before_gap: bool)
         return False
     labels = [margin.label(line) if len(line.spans) == 2 else "" for line in lines]
     return all(label and (before_gap or label.endswith(":")) for label in labels)
+
+
+def _heads_one_column(row: Row, following: Row, margin: Margin) -> bool:
+    cells, below = margin.cells(row), margin.cells(following)
+    is_word = len(cells) == len(below) == 1 and cells[0][0].isupper() and not is_blank(cells[0])
+    return is_word and not is_figure(cells[0]) and is_amount(below[0])
 
 
 def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:

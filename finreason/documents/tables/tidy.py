@@ -14,6 +14,7 @@ from finreason.core.periods import is_period, read_period, years_in
 from finreason.core.report import Cell, Cells, Counted, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import LONG_TABLE, Grid, Paragraph, Row, Span, column_letters
+from finreason.documents.headings import heading_in
 from finreason.documents.labels import (
     names_statement,
     stated_currency,
@@ -74,8 +75,12 @@ def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | Repo
     margin = Margin.of(rows, grid.is_laid_out)
     drafts: list[_Draft] = []
     for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
+        if drafts and margin and any(map(_is_lone_currency, map(margin.label, part.header))):
+            unit = NO_UNIT  # and not the last table's
         draft = _draft(part, margin, unit) if margin and part.body else None
         is_new = any(names_statement(row.text) or _is_footnote(row) for row in part.titles)
+        if grid.is_laid_out or grid.sheet or grid.delimiter:  # where nothing else parts tables
+            is_new = is_new or any(heading_in(r.text) or r.text.endswith(":") for r in part.titles)
         if draft and drafts and not is_new and _continues(drafts[0], draft):
             draft.lines[:0] = [BodyLine(row.text, row) for row in part.titles]
             drafts.append(draft)
@@ -103,6 +108,10 @@ def _unstamped(row: Row) -> tuple[Span, ...]:
                 before = span._replace(text=span.text[: stamp.start()].strip(" ,(-"))
                 return (*row.spans[:index], *[before] * bool(before.text))
     return row.spans
+
+
+def _is_lone_currency(corner: str) -> bool:
+    return bool(corner) and stated_currency(corner) == corner
 
 
 def _is_footnote(row: Row) -> bool:
