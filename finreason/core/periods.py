@@ -150,6 +150,8 @@ def read_period(text: str) -> Period | None:
     names = [said for said in pieces if "year" in said and "day" not in said]
     if len({Period(**said).end for said in dates}) > 1 or len({s["year"] for s in names}) > 1:
         return None
+    if dates and names and re.search(rf"{YEAR},? and {YEAR}", text):
+        return None
     merged: _Said = {}
     for said in (*pieces, *dates):
         merged |= said

@@ -29,7 +29,7 @@ def _merged(cells):
 
 def _unmerged(text):
     for is_table, lines in _runs(text):
-        yield from ([cell.replace("~", "") if cell == "~" else cell for cell in own] for own in lines)
+        yield from (["" if cell == "~" else cell for cell in own] for own in lines)
         yield from [[]] * is_table
 
 

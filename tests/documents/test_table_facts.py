@@ -49,7 +49,11 @@ def basis_of(facts, concept):
 
 def income(header, revenues, title="Income statement"):
     lines = [f"Revenue|{revenues}"]
-    for label, digit in (("Operating profit", "3"), ("Profit before tax", "2"), ("Net profit", "1")):
+    for label, digit in (
+        ("Operating profit", "3"),
+        ("Profit before tax", "2"),
+        ("Net profit", "1"),
+    ):
         lines.append("|".join([label, *[digit] * len(revenues.split("|"))]))
     return "\n".join([*filter(None, [title]), header, *lines, "", ""])
 
@@ -95,7 +99,8 @@ def income(header, revenues, title="Income statement"):
             {"650": "", "730": "", "100": "convenience"},
         ),
         (
-            STATEMENTS + "Outlook\n(in millions)|Full year 2025\nNet sales|$1,050 - $1,100\nMargin|9%",
+            STATEMENTS
+            + "Outlook\n(in millions)|Full year 2025\nNet sales|$1,050 - $1,100\nMargin|9%",
             {"$1,000": "", "$900": "", "$1,050 - $1,100": "guidance high"},
         ),
         (
@@ -114,7 +119,12 @@ def test_whose_a_figure_is_and_on_what_basis(facts, text, wanted):
     [
         (
             income("|Jan|Feb|Mar|Total", "11|12|13|36", "Profit and loss\nJanuary - March 2024"),
-            {"11": "M 2024-01-31 1", "12": "M 2024-02-29 1", "13": "M 2024-03-31 1", "36": "Q1 2024-03-31 3"},
+            {
+                "11": "M 2024-01-31 1",
+                "12": "M 2024-02-29 1",
+                "13": "M 2024-03-31 1",
+                "36": "Q1 2024-03-31 3",
+            },
         ),
         (
             income("|30 Sep 2024|30 Jun 2024|31 Mar 2024", "13|12|11"),
@@ -139,9 +149,11 @@ def test_periods_that_are_no_year_or_named_quarter(facts, text, wanted):
 @pytest.mark.parametrize(
     "note",
     [
-        "Maturities of debt were as follows (in millions):\nYear|Amount\n2025|$11\n2026|12\nThereafter|77",
+        "Maturities of debt were as follows (in millions):\nYear|Amount\n2025|$11\n2026|12\n"
+        "Thereafter|77",
         "Future lease payments\n(in millions)|2025|2026|Thereafter\nLeases|$11|$12|$77",
-        "Commitments\n(in millions)|December 31, 2024\nDue in:|\nFiscal 2025|$11\nFiscal 2026|12\nLater years|77",
+        "Commitments\n(in millions)|December 31, 2024\nDue in:|\nFiscal 2025|$11\n"
+        "Fiscal 2026|12\nLater years|77",
     ],
     ids=range(3),
 )
@@ -154,15 +166,20 @@ def test_a_year_in_a_ladder_is_when_an_amount_falls_due(facts, note):
 @pytest.mark.parametrize(
     "note",
     [
-        "Warranties\n(in millions)|2024\nBeginning balance|$31\nClaims paid|(4)\nEnding balance|$27",
+        "Warranties\n(in millions)|2024\nBeginning balance|$31\nClaims paid|(4)\n"
+        "Ending balance|$27",
         "Provisions\n$m|Legal\nAt 1 January 2024|31\nUtilised|(4)\nAt 31 December 2024|27",
-        "Allowance\n(in millions)|2024\nBalance, January 1|$31\nWrite-offs|(4)\nBalance, December 31|$27",
-        "Reserves\n(in millions)|December 31, 2023|Payments|December 31, 2024\nSeverance|$31|$(4)|$27",
+        "Allowance\n(in millions)|2024\nBalance, January 1|$31\nWrite-offs|(4)\n"
+        "Balance, December 31|$27",
+        "Reserves\n(in millions)|December 31, 2023|Payments|December 31, 2024\n"
+        "Severance|$31|$(4)|$27",
     ],
     ids=range(4),
 )
 def test_a_roll_forward(facts, note):
-    found = [(f.value, f.roll_forward, str(f.period_end), f.months) for f in facts(STATEMENTS + note)]
+    found = [
+        (f.value, f.roll_forward, str(f.period_end), f.months) for f in facts(STATEMENTS + note)
+    ]
     assert found[-3:] == [
         (31e6, "opening", "2023-12-31", 0),
         (-4e6, "movement", "2024-12-31", 12),
@@ -177,7 +194,9 @@ def test_columns_under_three_levels_of_headings(facts):
         |2024|2023|2024|2023
         Service cost|$11|$12|$13|$14"""
     assert list(described(facts(note), "column", "fiscal_year").values()) == [
-        f"Defined benefit {part} {year}" for part in ("Domestic", "Foreign") for year in (2024, 2023)
+        f"Defined benefit {part} {year}"
+        for part in ("Domestic", "Foreign")
+        for year in (2024, 2023)
     ]
 
 
@@ -185,7 +204,8 @@ def test_columns_under_three_levels_of_headings(facts):
     ("note", "wanted"),
     [
         (
-            "Operations\n(dollars in millions)|2024\nFuel|$70\nAircraft in service|412\nVolume %|3.5\n"
+            "Operations\n(dollars in millions)|2024\nFuel|$70\nAircraft in service|412\n"
+            "Volume %|3.5\n"
             "Cards in force (thousands)|98\nPrice per gallon|$2.85\nAverage life|5.2 years",
             [(70e6, "USD"), (412, ""), (0.035, "percent"), (98e3, ""), (2.85, "USD"), (5.2, "")],
         ),
@@ -194,11 +214,13 @@ def test_columns_under_three_levels_of_headings(facts):
             [(310, ""), (900e6, "USD"), (102, ""), (800e6, "USD")],
         ),
         (
-            "Stock options\n|Options (in thousands)|Weighted average exercise price\nGranted|120|$31.50",
+            "Stock options\n|Options (in thousands)|Weighted average exercise price\n"
+            "Granted|120|$31.50",
             [(120e3, "shares"), (31.5, "USD per share")],
         ),
         (
-            "Other items\n|2024|2023\nRent|$5 million|$4 million\nFees (in thousands):||\nAudit|$700|$600",
+            "Other items\n|2024|2023\nRent|$5 million|$4 million\nFees (in thousands):||\n"
+            "Audit|$700|$600",
             [(700e3, "USD"), (600e3, "USD")],
         ),
         (
@@ -245,7 +267,11 @@ def test_the_segment_whose_section_a_table_stands_in(facts, heading):
         (in millions)|December 31, 2024|December 31, 2023
         Unused credit lines|$33|$30"""
     found = described(facts(STATEMENTS + notes), "segment", "concept")
-    assert [found[own] for own in ("$160", "75", "$33")] == ["Marine operating_income", "Marine", ""]
+    assert [found[own] for own in ("$160", "75", "$33")] == [
+        "Marine operating_income",
+        "Marine",
+        "",
+    ]
 
 
 def test_tables_side_by_side(facts):
@@ -312,3 +338,14 @@ def test_a_ledgers_entries_are_dated_and_keep_their_accounts(filing):
     last = filing("\n".join(["Date,Account,Memo,Amount", *rows]), "a.csv").facts[-1]
     assert last.label == "2024-12-15 4000 Sales Invoice 2099"
     assert (last.value, str(last.period_end)) == (2099.5, "2024-12-15")
+
+
+def test_a_date_in_a_label_does_not_outweigh_its_columns(facts):
+    text = """Balance sheets
+        As at 31 December 2024
+        |2024|2023
+        Treasury stock, 2,967 shares at December 31, 2024|(31)|(21)
+        Receivables, net of reserves at December 31, 2024 and 2023|32|22
+        Total assets|90|80"""
+    years = described(facts(text), "fiscal_year")
+    assert [years[own] for own in ("(31)", "(21)", "32", "22")] == ["2024", "2023"] * 2

@@ -66,15 +66,20 @@ def test_a_formula_that_cannot_be_worked_out_is_named(read, formula):
         read(workbook([["Sales", formula]]), "a.xlsx")
 
 
-def test_a_saved_result_is_used(cells):
-    original, saved = zipfile.ZipFile(io.BytesIO(workbook([["Sales", "=NPV(1,2)"]]))), io.BytesIO()
+def with_42_saved(book):
+    """As every formula's result."""
+    original, saved = zipfile.ZipFile(io.BytesIO(book)), io.BytesIO()
     with zipfile.ZipFile(saved, "w") as archive:
         for name in original.namelist():
             content = original.read(name)
             archive.writestr(
                 name, content.replace(b"<v></v>", b"<v/>").replace(b"<v/>", b"<v>42</v>")
             )
-    assert cells(saved.getvalue(), "a.xlsx") == {("Sales", ""): 42}
+    return saved.getvalue()
+
+
+def test_a_saved_result_is_used(cells):
+    assert cells(with_42_saved(workbook([["Sales", "=NPV(1,2)"]])), "a.xlsx") == {("Sales", ""): 42}
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
@@ -98,3 +103,17 @@ def test_padding_is_not_a_unit_and_a_scale_suffix_is(read, number_format, value,
     book = workbook([[None, 2025], ["Sales", 1_500_000]], {"B2": number_format})
     [figure] = read(book, "a.xlsx").figures()
     assert (figure.value, str(figure.unit)) == (value, unit)
+
+
+def test_a_stale_total_is_worked_out_again(cells, caplog):
+    rows = [
+        [None, 2025],
+        ["Goods", 10],
+        ["Services", 4],
+        ["All", "=SUM(B2:B3)"],
+        ["Half", "=B4*50%"],
+    ]
+    rows += [["Linked", "=[1]Other!A1"]]
+    found = cells(with_42_saved(workbook(rows)), "a.xlsx")
+    assert [found[row, "2025"] for row in ("All", "Half", "Linked")] == [14, 7, 42]
+    assert "2 formulas, such as Sheet!B4, are out of date" in caplog.text

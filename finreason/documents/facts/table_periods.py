@@ -46,6 +46,7 @@ _NAMES_A_YEAR = re.compile(
     r"|programs?|act|facility|loan|series|debentures?|ASU|agreement)\b|%",
     re.IGNORECASE,
 )
+_WORDS_IN_A_BALANCE = 8
 _MAY_BE_DATED = re.compile(r"\d|quarter|months|half", re.IGNORECASE)
 _MONTH_ALONE = re.compile(rf"{MONTH}\.?", re.IGNORECASE)
 _DATE_OF_RECORD = re.compile(
@@ -80,6 +81,13 @@ def period_of_label(label: str, has_years: bool) -> tuple[Period, bool]:
         return period, False
     is_alone = is_period(label) or len(without_period(label)) < 3
     if not is_alone and _NAMES_A_YEAR.search(label) and not re.search("(?i)balance|^a[st] ", label):
+        return NO_PERIOD, False
+    # `Treasury stock, 2,967 shares at June 30, 2024` is in every column, whatever it mentions.
+    if (
+        has_years
+        and not is_alone
+        and (label.count(" ") > _WORDS_IN_A_BALANCE or re.search(r"\d", without_period(label)))
+    ):
         return NO_PERIOD, False
     is_on_a_day = period.day or (period.year and "balance" in label.lower())
     if is_on_a_day and not period.months and (is_alone or _BALANCE.search(label)):

@@ -57,7 +57,8 @@ _WORDS: tuple[tuple[Counted, str], ...] = (
     (
         "number",
         r"\b(?:ratio|days|number of|no\. of|headcount|square f[eo]+t|tonnes|tons|barrels|[kmg]wh"
-        rf"|basis p(?:oin)?ts?|bps)\b|\b(?:rate|life|yield|(?:contractual|lease|average) term){_ENDS}"
+        r"|basis p(?:oin)?ts?|bps)\b"
+        rf"|\b(?:rate|life|yield|(?:contractual|lease|average) term){_ENDS}"
         r"|\((?:in )?(?:years|months|units|number|times)\)|\bin years\b|^years$"
         r"|\b(?:openings|(?:store|unit|employee) count)\b"
         r"|^(?:total |average |active )*(?:employees|stores)"

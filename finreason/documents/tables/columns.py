@@ -279,7 +279,7 @@ def _dates_the_table(text: str, columns: list[Column], line: int) -> bool:
 
 
 def _divide_one_period(columns: list[Column], line: int, below: list[str]) -> bool:
-    """`Underlying`, `Other` and `Total`, each over `2023`, say nothing of the `2024` beside them."""
+    """`Underlying` and `Total`, each over `2023`, say nothing of the `2024` beside them."""
     headed = [
         (c.headings[line], own) for c, own in zip(columns, below, strict=True) if c.headings[line]
     ]
