@@ -109,7 +109,7 @@ def basis_words(fact: ReportFact) -> list[str]:
     }
     usual = DEFAULT_BASIS._asdict()
     return [
-        words.get(name, own)
+        words.get(name) or str(own)
         for name, own in fact.full_basis._asdict().items()
         if own != usual[name]
     ]

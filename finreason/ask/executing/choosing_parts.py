@@ -14,10 +14,10 @@ from finreason.ask.executing.concept_facts import rounding_of
 from finreason.ask.executing.fact_index import Cited, FactIndex, timeless_words
 from finreason.ask.executing.member_kinds import (
     is_no_segment,
-    is_place,
     is_remainder,
     is_rung,
     part_words,
+    share_of_places,
 )
 from finreason.ask.executing.sums import is_total
 from finreason.core.report_facts import PERCENT, ReportFact
@@ -125,7 +125,8 @@ def _figure_fit(whole: Breakdown, breakdown: Breakdown, sought: Sought, index: F
     named = _naming(breakdown, sought, index)
     if facts[0].unit == PERCENT and all(own.fact.unit != PERCENT for own, _ in sought.wholes):
         is_all = abs(sum(own.value for own in facts) - 1) < 0.03
-        return 2.5 * named if is_all and sought.allows_shares else -math.inf
+        is_fit = sought.allows_shares and (is_all or _is_named_for_kind(breakdown, sought))
+        return 2.5 * named if is_fit else -math.inf
     adds_up = max((sure * _adds_up(whole, own) for own, sure in sought.wholes), default=0)
     figure = next((own for own, sure in sought.wholes if sure == 1), None)
     if figure:
@@ -140,7 +141,14 @@ def _figure_fit(whole: Breakdown, breakdown: Breakdown, sought: Sought, index: F
             return -math.inf
     detail = 0.35 * math.log(min(len(facts), 5)) - 0.005 * len(facts)
     layout = 0.2 * bool(breakdown.total) - 2 * mean(map(is_total, breakdown.members))
+    layout -= 0.1 * max(mean(len(own.split()) for own in breakdown.members) - 6, 0)
     return max(3 * adds_up, 2.6 * nearness**2) + 2.5 * named + detail + layout
+
+
+def _is_named_for_kind(breakdown: Breakdown, sought: Sought) -> bool:
+    """As `Customer A` and `Customer B` are, which need not be all the customers."""
+    kind = words_of(sought.kind) - _SAY_NO_KIND - _OF_SEGMENTS - _OF_PRODUCTS
+    return bool(kind) and all(kind <= words_of(own) for own in breakdown.members)
 
 
 def _adds_up(breakdown: Breakdown, figure: Cited) -> bool:
@@ -162,6 +170,8 @@ def _nearness(
     if sought.is_ladder:  # some stop after five years
         is_partial = total < size and not any(map(is_remainder, breakdown.members))
         return nearness * (nearness > 0.5 or is_partial)
+    if _is_named_for_kind(breakdown, sought):
+        return nearness * (total < 1.01 * size)
     if not _asks_of_the_company(sought):  # parts at cost, say, before their depreciation
         table = index.in_passage(members[0].file, members[0].fact.passage)
         is_beside = breakdown.total and any(abs(own.fact.value) == size for own in table)
@@ -227,11 +237,11 @@ def _kind_fit(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
     if sought.is_ladder:
         return 0.7 + 0.3 * any(own.fact.due_year for own in breakdown.members.values())
     near, above = _shared_words(breakdown)
-    asked, around = words_of(sought.kind) - words_of(sought.name), near.union(*above)
-    places = mean(map(is_place, labels))
+    asked, around = words_of(sought.kind), near.union(*above)
+    places = share_of_places(labels)
     segments = mean(index.segments.get(part_words(own), 0) for own in labels)
     if asked & _OF_PLACES:
-        countries = mean(is_place(own, of_countries=True) for own in labels)
+        countries = share_of_places(labels, of_countries=True)
         is_right_size = countries if asked & _OF_COUNTRIES else 1 - countries
         said = 0.1 * bool(around & _OF_PLACES)
         return 0 if places < 0.5 else 0.5 + 0.3 * places + 0.2 * is_right_size + said
@@ -239,13 +249,14 @@ def _kind_fit(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
         is_said = "segment" in around and not (places > 0.5 and around & _OF_PLACES)
         has_segments = sum(own == 1 for own in index.segments.values()) > 1
         return max(segments + 0.1 * is_said, (0.25 if has_segments else 0.7) * is_said)
+    asked -= words_of(sought.name) - _SAY_NO_KIND
     kind = asked - _SAY_NO_KIND
     within = around.union(*map(words_of, labels))
     said = (len(kind & around) + 0.8 * len(kind & within - around)) / max(len(kind), 1)
     if kind & _OF_PRODUCTS:
         said = 0.7 * bool(within & _OF_PRODUCTS) + 0.15 * said
     if kind and kind == asked and not kind & _OF_PRODUCTS:
-        return said
+        return said * (1 - places)
     # `Type of issuer` or `product` may not be printed, but they are no places and no times.
     unlike = (0.45 if asked else 0.3) * places + 0.15 * segments + 0.45 * mean(map(is_rung, labels))
     return (0.55 if kind else 0.7) + 0.4 * said + 0.15 * bool((asked - kind) & around) - unlike

@@ -133,7 +133,7 @@ class Evaluator:
             case "at":
                 return timing.during(_words(query)[0], scope, self._index)
             case "prior":
-                shift = Shift(-12 * int((*_words(query), 1)[0]))
+                shift = Shift(-12 * int((*_words(query), "1")[0]))
                 return scope.during(timing.moved(scope, shift, self._index))
             case "ttm":
                 return timing.trailing(scope, self._index)
@@ -207,7 +207,7 @@ class Evaluator:
         if amount := self._attempt.tried(work_out):
             return amount
         while isinstance(figure, Call) and figure.function in ("of", "basis", "within"):
-            figure, scope = figure.arguments[0], self._narrowed(figure, scope) or scope
+            scope, figure = self._narrowed(figure, scope) or scope, figure.arguments[0]
         if isinstance(figure, Name | Text) and not scope.member:
             name, figures = in_words(figure, self._measures), self._names.figures
             find = partial(printed_rate, kind, name, scope, figures, self._attempt)
@@ -253,7 +253,7 @@ class Evaluator:
             scope = replace(scope, wanted=None)
         first = self.result(arguments[0], scope)
         if isinstance(first, Listing):
-            count = int((*_words(query), 1)[0])
+            count = int((*_words(query), "1")[0])
             return applied(function, first, count, self._index)
         assert isinstance(first, Amount)
         inner = replace(scope, wanted=_type_like(first))

@@ -149,7 +149,7 @@ class Executor:
             return first, self._evaluated(query, first)
         except MissingError as lack:
             failure = lack
-        others = [first.again(is_to_date=True)] if first.has_guessed_length else []
+        others = [first.again(takes_other_length=True)] if first.has_guessed_length else []
         if first.lacks_assumed:
             is_ahead = any(
                 word in ("guidance", "forecast", "budget") for word in literals_in(query, "basis")

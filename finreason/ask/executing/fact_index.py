@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from finreason.ask.executing.member_kinds import segment_likeness
 from finreason.ask.executing.spans import latest_span
+from finreason.core.basis import find_basis
 from finreason.core.periods import MONTH
 from finreason.core.report_facts import Filing, ReportFact
 from finreason.rules.finance.wording import Words, words_of
@@ -74,7 +75,8 @@ class FactIndex:
     def _labels(self) -> dict[Words, list[Cited]]:
         labels = defaultdict(list)
         for own in self.cited:
-            labels[words_of(own.fact.label)].append(own)
+            for words in {words_of(own.fact.label), _without_basis(own.fact)}:
+                labels[words].append(own)
         return labels
 
     @cached_property
@@ -96,7 +98,7 @@ class FactIndex:
         return self._passages.get((file, passage), [])
 
     def labelled(self, names: Iterable[str]) -> list[Cited]:
-        """The figures whose label has just the words of one of these names."""
+        """The figures whose label, or that without its basis, has just the words of one name."""
         wordings = dict.fromkeys(map(words_of, names))
         found = [own for words in wordings for own in self._labels.get(words, ())]
         return sorted(found, key=lambda own: self.files.index(own.file))
@@ -117,6 +119,14 @@ class FactIndex:
             return self.files.index(own.file), not is_beside, own.fact.row != fact.row
 
         return sorted((own for own in rivals if _is_same_line(own, cited)), key=distance)
+
+
+def _without_basis(fact: ReportFact) -> Words:
+    """`Adjusted EBITDA` is EBITDA on another basis."""
+    label = fact.label
+    for phrase in () if fact.is_default_basis else reversed(find_basis(label)):
+        label = label[: phrase.start] + label[phrase.end :]
+    return words_of(label)
 
 
 def _recency(filing: Filing) -> tuple[int, int, str]:

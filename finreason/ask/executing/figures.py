@@ -202,16 +202,24 @@ class Figures:
             lines = [own for own in lines if own.fact.statement == found.fact.statement]
             lines = [own for own in lines if own.file == found.file]
             return lines[0] if len(lines) == 1 else found
+        if found and not (found.fact.sentence or found.fact.tag or found.fact.statement):
+            # In a note, the query's own words count for more than the concept model's guess.
+            lines = self.usable(named_lines([called], self._index), scope) if called else []
+            lines = [own for own in lines if own.fact.unit == found.fact.unit]
+            values = {abs(own.fact.value) for own in lines}
+            return lines[0] if len(values) == 1 and found.fact.value not in values else found
         if found and not found.fact.sentence:
             return found
-        for line in self.usable(named_lines(concept.names, self._index), scope):
+        lines = self.usable(named_lines(concept.names, self._index), scope)
+        lines = [own for own in lines if is_of_type(own.fact, concept.unit)]
+        lines = [own for own in lines if not own.fact.sentence]
+        for line in lines:
             fact = line.fact
-            if not is_of_type(fact, concept.unit) or fact.sentence:
-                continue
             if found and abs(fact.value - found.fact.value) <= rounding_of(found.fact) / 2:
                 return line  # with more digits than the sentence has
             is_at_home = fact.statement and fact.statement == concept.statement
-            if is_at_home and not found and not fact.concept:
+            is_only = not fact.is_default_basis and len({own.fact.value for own in lines}) == 1
+            if (is_at_home or is_only) and not found and not fact.concept:
                 return line
         return found
 

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import mean
 
 from finreason.core.periods import MONTH
 from finreason.core.report_facts import PERCENT, ReportFact
@@ -11,8 +12,9 @@ from finreason.rules.finance.wording import Words, words_of
 _NEVER_A_PART = words_of("net segment operating reportable revenue division region unit member")
 _SELDOM_A_PART = words_of("business company")
 _REGIONS = (
-    r"americas?\b|europe|asia|pacific|africa|middle east|emea|apac|latam|nordic|caribbean|oceania"
-    r"|international|domestic|foreign|overseas|rest of|other countries|outside|\b(?:north|south)"
+    r"(?:latin |central )?american?s?\b|europe\w*|asian?|pacific|africa|middle east|emea|apac|latam"
+    r"|nordic|caribbean|oceania|international|domestic|foreign|overseas|rest of|other countries"
+    r"|outside|\b(?:north|south)\b"
 )
 _COUNTRIES = (
     r"united (?:states|kingdom)|\bu\.?[sk]\b|\busa\b|china|\bprc\b|japan|canada|germany|france"
@@ -56,8 +58,13 @@ def part_words(text: str) -> Words:
     return words - _SELDOM_A_PART or words
 
 
-def is_place(label: str, of_countries: bool = False) -> bool:
-    return bool((_COUNTRY if of_countries else _PLACE).search(label))
+def share_of_places(labels: Sequence[str], of_countries: bool = False) -> float:
+    """`U.S. Casualty Insurance` only mentions one."""
+    place = _COUNTRY if of_countries else _PLACE
+    rests = [part_words(_PLACE.sub(" ", own)) for own in labels]
+    common = frozenset.intersection(*rests)
+    pairs = zip(labels, rests, strict=True)
+    return mean(bool(place.search(own)) * (len(rest - common) < 2) for own, rest in pairs)
 
 
 def is_no_segment(label: str) -> bool:
@@ -83,16 +90,16 @@ def segment_likeness(facts: Iterable[ReportFact]) -> dict[Words, float]:
             for name, sign in _signs(fact):
                 signs[part_words(name)].add(sign)
     return {
-        words: min(1, sum(_SEGMENT_SIGNS.get(own, 0) for own in found))
+        words: min(1.0, sum(_SEGMENT_SIGNS.get(own, 0.0) for own in found))
         for words, found in signs.items()
         if words
     }
 
 
-def _signs(fact: ReportFact) -> Iterator[tuple[str, str | None]]:
+def _signs(fact: ReportFact) -> Iterator[tuple[str, str]]:
     column, section = (own.rpartition(" > ")[2] for own in (fact.column, fact.section))
     if fact.segment:
-        yield from ((own, fact.concept) for own in (fact.segment, column or fact.segment))
+        yield from ((own, fact.concept or "") for own in (fact.segment, column or fact.segment))
     yield from ((own, "called") for own in (fact.label, column, section) if _is_called(own))
     if "segment" in f"{fact.title} {fact.heading}".lower():
         if _PROFIT.match(fact.label):

@@ -142,8 +142,7 @@ class Names:
         if scope.is_computed or scope.uses_closing:
             return self._defined(measure, scope)
         title = measure.names[0]
-        qualified = (f"{value} {name}" for _, value in scope.basis for name in measure.names)
-        named = [] if scope.part else named_lines((*measure.names, *qualified), self._index)
+        named = [] if scope.part else named_lines(measure.names, self._index)
         printed = self.figures.usable(named, scope)
         lines = [own for own in printed if own.fact.statement and own.fact.unit != PERCENT]
         if lines and scope.wanted == "money" and measure.unit == "%":  # `gross margin`, in dollars

@@ -21,7 +21,7 @@ _SHARE = re.compile(
 
 def is_growth(fact: ReportFact) -> bool:
     """A sentence prints a fall without its sign."""
-    said = f"{fact.label} {fact.column} {fact.section} {fact.sentence}"
+    said = f"{fact.label} {fact.column} {fact.section} {fact.sentence or fact.title}"
     is_unsigned = fact.value > 0 and _FALL.search(fact.sentence)
     return fact.unit == PERCENT and bool(_GROWTH.search(said)) and not is_unsigned
 

@@ -66,7 +66,7 @@ class NameKey(NamedTuple):
 @dataclass
 class Attempt:
     root: FiscalSpan  # the period in force where the query names none
-    is_to_date: bool = False  # a period of no stated length is the year to date, not the quarter
+    takes_other_length: bool = False  # for a period that states none: see `sized`
     ranks: Mapping[NameKey, int] = field(default_factory=dict)  # of the finder's choices to take
     file: str | None = None  # the only one to read
     splits: Mapping[Cited, float] = field(default_factory=dict)  # what to multiply figures by
@@ -86,7 +86,7 @@ class Attempt:
 
     def again(self, **changes: object) -> "Attempt":
         """With nothing done yet."""
-        kept = Attempt(self.root, self.is_to_date, self.ranks, self.file, self.splits)
+        kept = Attempt(self.root, self.takes_other_length, self.ranks, self.file, self.splits)
         return replace(kept, **changes)  # type: ignore[arg-type]
 
     @property
@@ -115,9 +115,13 @@ class Attempt:
         return None
 
     def sized(self, span: FiscalSpan) -> FiscalSpan:
+        """With no length, it is the quarter or else the year to date. At the year's end it is the
+        year, or else, if only its last day was named, the quarter.
+        """
         if span.months or not span.year:
             return span
-        if span.quarter in (0, 4):
+        if not span.quarter or (span.quarter == 4 and not span.day):
             return span._replace(months=12)
         self.has_guessed_length = True
-        return span._replace(months=3 * span.quarter if self.is_to_date else 3)
+        is_to_date = self.takes_other_length != (span.quarter == 4)
+        return span._replace(months=3 * span.quarter if is_to_date else 3)

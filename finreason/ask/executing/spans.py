@@ -149,4 +149,5 @@ def span_named(period: Period, filing: Filing, has_months: bool = False) -> Fisc
         quarter = period.quarter or 2 * (period.half or 0)
         whole_quarters = min(max((period.months or 12) // 3, 1), 4)
         quarter = quarter or (latest.quarter if is_partial else whole_quarters)
-    return FiscalSpan(year, quarter, 3 * quarter if period.is_year_to_date else period.months, end)
+    is_to_date = period.is_year_to_date or (period.fiscal_year and quarter == 4 and end)
+    return FiscalSpan(year, quarter, period.months or (3 * quarter if is_to_date else None), end)
