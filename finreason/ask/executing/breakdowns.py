@@ -72,7 +72,8 @@ def _under_headings(column: list[Cited]) -> Iterator[Breakdown]:
             repeated[key].append(own)
     for key, figures in repeated.items():
         parts = [own for own in figures if key and not is_total(_heading(own.fact))]
-        yield from _labelled(parts, None, _heading)
+        is_distinct = len({own.fact.label for own in parts}) == len(parts)
+        yield from _labelled(parts, None, (lambda fact: fact.label) if is_distinct else _heading)
 
 
 def _heading(fact: ReportFact) -> str:

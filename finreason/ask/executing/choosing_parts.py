@@ -41,6 +41,8 @@ SAY_ANY_LADDER = words_of(
     "expected estimated future minimum scheduled contractual payment repayment principal maturity "
     "mature maturing due falls falling comes coming payable repayable obligation liability schedule"
 )
+_OF_INVESTMENTS = words_of("investment marketable amortized")
+_OF_HOLDINGS = _OF_INVESTMENTS | words_of("securities bond portfolio loan deposit")
 _DEBTS = ("long_term_debt", "total_debt")
 _OF_DEBT = [*map(words_of, ("debt", "notes payable", "principal payments", "loans payable"))]
 
@@ -120,7 +122,7 @@ def _asks_of_the_company(sought: Sought) -> bool:
 def _figure_fit(whole: Breakdown, breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
     """Up to about 6; minus infinity for a breakdown of something else."""
     facts = [own.fact for own in breakdown.members.values()]
-    if 2 * sum(not own.value for own in facts) > len(facts):
+    if sum(bool(own.value) for own in facts) < 2 - sought.is_ladder:
         return -math.inf
     named = _naming(breakdown, sought, index)
     if facts[0].unit == PERCENT and all(own.fact.unit != PERCENT for own, _ in sought.wholes):
@@ -190,7 +192,7 @@ def _naming(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
     if sought.concept:
         bearing = [own.concept for own in facts if own.concept and own.segment]
         if 2 * len(bearing) > len(facts):
-            return float(sought.concept in bearing)
+            return float(any(own.startswith(sought.concept) for own in bearing))  # `ppe_gross`
         other = concepts_by_name().get(near) or concepts_by_name().get(_own_words(facts))
         if other and other.name != sought.concept and not sought.is_ladder:
             return 0
@@ -234,10 +236,12 @@ def _shared_words(breakdown: Breakdown) -> tuple[Words, list[Words]]:
 def _kind_fit(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
     """From 0 to about 1: how surely the members are of the kind."""
     labels = [own for own in breakdown.members if not is_remainder(own)] or [*breakdown.members]
-    if sought.is_ladder:
-        return 0.7 + 0.3 * any(own.fact.due_year for own in breakdown.members.values())
     near, above = _shared_words(breakdown)
     asked, around = words_of(sought.kind), near.union(*above)
+    if sought.is_ladder:
+        if around & _OF_INVESTMENTS and not words_of(sought.name) & _OF_HOLDINGS:
+            return 0  # of the debt that the company holds, not of what it owes
+        return 0.7 + 0.3 * any(own.fact.due_year for own in breakdown.members.values())
     places = share_of_places(labels)
     segments = mean(index.segments.get(part_words(own), 0) for own in labels)
     if asked & _OF_PLACES:

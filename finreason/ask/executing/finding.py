@@ -10,9 +10,11 @@ from finreason.ask.executing.spans import UNDATED, FiscalSpan, span_of
 from finreason.core.basis import DEFAULT_BASIS
 from finreason.core.report_facts import ReportFact
 from finreason.models.finder.wanted import Finding, FoundFigure, Wanted, is_of_type
+from finreason.rules.finance.concepts import Concept, concepts
 from finreason.rules.finance.wording import words_of
 
 _CHOICES = 8
+_MOST_UNASKED = 2
 _FINDINGS_KEPT = 256
 
 
@@ -81,6 +83,8 @@ class LineFinder:
         fact = found.fact
         if not is_of_type(fact, scope.wanted) or (concept and fact.concept not in (None, concept)):
             return False
+        if concept and not (scope.part or fact.sentence or _may_be(found, concepts()[concept])):
+            return False
         unsaid = words_of(" ".join(found.unaccounted))
         if any(own and own <= unsaid for own in map(part_words, scope.part.split(";"))):
             return False
@@ -88,6 +92,14 @@ class LineFinder:
         printed = fact.full_basis._asdict()
         unasked = {field: own for field, own in printed.items() if not scope.asks(field)}
         return allows(self._index.cite(fact, found.file), scope.asking(**unasked), self._index)
+
+
+def _may_be(found: FoundFigure, concept: Concept) -> bool:
+    """`Stock issued to employees` is no count of them, nor `Total` under `Investments` debt."""
+    fact = found.fact
+    above = words_of(fact.section) | words_of(fact.column) | words_of(fact.title)
+    is_named = words_of(fact.label) or any(words_of(own) <= above for own in concept.names)
+    return bool(is_named) and len(found.unasked) <= _MOST_UNASKED and not fact.due_year
 
 
 def key_of(name: str, scope: Scope) -> NameKey:
@@ -121,10 +133,10 @@ def ladder_of(cited: Cited, index: FactIndex) -> list[Cited]:
 
 def in_period(line: list[Cited], span: FiscalSpan, index: FactIndex) -> list[Cited]:
     """A ladder's rung is in the year it falls due; an undated figure, in the latest period."""
-    if due := [own for own in line if own.fact.due_year == span.year]:
-        return due
     if held := [own for own in line if span.holds(own.fact)]:
         return held
+    if due := [own for own in line if (own.fact.due_year, 4) == span[:2]]:
+        return due
     is_latest = span[:2] == index.latest_span[:2]
     return [own for own in line if is_latest and span_of(own.fact) == UNDATED]
 

@@ -24,7 +24,7 @@ _COUNTRIES = (
 _PLACE, _COUNTRY = (re.compile(own, re.I) for own in (f"{_REGIONS}|{_COUNTRIES}", _COUNTRIES))
 _NO_SEGMENT = re.compile(
     r"eliminat|reconcil|unallocated|inter-?segment|inter-?company|\bcorporate\b(?! (?:&|and) inv)"
-    r"(?! bank)|head office|^central\b(?! (?:europe|america|asia))|adjustments?$",
+    r"(?! bank)|head office|^central\b(?! (?:europe|america|asia))|adjustments?$|hedg|-level\b",
     re.IGNORECASE,
 )
 _REMAINDER = re.compile(

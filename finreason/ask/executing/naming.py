@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from finreason.ask.executing.amounts import Amount, mean_of
 from finreason.ask.executing.bases import allows
 from finreason.ask.executing.concept_facts import named_lines, rounding_of, statement_named
 from finreason.ask.executing.fact_index import Cited, FactIndex
-from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.failures import MissingError, unclear
 from finreason.ask.executing.figures import Figures
 from finreason.ask.executing.finding import key_of
 from finreason.ask.executing.member_kinds import part_words
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.pins import pinned
 from finreason.ask.executing.scope import Attempt, Scope
+from finreason.ask.executing.spans import span_of
 from finreason.core.report_facts import PERCENT, ReportFact
 from finreason.models.finder.wanted import FigureType
 from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
@@ -126,7 +128,25 @@ class Names:
             except MissingError:
                 if not printed:
                     raise
+        elif printed and not in_identity:
+            elsewhere = partial(self._in_other_period, concept, scope, printed)
+            if amount := self._attempt.tried(elsewhere):
+                return amount
         raise self.figures.lack(called or concept.title, scope, printed)
+
+    def _in_other_period(self, concept: Concept, scope: Scope, printed: list[Cited]) -> Amount:
+        """A note may give a period that the statements lack. Where both give one, they agree."""
+        amount = self.figures.found(concept.title, scope, concept)
+        key = key_of(concept.title, scope)
+        line = [own.fact for own in self._attempt.lines[key]]
+        known = {span_of(own.fact): own.fact for own in reversed(printed)}
+        pairs = [(own, known[span_of(own)]) for own in line if span_of(own) in known]
+        differs = any(abs(abs(a.value) - abs(b.value)) > rounding_of(a) for a, b in pairs)
+        is_plain = all(own.fact.is_default_basis and not own.fact.segment for own in amount.cited)
+        is_exact = not self._attempt.bindings[key].unasked and not amount.cited[0].fact.sentence
+        if differs or not is_plain or not (pairs or is_exact):
+            raise unclear(concept.title)
+        return amount
 
     def _by_identity(self, concept: Concept, scope: Scope) -> Amount | None:
         identity = self._measures.get(concept.name)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from finreason.ask.executing.concept_facts import rounding_of
@@ -65,7 +66,11 @@ def _parts_before(cited: Cited, stack: list[Subtotal], is_called_total: bool) ->
         slack = step * (count + 1) / 2 if is_called_total else step * (abs(value) > 1000 * step)
         is_sum = abs(total - value) <= slack + 1e-9 * abs(value)
         if value and is_sum and count > 1 and (is_called_total or abs(value) > 50 * step):
-            return count
+            earlier = (own.total.fact for own in reversed(stack[: len(stack) - count]))
+            nils = takewhile(
+                lambda own: not own.value and own.section == cited.fact.section, earlier
+            )
+            return count + len([*nils])
     return 0
 
 

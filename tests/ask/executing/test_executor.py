@@ -146,6 +146,15 @@ def test_part_of_a_year_says_what_was_done(birch, query, value, note):
     assert note in " ".join(answer.notes)
 
 
+def test_each_rung_of_a_ladder_is_its_own_in_the_middle_of_a_year(birch):
+    rungs = {"Remainder of 2025": 40, "2026": 85, "2027": 0, "2028": 62, "Thereafter": 110}
+    assert birch('by("lease payments", maturities())').answer == rungs
+    assert birch('at("lease payments due", 2028)').answer == 62
+    assert birch('at(cell("2028", "62"), "June 30, 2025")').answer == 62
+    assert "no breakdown" in birch("by(total_debt, maturities())").reason
+    assert birch("total_debt").answer is None
+
+
 def test_a_year_earlier_is_not_the_start_of_the_year(birch):
     assert "Q2 of fiscal 2024" in birch('change(deposits, "previous year")').reason
 
@@ -169,6 +178,13 @@ def test_a_total_that_is_not_printed_says_so(company, alder):
     answer = without("gross_margin")
     assert answer.value == pytest.approx(0.4)
     assert "gross profit" in " ".join(answer.notes).lower()
+
+
+def test_a_note_gives_an_earlier_year_only_if_it_agrees_with_the_statement(company, alder):
+    note = "\n## Past\n\n(in millions)\n\n| | 2023 | 2022 |\n|---|---|---|\n| Inventories | {} |\n"
+    text = alder.paths[0].read_text()
+    assert company(text + note.format("$170 | $155"))("at(inventory, 2022)").answer == 155
+    assert company(text + note.format("$31 | $29"))("at(inventory, 2022)").answer is None
 
 
 def test_a_growth_or_a_share_is_taken_as_printed_where_its_amounts_are_not(company, alder):
