@@ -120,3 +120,15 @@ def test_a_wide_figure_does_not_join_two_columns(cells):
     found = cells(drawing(draw), "a.pdf")
     assert (found["Fuel", "2025"], found["Fuel", "2024"]) == (7, 8)
     assert found["Assets", "2024"] == 1_234_567
+
+
+def test_a_sentence_is_whole_however_wide_its_lines_are_spaced(read):
+    def draw(canvas):
+        canvas.drawString(20, 700, "Our advertising business delivered $285 million of")
+        canvas.drawString(20, 660, "revenue in the first quarter, which is a rise of more than")
+        canvas.showPage()
+        canvas.drawString(20, 700, "20% in a year. Costs were $7 million.")
+
+    first, second = read(drawing(draw), "a.pdf").passages
+    assert "million of revenue" in first.text
+    assert (first.text[-24:], second.page) == ("more than 20% in a year.", 2)

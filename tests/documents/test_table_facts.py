@@ -349,3 +349,8 @@ def test_a_date_in_a_label_does_not_outweigh_its_columns(facts):
         Total assets|90|80"""
     years = described(facts(text), "fiscal_year")
     assert [years[own] for own in ("(31)", "(21)", "32", "22")] == ["2024", "2023"] * 2
+
+
+def test_a_note_over_all_columns_is_not_for_their_counts(facts):
+    text = "Summary\n|2024|2023\n|£000|£000\nWages|900|800\nNumber of employees|31|29"
+    assert [(f.value, f.unit) for f in facts(text)][1:3] == [(800e3, "GBP"), (31, "")]

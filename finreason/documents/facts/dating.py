@@ -8,7 +8,8 @@ from finreason.core.periods import Period, years_in
 from finreason.documents.facts.roll_forwards import rolled_forward
 from finreason.documents.facts.rows import FactRow, FactTable, RowFigure
 from finreason.documents.facts.table_periods import completed
-from finreason.rules.finance.concepts import Concept, concepts
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
+from finreason.rules.finance.wording import words_of
 
 _OF_ALL_PERIODS = re.compile(r"^(?:grand )?total$|average$|cumulative|cagr|to date", re.IGNORECASE)
 _OF_A_DEAL = re.compile(r"acqui|purchase price|consideration", re.IGNORECASE)
@@ -33,7 +34,7 @@ class TableDates:
         """A figure's period, and its part in a roll-forward."""
         when, role = self._rolled.get((row.index, figure.place), (None, ""))
         if when is None:
-            is_balance = concept.is_balance if concept and not self._table.statement else None
+            is_balance = None if self._table.statement else _is_balance(row, figure, concept)
             is_balance = False if role == "movement" else row.is_dated_balance or is_balance
             period = figure.period
             if not period.year and (
@@ -67,6 +68,18 @@ class TableDates:
                     fiscal_year=year, fiscal_period="FY" if table.statement else None
                 )
         return when
+
+
+def _is_balance(row: FactRow, figure: RowFigure, concept: Concept | None) -> bool | None:
+    """A concept outweighs what the column says only under one of its usual names."""
+    if concept is None:
+        return None
+    period = figure.period
+    disagrees = (
+        bool(period.months) if concept.is_balance else bool(period.day and not period.months)
+    )
+    is_sure = not disagrees or concepts_by_name().get(words_of(row.label)) is concept
+    return concept.is_balance if is_sure else None
 
 
 def _unsaid_period(table: FactTable, filed_for: date | None) -> Period | None:

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from finreason.core.basis import Basis, find_basis
 from finreason.core.report_facts import PERCENT, SHARES, ReportFact, Statement
+from finreason.documents.tables.figures import parsed_figure
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
@@ -131,7 +132,12 @@ def _as_segment(fact: ReportFact) -> ReportFact:
         for name in map(_part_named, (fact.column, fact.section.rpartition(" > ")[2])):
             if not _NO_SEGMENT.search(name) and not _names_a_concept(name):
                 return fact._replace(segment=name, confidence=0.8)
-    return fact._replace(concept=None, confidence=1.0)
+    # Without its concept, a cost has the sign that it is printed with.
+    figure = None if fact.sentence else parsed_figure(fact.printed)
+    value = (
+        abs(fact.value) * (-1 if figure.sign else 1) if figure and not figure.side else fact.value
+    )
+    return fact._replace(concept=None, confidence=1.0, value=value + 0.0)
 
 
 def _breakdowns(

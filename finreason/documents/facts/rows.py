@@ -1,6 +1,7 @@
 """A table as rows of figures, each with the period that its headings give it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -10,7 +11,7 @@ from finreason.core.numbers import find_numbers, looks_like_year, unit_beside
 from finreason.core.periods import Period, is_period, years_in
 from finreason.core.report import Cell, Line, ReportTable
 from finreason.core.report_facts import Statement
-from finreason.core.units import PERCENT, Unit
+from finreason.core.units import NO_UNIT, PERCENT, Unit
 from finreason.documents.blocks import LONG_TABLE
 from finreason.documents.facts.sections import Sections
 from finreason.documents.facts.table_periods import (
@@ -100,6 +101,7 @@ class FactTable:
     statement: Statement | None = None
     entity: str = ""  # where it is said not to be the group's
     scale: str = ""  # for an amount that shows none
+    noted: Unit = NO_UNIT  # what its own note on units says, or that of the table that it follows
     is_schedule: bool = False  # of what falls due in each year, or was lent in it
 
     @property
@@ -205,6 +207,7 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
     has_years = any(period.year for period in periods)
     are_years_printed = any(re.search(r"\d\d", heading) for heading in headings) and has_years
     is_long = len(table.rows) > LONG_TABLE
+    uses = Counter(line.label for line in table.lines[:LONGEST_STATEMENT] if line.label != "Total")
     dated_under = lru_cache(2**10)(lambda own: [completed(own, above) for above in periods])
     for index, (first, *cells) in enumerate(when_slow("Reading the figures", table.rows)):
         line = table.lines[index] if table.lines else Line(first.text, "", 0)
@@ -236,7 +239,13 @@ def _rows(table: ReportTable, headings: list[str], periods: list[Period]) -> Ite
         last_label, around = label, sections.around(label, indent)
         if around and not are_years_printed and own_period.year and is_period(label):
             label, around = around[-1], around[:-1]  # `Revenue`, and under it a row for each year
+        if uses[label] > 1:  # a column of words, such as where a gain is booked, tells them apart
+            label = " ".join([label, *filter(_is_worded, (cell.printed for cell in cells))])
         yield FactRow(index, label, around, figures, own_period, is_balance)
+
+
+def _is_worded(text: str) -> bool:
+    return text[:3].isalpha() and not (is_blank(text) or parsed_figure(text))
 
 
 def _is_year_column(cell: Cell) -> bool:

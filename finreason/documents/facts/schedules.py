@@ -11,6 +11,7 @@ from finreason.core.periods import Period, years_in
 from finreason.documents.facts.rows import FactTable
 from finreason.documents.facts.table_periods import NO_PERIOD, completed, period_above
 from finreason.documents.headings import without_period
+from finreason.documents.labels import without_unit
 
 _LATER = re.compile(
     r"thereafter|\b(?:later|subsequent) years|and (?:beyond|after)|^after \d{4}", re.I
@@ -56,7 +57,7 @@ def _mark_down(table: FactTable, latest: int | None) -> bool:
 
 
 def _mark_across(table: FactTable, latest: int | None) -> bool:
-    headings = [" ".join(own[-1:]) for own in table.headings]
+    headings = [next(filter(without_unit, reversed(own)), "") for own in table.headings]
     caption = period_above(table.lines[:1], table.source.above)
     if any("scenario" in read_basis(own) for own in headings):
         return False
@@ -67,7 +68,7 @@ def _mark_across(table: FactTable, latest: int | None) -> bool:
             heading = headings[figure.place - 1]
             figure.period = completed(row.period, caption)
             figure.due_year = _lone_year(heading) if kind == "ladder" else None
-            figure.heading = " ".join(table.headings[figure.place - 1])
+            figure.heading = without_unit(" ".join(table.headings[figure.place - 1]))
     return True
 
 

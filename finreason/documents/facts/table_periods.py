@@ -90,7 +90,11 @@ def period_of_label(label: str, has_years: bool) -> tuple[Period, bool]:
     ):
         return NO_PERIOD, False
     is_on_a_day = period.day or (period.year and "balance" in label.lower())
-    if is_on_a_day and not period.months and (is_alone or _BALANCE.search(label)):
+    if (
+        is_on_a_day
+        and not period.months
+        and (is_alone or _BALANCE.search(label) or label.count(" ") < 4)
+    ):
         return period, True
     is_its_own = is_alone and (period.year or period.quarter or (period.months and period.month))
     return (period if is_its_own or (period.year and not has_years) else NO_PERIOD), False

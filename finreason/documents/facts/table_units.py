@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from finreason.core.report import Counted
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES
-from finreason.core.units import SCALE_FACTORS, Unit, currency_code
+from finreason.core.units import NO_UNIT, SCALE_FACTORS, Unit, currency_code
 from finreason.documents.facts.rows import FactRow, FactTable, RowFigure
 from finreason.documents.labels import stated_unit, without_unit
-from finreason.documents.tables.cell_units import column_unit, counted
+from finreason.documents.tables.cell_units import column_unit, counted, counted_by
 from finreason.rules.finance.concepts import Concept, concepts
 
 _BIG = ("revenue", "total_assets", "ppe", "ppe_gross", "inventory", "operating_income")
@@ -30,6 +30,10 @@ _COUNTS_THINGS = re.compile(
     r"\b(?:number of|headcount|square f[eo]+t|fleet|store count|volumes?|statistics)\b", re.I
 )
 _A_RATE = re.compile(r"\b(?:(?:interest|coupon|discount|tax|effective|average) rate|yield)\b", re.I)
+_SO_MANY_SHARES = re.compile(
+    r"\|.*\b(?:units|number)\b|number of .*\bstock|^shares \w+ed\b[^|]*\| $", re.IGNORECASE
+)
+_A_SHARES_PRICE = re.compile(r"(?:fair value|dividend).* \$ ?\d{1,3}\.\d\d$", re.IGNORECASE)
 _SHARE_COUNTS = ("shares_diluted", "shares_basic")
 _MOST_SHARES = 2e11
 _TIMES_THE_LARGEST = (
@@ -82,7 +86,15 @@ def assume_scales(tables: Sequence[FactTable]) -> None:
                 )
                 fits = not limit or _largest(table) * SCALE_FACTORS[scale] <= limit
                 table.scale = scale if fits else ""
+        carried = before.noted if before and table.around.runs_on else NO_UNIT
+        table.noted = next(filter(any, map(stated_unit, _notes_on(table))), carried)
         before = table
+
+
+def _notes_on(table: FactTable) -> list[str]:
+    """Where its unit may be stated, the nearest first."""
+    over_all = set.intersection(*map(set, table.headings)) if len(table.headings) > 1 else set()
+    return [*table.lines[:1], *sorted(over_all), *(line[-200:] for line in table.lines[1:4])]
 
 
 def _is_in_ones(table: FactTable) -> bool:
@@ -140,28 +152,38 @@ class TableUnits:
         signed = (row.index for row in table.rows[:30] if any(f.has_currency for f in row.figures))
         is_signed = usual.is_money_signed and table.source.header and not table.statement
         self._first_signed = next(signed, 0) if is_signed else 0
+        is_of_counts = all(own.cell.counts in ("number", "percent") for own in table.figures)
+        self._count_scale = (
+            table.source.unit.scale
+            if is_of_counts and table.noted.scale and not table.noted.currency
+            else ""
+        )
         self.share_scale = self._scale_of_shares()
 
     def _counted_by_default(self, about: list[str]) -> Counted:
-        table, unit = self.table, self.table.source.unit
+        table, unit = self.table, self.table.noted
         if unit.share_scale and not unit.scale:
             return "shares"
         named = {concepts()[row.concept] for row in table.rows if row.concept}
         is_signed = self._usual.is_money_signed and bool(table.source.header)
         has_money = any(c.name in _BIG or (c.unit == "money" and not is_signed) for c in named)
-        if has_money or any(figure.unit.currency for figure in table.figures):
+        if has_money or any(figure.has_currency for figure in table.figures):
             return ""
-        if any(map(_COUNTS_SHARES.search, about)):
+        names_currency = any(figure.unit.currency for figure in table.figures)
+        if any(map(_COUNTS_SHARES.search, about)) and (is_signed or not names_currency):
             return "shares"
+        if names_currency:
+            return ""
         if any(map(_COUNTS_THINGS.search, about)):
             return "number"
         return self._not_money if is_signed else ""
 
     def _scale_of_shares(self) -> str:
         """`Dollars in thousands` says nothing of shares. Unnoted, they are as in the statements."""
-        table, usual, unit = self.table, self._usual, self.table.source.unit
-        if unit.share_scale or any(stated_unit(line).currency for line in table.lines[:4]):
-            return unit.share_scale.removesuffix("one")
+        table, usual, unit = self.table, self._usual, self.table.noted
+        share_scale = unit.share_scale or table.source.unit.share_scale
+        if share_scale or unit.currency:
+            return share_scale.removesuffix("one")
         counts = (abs(own.number) for own in table.figures if own.cell.counts == "shares")
         most = max(counts, default=math.inf) * SCALE_FACTORS[usual.share_scale]
         return unit.scale or (usual.share_scale if table.scale and most < 2 * usual.shares else "")
@@ -193,34 +215,42 @@ class TableUnits:
             return Measured(number * scale, currency, scale)
         # Beside amounts of money, the table's scale is for those.
         is_own = figure.cell.counts or self._unsaid or unit.scale != table.source.unit.scale
-        scale = SCALE_FACTORS[unit.scale] if is_own else 1
+        scale = SCALE_FACTORS[(unit.scale if is_own else "") or self._count_scale]
         return Measured(number * scale, "", scale)
+
+    def _in_context(self, counts: Counted, row: FactRow, figure: RowFigure) -> Counted:
+        """What the outer sections and the table's subject add to a cell's own labels."""
+        printed, said = figure.cell.printed, f"{row.label} | {figure.heading}"
+        if counts in ("", "money"):
+            outer = (counted(printed, row.label, own, "") for own in reversed(row.sections[:-1]))
+            named = next(filter(None, outer), "")
+            if named == "shares" or (named == "per share" and "." in printed):
+                return named
+        if counts == "number" and "." in printed and _A_RATE.search(said):
+            return "percent"
+        if counts == "not money":
+            return self._not_money
+        if not self._is_on_shares or self.table.statement:
+            return "per share" if counts == "price" and self._is_on_shares else counts
+        if counts in ("", "number") and _SO_MANY_SHARES.search(said) and not figure.has_currency:
+            return "shares"
+        is_price = counts in ("", "money") and _A_SHARES_PRICE.search(f"{said} {printed}")
+        return "per share" if counts == "price" or is_price else counts
 
     def _counted(self, row: FactRow, figure: RowFigure, concept: Concept | None) -> str:
         counts, printed = figure.cell.counts, figure.cell.printed
         if figure.unit.scale == "%":
             return "percent"
-        if counts in ("", "money") and len(row.sections) > 1 and "." in printed:
-            outer = counted(printed, row.label, row.sections[-2], "")
-            counts = outer if outer == "per share" else counts
-        if (
-            counts == "number"
-            and "." in printed
-            and _A_RATE.search(f"{row.label} {figure.heading}")
-        ):
-            counts = "percent"
+        counts = self._in_context(counts, row, figure)
         if counts == "percent":
             # In a sheet, 0.125 under `Margin %` may be 12.5% or an eighth of a percent.
             is_open = bool(figure.cell.address) and abs(figure.number) <= 1
             counts = "" if abs(figure.number) >= 1000 else "number" if is_open else counts
-        if counts == "not money":
-            counts = self._not_money
-        if counts == "price" and self._is_on_shares:
-            counts = "per share"
         counts = counts or self._unsaid
         is_said = counts in ("percent", "shares", "per share") and (
-            figure.heading or not self.table.statement
+            figure.heading or self.table.statement in (None, "equity")
         )
+        is_said = is_said or (counts == "number" and counted_by(figure.heading) == counts)
         if concept and concept.unit == PER_SHARE and counts == "money" and "." not in printed:
             return (
                 counts if not self.table.statement else PER_SHARE

@@ -146,12 +146,17 @@ def title_of(corner: str, above: Sequence[str], sheet: str, around: Surroundings
         subject_of(around.lead_in),
         in_corner,
         "" if re.fullmatch(r"Sheet ?\d*", sheet) else heading_in(sheet),
-        around.note,
+        _note_of(around),
     )
     return next(filter(None, titles), "")
 
 
 def context_of(title: str, corner: str, around: Surroundings) -> str:
     """What else says what a table is about, from the outermost in."""
-    said = (around.note, around.heading, heading_in(corner), subject_of(around.lead_in))
+    said = (_note_of(around), around.heading, heading_in(corner), subject_of(around.lead_in))
     return " > ".join(own for own in dict.fromkeys(said) if own and own != title)
+
+
+def _note_of(around: Surroundings) -> str:
+    """A 10-K's item is too wide to say anything of a table."""
+    return "" if re.search(r"(?i)financial statements|discussion and", around.note) else around.note

@@ -1,7 +1,8 @@
 """Finds the tables among lines of positioned text, as plain text and PDFs give them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from finreason.documents.blocks import Block, Grid, Paragraph, Row
@@ -10,6 +11,11 @@ from finreason.documents.tables.figures import is_value, is_year
 
 _WORDS_IN_A_HEADING = 12
 _LINES_IN_A_HEADER = 10
+_WORDS_IN_A_LINE = 6
+_MOST_WORDS = 2_000
+_STOP = re.compile(r"(?<=[a-z\d)%]{2}\.) (?=[A-Z])")
+_NO_STOP = re.compile(r"[a-z,\d%]$")
+_AN_AMOUNT = re.compile(r"[$£€]\d|\d[\d,.]*(?:%| [mb]illion)")
 _SHORT_LINE = 0.65  # of its paragraph's longest
 _UNFINISHED = re.compile(r"(?:,|\b(?:of|and|the|in|to|for))$", re.IGNORECASE)
 
@@ -22,7 +28,7 @@ def arrange(lines: list[Row]) -> Iterator[Block]:
         if is_table:
             yield from _grids(rows)
         else:
-            yield from _paragraphs(rows)
+            yield from _whole_sentences(_paragraphs(rows))
 
 
 def _grids(rows: list[Row]) -> Iterator[Grid]:
@@ -79,6 +85,32 @@ def _paragraphs(rows: list[Row]) -> Iterator[Paragraph]:
         texts = [" ".join(s.text for s in line.spans[own]) for own in columns for line in lines]
         for text in _cut_after_short_lines(list(filter(None, texts))):
             yield Paragraph(text, lines[0].place, lines[0].page)
+
+
+def _whole_sentences(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
+    """Join a sentence that was cut by wide spacing, or by the end of a column or a page."""
+    whole: list[Paragraph] = []
+    for own in paragraphs:
+        last = whole[-1] if whole else None
+        if not (last and _is_cut(last.text, own.text)):
+            whole.append(own)
+        elif last.page == own.page:
+            whole[-1] = replace(last, text=f"{last.text} {own.text}")
+        else:  # the sentences after it stay on their own page
+            end = _STOP.search(own.text)
+            cut = end.end() if end else len(own.text)
+            whole[-1] = replace(last, text=f"{last.text} {own.text[:cut]}")
+            whole += [replace(own, text=own.text[cut:])] if end else []
+    return whole
+
+
+def _is_cut(upper: str, lower: str) -> bool:
+    if not _WORDS_IN_A_LINE <= upper.count(" ") < _MOST_WORDS or not _NO_STOP.search(upper[-3:]):
+        return False
+    goes_on = lower[:2].islower() and lower[1:2] not in ".)"
+    return goes_on or bool(
+        _AN_AMOUNT.match(lower) or (" " in lower[:30] and _UNFINISHED.search(upper[-6:]))
+    )
 
 
 def _cut_after_short_lines(lines: list[str]) -> Iterator[str]:

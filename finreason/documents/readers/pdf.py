@@ -42,6 +42,13 @@ _SPREAD = 1.25  # times as wide as high
 _SLANT = 0.24  # of a right angle; italics lean less
 
 _PAGE_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
+_STRAY_LETTERS = frozenset("bcdefghijklmnpqrstuvwy")
+_UNNAMED = re.compile("\ufffe(?=[a-z])|(?<=[a-z])\ufffe")
+_LIGATURES = (
+    ("\ufb03", re.compile(r"(?:(?<=\b[OoEeAa])|(?<=su|di|ra)).(?:c|liat)")),
+    ("\ufb02", re.compile(r".(?:ow|at|eet|o[ao][tr]|ex|ight|uct|uen|ag)|(?<=re).ect")),
+    ("\ufb00", re.compile(r".(?:e[cr]|or[dt]|set|ai|ing|s?(?![a-z]))")),
+)
 _WORD = re.compile(r"(?:(?!\.\.)[^\s\x02\ufffe])+")
 
 
@@ -123,6 +130,8 @@ def _words(page: pdfium.PdfTextPage) -> list[list[PlacedWord]]:
     if len(text) != count:  # then its offsets are not those of the characters
         codes = (pdfium_raw.FPDFText_GetUnicode(raw, index) for index in range(count))
         text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
+    if "\ufffe" in text:
+        text = _UNNAMED.sub(lambda gap: _ligature(gap, raw), text)
 
     def box(index: int, turns: int) -> PlacedWord:
         pdfium_raw.FPDFText_GetLooseCharBox(raw, index, rectangle)
@@ -165,18 +174,28 @@ def _words(page: pdfium.PdfTextPage) -> list[list[PlacedWord]]:
     return [_whole_words(by_turns[turns]) for turns in sorted(by_turns)]
 
 
+def _ligature(gap: re.Match[str], page: object) -> str:
+    """Some fonts do not say which letters a ligature stands for. The letters around it do."""
+    if pdfium_raw.FPDFText_IsHyphen(page, gap.start()):
+        return gap[0]
+    return next(
+        (own for own, around in _LIGATURES if around.match(gap.string, gap.start())), "\ufb01"
+    )
+
+
 def _whole_words(words: list[PlacedWord]) -> list[PlacedWord]:
-    """Where each letter is drawn alone, PDFium may take it for a word. Those that touch are one."""
-    if 5 * sum(len(word.text) == 1 for word in words) < 2 * len(words):
+    """PDFium may take a letter that is drawn alone for a word. Those that touch are one."""
+    if _STRAY_LETTERS.isdisjoint([word.text for word in words]):
         return words
-    whole = words[:1]
+    whole, joined = words[:1], 0
     for word in words[1:]:
         last = whole[-1]
         is_level = abs(word.middle - last.middle) < _TOUCHING * word.height
         if is_level and word.left > last.left and word.left - last.right < _TOUCHING * word.height:
             whole[-1] = last._replace(text=last.text + word.text, right=word.right)
+            joined += 1
         else:
-            whole.append(word._replace(order=last.order + 1))
+            whole.append(word._replace(order=word.order - joined) if joined else word)
     return whole
 
 

@@ -37,6 +37,7 @@ _ASIDES = re.compile(
 # The first that matches counts.
 _WORDS: tuple[tuple[Counted, str], ...] = (
     ("percent", r"%|\bper ?cent(?:age)?\b(?![- ]of[- ]completion)"),
+    ("number", r"^conversion (?:rate|ratio)"),
     (
         "shares",
         r"\b(?:average|basic|diluted|millions of|thousands of|dilutive)\b"
@@ -68,7 +69,7 @@ _WORDS: tuple[tuple[Counted, str], ...] = (
     ),
 )
 _IN_A_COLUMN: tuple[tuple[Counted, str], ...] = (
-    ("money", r"\b(?:amounts?|value|cost|capital|earnings|total equity)$|\$"),
+    ("money", r"\b(?:amounts?|value|cost|principal|capital|earnings|total equity)$|\$|\ballocat"),
     ("shares", r"\bshares\b|\b(?:options|[rp]sus|warrants|number)(?: outstanding| exercisable)?$"),
     ("number", r"\b(?:number|count|quantity|qty|units|volume)\b"),
 )
@@ -162,7 +163,9 @@ def _counted_under(headings: Sequence[str]) -> Counted:
     levels = [name for own in headings if (name := without_period(own))] or [""]
     whole, lowest = (counted_by(own, is_column=True) for own in (" ".join(levels), levels[-1]))
     return (
-        whole if not lowest or (whole == "per share" and lowest in ("money", "price")) else lowest
+        whole
+        if not lowest or (whole == "per share" and levels[-1].lower().endswith(("value", "price")))
+        else lowest
     )
 
 

@@ -140,6 +140,8 @@ def _draft(part: Part, margin: Margin, outer_unit: Unit) -> _Draft | None:
     headings = [tuple(filter(None, map(names.get, column.headings))) for column in columns]
     printed = [tuple(filter(None, column.headings)) for column in columns]
     units = [column_unit(own) for own in printed]
+    if len(units) > 1 and len(set(units)) == 1 and any(units[0]):  # it is a note on the table
+        unit, units = units[0].within(unit), [NO_UNIT] * len(units)
     lines = list(_lines(part.body, labels, columns, unit))
     top = (part.header or part.body)[0]
     return _Draft(corner, headings, units, lines, top, unit, printed, counted_in(columns))
@@ -201,7 +203,8 @@ def _continues(first: _Draft, later: _Draft) -> bool:
         return False
     if (period := read_period(later.corner)) and period != read_period(first.corner):
         return False
-    return not any(later.names) or (first.names == later.names and first.units == later.units)
+    is_alike = first.units == later.units and later.unit.scale in (first.unit.scale, "")
+    return not any(later.names) or (first.names == later.names and is_alike)
 
 
 def _join(drafts: list[_Draft]) -> _Draft:
