@@ -354,3 +354,11 @@ def test_a_date_in_a_label_does_not_outweigh_its_columns(facts):
 def test_a_note_over_all_columns_is_not_for_their_counts(facts):
     text = "Summary\n|2024|2023\n|£000|£000\nWages|900|800\nNumber of employees|31|29"
     assert [(f.value, f.unit) for f in facts(text)][1:3] == [(800e3, "GBP"), (31, "")]
+
+
+def test_dates_that_a_spreadsheet_left_as_numbers(figures, cells):
+    assert (
+        figures("Item,45657,45291\nRevenue,90,80\nNet income,9,8", "a.csv")["revenue", 2023, "FY"]
+        == 80
+    )
+    assert sorted(cells("Sales,45657\nCosts,45290").values()) == [45290, 45657]

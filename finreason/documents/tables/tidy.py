@@ -10,7 +10,7 @@ from finreason.core.context import when_slow
 from finreason.core.errors import InputError
 from finreason.core.model_spellings import model_years, spell_years
 from finreason.core.numbers import DecimalMark
-from finreason.core.periods import is_period, read_period, years_in
+from finreason.core.periods import read_period, years_in
 from finreason.core.report import Cell, Cells, Counted, Line, ReportTable
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import LONG_TABLE, Grid, Paragraph, Row, Span, column_letters
@@ -31,17 +31,13 @@ from finreason.documents.tables.figures import (
     join_affixes,
     plain_text,
 )
+from finreason.documents.tables.header_dates import unstamped, with_serial_dates
 from finreason.documents.tables.lines import BodyLine, placed_in_sections, unwrapped, whole_titles
 from finreason.documents.tables.parts import Margin, Part, split_parts
 
 _BARE_LABEL = re.compile(r"(?:sub-?)?total|other|net|basic|diluted", re.IGNORECASE)
 _SPACED_YEAR = re.compile(r"\b([12]) ([09]) (\d) (\d)\b")
 _WORDS_IN_A_FOOTNOTE = 8
-_PRINT_STAMP = re.compile(
-    r"\b(?:(?:printed|generated|exported|downloaded|prepared|created|run)(?: on| at|:)"
-    r"|printed\b|(?:print|run|report|export) date\b)",
-    re.IGNORECASE,
-)
 _EMPTY_CELLS_ALLOWED = 50_000  # beyond ten for each that is filled
 _EMPTY = Span("", 0, 0)
 
@@ -72,6 +68,7 @@ class _Draft:
 def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | ReportTable]:
     """A grid's tables, titles and notes. `unit` is what the text around the grid states."""
     rows = list(map(_whole_cells, grid.rows))
+    rows = with_serial_dates(rows) if grid.sheet or grid.delimiter else rows
     margin = Margin.of(rows, grid.is_laid_out)
     drafts: list[_Draft] = []
     for part in split_parts(rows, margin) if margin else [Part(titles=rows)]:
@@ -95,19 +92,8 @@ def tidy(grid: Grid, mark: DecimalMark, unit: Unit) -> Iterator[Paragraph | Repo
 
 def _whole_cells(row: Row) -> Row:
     is_plain = not row.spans or is_plain_number(row.spans[-1].text)
-    spans = join_affixes(row.spans if is_plain else _unstamped(row))
+    spans = join_affixes(row.spans if is_plain else unstamped(row))
     return row if spans is row.spans else row.with_spans(spans)
-
-
-def _unstamped(row: Row) -> tuple[Span, ...]:
-    """The day on which a report was printed is no period of its figures."""
-    for index, span in enumerate(row.spans[:4]):
-        if stamp := _PRINT_STAMP.search(span.text):
-            rest = " ".join([span.text[stamp.end() :], *(s.text for s in row.spans[index + 1 :])])
-            if is_period(re.sub(r"\d?\d:\d\d.*", "", rest)) and len(row.spans) - index < 3:
-                before = span._replace(text=span.text[: stamp.start()].strip(" ,(-"))
-                return (*row.spans[:index], *[before] * bool(before.text))
-    return row.spans
 
 
 def _is_lone_currency(corner: str) -> bool:
