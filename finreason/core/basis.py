@@ -32,7 +32,7 @@ class BasisPhrase(NamedTuple):
 
 _COMPANY = r"company(?:['\u2019]s)?"
 _STATEMENT = r"(?:balance sheets?|statements? of|income statement|cash flow statement)"
-_EXCEPTIONAL = r"(?:exceptional|adjusting|non[- ]underlying|special|significant|one[- ]off)"
+_EXCEPTIONAL = r"(?:exceptional|adjusting|non[- ](?:underlying|trading|recurring)|special|significant|one[- ]off|separately disclosed)"
 _YEAR = r"(?:(?<=\b(?:19|20)\d\d)|(?<=\bfy\d\d)|(?<=\bfy \d\d)|(?<=\bfy(?:19|20)\d\d))(?: (?=.$))?"
 
 # Field, value, the words that say so anywhere, and those that do only as a whole heading:
@@ -44,12 +44,12 @@ _WORDS: tuple[tuple[str, str, str, str], ...] = (
     ("", "", r"(?:accounting|new|this|authoritative|tax) guidance|forecast(?:ed)? transactions?", ""),
     ("", "", r"stand[- ]?alone (?:selling|prices?|basis)|actual (?:return|results (?:may|could))", ""),
     ("entity", "group", rf"(?<!un)consolidated|successor|group(?:['\u2019]s| and {_COMPANY}| (?={_STATEMENT}))", "(?:the )?group"),
-    ("entity", "parent", rf"(?<!to the )(?<!of the )(?<!to )parent[- ]{_COMPANY}(?:[- ](?:only|alone))?|parent[- ]only|company[- ](?:only|alone)|stand[- ]?alone|(?:^|(?<=[.:\d] ))(?:the )?company (?={_STATEMENT})|(?:(?<=[(\u2013-])|(?<=[\u2013-] ))(?:company|parent)(?=\)?$)|separate financial statements?|financial information of (?:the )?(?:registrant|parent)", r"(?:the )?(?:company|parent(?: entity)?)"),
+    ("entity", "parent", rf"(?<!to the )(?<!of the )(?<!to )parent[- ]{_COMPANY}(?:[- ](?:only|alone))?|parent[- ]only|company[- ](?:only|alone)|stand[- ]?alone|(?:^|(?<=[.:\d] ))(?:the )?company (?={_STATEMENT})|(?:(?<=[(\u2013-])|(?<=[\u2013-] ))(?:company|parent)(?=\)?$)|separate (?:financial |income )?statements?|unconsolidated (?={_STATEMENT})|(?:(?<=position of the )|(?<=sheet of the )|(?<=loss of the )|(?<=income of the )|(?<=statement of the ))(?:parent )?company$|financial information of (?:the )?(?:registrant|parent)", r"(?:the )?(?:company|parent(?: entity)?)"),
     ("entity", "subsidiary", r"(?:non-?)?guarantor subsidiar(?:y|ies)|subsidiary (?:guarantors?|issuers?)|bank[- ]only", r"(?:the )?(?:bank|subsidiar(?:y|ies))"),
     ("entity", "predecessor", r"predecessor", ""),
-    ("scenario", "actual", rf"actuals?|{_YEAR}a", ""),
-    ("scenario", "budget", rf"budget(?:s|ed)?|{_YEAR}b", "plan|target"),
-    ("scenario", "forecast", rf"(?:re)?forecast(?:s|ed)?|projections?|{_YEAR}[efp]", "projected|estimate|fcst"),
+    ("scenario", "actual", rf"actuals?|{_YEAR}a", r"act\.?|historical"),
+    ("scenario", "budget", rf"budget(?:s|ed)?|{_YEAR}b", r"plan|target|bud\.?|bgt"),
+    ("scenario", "forecast", rf"(?:re)?forecast(?:s|ed)?|projections?|{_YEAR}[efp]", r"projected|estimate[sd]?|est\.?|fcst|fc|consensus"),
     ("scenario", "guidance", r"guidance|outlook|guided?", ""),
     ("bound", "low", r"(?:low(?:er)?|bottom)[- ](?:end|bound)", "low|min(?:imum)?"),
     ("bound", "high", r"(?:high(?:er)?|upper|top)[- ](?:end|bound)", "high|max(?:imum)?"),
@@ -59,8 +59,8 @@ _WORDS: tuple[tuple[str, str, str, str], ...] = (
     ("basis", "exceptional items", "", rf"{_EXCEPTIONAL}(?: items?)?|exceptionals"),
     ("basis", "pro forma", r"pro[- ]?forma", ""),
     ("basis", "constant currency", r"constant[- ](?:currenc(?:y|ies)|exchange rates?)|(?:currency|fx)[- ]neutral", "cer"),
-    ("basis", "adjusted", r"non[- ]?(?:gaap|ifrs)|(?:as )?adjusted|adj\.|normali[sz]ed|underlying(?= (?:operating |net |basic |diluted )?(?:basis|results?|revenue|sales|profit|earnings|eps|ebit\w*|margin))", "underlying|core|headline"),
-    ("basis", "statutory", r"statutory(?! (?:federal |income |tax |u\.s\. )*rate)|(?:u\.?s\.? )?gaap|(?:as )?(?:restated|revised|recast)|as reported", "reported|ifrs"),
+    ("basis", "adjusted", r"non[- ]?(?:gaap|ifrs)|(?:as )?adjusted|adj\.|normali[sz]ed|underlying(?= (?:operating |net |basic |diluted )?(?:basis|results?|income|revenue|sales|profit|earnings|eps|ebit\w*|margin))", "underlying|core|headline"),
+    ("basis", "statutory", r"statutory(?! (?:federal |income |tax |u\.s\. )*rate)|(?:u\.?s\.? )?gaap|(?:as )?(?:restated|revised|recast)|as (?:reported|corrected)", "reported|ifrs"),
     ("basis", "statutory", r"continuing (?:operations )?and discontinued operations", ""),
     ("basis", "continuing operations", r"continuing (?:operations?|activities)", "continuing"),
     ("basis", "discontinued operations", r"discontinued (?:operations?|activities)", "discontinued"),

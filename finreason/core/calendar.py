@@ -86,7 +86,7 @@ class Calendar:
             return When(fiscal_year=self._name(period), fiscal_period="TTM", months=months)
         if end is None:
             name = self._name(period)
-            quarter = period.quarter or 2 * (period.half or 0) or (months or 12) // 3
+            quarter = period.quarter or 2 * (period.half or 0) or min((months or 12) // 3, 4)
             if months == 3 and not period.quarter:
                 return When(fiscal_year=name, months=months)
             return self._span(name, quarter, months)
@@ -99,7 +99,7 @@ class Calendar:
     def _span(self, name: int, quarter: int, months: int | None) -> When:
         end = self.end_of(name, quarter)
         start = self._start(end, months, None) if end and months else None
-        if months in (None, 0, 12) and quarter == 4:
+        if quarter == 4 and (not months or months >= 12):
             return When(start, end, name, "FY", months)
         is_to_date = months and months > 3 and months == 3 * quarter
         label = f"{months}M" if is_to_date else f"Q{quarter}" if months in (0, 3) else None

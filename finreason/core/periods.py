@@ -74,6 +74,7 @@ _PIECES = (
     rf"(?P<weeks>{_COUNT})(?:[- ]?(?:weeks?|wks?){_END}|(?=-? (?:and|or) (?:{_COUNT})[- ]week))",
     rf"(?P<to_date>ytd|year[- ]to[- ]date){_END}",
     rf"(?P<quarterly>quarter(?:s|ly)?|qtr|qtd){_END}",
+    r"(?P<monthly>month(?= end(?:ed|ing)| of \w+ \d))",
     r"(?P<halved>half[- ]year)",
     rf"(?P<yearly>years?(?= end(?:ed|ing)| then end| to \d)|full[- ]year){_END}",
     rf"(?P<instant>as (?:of|at)|at|end of|year[- ]end){_END}",
@@ -94,6 +95,7 @@ _IMPLIED: dict[str, dict[str, Any]] = {
     "to_date": {"is_year_to_date": True},
     "instant": {"is_instant": True},
     "quarterly": {"months": 3},
+    "monthly": {"months": 1},
     "halved": {"months": 6},
     "yearly": {"months": 12},
 }
@@ -129,6 +131,11 @@ class Period:
             with suppress(ValueError):
                 return date(self.year, self.month, self.day)
         return None
+
+    def a_year_earlier(self) -> "Period":
+        years = {name: getattr(self, name) for name in ("year", "fiscal_year", "first_year")}
+        earlier: dict[str, Any] = {name: year - 1 for name, year in years.items() if year}
+        return replace(self, start=None, **earlier)
 
 
 _Said = dict[str, Any]

@@ -33,7 +33,7 @@ _OF_PROSE = re.compile(
     re.IGNORECASE,
 )
 _AROUND_A_PERIOD = re.compile(
-    rf"(?-i:(?:^|\s)(?:{CURRENCY})$)|\(?unaudited\)?|\(\s*\)|^\W*at\W*$"
+    rf"(?-i:(?:^|\s)(?:{CURRENCY})$|\((?:{CURRENCY})\))|\(?unaudited\)?|\(\s*\)|^\W*at\W*$"
     r"|\b(?:for the|fiscal|years?|ended|ending|as of|as at|period from)\b",
     re.IGNORECASE,
 )

@@ -107,8 +107,31 @@ def income(header, revenues, title="Income statement"):
             STATEMENTS + "2025 guidance\n(in millions)|Low|High\nNet sales|$1,050|$1,100",
             {"$1,000": "", "$900": "", "$1,050": "guidance low", "$1,100": "guidance high"},
         ),
+        (
+            income("|2024|2023", "20|10", "Statement of profit or loss of the parent company")
+            + income("|2024|2023", "90|80", "Consolidated income statement"),
+            {"90": "", "80": "", "20": "parent", "10": "parent"},
+        ),
+        (
+            income("|2024|2023", "88|78", "Underlying income statement")
+            + income("|2024|2023", "90|80", "Consolidated income statement"),
+            {"90": "", "80": "", "88": "adjusted", "78": "adjusted"},
+        ),
+        (
+            income("|2024|~|~\n|Business performance|Re-measurements|Result", "88|2|90"),
+            {"88": "before exceptional items", "2": "exceptional items", "90": ""},
+        ),
+        (income("|2024|~|~\n|North|South|Total", "88|2|90"), {"90": ""}),
+        (
+            income("|2024|2025|2026 (est.)\n|Act|Bud|", "90|95|99"),
+            {"90": "", "95": "budget", "99": "forecast"},
+        ),
+        (
+            income("|2024 (USD)|2024 (GBP)|2023 (GBP)", "127|100|90"),
+            {"127": "convenience", "100": "", "90": ""},
+        ),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_whose_a_figure_is_and_on_what_basis(facts, text, wanted):
     assert basis_of(facts(text), "revenue") == wanted
@@ -138,8 +161,24 @@ def test_whose_a_figure_is_and_on_what_basis(facts, text, wanted):
             income("|Period from 1 January 2023 to 30 June 2024|Year to 31 December 2022", "95|60"),
             {"95": "FY 2024-06-30 18", "60": "FY 2022-12-31 12"},
         ),
+        (
+            income("|Period ended 31 March 2025|Year ended 31 December 2023", "95|60"),
+            {"95": "FY 2025-03-31 15", "60": "FY 2023-12-31 12"},
+        ),
+        (
+            income("|Twelve months ended June 30, 2025|Year ended December 31, 2024", "95|90"),
+            {"95": "TTM 2025-06-30 12", "90": "FY 2024-12-31 12"},
+        ),
+        (
+            income("|March 2024|Jan - Mar 2024", "13|36"),
+            {"13": "M 2024-03-31 1", "36": "Q1 2024-03-31 3"},
+        ),
+        (
+            "date|totalRevenue|netIncome\n2024-09-30|13|3\n2024-06-30|12|2\n2024-03-31|11|1",
+            {"13": "Q3 2024-09-30 3", "12": "Q2 2024-06-30 3", "11": "Q1 2024-03-31 3"},
+        ),
     ],
-    ids=range(4),
+    ids=range(8),
 )
 def test_periods_that_are_no_year_or_named_quarter(facts, text, wanted):
     revenues = [fact for fact in facts(text) if fact.concept == "revenue"]
@@ -298,12 +337,12 @@ def test_a_years_items_and_subtotals_in_two_columns(facts):
 
 
 def test_a_fact_points_to_its_cell(facts, tmp_path):
-    found = facts(STATEMENTS)
+    found = facts(f"{STATEMENTS}Stores\nYear|Opened|Closed\n2023|31|4\n2024|27|6")
     passages = read_report(next(tmp_path.glob("a.*"))).passages
     assert [passages[f.passage].rows[f.row][f.cell].printed for f in found] == [
         fact.printed for fact in found
     ]
-    assert len(found) == 12
+    assert len(found) == 16
 
 
 @pytest.mark.parametrize("name", layouts.FORMATS)

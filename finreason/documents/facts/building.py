@@ -64,7 +64,7 @@ class FactBuilder:
                     "column": figure.heading,
                     "place": place,
                     "passage": table.passage,
-                    "row": row.index,
+                    "row": row.index if figure.row is None else figure.row,
                     "printed": cell.printed,
                     "page": cell.page,
                     "cell": figure.place,
@@ -104,7 +104,7 @@ def _printed(
     return ReportFact(
         concept.name if concept else None,
         row.label,
-        None,
+        fields.pop("segment", None),
         float(f"{value * sign + 0.0:.15g}"),
         unit,
         *when[:4],

@@ -148,6 +148,8 @@ def _year_end(
     if latest is None or not months or max(months) >= 12:
         return latest
     about = months_after(latest, -max(months))
+    if any(p.end == about and p.months == 12 - max(months) and p.months % 3 for p in dated):
+        return latest  # of a year in two parts, before and after a change of hands
     ends = [period.end for period in dated if period.end and period.end < latest]
     # The other column of a quarterly balance sheet is the last year's end.
     balances = [

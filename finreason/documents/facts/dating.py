@@ -62,7 +62,8 @@ class TableDates:
         if when.fiscal_period == "TTM" and when.period_end and not period.is_trailing:
             # `Year ended`, on another day than today's year ends on: the company has moved it.
             headings = " ".join(text for own in table.headings for text in own).lower()
-            if "year" in headings or period.months is None:
+            is_moved = any((own.period.months or 0) > 12 for own in table.figures)
+            if "year" in headings or is_moved or period.months is None:
                 year = calendar.name_of_year(when.period_end)
                 return when._replace(
                     fiscal_year=year, fiscal_period="FY" if table.statement else None

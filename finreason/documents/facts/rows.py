@@ -60,6 +60,7 @@ class RowFigure:
     column_period: Period  # what the column alone says
     bound: str = ""  # which end, where its cell holds a range
     due_year: int | None = None
+    row: int | None = None  # the printed one, in a table that has been turned
 
     @property
     def has_currency(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from finreason.core.basis import read_basis
 from finreason.core.periods import years_in
 from finreason.core.report_facts import Statement
 from finreason.documents.facts.rows import LONGEST_STATEMENT, FactTable, inherit_headings
@@ -86,6 +87,7 @@ def _mark(
         near = (titles[at] for at in around if at in titles and at != table.passage)
         beside = {other for other, line in near if line}
         is_adjusted = bool(basis_of_whole(table))
+        evidence += 2 * (read_basis(title).get("entity") == "group")
         return max(1, min(found, 6) + evidence + 2 * len(beside - {kind}) - 10 * is_adjusted)
 
     for kind in _ANCHORS:
@@ -120,6 +122,12 @@ def _extend(
             runs_on = step > 0 and not is_foreign and abs(table.passage - last.passage) <= 6
             is_same_sheet = table.source.rows[0][0].sheet == last.source.rows[0][0].sheet
             runs_on = runs_on and is_same_sheet and _periods(table) <= _periods(last) | {None}
+            # The same lines for the same periods are another version, such as the parent's.
+            is_repeat = (
+                len(found & anchors[best.passage] & _ANCHORS[kind]) > 1 and title != best.title
+            )
+            if is_repeat and title and _shapes(table) == _shapes(best):
+                break
             if table.statement or abs(table.passage - last.passage) > _NEAR:
                 break
             if not (
@@ -145,6 +153,10 @@ def _is_note(table: FactTable, last: FactTable, has_its_lines: bool) -> bool:
         return not (is_per_share and last.statement == "income")
     headings = [own for own in map(heading_in, above) if own and own not in table.around.page_heads]
     return bool(headings) and not has_its_lines and not _SUBHEADING.search(headings[-1])
+
+
+def _shapes(table: FactTable) -> set[object]:
+    return {(own.period, own.heading) for own in table.figures}
 
 
 def _periods(table: FactTable) -> set[object]:

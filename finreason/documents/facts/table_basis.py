@@ -1,28 +1,38 @@
 """The basis of a table's figures, from its title, its columns, its sections and its labels."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 
 from finreason.core.basis import DEFAULT_BASIS, find_basis, read_basis
+from finreason.core.periods import Period, years_in
 from finreason.core.report_facts import ReportFact
 from finreason.documents.blocks import LONG_TABLE
-from finreason.documents.facts.rows import FactRow, FactTable
+from finreason.documents.facts.rows import (
+    LONGEST_STATEMENT,
+    FactRow,
+    FactTable,
+    RowFigure,
+    is_comparison,
+)
 from finreason.documents.facts.titles import subject_of
 from finreason.documents.headings import NAVIGATION, without_period
 from finreason.documents.labels import names_statement, without_marks, without_unit
 
 Said = dict[str, str]
-"""Some of a Basis's fields."""
+"""Some of a Basis's fields, and a column's segment."""
 
 _DEFAULTS = DEFAULT_BASIS._asdict()
 _RESTATES = re.compile(r"restat|revis(?:ion|ed)|recast|retrospective|adopti|correct", re.I)
 _ALL_ADJUSTED = re.compile(
-    r"(?:adjusted|underlying|non-gaap|pro ?forma) (?:basis|results)|pro[ -]?forma", re.I
+    r"(?:adjusted|underlying|non-gaap|pro ?forma) (?:basis|results|income statement)|pro[ -]?forma",
+    re.I,
 )
 _MIXES_BASES = re.compile(r"reconcil|measures?\b", re.IGNORECASE)
 _OPERATIONS = ("continuing operations", "discontinued operations")
+_EXCEPTIONAL = re.compile(r"exceptional|\bitems\b|underlying|adjust|re-?measure", re.IGNORECASE)
 _CHANGE = re.compile(r"adjust|reclass|effect|impact|change", re.IGNORECASE)
 
 
@@ -53,7 +63,7 @@ class TableBasis:
 
 
 def _unusual(said: Said) -> Said:
-    return {field: value for field, value in said.items() if value != _DEFAULTS[field]}
+    return {field: value for field, value in said.items() if value != _DEFAULTS.get(field)}
 
 
 def _of_columns(table: FactTable) -> list[Said]:
@@ -63,16 +73,36 @@ def _of_columns(table: FactTable) -> list[Said]:
     for levels, own in zip(names, loud, strict=True):
         said: Said = {}
         for level in (" ".join(levels), *levels):
-            said |= read_basis(without_period(level), is_heading=True)
+            said |= read_basis(without_period(level).strip("()"), is_heading=True)
         columns.append(said | own)
     # `Company` is the parent only beside `Group`, and `Plan` a budget only beside `Actual`.
     for field in ("entity", "scenario"):
         if not any(said.get(field) == _DEFAULTS[field] for said in columns):
-            for said, own in zip(columns, loud, strict=True):
-                if field not in own and said.get(field) != "forecast":
+            for said, own, levels in zip(columns, loud, names, strict=True):
+                is_ahead = said.get(field) == "forecast" and years_in(" ".join(levels))
+                if field not in own and not is_ahead:
                     said.pop(field, None)
     _settle_restatement(table, [" ".join(levels).lower() for levels in names], columns)
+    if table.statement not in (None, "equity"):
+        _settle_parts(table, columns)
     return columns
+
+
+def _settle_parts(table: FactTable, columns: list[Said]) -> None:
+    """Where one of a period's columns is the total, the others are not the company's figures."""
+    fullest = max(table.rows[:LONGEST_STATEMENT], key=lambda row: len(row.figures))
+    periods: dict[Period, list[RowFigure]] = defaultdict(list)
+    for own in fullest.figures:
+        if own.column < len(columns) and own.period.year and not is_comparison(own.heading):
+            periods[own.period].append(own)
+    for *parts, last in periods.values():
+        is_sum = math.isclose(sum(own.number for own in parts), last.number, rel_tol=0.002)
+        if len(parts) < 2 or not (is_sum or last.heading.lower().startswith("total")):
+            continue
+        is_exceptional = any(_EXCEPTIONAL.search(own.heading) for own in parts)
+        for own in (own for own in parts if own.heading and not _unusual(columns[own.column])):
+            basis = "before exceptional items" if own is parts[0] else "exceptional items"
+            columns[own.column] |= {"basis": basis} if is_exceptional else {"segment": own.heading}
 
 
 def _settle_restatement(table: FactTable, names: list[str], columns: list[Said]) -> None:
@@ -178,7 +208,7 @@ def settle_table(facts: list[ReportFact], currency: str) -> list[ReportFact]:
 
 
 def _place(fact: ReportFact) -> object:
-    return fact.row, fact.column, fact.period_end, fact.fiscal_year, fact.months
+    return fact.row, fact.label, fact.column, fact.period_end, fact.fiscal_year, fact.months
 
 
 def with_sole_entity(facts: list[ReportFact]) -> list[ReportFact]:

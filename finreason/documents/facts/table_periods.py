@@ -34,6 +34,7 @@ _AGE = re.compile(
     re.IGNORECASE,
 )
 _SIGNED = re.compile(r"\b(?:approved|signed|authori[sz]ed for issue)\b", re.IGNORECASE)
+_YEAR_BEFORE = re.compile(r"(?:prior|last|previous) (?:year|yr)(?: actuals?)?|[PL]Y", re.I)
 _TOTAL = re.compile(r"(?:grand )?total|ytd|year to date|full year", re.IGNORECASE)
 
 
@@ -141,6 +142,7 @@ def column_periods(headings: list[str], corner: str, above: tuple[str, ...]) -> 
     uses = Counter(headings).values()
     if all(map(str.isdigit, headings)) and max(uses, default=0) > 2 and len(set(uses)) > 1:
         return [NO_PERIOD] * len(headings)  # `2024 2023 2023 2023` has lost the line of its months
+    periods = _beside_others(periods, headings)
     # In a PDF, a heading that is centred over several columns can miss some of them.
     plain = [p for p in periods if not (p.is_trailing or p.start or p.months == 1)]
     for said in (
@@ -162,13 +164,35 @@ def column_periods(headings: list[str], corner: str, above: tuple[str, ...]) -> 
         else _captioned(period, caption)
         for at, (period, heading) in enumerate(zip(periods, headings, strict=True))
     ]
+    latest = max(periods, key=lambda period: period.year or 0, default=NO_PERIOD)
     for column, heading in enumerate(headings):
+        if latest.year and _YEAR_BEFORE.fullmatch(heading):
+            periods[column] = latest.a_year_earlier()
         # `July 1 to July 21` under `2023`, as when a company changes hands within a quarter.
         if part := _SUBPERIOD.search(heading):
             year = next(filter(None, (own.year for own in periods[column::-1])), None)
             dated = read_period(f"{part[1]}, {year} to {part[2]}, {year}")
             periods[column] = dated if dated and dated.start else periods[column]
     return periods
+
+
+def _beside_others(periods: list[Period], headings: list[str]) -> list[Period]:
+    """The lengths that only the other columns can give."""
+    ranges = {(own.year, own.month) for own in periods if own.start}
+    named = (p.end for p, own in zip(periods, headings, strict=True) if "year end" in own.lower())
+    years = list(filter(None, named))
+    settled = []
+    for period, heading in zip(periods, headings, strict=True):
+        gaps = (round((period.end - end).days / 30.4) for end in years if period.end)
+        gap = min((months for months in gaps if months > 0), default=0)
+        if not (period.months or period.day) and (period.year, period.month) in ranges:
+            period = replace(period, months=1)  # `March`, beside `January - March`
+        elif not period.months and 12 < gap <= 18 and heading.lower().startswith("period"):
+            period = replace(period, months=gap)
+        elif period.months == 12 and 0 < gap < 11 and "months" in heading.lower():
+            period = replace(period, is_trailing=True)
+        settled.append(period)
+    return settled
 
 
 def period_above(corner: Sequence[str], above: tuple[str, ...]) -> Period:

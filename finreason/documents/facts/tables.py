@@ -1,14 +1,25 @@
 """A document's tables of figures, each known as a statement, a schedule or neither."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from finreason.core.periods import is_period
 from finreason.core.report import Passage, ReportTable
-from finreason.documents.facts.rows import FactTable, inherit_headings, read_table
+from finreason.documents.facts.rows import (
+    FactRow,
+    FactTable,
+    RowFigure,
+    inherit_headings,
+    read_table,
+)
 from finreason.documents.facts.schedules import mark_schedules
 from finreason.documents.facts.statements import mark_statements
 from finreason.documents.facts.titles import Surroundings
 
+_MOST_PERIODS = 200
+_WORD_START = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # as in `totalRevenue`
 _LEAST_FIGURES_IN_A_COLUMN = 4
 
 
@@ -30,7 +41,40 @@ def read_tables(
             table.title = earlier.title
             table.statement = "equity" if earlier.statement == "equity" else None
     mark_schedules(tables)
+    for table in filter(_has_periods_down, tables):
+        _turn(table)
     return tables
+
+
+def _has_periods_down(table: FactTable) -> bool:
+    rows = [row for row in table.rows[: _MOST_PERIODS + 1] if row.figures]
+    if (
+        table.statement
+        or table.is_schedule
+        or not 1 < len(rows) <= _MOST_PERIODS
+        or table.is_of_records
+    ):
+        return False
+    are_periods = all(is_period(own.label) and not own.sections for own in rows[:-1])
+    is_named = all(
+        own.heading not in ("", "Amount") and not own.column_period.year for own in table.figures
+    )
+    return are_periods and is_named and bool(rows[-1].period.year) and len(table.headings) < 100
+
+
+def _turn(table: FactTable) -> None:
+    """Make a row of each column, so that it is a line like any other."""
+    columns: dict[int, list[RowFigure]] = defaultdict(list)
+    for row in table.rows:
+        for figure in row.figures:
+            columns[figure.place].append(figure)
+            figure.row, figure.column, figure.column_period = row.index, row.index, figure.period
+    table.headings, table.rows = (), []
+    for place, figures in sorted(columns.items()):
+        label = _WORD_START.sub(" ", figures[0].heading.replace("_", " "))
+        table.rows.append(FactRow(place, label, (), figures))
+        for figure in figures:
+            figure.heading = ""
 
 
 def _carries_on(table: FactTable, earlier: FactTable) -> bool:
