@@ -205,7 +205,7 @@ class SentenceFacts:
             when, due_year = When(), dating.due_year
             if period is not None:
                 period = self._completed(period, around, is_expected)
-                period = self.period.a_year_earlier() if dating.is_a_year_earlier else period
+                period = self._a_year_earlier(period) if dating.is_a_year_earlier else period
                 when = self._when(period, concept, is_expected)
             is_future = self._is_future(when)
             if is_future and not (is_expected or concept or amount.bound or kind == PERCENT):
@@ -258,6 +258,11 @@ class SentenceFacts:
         is_over = (period.quarter or 4) <= (quarter or 0)
         year = around.fiscal_year or year + (is_expected and is_over)
         return replace(period, year=year, fiscal_year=year)
+
+    def _a_year_earlier(self, period: Period) -> Period:
+        if period.year is None and (end := self.period_end):
+            period = replace(period, year=end.year, month=end.month)
+        return period.a_year_earlier()
 
     def _when(self, period: Period, concept: Concept | None, is_expected: bool) -> When:
         """With no period, it is the filing's own; what is expected is not."""
