@@ -1,6 +1,6 @@
 """One figure of a query, in one period: a concept's, a finder's name's, or a pinned cell's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
 
@@ -72,7 +72,7 @@ class Figures:
         homes = (named,) if named else ("income", "balance", "cash flow")
         lines = [own for own in named_lines([name], self._index) if own.fact.statement in homes]
         lines = [own for own in self.usable(lines, scope) if is_of_type(own.fact, scope.wanted)]
-        if len({own.fact.value for own in lines if own.file == lines[0].file}) != 1:
+        if not _only(lines):
             return None
         binding = Binding(name, lines[0].fact, lines[0].file, 1, 1, "concept")
         self._attempt.bindings.setdefault((name, scope.basis), binding)
@@ -194,34 +194,44 @@ class Figures:
     def _whole(
         self, concept: Concept, facts: list[Cited], scope: Scope, called: str
     ) -> Cited | None:
+        """The concept's figure, unless a line that bears just its name has a better claim."""
         found = whole_figure(concept, self.usable(facts, scope), scope.where, self._index)
-        if found and found.fact.statement and concept.name not in _NAMED_LOOSELY:
-            # Where a statement has a line of just that name, the query means that line.
-            is_other = len(words_of(called)) > 1 and words_of(found.fact.label) != words_of(called)
-            lines = self.usable(named_lines([called], self._index), scope) if is_other else []
+        is_exact = found and words_of(found.fact.label) == words_of(called)
+        if found and (found.fact.statement or found.fact.tag) and not found.fact.sentence:
+            if is_exact or len(words_of(called)) < 2 or concept.name in _NAMED_LOOSELY:
+                return found
+            lines = self._named([called], concept, scope)
             lines = [own for own in lines if own.fact.statement == found.fact.statement]
-            lines = [own for own in lines if own.file == found.file]
+            lines = [own for own in lines if own.file == found.file and own.fact.statement]
             return lines[0] if len(lines) == 1 else found
-        if found and not (found.fact.sentence or found.fact.tag or found.fact.statement):
-            # In a note, the query's own words count for more than the concept model's guess.
-            lines = self.usable(named_lines([called], self._index), scope) if called else []
-            lines = [own for own in lines if own.fact.unit == found.fact.unit]
-            values = {abs(own.fact.value) for own in lines}
-            return lines[0] if len(values) == 1 and found.fact.value not in values else found
-        if found and not found.fact.sentence:
-            return found
-        lines = self.usable(named_lines(concept.names, self._index), scope)
-        lines = [own for own in lines if is_of_type(own.fact, concept.unit)]
-        lines = [own for own in lines if not own.fact.sentence]
-        for line in lines:
-            fact = line.fact
-            if found and abs(fact.value - found.fact.value) <= rounding_of(found.fact) / 2:
-                return line  # with more digits than the sentence has
-            is_at_home = fact.statement and fact.statement == concept.statement
-            is_only = not fact.is_default_basis and len({own.fact.value for own in lines}) == 1
-            if (is_at_home or is_only) and not found and not fact.concept:
-                return line
-        return found
+        lines = self._named(concept.names, concept, scope)
+        homes = concept.statement, "income" if found and not concept.is_balance else None
+        at_home = [own for own in lines if own.fact.statement in filter(None, homes)]
+        if line := _only([own for own in at_home if not own.fact.concept]):
+            return line
+        if found and found.fact.sentence:  # a table has more digits
+            slack = rounding_of(found.fact) / 2
+            same = (own for own in lines if abs(own.fact.value - found.fact.value) <= slack)
+            return next(same, found)
+        if found:
+            return found if is_exact else _only(self._named([called], concept, scope)) or found
+        line = _only(lines)
+        is_its_own = line and (not line.fact.is_default_basis or self._agrees(line, facts))
+        return line if is_its_own else None
+
+    def _named(self, names: Iterable[str], concept: Concept, scope: Scope) -> list[Cited]:
+        return [
+            own
+            for own in self.usable(named_lines(filter(None, names), self._index), scope)
+            if is_of_type(own.fact, concept.unit)
+            and not (own.fact.sentence or own.fact.statement == "equity")
+        ]
+
+    def _agrees(self, line: Cited, facts: list[Cited]) -> bool:
+        """Whether a note's line has the concept's own figure in another period."""
+        known = {(span_of(own.fact), own.fact.value) for own in facts if not own.fact.segment}
+        beside = self._index.line_of(line)
+        return any((span_of(own.fact), own.fact.value) in known for own in beside)
 
     def _under_whole(self, concept: Concept, facts: list[Cited], scope: Scope) -> Cited | None:
         """A row that no reader marked as a part, but that adds up to the figure with others."""
@@ -264,6 +274,12 @@ class Figures:
             return total
         self._attempt.definitions["total debt"] = "the balance sheet's borrowings, added up"
         return total_of([self.amount_of(own, scope) for own in lines])
+
+
+def _only(lines: list[Cited]) -> Cited | None:
+    """The first, if the latest filing's are all one figure."""
+    sizes = {abs(own.fact.value) for own in lines if own.file == lines[0].file}
+    return lines[0] if len(sizes) == 1 else None
 
 
 def _is_outlay(fact: ReportFact) -> bool:
