@@ -82,13 +82,14 @@ def literals_in(query: Query, role: str) -> list[str]:
 class _Checker:
     def __init__(self, measures: Mapping[str, "Measure"]) -> None:
         self._measures = measures
+        self._shapes: dict[str, str] = {}
 
     def type_of(self, query: Query, is_outermost: bool = False) -> QueryType:
         match query:
             case Constant(literal):
                 return QueryType("figure", RATE if literal.endswith("%") else None)
             case Name(name):
-                return QueryType("figure", self._kind_of(name))
+                return QueryType(self._shape_of(name), self._kind_of(name))
             case Text(words):
                 if not any(map(str.isalnum, words)):
                     raise QueryError("A figure's name is empty.")
@@ -96,6 +97,13 @@ class _Checker:
             case Infix():
                 return self._infix(query)
         return self._call(query, is_outermost)
+
+    def _shape_of(self, name: str) -> str:
+        """A named query may be a list, a label or a condition."""
+        if name in self._measures and name not in self._shapes:
+            self._shapes[name] = "figure"  # should its formula use itself
+            self._shapes[name] = self.type_of(self._measures[name].formula, True).shape
+        return self._shapes.get(name, "figure")
 
     def _kind_of(self, name: str) -> str | None:
         measure = self._measures.get(name)

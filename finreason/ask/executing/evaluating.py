@@ -20,8 +20,8 @@ from finreason.ask.executing.scope import Attempt, Scope
 from finreason.ask.executing.showing import SHOWING, WANTED, shown
 from finreason.core.report_facts import PERCENT
 from finreason.models.finder.wanted import FigureType
-from finreason.rules.queries.checker import literal_of
-from finreason.rules.queries.describing import in_words
+from finreason.rules.queries.checker import check, literal_of
+from finreason.rules.queries.describing import in_words, title_of
 from finreason.rules.queries.functions import DAYS, MONTHS
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.periods import Shift
@@ -60,6 +60,10 @@ class Evaluator:
                 return self._infix(query, scope)
             case Call(function) if function != "cell":
                 return self._call(query, scope)
+        named = self._measures.get(self._names.known_as(query) or "")
+        if named and check(named.formula, self._measures).shape in ("list", "labels"):
+            self._attempt.definitions[title_of(named.name, self._measures)] = named.text
+            return self.result(named.formula, scope)
         amount = self._parts.falling_due(query, scope) or self._names.amount(query, scope)
         if amount.cited and not scope.measures:
             self._attempt.spans.append(self._attempt.sized(scope.span))
@@ -69,6 +73,7 @@ class Evaluator:
     def lead_of(self, query: Query, scope: Scope) -> tuple[Query, Scope] | None:
         """The first figure that a query names, with the scope that it has there."""
         if isinstance(query, Infix):
+            scope = replace(scope, wanted=None) if query.symbol in ("*", "/", "^") else scope
             return self.lead_of(query.left, scope) or self.lead_of(query.right, scope)
         if isinstance(query, Call) and query.function != "cell":
             if query.function in _CHANGES:

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
@@ -197,6 +198,21 @@ def test_a_growth_or_a_share_is_taken_as_printed_where_its_amounts_are_not(compa
     assert more('of(revenue, "online") / revenue').value == 0.3
     assert more('growth("order book")').value == 0.07
     assert more('of(revenue, "online")').answer is None
+
+
+def test_a_named_query_may_be_a_list_a_label_or_a_condition(alder, tmp_path):
+    (path := tmp_path / "formulas.toml").write_text(
+        "[mix]\nformula = 'percent(by(revenue / whole(revenue), parts(\"segment\")))'\n"
+        "[leader]\nformula = 'which(top(mix))'\n[is_profitable]\nformula = 'net_income > 0'\n"
+        "[hen]\nformula = 'egg + cash'\n[egg]\nformula = 'prior(hen)'\n"
+    )
+    query = partial(finreason.Reasoner.load(formulas=path).query, alder.paths)
+    assert query("at(mix, 2023)").value["Garden"] == pytest.approx(200 / 1100)
+    assert query("leader").answer == "Hand Tools"
+    assert query("which(by(is_profitable, years()))").answer == "2023; 2024"
+    assert "uses itself" in query("hen").reason
+    with pytest.raises(finreason.InputError, match="one figure"):
+        query("mix + 1")
 
 
 def test_the_command_and_its_python_twin_agree(alder):
