@@ -122,6 +122,7 @@ class S3Server:
         from werkzeug.serving import make_server
 
         self.cut_off, self.cuts = None, 0
+        self.requests, self.cuts_downloads = [], False  # if set, every other one
         self._app = create_backend_app("s3")
         self.server = make_server("127.0.0.1", 0, self, threaded=True)
         self.env = {
@@ -138,6 +139,12 @@ class S3Server:
         }
 
     def __call__(self, request, start_response):
+        self.requests.append(request)
+        if self.cuts_downloads and "HTTP_RANGE" in request and len(self.requests) % 2:
+            request["werkzeug.socket"].sendall(b"HTTP/1.1 206 OK\r\nContent-Length: 9\r\n\r\nhalf")
+            request["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
+            self.cuts += 1
+            raise ConnectionResetError
         is_upload = request["REQUEST_METHOD"] == "PUT"
         if is_upload and self.cut_off and self.cut_off in request["PATH_INFO"]:
             request["wsgi.input"].read(int(request.get("CONTENT_LENGTH") or 2) // 2)

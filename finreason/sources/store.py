@@ -5,6 +5,7 @@ The address and credentials are read by botocore, from the usual variables and f
 """
 
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,11 @@ from finreason.core.settings import store_setting
 
 INPUTS = "inputs"
 
+_PART_BYTES = 32 * 2**20
+# Some stores refuse the checksum headers that botocore sends by default.
+_FEW_CHECKSUMS = dict.fromkeys(
+    ["request_checksum_calculation", "response_checksum_validation"], "when_required"
+)
 _URL = re.compile(r"s3://[a-z0-9][a-z0-9._-]+(/[\w.=+-]+)*")
 
 
@@ -31,7 +37,9 @@ class Store:
             from s3fs import S3FileSystem
         except ImportError:
             raise InputError("FINREASON_STORE needs `pip install 'finreason[s3]'`.") from None
-        self._s3: Any = S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
+        self._s3: Any = S3FileSystem(
+            use_listings_cache=False, skip_instance_cache=True, config_kwargs=_FEW_CHECKSUMS
+        )
 
     def write(self, key: str, data: bytes) -> None:
         with self._reaching(key) as address:
@@ -57,8 +65,14 @@ class Store:
             self._s3.put_file(str(path), address)
 
     def download(self, key: str, path: Path) -> None:
-        with self._reaching(key) as address, atomic_path(path) as temporary:
-            self._s3.get_file(address, str(temporary))
+        """In parts, each retried by itself: `get_file` starts a large object over when cut off."""
+        with (
+            self._reaching(key) as address,
+            atomic_path(path) as temporary,
+            self._s3.open(address, cache_type="none") as remote,
+            temporary.open("wb") as local,
+        ):
+            shutil.copyfileobj(remote, local, _PART_BYTES)
 
     def publish(self, path: Path, prefix: str = INPUTS) -> str:
         """Upload a file under its hash, unless it is there, and return the hash."""
@@ -103,7 +117,8 @@ class Store:
         except (OSError, BotoCoreError, ClientError, TransferError) as error:
             raise UnavailableError(
                 f"The store {self.url} cannot be used: {str(error).rstrip('.')}. Check the bucket, "
-                "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, outside AWS, AWS_ENDPOINT_URL."
+                "its permissions, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, outside AWS, "
+                "AWS_ENDPOINT_URL."
             ) from error
 
 

@@ -15,6 +15,7 @@ import transformers
 
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.files import content_hash
+from finreason.models.pretrained import load_pretrained
 from finreason.models.prompted.chat import (
     ChatRequest,
     Conversation,
@@ -78,9 +79,7 @@ class LocalModel:
             else transformers.AutoModelForCausalLM
         )
         with _explained(self._name):
-            network = loader.from_pretrained(
-                self._name, trust_remote_code=False, use_safetensors=True, dtype=self._dtype
-            )
+            network = load_pretrained(loader, self._name, self._config, dtype=self._dtype)
         return network.to(self._device).eval()
 
     def served_by(self) -> None:

@@ -21,6 +21,7 @@ from transformers import (
 )
 
 from finreason.core.errors import InputError, UnavailableError
+from finreason.models.pretrained import load_pretrained
 from finreason.models.rmmanr.config import RANDOM_ENCODER, RmmanrConfig, revision_of
 
 _TOKENIZER = "tokenizer.json"
@@ -40,13 +41,13 @@ def new_encoder(config: RmmanrConfig, texts: Iterable[str]) -> tuple[PreTrainedM
             shape.num_hidden_layers,
         )
     with _fetching(config.encoder) as source:
-        encoder, loading = AutoModel.from_pretrained(
+        encoder, loading = load_pretrained(
+            AutoModel,
             config.encoder,
-            config=shape,
-            use_safetensors=True,
+            shape,
+            revision=source["revision"],
             dtype="float32",
             output_loading_info=True,
-            **source,
         )
     if missing := sorted(name for name in loading["missing_keys"] if "pooler" not in name):
         raise InputError(
@@ -108,6 +109,13 @@ def _random_encoder(texts: Iterable[str]) -> tuple[PreTrainedModel, Tokenizer]:
         intermediate_size=64,
     )
     return _without_pooler(AutoModel.from_config(shape)), tokenizer
+
+
+def save_random_encoder(texts: Iterable[str], folder: Path) -> None:
+    """A tiny one that loads as a pretrained one does."""
+    encoder, tokenizer = _random_encoder(texts)
+    encoder.save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
 
 
 def prepare_for_training(encoder: PreTrainedModel, config: RmmanrConfig) -> None:

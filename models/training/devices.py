@@ -25,6 +25,11 @@ def resolve_device(processes: int = 1) -> Device:
             f"--processes {processes} needs a GPU for each, and this machine has {gpus}. "
             "Lower it, or use --device cpu."
         )
+    if device == "cuda":
+        # An H100 would take cuDNN's attention, which plans each new shape of batch afresh and is
+        # reported to give NaN gradients under a mask (pytorch#196678). Flash, efficient and
+        # plain attention remain.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     return device
 
 

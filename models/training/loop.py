@@ -140,12 +140,15 @@ class _Trainer:
 
     def _read_losses(self) -> None:
         first = self.position.step - len(self.unread_losses)
-        for step, loss in enumerate(map(float, self.unread_losses), first):
-            if not math.isfinite(loss):
-                raise FinreasonError(
-                    f"The loss became {loss} at step {step}. "
-                    f"Lower --learning-rate from {self.config.learning_rate}."
-                )
+        for step, unread in enumerate(self.unread_losses, first):
+            loss, gradient_norm = unread.tolist()
+            for name, value in (("loss", loss), ("gradient", gradient_norm)):
+                if not math.isfinite(value):
+                    raise FinreasonError(
+                        f"The {name} became {value} at step {step}. "
+                        f"Lower --learning-rate from {self.config.learning_rate}. "
+                        "On a GPU, also check the machine with `finreason doctor --train`."
+                    )
             self.position.losses.append(loss)
         self.unread_losses = []
 

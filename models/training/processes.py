@@ -8,6 +8,7 @@ import pickle
 import socket
 from collections.abc import Callable
 from contextlib import closing
+from datetime import timedelta
 from functools import partial
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
@@ -25,6 +26,10 @@ from finreason.models.training.devices import resolve_device
 from finreason.models.training.loop import Model, Objective, train
 
 Report = tuple[str, int, int] | FinreasonError
+
+# The others wait while the first uploads a state of gigabytes, and NCCL gives up after ten minutes.
+# A process that dies is noticed by their parent, so nothing else rests on this limit.
+_LONGEST_WAIT = timedelta(hours=12)
 
 
 def train_in_processes(
@@ -94,7 +99,11 @@ def _join_group(
     if device == "cuda":
         torch.cuda.set_device(rank)
     torch.distributed.init_process_group(
-        "nccl" if device == "cuda" else "gloo", meeting_place.as_uri(), rank=rank, world_size=count
+        "nccl" if device == "cuda" else "gloo",
+        meeting_place.as_uri(),
+        _LONGEST_WAIT,
+        rank=rank,
+        world_size=count,
     )
     try:
         relay = no_progress if rank else lambda *report: reports.put(report)

@@ -35,7 +35,7 @@ class Step:
             self._graphs = CudaGraphs(self._add_gradients, model, device)
 
     def __call__(self, batches: Sequence[Batch], rate_factor: float) -> Tensor:
-        """The mean loss, left on the device: reading it would make Python wait for the GPU."""
+        """The mean loss and the gradient's norm, on the device: a read would wait for the GPU."""
         total = torch.zeros((), device=self._device)
         for count, batch in enumerate(batches, 1):
             delays_sync = self._parallel if count < len(batches) else None
@@ -44,7 +44,7 @@ class Step:
         if self._parallel:
             torch.distributed.all_reduce(total)
             total /= torch.distributed.get_world_size()
-        nn.utils.clip_grad_norm_(
+        norm = nn.utils.clip_grad_norm_(
             self._model.parameters(),
             self._config.max_gradient_norm,
             foreach=self._device.type != "mps",
@@ -54,7 +54,7 @@ class Step:
                 group["lr"] = group["peak_rate"] * rate_factor
             optimizer.step()
             optimizer.zero_grad(set_to_none=not self._graphs)  # a graph writes to fixed addresses
-        return total
+        return torch.stack([total, norm.to(total)])
 
     def _add_gradients(self, batch: Batch) -> Tensor:
         batch = {name: value.to(self._device) for name, value in batch.items()}

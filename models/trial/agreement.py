@@ -1,5 +1,6 @@
 """Trains every family for a few steps on the CPU and on the device, and compares the two."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from finreason.core.context import Device, run_context
+from finreason.core.errors import UnavailableError
 from finreason.core.settings import models_folder, training_folder, using_home
 from finreason.models.checkpoint import Manifest, read_manifest
 from finreason.models.families import FAMILIES
@@ -19,12 +21,15 @@ from finreason.models.metarule.config import UNCERTIFIED, metarule_recipe
 from finreason.models.metarule.storage import load_model, rewriter, save_model
 from finreason.models.metarule.training import train_network
 from finreason.models.predictor import Predictor
-from finreason.models.profiles import Recipe, TrainingOptions, gpu, resolve_recipe
+from finreason.models.profiles import Recipe, TrainingOptions, gpu, quick, resolve_recipe
+from finreason.models.rmmanr.encoder import new_encoder, save_random_encoder
 from finreason.rules.arithmetic.records import rule_records
 from finreason.rules.questions.sample import sample_dataset
 
 _LOSS_TOLERANCE = 0.03  # bf16 keeps about three digits, and each step builds on the last
 _LEAST_SAME_ANSWERS = 0.9  # a model this young has near ties, which rounding may break
+
+logger = logging.getLogger(__name__)
 
 
 class Agreement(NamedTuple):
@@ -48,7 +53,7 @@ class Trial(NamedTuple):
 
 
 class _TaughtJob(Job):
-    """A small network, trained in the way of `gpu`'s."""
+    """A small network on a loaded encoder, trained in the way of `gpu`'s."""
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -56,7 +61,9 @@ class _TaughtJob(Job):
         teaching = {"additions": large.rmmanr.additions, "exercises": 1}
         changes = {
             "rmmanr": small.rmmanr.model_copy(update=teaching),
-            "training": small.training.model_copy(update={"muon": large.training.muon}),
+            "training": small.training.model_copy(
+                update={"muon": large.training.muon, "bf16": large.training.bf16}
+            ),
         }
         return small.model_copy(update=changes)
 
@@ -64,7 +71,7 @@ class _TaughtJob(Job):
 def compare_with_cpu(device: Device) -> Iterator[Agreement]:
     """Both start from the same weights. Both then answer with what the device trained."""
     with TemporaryDirectory() as folder:
-        for family, trial in trials().items():
+        for family, trial in trials(_real_encoder(Path(folder, "encoder"))).items():
             checkpoints, answers = {}, {}
             places: set[Device] = {"cpu", device}
             for place in places:
@@ -84,14 +91,24 @@ def compare_with_cpu(device: Device) -> Iterator[Agreement]:
             )
 
 
-def trials() -> dict[str, Trial]:
+def _real_encoder(spare_folder: Path) -> str:
+    config = quick().rmmanr
+    try:
+        new_encoder(config, [])
+    except UnavailableError:
+        logger.warning("%s cannot be had, so a tiny encoder is loaded instead.", config.encoder)
+        save_random_encoder(["what was the change in revenue ?"], spare_folder)
+        return str(spare_folder)
+    return config.encoder
+
+
+def trials(encoder: str) -> dict[str, Trial]:
     dataset = sample_dataset(0, {"train": 64, "dev": 20, "test": 0})
     questions = [example.question for example in dataset.splits["dev"]]
 
-    def train(variant: str, kind: type[Job] = Job) -> Path:
-        job = kind(
-            dataset, TrainingOptions(variant=variant, profile="smoke", epochs=2, batch_size=16)
-        )
+    def train(variant: str, kind: type[Job] = Job, **options: Any) -> Path:
+        options |= {"variant": variant, "profile": "smoke", "epochs": 2, "batch_size": 16}
+        job = kind(dataset, TrainingOptions(**options))
         job.run()
         return job.folder
 
@@ -100,7 +117,9 @@ def trials() -> dict[str, Trial]:
 
     variants = [family.variants[0] for family in FAMILIES if family.kind == "finqa"]
     questioned = {variant: Trial(partial(train, variant), answer) for variant in variants}
-    questioned["taught rmmanr"] = Trial(partial(train, "rmmanr", _TaughtJob), answer)
+    questioned["taught rmmanr"] = Trial(
+        partial(train, "rmmanr", _TaughtJob, encoder=encoder, encoder_learning_rate=2e-5), answer
+    )
     return questioned | {"metarule": Trial(_train_metarule, _rewrite_windows)}
 
 

@@ -17,6 +17,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
+from finreason.core.errors import FinreasonError
 from finreason.core.example import Dataset, Example
 from finreason.models.profiles import ProfileName, Recipe, TrainingOptions, resolve_recipe
 from finreason.models.retriever.model import Retriever
@@ -52,10 +53,16 @@ def time_profile(
     token_ids = [objective.collate(indices)["token_ids"] for indices in plan]
 
     def time_steps(model: nn.Module, batches: Sequence[Callable[[], Batch]]) -> float:
-        step = Step(model.train(), training, device)
+        step = Step(model, training, device)
+        model.train()  # once it is on the device, as in training
         for _ in range(_WARM_UP_PASSES + 1):
             started = time.perf_counter()
-            torch.stack([step([batch()], 0.01) for batch in batches]).cpu()  # waits for the device
+            results = torch.stack([step([batch()], 0.01) for batch in batches]).cpu()  # waits
+            if not results.isfinite().all():
+                raise FinreasonError(
+                    f"A loss or gradient of the {profile} profile is not finite on this {device}. "
+                    "Try another driver or build of torch."
+                )
         return (time.perf_counter() - started) / len(batches)
 
     _forget_memory(device)

@@ -7,6 +7,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 from finreason.core.context import run_context
+from finreason.models.rmmanr.encoder import save_random_encoder
 from finreason.models.trial.agreement import Agreement, trials
 
 DEVICE = torch.device("mps", 0)  # for `cuda`, torch would call the driver
@@ -32,6 +33,8 @@ class PretendDevice(TorchFunctionMode):
         kwargs, name = dict(kwargs or {}), getattr(func, "__name__", "")
         if func == Tensor.device.__get__ and is_moved(args[0]):
             return DEVICE
+        if str(kwargs.get("device")) == "meta":  # how transformers makes a model before loading it
+            return func(*args, **kwargs)
         if name in ("to", "cpu"):
             return self.move(name, *args, **kwargs)
         if name in MAY_MIX:
@@ -78,8 +81,14 @@ def device(monkeypatch):
         yield pretend
 
 
-def test_every_family_trains_and_answers_on_it(device):
-    for family, trial in trials().items():
+@pytest.fixture
+def encoder(tmp_path):
+    save_random_encoder(["what was the change in revenue ?"], tmp_path / "encoder")
+    return str(tmp_path / "encoder")
+
+
+def test_every_family_trains_and_answers_on_it(encoder, device):
+    for family, trial in trials(encoder).items():
         before = device.operations
         checkpoint = trial.train()
         assert device.operations > before, f"{family} did not use the device"

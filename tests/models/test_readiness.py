@@ -1,19 +1,20 @@
 """What must hold before a model is trained on someone else's machine."""
 
+import json
 import os
 import re
 
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import PreTrainedTokenizerFast
 
 from finreason.core.errors import InputError
 from finreason.core.settings import home
 from finreason.models.checkpoint import Manifest, saving_checkpoint
 from finreason.models.profiles import cpu, gpu, paper, quick
 from finreason.models.rmmanr.config import revision_of
-from finreason.models.rmmanr.encoder import _random_encoder, new_encoder
+from finreason.models.rmmanr.encoder import new_encoder, save_random_encoder
+from finreason.models.training.devices import resolve_device
 from finreason.models.weights import save_tensors
 
 
@@ -32,15 +33,31 @@ def test_weights_and_training_states_follow_the_umask(tmp_path, umask, mode):
 
 
 def test_an_encoder_that_lacks_a_weight_is_refused(tmp_path):
-    encoder, tokenizer = _random_encoder(["some words"])
-    encoder.save_pretrained(tmp_path)
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(tmp_path)
+    save_random_encoder(["some words"], tmp_path)
     weights = load_file(tmp_path / "model.safetensors")
     kept = {name: value.clone() for name, value in weights.items() if "query.w" not in name}
     save_file(kept, tmp_path / "model.safetensors")
     whole = {"encoder": str(tmp_path), "encoder_layers": None}
     with pytest.raises(InputError, match=r"lacks 1 of its weights, such as .*query"):
         new_encoder(quick().rmmanr.model_copy(update=whole), [])
+
+
+def test_an_encoder_brings_no_kernel_from_the_hub(tmp_path):
+    save_random_encoder(["some words"], tmp_path)
+    config = json.loads((tmp_path / "config.json").read_text())
+    (tmp_path / "config.json").write_text(json.dumps(config | {"attn_implementation": "eager"}))
+    whole = {"encoder": str(tmp_path), "encoder_layers": None}
+    encoder, _ = new_encoder(quick().rmmanr.model_copy(update=whole), [])
+    assert not encoder.train().use_kernels
+    assert encoder.config._attn_implementation == "sdpa"  # the file has no say
+
+
+def test_on_cuda_attention_is_never_cudnns(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    assert resolve_device() == "cuda"
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
 
 
 @pytest.mark.parametrize("profile", [quick, cpu, gpu, paper])

@@ -45,6 +45,7 @@ def test_prompts_that_share_their_opening_get_the_replies_that_each_gets_alone(t
         together = [own[0] for own in ask_all(model, prompting, prompts)]
     assert [(own.text, own.is_cached) for own in together] == [(text, False) for text in alone]
     assert len(set(alone)) == 3
+    assert not model._network.use_kernels
 
 
 def test_a_prompt_that_does_not_fit_is_recorded_and_never_cut(tmp_path):

@@ -98,6 +98,17 @@ def test_nan_and_running_out_of_memory_say_what_to_change(tmp_path, batch, advic
         run(tmp_path, objective)
 
 
+def test_a_gradient_that_is_not_finite_stops_training_before_it_is_saved(tmp_path):
+    class Spoils(Objective):
+        def plan_epoch(self, model, epoch):
+            model.encoder.weight.register_hook(lambda gradient: gradient * torch.nan)
+            return super().plan_epoch(model, epoch)[:1]  # so no loss is ever NaN
+
+    with pytest.raises(FinreasonError, match="gradient became nan at step 0"):
+        run(tmp_path, Spoils())
+    assert not (tmp_path / "state.safetensors").exists()
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
 def test_asking_for_a_missing_gpu_is_an_error(tmp_path):
     with pytest.raises(InputError, match="no cuda device"):

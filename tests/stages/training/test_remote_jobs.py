@@ -10,6 +10,7 @@ from finreason.core.errors import FinreasonError, InputError, UnavailableError
 from finreason.core.settings import using_home
 from finreason.models.checkpoint import open_checkpoint
 from finreason.models.profiles import TrainingOptions
+from finreason.models.rmmanr.encoder import save_random_encoder
 from finreason.registry.datasets import load_dataset
 from finreason.sources.store import Store
 from finreason.stages.training import doctor
@@ -28,7 +29,7 @@ def store(s3, monkeypatch):
         monkeypatch.setenv(name, value)
     s3.cut_off = None
     store = Store()
-    for prefix in ("inputs", "orders", "results", "states"):
+    for prefix in ("inputs", "jobs", "results", "states"):
         store.delete(prefix)
     return store
 
@@ -94,15 +95,9 @@ def test_a_result_that_is_cut_off_commits_nothing_and_is_sent_again(store_model,
     assert fetch("select base_model from models") == [{"base_model": "base"}]
 
 
-def test_an_encoder_in_a_folder_on_the_server_goes_with_the_order(store_model, worker, tmp_path):
-    from transformers import PreTrainedTokenizerFast
-
-    from finreason.models.rmmanr.encoder import _random_encoder
-
-    encoder, tokenizer = _random_encoder(["what was the change in revenue ?"])
+def test_an_encoder_in_a_folder_on_the_server_goes_with_the_job(store_model, worker, tmp_path):
     folder = tmp_path / "encoder"
-    encoder.save_pretrained(folder)
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    save_random_encoder(["what was the change in revenue ?"], folder)
 
     def send(model_id):
         shutil.rmtree(folder)
@@ -126,6 +121,18 @@ def test_a_damaged_file_is_refused_and_a_list_cannot_lead_outside_its_folder(sto
     assert (tmp_path / "copy/file").read_text() == "data"
 
 
+def test_a_download_goes_on_from_each_cut_and_no_checksum_is_sent(store, s3, tmp_path, monkeypatch):
+    monkeypatch.setattr("finreason.sources.store._PART_BYTES", 32)
+    (tmp_path / "state").write_bytes(bytes(range(256)))
+    store.upload(tmp_path / "state", "states/model")
+    monkeypatch.setattr(s3, "cuts_downloads", True)
+    monkeypatch.setattr(s3, "cuts", 0)
+    store.download("states/model", tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == bytes(range(256))
+    assert s3.cuts >= 7  # more than s3fs allows one request
+    assert [name for request in s3.requests for name in request if "CHECKSUM" in name] == []
+
+
 @pytest.mark.parametrize("url", ["/mnt/store", "gs://models", "s3://key:secret@models/team"])
 def test_what_is_not_a_bucket_is_refused_without_being_repeated(url, monkeypatch):
     monkeypatch.setenv("FINREASON_STORE", url)
@@ -136,16 +143,15 @@ def test_what_is_not_a_bucket_is_refused_without_being_repeated(url, monkeypatch
 
 def test_doctor_tries_the_store_and_names_a_damaged_part(s3, home, monkeypatch):
     monkeypatch.setattr(doctor, "check_machine", list)
-    monkeypatch.delenv("PREFECT_API_URL", raising=False)
     with record_run("train"):
         pass
-    assert [check.verdict for check in doctor.all_checks()] == ["ok"] * 3
+    assert [check.verdict for check in doctor.all_checks()] == ["ok"] * 2
     assert s3.objects() == {}
 
     monkeypatch.setenv("FINREASON_STORE", "s3://no-such-bucket/team")
     part = home / "warehouse/recent/0000000001/runs.parquet"
     part.write_bytes(part.read_bytes() + b"!")
-    _, store, warehouse = doctor.all_checks()
+    store, warehouse = doctor.all_checks()
     assert (store.verdict, warehouse.verdict) == ("failed", "failed")
     assert "bucket does not exist" in store.finding
     assert str(part) in warehouse.finding
