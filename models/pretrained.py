@@ -2,6 +2,9 @@
 
 from typing import Any
 
+# A config.json can name native code on the hub for either.
+OWN_KERNELS = {"attn_implementation": None, "experts_implementation": None}
+
 
 def load_pretrained(loader: Any, name: str, config: Any, **settings: Any) -> Any:
     """Nothing but weights is fetched. `loader` is a class such as `AutoModel`."""
@@ -12,8 +15,6 @@ def load_pretrained(loader: Any, name: str, config: Any, **settings: Any) -> Any
         trust_remote_code=False,
         # On CUDA, transformers would otherwise download unpinned native code, and fail offline.
         use_kernels=False,
-        # A config.json can name such code too.
-        attn_implementation=None,
-        experts_implementation=None,
+        **OWN_KERNELS,
         **settings,
     )

@@ -131,23 +131,23 @@ def _share_done(client: SyncPrefectClient, run_id: UUID) -> float:
     return float(str(newest.data)) / 100 if newest else 0.0
 
 
-def cancel_child(run_id: UUID) -> bool:
-    """For a parent that is stopping. Returns False if the child is left running.
+def cancel_child(run_id: UUID) -> Status:
+    """For a parent that is stopping. Returns what became of the child.
 
     If it is only the parent's worker that is stopping, another machine's training goes on.
     """
     with suppress(httpx.HTTPError, PrefectException), get_client(sync_client=True) as client:
         run, message = client.read_flow_run(run_id), "Its parent was stopped."
         if run.state is None or run.state.is_completed():
-            return True
+            return "done"
         if not run.deployment_id:  # the DAG has stopped its process
             client.set_flow_run_state(run.id, Cancelled(message=message), force=True)
         elif run.state.is_scheduled() or _was_stopped_by_user(client):
             if not (run.state.is_final() or run.state.is_cancelling()):
                 client.set_flow_run_state(run.id, Cancelling(message=message))
-        else:
-            return run.state.is_final()
-    return True
+        elif not run.state.is_final():
+            return "left to its worker"
+    return "stopped"
 
 
 def _was_stopped_by_user(client: SyncPrefectClient) -> bool:

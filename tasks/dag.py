@@ -125,14 +125,13 @@ class Dag:
         running = {name: run for name, run in unfinished.items() if name not in self._errors}
         for name, run in running.items():
             if run.deployment_id:
-                self._board.mark(name, "stopped" if cancel_child(run.id) else "left to its worker")
+                self._board.mark(name, cancel_child(run.id))
         if running:
             self._processes.interrupt()
         self._processes.close()
         for name, run in running.items():
             if not run.deployment_id and name in self._unfinished:
-                cancel_child(run.id)
-                self._board.mark(name, "stopped")
+                self._board.mark(name, cancel_child(run.id))
         self._board.show_if_due()
 
 

@@ -13,7 +13,6 @@ from prefect.client.schemas.objects import FlowRun
 from prefect.context import FlowRunContext
 from prefect.events import emit_event
 from prefect.exceptions import Pause
-from prefect.logging import get_run_logger
 from prefect.states import Cancelled
 
 from finreason.core.errors import FinreasonError
@@ -24,10 +23,6 @@ Result = TypeVar("Result")
 
 PAUSED_EVENT = "finreason.run.paused"
 
-_RELOAD = (
-    "If the graph or the cards of this page look unfinished, reload it: Prefect's viewer does not "
-    "keep them up to date. This log is always current."
-)
 # The form fills Run Name with one of these and an animal; the API, with any adjective and one.
 _NAMED_BY_FORM = re.compile(
     "(Awesome|Rustic|Small|Gorgeous|Fantastic|Sleek|Intelligent|Unbranded|Refined|Licensed|Generic"
@@ -76,9 +71,7 @@ def _this_run() -> FlowRun:
 
 def _attend(work: Callable[[], object]) -> object:
     run = _this_run()
-    if run.deployment_id and not run.parent_task_run_id:
-        get_run_logger().info(_RELOAD)
-    elif run.deployment_id and _has_lost_its_parent(run):
+    if run.deployment_id and _has_lost_its_parent(run):
         return Cancelled(message="Its parent stopped while it was queued. Retry the parent.")
     try:
         result = work()
@@ -96,8 +89,10 @@ def _attend(work: Callable[[], object]) -> object:
 
 
 def _has_lost_its_parent(run: FlowRun) -> bool:
+    if run.parent_task_run_id is None:
+        return False
     with get_client(sync_client=True) as client:
-        if run.parent_task_run_id is None or client.read_flow_run(run.id).run_count > 1:
+        if client.read_flow_run(run.id).run_count > 1:
             return False  # someone has retried this very stage
         parent_id = client.read_task_run(run.parent_task_run_id).flow_run_id
         state = client.read_flow_run(parent_id).state if parent_id else None

@@ -20,7 +20,7 @@ def in_form_words(message: str, fields: Collection[str]) -> str:
         name = (found["flag"] or "").replace("-", "_")
         if name not in fields and name not in TrainingOptions.model_fields:
             return found[0]
-        value = f": {found['value']}" if found["value"] else ""
-        return f'"{name.replace("_", " ").title()}{value}"'
+        label = name if name in fields else name.replace("_", " ").title()  # as the UI shows each
+        return f'"{label}: {found["value"]}"' if found["value"] else f'"{label}"'
 
     return _COMMAND_OR_FLAG.sub(reworded, message)

@@ -30,7 +30,7 @@ STOPPED = "It was stopped."
 _NOISE_OF_STOPPING = re.compile(
     r"^(Crash detected! |Finished in state Crashed\(')"
     r"Execution was (aborted by an? [a-z]+ signal|cancelled)"
-    rf"|^Finished in state (NotReady|Running)\(|{re.escape(STOPPED)}"
+    rf"|^Finished in state (NotReady|Pending|Running)\(|{re.escape(STOPPED)}"
 )
 _CANCELLED = "The run was stopped or paused. Its checkpoint is kept, so a rerun resumes it."
 

@@ -1,11 +1,20 @@
 """Prefect's worker gives up on a silent server after some minutes, and takes its runs with it."""
 
+import logging
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import httpx
+from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.workers.process import ProcessWorker
 
 from finreason.server.joining import version_fault
+
+_RELOAD = (
+    "Reload this page to bring its graph and cards up to date: Prefect's viewer does not. "
+    "This log stays current."
+)
+_BEFORE_A_PAUSE_ENDS = timedelta(seconds=15)  # several polls
 
 
 class PatientWorker(ProcessWorker):
@@ -22,6 +31,7 @@ class PatientWorker(ProcessWorker):
             if fault := version_fault(await self.client.hello()):  # it was upgraded meanwhile
                 self._warn_once(f"This worker takes no new runs. {fault}")
                 return []
+            await self._resume_due_runs()
             return await super().get_and_submit_flow_runs()
         except httpx.HTTPError as error:
             self._overlook_outage(error)
@@ -33,6 +43,19 @@ class PatientWorker(ProcessWorker):
         except httpx.HTTPError as error:
             self._overlook_outage(error)
 
+    async def _resume_due_runs(self) -> None:
+        """The Pause dialog promises to resume a run at its timeout, but Prefect fails it then."""
+        paused = await self.client.read_flow_runs(
+            flow_run_filter=FlowRunFilter.model_validate({"state": {"type": {"any_": ["PAUSED"]}}}),
+            work_pool_filter=WorkPoolFilter.model_validate(
+                {"name": {"any_": [self._work_pool_name]}}
+            ),
+        )
+        for run in paused:
+            timeout = run.state and run.state.state_details.pause_timeout
+            if timeout and timeout - _BEFORE_A_PAUSE_ENDS < datetime.now(UTC):
+                await self.client.resume_flow_run(run.id)
+
     def _overlook_outage(self, error: httpx.HTTPError) -> None:
         if isinstance(error, httpx.HTTPStatusError) and error.response.is_client_error:
             raise error
@@ -42,3 +65,13 @@ class PatientWorker(ProcessWorker):
         if warning != self._warning:
             self._warning = warning
             self._logger.warning(warning)
+
+
+def _open_with_advice(record: logging.LogRecord) -> bool:
+    """On the first line of a run's log, which is all that its page shows without scrolling."""
+    if "submitting flow run" in record.getMessage():
+        record.msg, record.args = f"{_RELOAD}\n{record.getMessage()}", ()
+    return True
+
+
+logging.getLogger("prefect.flow_runs.worker").addFilter(_open_with_advice)

@@ -21,7 +21,7 @@ from transformers import (
 )
 
 from finreason.core.errors import InputError, UnavailableError
-from finreason.models.pretrained import load_pretrained
+from finreason.models.pretrained import OWN_KERNELS, load_pretrained
 from finreason.models.rmmanr.config import RANDOM_ENCODER, RmmanrConfig, revision_of
 
 _TOKENIZER = "tokenizer.json"
@@ -132,7 +132,8 @@ def save_encoder_shape(encoder: PreTrainedModel, tokenizer: Tokenizer, folder: P
 
 def load_encoder_shape(folder: Path) -> tuple[PreTrainedModel, Tokenizer]:
     """An encoder waiting for its weights."""
-    encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder, trust_remote_code=False))
+    shape = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    encoder = AutoModel.from_config(shape, **OWN_KERNELS)
     return _without_pooler(encoder), Tokenizer.from_file(str(folder / _TOKENIZER))
 
 

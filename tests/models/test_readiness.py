@@ -13,7 +13,7 @@ from finreason.core.settings import home
 from finreason.models.checkpoint import Manifest, saving_checkpoint
 from finreason.models.profiles import cpu, gpu, paper, quick
 from finreason.models.rmmanr.config import revision_of
-from finreason.models.rmmanr.encoder import new_encoder, save_random_encoder
+from finreason.models.rmmanr.encoder import load_encoder_shape, new_encoder, save_random_encoder
 from finreason.models.training.devices import resolve_device
 from finreason.models.weights import save_tensors
 
@@ -47,9 +47,10 @@ def test_an_encoder_brings_no_kernel_from_the_hub(tmp_path):
     config = json.loads((tmp_path / "config.json").read_text())
     (tmp_path / "config.json").write_text(json.dumps(config | {"attn_implementation": "eager"}))
     whole = {"encoder": str(tmp_path), "encoder_layers": None}
-    encoder, _ = new_encoder(quick().rmmanr.model_copy(update=whole), [])
-    assert not encoder.train().use_kernels
-    assert encoder.config._attn_implementation == "sdpa"  # the file has no say
+    pretrained, _ = new_encoder(quick().rmmanr.model_copy(update=whole), [])
+    for encoder in (pretrained, load_encoder_shape(tmp_path)[0]):
+        assert not encoder.train().use_kernels
+        assert encoder.config._attn_implementation == "sdpa"  # the file has no say
 
 
 def test_on_cuda_attention_is_never_cudnns(monkeypatch):
