@@ -1,12 +1,14 @@
 """Prefect's worker gives up on a silent server after some minutes, and takes its runs with it."""
 
 import logging
+import shlex
+import sys
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import httpx
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
-from prefect.workers.process import ProcessWorker
+from prefect.workers.process import ProcessJobConfiguration, ProcessWorker
 
 from finreason.server.joining import version_fault
 
@@ -17,9 +19,17 @@ _RELOAD = (
 _BEFORE_A_PAUSE_ENDS = timedelta(seconds=15)  # several polls
 
 
+class _OwnEngine(ProcessJobConfiguration):
+    def prepare_for_flow_run(self, *args: Any, **kwargs: Any) -> None:
+        engine = [sys.executable, "-P", "-m", "finreason.server.engine"]
+        self.command = self.command or shlex.join(engine)
+        super().prepare_for_flow_run(*args, **kwargs)
+
+
 class PatientWorker(ProcessWorker):
     """Waits for the server for as long as it takes."""
 
+    job_configuration = _OwnEngine
     _warning = ""
 
     @classmethod

@@ -6,6 +6,7 @@ that it take each from its first state to its last.
 
 import operator
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import islice, product
 from random import Random
@@ -31,34 +32,37 @@ def all_records() -> tuple[Record, ...]:
     table = {record.window: record.output for record in rule_records()}
     formatter = RefeedFormatter(lambda windows: [table[window] for window in windows])
 
-    def is_short(record: Record) -> bool:
-        try:
-            formatter.run(record.window, budget=_MOST_REWRITES + 1)
-        except EndlessRewriteError:
-            return False
-        return True
+    @cache
+    def rewrites(operation: str) -> int:
+        trace: list[str] = []
+        with suppress(EndlessRewriteError):
+            formatter.run(operation, trace, budget=_MOST_REWRITES + 1)
+        return len(trace)
 
-    fitting = filter(is_short, _candidates())
+    fitting = (own for own, parts in _candidates() if sum(map(rewrites, parts)) <= _MOST_REWRITES)
     return (*rule_records(), *islice(fitting, ALL_RECORDS - len(table)))
 
 
-def _candidates() -> Iterator[Record]:
-    """Every step with one operation, then those with two in a shuffled order.
+def _candidates() -> Iterator[tuple[Record, list[str]]]:
+    """Every step with one operation, then those with two in a shuffled order, and its operations.
 
     The results are Python's, not the rules'. Zero is no factor, as its product may be `M0` or `00`.
     """
     digits = range(-9, 10)
     for (name, (form, work)), a, b in product(_OPERATIONS.items(), digits, digits):
         if name != "product" or a * b:
-            yield Record(WORKED + name, form.format(_word(a), _word(b)), _word(work(a, b)))
+            state = form.format(_word(a), _word(b))
+            yield Record(WORKED + name, state, _word(work(a, b))), [state]
     steps = list(product(_OPERATIONS, _OPERATIONS, digits, digits, digits, (1, -1)))
     Random(0).shuffle(steps)
     for inner, outer, a, b, c, order in steps:
         (inner_form, first), (outer_form, second) = _OPERATIONS[inner], _OPERATIONS[outer]
         if (inner != "product" or a * b) and (outer != "product" or first(a, b) * c):
-            state = outer_form.format(*[inner_form.format(_word(a), _word(b)), _word(c)][::order])
+            opening = inner_form.format(_word(a), _word(b))
+            state = outer_form.format(*[opening, _word(c)][::order])
+            rest = outer_form.format(*[_word(first(a, b)), _word(c)][::order])
             result = second(*[first(a, b), c][::order])
-            yield Record(f"{WORKED}{inner}_then_{outer}", state, _word(result))
+            yield Record(f"{WORKED}{inner}_then_{outer}", state, _word(result)), [opening, rest]
 
 
 def _word(value: int) -> str:
