@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from finreason.core.errors import InputError
 from finreason.core.files import user_path
 from finreason.core.settings import home
 from finreason.stages.data.datasets import prepare_dataset
@@ -28,4 +29,8 @@ def answer_file(questions: str, model: str) -> None:
 
 def on_worker(path: str) -> Path:
     """A run starts in a temporary folder, so a relative path is taken from the home folder."""
-    return home() / user_path(path)
+    found = home() / user_path(path)
+    if is_deployed() and not (path and found.exists()):
+        cause = f"The worker has no {found}" if path else "No file was named"
+        raise InputError(f"{cause}. Give a whole path on the worker, or a path within {home()}.")
+    return found

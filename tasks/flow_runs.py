@@ -1,13 +1,11 @@
 """What every flow shares: its run's name, and how it meets the UI's Pause and Cancel buttons."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 import httpx
-from coolname.data import config as random_words
 from prefect import Flow, flow, get_client
 from prefect.client.schemas.objects import FlowRun
 from prefect.context import FlowRunContext
@@ -16,18 +14,13 @@ from prefect.exceptions import Pause
 from prefect.states import Cancelled
 
 from finreason.core.errors import FinreasonError
+from finreason.tasks.form_words import is_random_name
 from finreason.tasks.stage import for_this_user, stop_if_paused
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 PAUSED_EVENT = "finreason.run.paused"
-
-# The form fills Run Name with one of these and an animal; the API, with any adjective and one.
-_NAMED_BY_FORM = re.compile(
-    "(Awesome|Rustic|Small|Gorgeous|Fantastic|Sleek|Intelligent|Unbranded|Refined|Licensed|Generic"
-    r"|Practical|Ergonomic|Handcrafted|Tasty|Handmade|Incredible)-[A-Z][A-Za-z '-]*"
-)
 
 
 def named_flow(
@@ -50,16 +43,6 @@ def named_flow(
         return cast(Flow[Parameters, Result], flow(attended, flow_run_name=name, **settings))
 
     return decorate
-
-
-def is_random_name(name: str) -> bool:
-    adjective, _, noun = name.partition("-")
-    holders = [
-        {kind for kind, own in random_words.items() if word in own.get("words", ())}
-        for word in (adjective, noun)
-    ]
-    is_animal = bool(holders[0]) and any(kind.startswith("animal") for kind in holders[1])
-    return is_animal or bool(_NAMED_BY_FORM.fullmatch(name))
 
 
 def _this_run() -> FlowRun:

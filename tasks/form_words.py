@@ -1,7 +1,9 @@
-"""Messages name the command line's flags. Someone who filled in a form needs its fields."""
+"""What the UI's forms say: their fields' labels, and the names that they make up for runs."""
 
 import re
 from collections.abc import Collection
+
+from coolname.data import config as random_words
 
 from finreason.models.profiles import TrainingOptions
 
@@ -11,10 +13,25 @@ _COMMAND_OR_FLAG = re.compile(
     r"|`?(?<![\w/-])--(?P<flag>[a-z]+(?:-[a-z]+)*)"
     rf"(?: (?P<value>{_VALUES})\b| [A-Z]{{3,}}\b)?`?"
 )
+# The form fills Run Name with one of these and an animal; the API, with any adjective and one.
+_NAMED_BY_FORM = re.compile(
+    "(Awesome|Rustic|Small|Gorgeous|Fantastic|Sleek|Intelligent|Unbranded|Refined|Licensed|Generic"
+    r"|Practical|Ergonomic|Handcrafted|Tasty|Handmade|Incredible)-[^a-z].*"
+)
+
+
+def is_random_name(name: str) -> bool:
+    adjective, _, noun = name.partition("-")
+    holders = [
+        {kind for kind, own in random_words.items() if word in own.get("words", ())}
+        for word in (adjective, noun)
+    ]
+    is_animal = bool(holders[0]) and any(kind.startswith("animal") for kind in holders[1])
+    return is_animal or bool(_NAMED_BY_FORM.fullmatch(name))
 
 
 def in_form_words(message: str, fields: Collection[str]) -> str:
-    """A whole command in backticks stays as it is, as does a flag that the form lacks."""
+    """Flags become fields. A command in backticks stays, as does a flag that the form lacks."""
 
     def reworded(found: re.Match[str]) -> str:
         name = (found["flag"] or "").replace("-", "_")

@@ -60,7 +60,8 @@ def find_any_model(name: str) -> Path:
     if name in variant_names():
         raise InputError(f"No {name} model is stored yet. Run `finreason train {name}`.")
     raise InputError(
-        f"There is no model or checkpoint folder called {name!r}. `finreason models` lists them."
+        f"There is no model or checkpoint folder called {name!r}. "
+        "Give champion, a system such as ranker, or an id that `finreason models` lists."
     )
 
 

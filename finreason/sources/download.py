@@ -44,7 +44,7 @@ def _find_file(folder: Path, name: str) -> Path:
     for path in (folder / name, folder / f"{name}.gz"):
         if path.is_file():
             return path
-    raise InputError(f"{folder} holds neither {name} nor {name}.gz.")
+    raise InputError(f"{folder} holds neither {name} nor {name}.gz. Name a folder that does.")
 
 
 def unpacked_hash(path: Path) -> str:

@@ -4,10 +4,12 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -26,6 +28,8 @@ PATIENCE = 900  # seconds; only a test that has hung gets near it
 
 class Site:
     """One installation: its home folder, its environment, and the API of its server."""
+
+    _deployed = None  # Prefect's database as the first `up` left it, which later ones start from
 
     def __init__(self, folder):
         self.folder, self.home = folder, folder / "home"
@@ -64,7 +68,7 @@ class Site:
         deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
             assert time.monotonic() < deadline, "waited too long"
-            time.sleep(1)
+            time.sleep(0.5)
         return result
 
     def command(self, line, **env):
@@ -91,7 +95,17 @@ class Site:
         return process
 
     def up(self, flags=""):
-        return self.start(f"up --port {self.port} {flags}", f"is up at {self.address}")
+        database = self.home / "prefect/prefect.db"
+        is_new = not (database.exists() or "PREFECT_SERVER_DATABASE_CONNECTION_URL" in self.env)
+        if is_new and Site._deployed:
+            database.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(Site._deployed, database)
+        up = self.start(f"up --port {self.port} {flags}", f"is up at {self.address}")
+        if is_new and not Site._deployed:
+            Site._deployed = self.folder.parent / "deployed.db"
+            with closing(sqlite3.connect(database)) as connection:
+                connection.execute("vacuum into ?", [str(Site._deployed)])
+        return up
 
     @staticmethod
     def interrupt(process):
@@ -130,6 +144,12 @@ class Site:
 
     def state(self, run_id):
         return self.api("GET", f"/flow_runs/{run_id}")["state"]
+
+    def set_state(self, run_id, kind, force=False, **details):
+        """What the UI's Cancel, Pause and Retry buttons send."""
+        state = {"type": kind, **details}
+        result = self.api("POST", f"/flow_runs/{run_id}/set_state", state=state, force=force)
+        assert result["status"] == "ACCEPT", result
 
     def ending(self, run_id):
         self.wait_for(lambda: self.state(run_id)["type"] in FINAL_STATES)

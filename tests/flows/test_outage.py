@@ -20,8 +20,7 @@ def test_training_outlives_the_server_and_ends_completed(site):
     run_id = site.trigger("train", options=options, split="dev", promote=False)
     site.wait_for(lambda: any(site.home.glob("training/rmmanr*/state.safetensors")))
 
-    crashed = {"type": "CRASHED", "message": HEARTBEATS_STOPPED}
-    site.api("POST", f"/flow_runs/{run_id}/set_state", state=crashed)
+    site.set_state(run_id, "CRASHED", message=HEARTBEATS_STOPPED)
     site.wait_for(lambda: site.state(run_id)["type"] != "CRASHED")
     assert site.state(run_id)["type"] == "RUNNING"
 

@@ -91,7 +91,7 @@ def test_fine_tuning_on_your_own_dataset_outlives_the_server(site, s3, ups, work
 
     site.wait_for(lambda: site.state(training["id"])["type"] == "COMPLETED")
     # The run that waited for it stopped with `up`. Retried, it collects the result.
-    site.api("POST", f"/flow_runs/{run_id}/set_state", state={"type": "SCHEDULED"})
+    site.set_state(run_id, "SCHEDULED")
     assert site.ending(run_id)["type"] == "COMPLETED", site.logs(run_id)
     assert len(on_gpu(site, run_id)) == 1
     tuned = site.sql("select base_model from models where dataset = 'ours'")

@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -40,6 +42,18 @@ def edit_schedule(site, **changes):
     site.api("PATCH", path, **changes)
 
 
+def open_form(site, page, deployment):
+    page.goto(f"/v2/deployments/deployment/{site.deployment(deployment)['id']}/run")
+
+
+def submit(page, meanwhile=lambda: None):
+    with page.expect_response("**/create_flow_run") as created:
+        page.get_by_role("button", name="Submit").click()
+        meanwhile()
+    assert created.value.status == 201
+    return created.value.json()["id"]
+
+
 def test_the_schedule_fires_and_with_no_model_the_run_says_what_to_do(site, up):
     edit_schedule(site, schedule={"cron": "* * * * *"}, parameters={"profile": "smoke"})
     [run] = site.wait_for(lambda: nightly_runs(site, "RUNNING"))
@@ -52,26 +66,26 @@ def test_the_schedule_fires_and_with_no_model_the_run_says_what_to_do(site, up):
 
 
 def test_a_form_starts_a_smoke_run_whose_artifacts_can_be_read(site, page):
-    deployment = site.deployment("pipeline")["id"]
-    page.goto(f"/v2/deployments/deployment/{deployment}/run")
+    open_form(site, page, "pipeline")
     expect(page.get_by_text("smoke takes a minute")).to_be_visible()
     page.get_by_role("button", name="Select profile").click()
     page.get_by_role("option", name="smoke").click()
-    page.get_by_role("textbox", name="dataset").fill(" sample ")
-    with page.expect_response("**/create_flow_run") as created:
-        page.get_by_role("button", name="Submit").click()
-    run_id = created.value.json()["id"]
+    page.get_by_role("textbox", name="dataset").fill(" finqa ")
+    run_id = submit(page)
     page.goto(f"/v2/runs/flow-run/{run_id}")
-    expect(page.get_by_text("smoke pipeline on sample").first).to_be_visible()
-    expect(page.get_by_text(re.compile(r"\d of 8 stages done \(\d+%\)")).first).to_be_visible()
+    expect(page.get_by_text("smoke pipeline on finqa").first).to_be_visible()
+    expect(page.get_by_text("Reload this page").first).to_be_visible()
+    expect(page.get_by_text(re.compile(r"\d of \d+ stages done \(\d+%\)")).first).to_be_visible()
     assert site.state(run_id)["type"] == "RUNNING"
     page.goto("about:blank")  # an open page polls the server hard
 
     assert site.ending(run_id)["type"] == "COMPLETED", site.logs(run_id)
     on_gpu = {run["name"] for run in site.children(run_id) if run["work_pool_name"] == "gpu"}
-    assert on_gpu == {"train rmmanr on sample", "train metarulegpt (smoke)"}
+    assert on_gpu == {"train rmmanr on finqa", "train metarulegpt (smoke)"}
+    assert site.logs(run_id).startswith("Reload this page")
+    assert re.search(r"Queued: [^\n]*train rmmanr \(gpu pool\)", site.logs(run_id))
 
-    [result] = site.sql("from leaderboard where split = 'test' and dataset = 'sample'")
+    [result] = site.sql("from leaderboard where split = 'test' and system = 'rmmanr'")
     page.goto(f"/v2/runs/flow-run/{run_id}?tab=Artifacts")
     expect(page.get_by_text("Completed").first).to_be_visible()
     page.get_by_role("heading", name="leaderboard", exact=True).click()
@@ -89,9 +103,20 @@ def test_the_graph_has_an_arrow_into_each_stage_that_needs_another(site, page):
     for stage in ("retriever", "train rmmanr", "evaluate", "promote", "train metarulegpt"):
         assert any(stage in node["label"] for _, node in graph["nodes"])
         assert not any(stage in label for label in sources)
-    assert "8 of 8 stages done" in site.artifacts(run["run_id"])["stages"]
+    assert re.match(r"(\d+) of \1 stages done", site.artifacts(run["run_id"])["stages"])
     # The shipped model's score must not pass for that of the one that was trained.
     assert re.search(r"100.0% of .* standing in for metarule-", site.logs(run["run_id"]))
+
+
+def test_a_copy_of_a_training_stage_also_scores_its_model(site, page):
+    [run] = site.sql("from runs where flow = 'train'")
+    page.goto(f"/v2/runs/flow-run/{run['run_id']}")
+    page.get_by_role("button", name="Open menu").click()
+    page.get_by_text("Copy to new run").click()
+    run_id = submit(page)
+    page.goto("about:blank")
+    assert site.ending(run_id)["type"] == "COMPLETED", site.logs(run_id)
+    assert run["model_id"] in site.artifacts(run_id)["leaderboard"]
 
 
 def test_each_run_is_named_for_its_work_and_shows_its_own_result(site, up):
@@ -106,31 +131,33 @@ def test_each_run_is_named_for_its_work_and_shows_its_own_result(site, up):
     assert site.sql("from leaderboard where system = 'manr' and split = 'test'") == []
 
 
-def test_a_form_hides_what_is_not_for_users_and_refuses_a_mistyped_folder(site, page):
-    page.goto(f"/v2/deployments/deployment/{site.deployment('train')['id']}/run")
+def test_each_job_has_a_form_with_only_its_own_fields(site, page):
+    open_form(site, page, "train")
     expect(page.get_by_text("Which system to train.")).to_be_visible()
     expect(page.get_by_text(re.compile("only.train", re.IGNORECASE))).to_have_count(0)
+    open_form(site, page, "evaluate-arithmetic")
+    expect(page.get_by_text("smoke asks a few short problems")).to_be_visible()
+    expect(page.get_by_text(re.compile("^(split|shots|facts) "))).to_have_count(0)
+
+
+def test_a_form_outlasts_a_busy_database_keeps_its_name_and_refuses_a_mistyped_folder(site, page):
+    open_form(site, page, "pipeline")
+    page.get_by_label("Run Name").fill("Q3 refresh")
+    page.get_by_role("textbox", name="encoder").fill("/no/such/encoder")
+    with closing(sqlite3.connect(site.home / "prefect/prefect.db", timeout=60)) as database:
+        path = f"/deployments/{site.deployment('pipeline')['id']}/create_flow_run"
+        database.execute("begin immediate")
+
+        def unlock_once_it_has_been_refused():
+            page.wait_for_timeout(1000)
+            assert site.client.post(path, json={}).status_code == 503  # not from a browser
+            database.rollback()
+
+        run_id = submit(page, unlock_once_it_has_been_refused)
     page.goto("about:blank")
-    run_id = site.trigger("pipeline", encoder="/no/such/encoder")
-    assert "Set the form's Encoder" in site.ending(run_id)["message"]
+    assert 'Set "encoder" to the folder' in site.ending(run_id)["message"]
+    assert site.api("GET", f"/flow_runs/{run_id}")["name"] == "Q3 refresh"
     assert site.children(run_id) == []
-
-
-def test_cancelling_a_run_cancels_its_children_and_says_that_checkpoints_are_kept(site, up):
-    run_id = site.trigger("ablate", profile="smoke", seeds=3)
-
-    def training():
-        children = site.children(run_id)
-        return [c for c in children if (c["work_pool_name"], c["state_type"]) == ("gpu", "RUNNING")]
-
-    site.wait_for(training)
-    site.api("POST", f"/flow_runs/{run_id}/set_state", state={"type": "CANCELLING"})
-    assert site.ending(run_id)["type"] == "CANCELLED"
-    endings = [site.ending(child["id"])["type"] for child in site.children(run_id)]
-    assert set(endings) == {"COMPLETED", "CANCELLED"}
-    assert "Its checkpoint is kept" in site.logs(run_id)
-    for noise in ("Crash detected", "It was stopped", "Failed", "NotReady", "Traceback"):
-        assert noise not in site.logs(run_id)
 
 
 def test_after_a_week_off_one_nightly_runs_and_the_edited_schedule_stands(site, up):

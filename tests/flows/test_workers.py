@@ -6,11 +6,15 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
 import pytest
 from safetensors import safe_open
+
+from finreason.server.connection import VERSION_HEADER
 
 pytestmark = pytest.mark.e2e
 
@@ -72,6 +76,42 @@ def test_the_server_wants_its_password_and_its_home(site, workers):
             f"worker --pool gpu --server http://127.0.0.1:{silent.getsockname()[1]}"
         )
     assert (absent.returncode, "Start one with `finreason up`" in absent.stderr) == (1, True)
+
+
+@pytest.fixture
+def proxy(site):
+    """In front of the server. It passes no WebSocket, and names the `.version` that it is given."""
+
+    class Forwarder(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            headers = {"content-type": "application/json"}
+            url = site.address + self.path
+            reply = site.client.request(self.command, url, content=body, headers=headers)
+            self.send_response(reply.status_code)
+            self.send_header(VERSION_HEADER, server.version or reply.headers[VERSION_HEADER])
+            self.end_headers()
+            self.wfile.write(reply.content)
+
+        def do_POST(self):
+            self.do_GET()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Forwarder) as server:
+        server.version, server.url = None, f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_worker_refuses_a_proxy_without_websockets_and_another_version(site, workers, proxy):
+    join = f"worker --pool gpu --server {proxy.url}"
+    refusal = site.command(join)
+    assert (refusal.returncode, "No WebSocket reaches" in refusal.stderr) == (1, True)
+    checks = site.command("doctor", PREFECT_API_URL=f"{proxy.url}/api")
+    assert (checks.returncode, "No WebSocket reaches" in checks.stdout) == (1, True)
+    proxy.version = "9.0.0"
+    refusal = site.command(join)
+    assert (refusal.returncode, "has finreason 9.0.0" in refusal.stderr) == (2, True)
 
 
 def test_an_ablation_is_spread_over_both_workers_and_scored_on_dev(site, workers):
@@ -138,11 +178,11 @@ def test_training_outlives_a_cancellation_and_a_killed_worker(site, workers):
     state_file = site.wait_for(
         lambda: next(site.home.glob("training/rmmanr*/state.safetensors"), None)
     )
-    set_state(site, run_id, "CANCELLING")
+    site.set_state(run_id, "CANCELLING")
     assert site.ending(run_id)["type"] == "CANCELLED"
     at_cancellation = saved_curve(state_file)
 
-    set_state(site, run_id, "SCHEDULED")
+    site.set_state(run_id, "SCHEDULED")
     site.wait_for(lambda: len(saved_curve(state_file)) > len(at_cancellation))
     [busy] = filter(is_busy, workers)
     for process in [*busy.children(recursive=True), busy]:
@@ -151,7 +191,7 @@ def test_training_outlives_a_cancellation_and_a_killed_worker(site, workers):
     assert (ending["type"], "heartbeats stopped" in ending["message"]) == ("CRASHED", True)
     at_crash = saved_curve(state_file)
 
-    set_state(site, run_id, "SCHEDULED")
+    site.set_state(run_id, "SCHEDULED")
     assert site.ending(run_id)["type"] == "COMPLETED"
     curve = site.sql("select seconds from training_curves where run_id = ? order by epoch", run_id)
     assert len(curve) == options["epochs"] > len(at_crash)
@@ -170,12 +210,6 @@ def test_stopping_a_worker_reports_its_run_and_leaves_no_process(site, workers):
 
 def is_busy(worker):
     return len(worker.children(recursive=True)) > 1
-
-
-def set_state(site, run_id, state):
-    """What the UI's Cancel and Retry buttons send."""
-    result = site.api("POST", f"/flow_runs/{run_id}/set_state", state={"type": state})
-    assert result["status"] == "ACCEPT"
 
 
 def saved_curve(state_file):
