@@ -46,5 +46,5 @@ def check_websockets() -> None:
         raise UnavailableError(
             f"No WebSocket reaches {os.environ['PREFECT_API_URL']}, so every run would be marked "
             f"Crashed ({str(error) or 'timed out'}). Let the proxy pass WebSockets, or join "
-            "through an SSH tunnel: ssh -N -L 4200:127.0.0.1:4200 SERVER."
+            "through an SSH tunnel: on the server, `ssh -N -R 4200:127.0.0.1:4200 THIS-MACHINE`."
         ) from error
