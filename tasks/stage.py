@@ -12,6 +12,7 @@ from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 from prefect.context import FlowRunContext
+from prefect.exceptions import CancelledRun
 from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
@@ -144,7 +145,7 @@ def _shorten_expected_errors(record: logging.LogRecord) -> bool:
     error = record.exc_info[1] if record.exc_info else None
     if STOPPED in str(error) or _NOISE_OF_STOPPING.search(record.getMessage()):
         return False  # `watched` has said so, once for the run
-    if isinstance(error, FinreasonError):
+    if isinstance(error, FinreasonError | CancelledRun):
         record.msg, record.args, record.exc_info = str(error), (), None
     return _reword(record)
 

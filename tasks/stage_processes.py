@@ -8,6 +8,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -58,7 +59,7 @@ class StageProcesses:
             process = self._idle.pop()  # the last one used holds the most that can be reused
             self._changed.notify_all()
         try:
-            yield lambda function: process.submit(function).result()
+            yield lambda function: process.submit(_interruptibly, function).result()
         except BrokenProcessPool as error:
             process = self._new_process()
             self._all.append(process)
@@ -101,13 +102,21 @@ def report_to_parent(stage: str, activity: str, done: int, total: int) -> None:
         _to_parent.put((stage, activity, done, total))
 
 
+def _interruptibly(function: Callable[[], Result]) -> Result:
+    while_idle = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return function()
+    finally:
+        signal.signal(signal.SIGTERM, while_idle)
+
+
 def _start(threads: int, messages: "Queue[Any]") -> None:
     global _to_parent
     _to_parent = messages
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
     collect_garbage_rarely()
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches us too, but the parent decides
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # while idle, with no traceback
     messages.put(os.getpid())
     logger = logging.getLogger("finreason")
     logger.addHandler(QueueHandler(messages))

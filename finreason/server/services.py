@@ -15,7 +15,7 @@ from finreason.server.processes import tied_to_parent
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_PAUSES_WHILE_BUSY = (0.2, 0.5, 1, 2, 4, None)  # seconds
+_PAUSES_WHILE_BUSY = (0.05, 0.1, 0.2, 0.5, 1, 2, 4, None)  # seconds
 
 
 def serve(host: str, port: str) -> None:
@@ -25,7 +25,7 @@ def serve(host: str, port: str) -> None:
 
     settings = get_current_settings().server
     app = _refuse_other_sites(
-        _retry_for_browsers(create_app(final=True, ephemeral=not settings.ui.enabled)),
+        _retry_while_busy(create_app(final=True, ephemeral=not settings.ui.enabled)),
         origins=settings.api.cors_allowed_origins.split(","),
         has_password=settings.api.auth_string is not None,
     )
@@ -51,9 +51,8 @@ def worker_name(pool: str, pid: int) -> str:
     return f"{pool}-{socket.gethostname()}-{pid}"
 
 
-def _retry_for_browsers(app: "ASGIApp") -> "ASGIApp":
-    """A busy SQLite gives a 503. Prefect's clients ask again, but its UI would lose the form."""
-    from starlette.datastructures import Headers
+def _retry_while_busy(app: "ASGIApp") -> "ASGIApp":
+    """A busy SQLite gives a 503. Prefect's UI would lose the form, and its clients wait seconds."""
     from starlette.requests import Request
 
     async def attempt(scope: "Scope", body: bytes) -> list["Message"]:
@@ -73,8 +72,7 @@ def _retry_for_browsers(app: "ASGIApp") -> "ASGIApp":
         return reply
 
     async def patient(scope: "Scope", receive: "Receive", send: "Send") -> None:
-        is_change = scope["type"] == "http" and scope["method"] != "GET"
-        if not (is_change and "origin" in Headers(scope=scope)):
+        if scope["type"] != "http" or scope["method"] == "GET":
             return await app(scope, receive, send)
         body = await Request(scope, receive).body()
         for pause in _PAUSES_WHILE_BUSY:

@@ -32,7 +32,7 @@ def both_queued(site, run_id):
     return trainings(site, run_id, "SCHEDULED")
 
 
-def test_cancelling_a_run_cancels_its_children_and_says_that_checkpoints_are_kept(site, run_id):
+def test_cancelling_a_run_cancels_its_children_and_says_that_checkpoints_are_kept(site, up, run_id):
     site.wait_for(lambda: trainings(site, run_id, "RUNNING"))
     site.set_state(run_id, "CANCELLING")
     assert site.ending(run_id)["type"] == "CANCELLED"
@@ -40,6 +40,7 @@ def test_cancelling_a_run_cancels_its_children_and_says_that_checkpoints_are_kep
     assert set(endings) == {"COMPLETED", "CANCELLED"}
     assert "Its checkpoint is kept" in site.logs(run_id)
     assert [words for words in NOISE if words in site.logs(run_id)] == []
+    assert "Traceback" not in up.output()
     card = site.artifacts(run_id)["stages"]
     assert ("Stopped: train rmmanr (gpu pool)" in card, "Running" in card) == (True, False)
 
@@ -67,7 +68,8 @@ def test_a_paused_run_is_not_taken_for_dead_and_resumes_at_its_timeout(site, run
 def test_a_stage_that_is_cancelled_as_it_ends_does_not_hold_up_its_parent(site, run_id):
     """With no process left to stop, Prefect leaves it Cancelling for five minutes."""
     first, _ = both_queued(site, run_id)
-    site.set_state(first, "CANCELLING", force=True)
+    for state in ("RUNNING", "CANCELLING"):
+        site.set_state(first, state, force=True)
     cancelled_at = time.monotonic()
     site.wait_for(lambda: "Failed: train rmmanr" in site.artifacts(run_id)["stages"])
     assert time.monotonic() - cancelled_at < 120
@@ -82,4 +84,5 @@ def test_no_stage_trains_after_up_has_stopped_its_parent(site, up, run_id):
     site.set_state(queued, "SCHEDULED")  # as a parent that was killed outright would leave it
     site.api("PATCH", "/work_pools/gpu", is_paused=False)
     assert "Its parent stopped" in site.ending(queued)["message"]
+    assert "Traceback" not in site.logs(queued)
     assert site.sql("from models") == []

@@ -147,13 +147,13 @@ def test_a_form_outlasts_a_busy_database_keeps_its_name_and_refuses_a_mistyped_f
     with closing(sqlite3.connect(site.home / "prefect/prefect.db", timeout=60)) as database:
         path = f"/deployments/{site.deployment('pipeline')['id']}/create_flow_run"
         database.execute("begin immediate")
+        assert site.client.post(path, json={}).status_code == 503  # if the lock lasts too long
 
-        def unlock_once_it_has_been_refused():
-            page.wait_for_timeout(1000)
-            assert site.client.post(path, json={}).status_code == 503  # not from a browser
+        def unlock_soon():
+            page.wait_for_timeout(3000)
             database.rollback()
 
-        run_id = submit(page, unlock_once_it_has_been_refused)
+        run_id = submit(page, unlock_soon)
     page.goto("about:blank")
     assert 'Set "encoder" to the folder' in site.ending(run_id)["message"]
     assert site.api("GET", f"/flow_runs/{run_id}")["name"] == "Q3 refresh"
