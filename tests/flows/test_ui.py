@@ -15,6 +15,7 @@ pytestmark = pytest.mark.e2e
 
 @pytest.fixture(scope="module")
 def up(site):
+    site.env["PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS"] = "10"
     return site.up()
 
 
