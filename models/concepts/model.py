@@ -49,13 +49,13 @@ class LabelIndex:
         # A label that shares enough of the words has one of the rarest.
         postings = sorted((self._with_word.get(word, ()) for word in sorted(words)), key=len)
         nearest: dict[str, tuple[float, Words]] = {}
-        for entries in postings[: len(words) - fewest + 1]:
-            for name, known in entries:
-                if (shared := len(words & known)) >= fewest:
-                    overlap = shared / (len(words) + len(known - words - section))
-                    overlap -= 0.01 * (len(known) - shared)
-                    if overlap > nearest.get(name, (_LEAST_OVERLAP,))[0]:
-                        nearest[name] = overlap, known
+        size, given = len(words), words | section
+        for entries in postings[: size - fewest + 1]:
+            for name, known in [own for own in entries if len(words & own[1]) >= fewest]:
+                shared = len(words & known)
+                overlap = shared / (size + len(known - given)) - 0.01 * (len(known) - shared)
+                if overlap > _LEAST_OVERLAP and (name not in nearest or overlap > nearest[name][0]):
+                    nearest[name] = overlap, known
         return nearest
 
 
@@ -69,14 +69,17 @@ class ConceptLexicon:
                 for name, own in concepts().items()
             }
         )
-        self._lookalikes = LabelIndex(lookalikes)
+        self._lookalikes = {kind: LabelIndex({kind: own}) for kind, own in lookalikes.items()}
 
     def candidates(self, row: RowText) -> Iterator[tuple[str, Features]]:
         words, section = words_of(full_label(row)), words_of(row.section)
         if not (nearest := self._labels.nearest(words, section)):
             return
         best = max(overlap for overlap, _ in nearest.values())
-        others = self._lookalikes.nearest(words, frozenset())
+        others: dict[str, tuple[float, Words]] = {}
+        for kind in {row.statement or concepts()[name].statement or "income" for name in nearest}:
+            if kind in self._lookalikes:
+                others |= self._lookalikes[kind].nearest(words, frozenset())
         for name, (overlap, known) in nearest.items():
             extra, missing = words - known, known - words - section
             home = concepts()[name].statement

@@ -105,7 +105,8 @@ def _declared(element: "_Element") -> dict[str, str]:
 def _usual_name(name: str, element: "_Element", prefixes: _Prefixes) -> str:
     prefix, colon, local = name.rpartition(":")
     key = prefix.lower()  # as the HTML parser leaves an attribute's name
-    return f"{_declared(element).get(key) or prefixes.get(key, prefix)}{colon}{local}"
+    declared = _declared(element) if element.get(f"xmlns:{key}") else prefixes
+    return f"{declared.get(key, prefix)}{colon}{local}"
 
 
 def _local(element: "_Element") -> str:

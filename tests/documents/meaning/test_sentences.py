@@ -91,6 +91,25 @@ def test_none_is_an_amount_and_brackets_are_a_loss(stated):
     assert stated(text, "unit", "fiscal_year") == [(0, "USD", 2023), (-48e6, "USD", 2024)]
 
 
+def test_nil_is_an_amount(stated):
+    assert stated("Dividends paid were £nil (2023: £4m).", "fiscal_year") == [
+        (0, 2024),
+        (4e6, 2023),
+    ]
+
+
+def test_the_figures_after_an_event_are_that_events(stated):
+    text = (
+        "In March 2023, we bought Quay Tools. We recorded $9 million of goodwill. Costs included "
+        "$2 million related to a lease signed in 2019, and $1 million of fees. "
+        "Its debt is $3 million."
+    )
+    assert stated(text, "fiscal_year", "section") == [
+        *((value, 2023, "Quay Tools") for value in (9e6, 2e6, 1e6)),
+        (3e6, 2024, "Quay Tools"),
+    ]
+
+
 def test_a_basis_in_a_sentence(stated):
     text = "GAAP diluted EPS was $1.05 and non-GAAP diluted EPS was $1.11 in 2024."
     assert stated(text, "basis", "unit") == [

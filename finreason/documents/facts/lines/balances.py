@@ -30,6 +30,7 @@ def settle_balances(rows: list[FactRow]) -> None:
         if row.concept and not concepts()[row.concept].is_balance:
             row.concept = None  # the year's profit, as a reserve
     settle_terms(rows)
+    _settle_depreciated(rows)
     _settle_fixed_assets(rows)
     _settle_equity(rows)
     _settle_total_assets(rows)
@@ -49,6 +50,18 @@ def settle_terms(rows: list[FactRow]) -> None:
             else:
                 continue
             row.concept = renamed.get(row.concept or "", row.concept)
+
+
+def _settle_depreciated(rows: list[FactRow]) -> None:
+    """The line that accumulated depreciation is taken from is at cost, whatever it is called."""
+    lines = [row for row in rows if row.amounts]
+    for cost, taken, net in zip(lines, lines[1:], lines[2:], strict=False):
+        is_equipment = {cost.concept, net.concept} & {"ppe", "ppe_gross"}
+        if taken.concept == "accumulated_depreciation" and is_equipment:
+            cost.concept = "ppe_gross" if cost.concept == "ppe" else cost.concept
+            if is_difference(net, cost, taken):
+                cost.concept, net.concept = "ppe_gross", net.concept or "ppe"
+                cost.confidence = net.confidence = 0.95
 
 
 def _settle_fixed_assets(rows: list[FactRow]) -> None:

@@ -23,7 +23,7 @@ LINKING = (
 
 _SHORT = r"two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty"
 _OTHER_NUMBERS = re.compile(
-    r"(?<![\w.,-])(?:(?P<pence>\d+(?:\.\d+)?)p\b"
+    r"(?=[\dotfsen])(?<![\w.,-])(?:(?P<pence>\d+(?:\.\d+)?)p\b"
     rf"|(?:{_SHORT})(?= (?:(?!{LINKING}|of |the )[a-z-]+ ){{0,3}}[a-z]+[a-rt-z]s\b)"
     r"|one(?= (?:reportable|operating|reporting|customer|vote)\b))",
     re.IGNORECASE,
@@ -32,10 +32,13 @@ _NONE = re.compile(
     r"(?:^|, |\b(?:ha[ds]|have|was|were|and|[a-z]+ed) )"
     rf"(?P<no>no)(?= (?:(?!{LINKING}|material|significant|other|further|assurance)[a-z-]+ ){{0,2}}"
     r"(?:(?P<shares>shares|options|warrants)|borrowings|amounts?|impairments?|debt|commercial paper"
-    r"|dividends|penalties|charges|balances?|loans)\b)",
+    r"|dividends|penalties|charges|balances?|loans)\b)"
+    r"|(?P<nil>(?:[£$€] ?|(?<=was )|(?<=were ))nil\b|(?:(?<=was )|(?<=were ))(?:zero|none)\b)",
     re.IGNORECASE,
 )
-_MAY_HAVE_ONE = re.compile(rf"\d|\b(?:no|one|{_SHORT}) ", re.IGNORECASE)
+_MAY_HAVE_NONE = re.compile(r"[Nn](?:o |il\b|one\b)|zero")
+_DIGIT = re.compile(r"\d")
+_IN_WORDS = frozenset(f"no|nil|£nil|$nil|€nil|none|zero|one|{_SHORT}".split("|"))
 _CURRENCY_BEFORE = re.compile(rf"(?:{CURRENCY})\s?$")
 _OPENING = re.compile(rf"\((?:{CURRENCY})$")
 _CLOSING = re.compile(rf"\) (?:{SCALE})\b")
@@ -102,13 +105,13 @@ def amount_groups(text: str, periods: Sequence[Period]) -> list[list[Amount]]:
 
 
 def may_have_amounts(text: str) -> bool:
-    return bool(_MAY_HAVE_ONE.search(text))
+    return bool(_DIGIT.search(text)) or not _IN_WORDS.isdisjoint(text.lower().rstrip(".").split())
 
 
 def _nones(text: str) -> Iterator[Amount]:
     """`There were no borrowings` gives an amount too."""
-    for match in _NONE.finditer(text) if "no " in text or "No " in text else ():
-        start, end = match.span("no")
+    for match in _NONE.finditer(text) if _MAY_HAVE_NONE.search(text) else ():
+        start, end = match.span("no" if match["no"] else "nil")
         yield Amount(Number("0", start, end), start, end, 0.0, SHARES if match["shares"] else MONEY)
 
 
@@ -117,10 +120,9 @@ def _amounts(text: str, periods: Sequence[Period]) -> Iterator[Amount]:
     for match in _OTHER_NUMBERS.finditer(text):
         numbers.append(Number(match["pence"] or str(count_in_words(match[0])), *match.span()))
     for number in numbers:
-        if _OPENING.search(text, max(0, number.start - 4), number.start) and (
-            _CLOSING.match(text, number.end)
-        ):  # `($48) million`
-            number = Number(f"-{number.bare}", number.start, number.end + 1)
+        opening = _OPENING.search(text, max(0, number.start - 4), number.start)
+        if opening and _CLOSING.match(text, number.end):  # `($48) million`
+            number = Number(f"-{number.bare}", opening.start(), number.end + 1)
         unit = NO_UNIT if text[number.start].isalpha() else unit_beside(text, number)
         after = _AFTER.match(text, number.end)
         assert after is not None

@@ -27,7 +27,7 @@ _EARLIER = re.compile(
 )
 _PART_OF_A_NAME = re.compile(
     r"\)?[\"\u201d]? (?:[A-Z][\w-]* ){0,4}(?:Notes?|Plans?|Facility|Program|Act|Agreement|Loan"
-    r"|Form|Report|Statement|Debentures)\b"
+    r"|Form|Report|Statement|Debentures|notes|plan)\b"
 )
 _NEW_CLAUSE = re.compile(r";|,? (?:while|whereas|but)\b|, and\b|\band (?:in|for|at|as of|during) ")
 _A_YEAR_AGO = re.compile(
@@ -35,14 +35,19 @@ _A_YEAR_AGO = re.compile(
     r"|year[- ](?:ago|earlier))",
     re.IGNORECASE,
 )
-_A_LENGTH_OF_TIME = re.compile(r"\w+[- ](?:months?|weeks?)\b(?! (?:ended|period|of|to))", re.I)
+_A_LENGTH_OF_TIME = re.compile(
+    r"\w+[- ](?:months?|weeks?)\b(?!(?: periods?)? (?:ended|of|to))|quarterly", re.I
+)
 _PREFIXES = re.compile(r"(?:[- \u2013]+[a-z ]{3,20})? ?:| ?[-\u2013]? (?=[$£€]\d)")
 _COMPARISON = re.compile(r"\b(?:compar\w+ (?:to|with)|versus|vs|against|(?:up|down) from)\b", re.I)
 _BEFORE_A_YEAR_AGO = re.compile(
     r"(?: (?:in|for|at|during|the|a|same|comparable|period|quarter|end|of|time))* ", re.I
 )
+_IN_A_TITLE = re.compile(r"\w (?!Fiscal|Year|In |For |During )[A-Z][a-z]+(?:, | of | )$")
+_ASIDE = re.compile(r"\b(?:related to|acqui[rs]\w+|which|announced)\b[^,;$]*$")
 _THROUGH = re.compile(r" (?:to|through) | ?[-\u2013] ?")
 _DAYS_IN_A_MONTH = 30.44
+_LONGEST_PREFIX = 25
 _ADJACENT = 4  # words
 
 
@@ -52,6 +57,7 @@ class Dating(NamedTuple):
     periods: tuple[Period, ...]  # several for `$5 in both years`; an empty Period if it is unsaid
     is_a_year_earlier: bool = False
     due_year: int | None = None
+    is_loose: bool = False  # it may as well date something else that the sentence mentions
 
 
 class PeriodList(NamedTuple):
@@ -75,6 +81,8 @@ def period_lists(text: str, periods: Sequence[Period]) -> list[PeriodList]:
             lists[-1] = lists[-1]._replace(periods=(*lists[-1].periods, period), end=end)
             continue
         before = text[max(0, start - 60) : start]
+        if text[start:end].isdigit() and _IN_A_TITLE.search(before):
+            continue  # `Companies Act 2006`
         role = "due" if _DUE.search(before) else "earlier" if _EARLIER.search(before) else "own"
         is_prefix = before.rstrip().endswith(("(", ";", ",")) and _PREFIXES.match(text, end)
         lists.append(PeriodList((period,), start, end, "prefix" if is_prefix else role))
@@ -124,14 +132,16 @@ def date_amounts(
         elif own is None:
             datings = [Dating((Period(),))]
         elif len(own.periods) in (1, len(group)) and not (group[0].bound and own.periods[1:]):
-            datings = [Dating((period,)) for period in own.periods]
+            is_loose = len(own.periods) == 1 and _is_in_an_aside(text, own, groups[0][0].start)
+            datings = [Dating((period,), is_loose=is_loose) for period in own.periods]
         else:
             alike = [
-                at
-                for at, other in enumerate(groups)
-                if chosen[at] is own and other[0].kind == group[0].kind
+                amount
+                for other, its in zip(groups, chosen, strict=True)
+                for amount in other
+                if its is own and amount.kind == group[0].kind
             ]
-            datings = _shared(text, own.periods, alike.index(place), len(alike), group)
+            datings = _shared(text, own.periods, group, alike)
         if not (subjects[place].is_compared or is_last_year or (own and own.role == "prefix")):
             current = own.periods if own else current
         datings = datings if len(datings) == len(group) else datings[:1] * len(group)
@@ -139,20 +149,22 @@ def date_amounts(
         yield [one._replace(due_year=year) for one, year in zip(datings, years, strict=True)]
 
 
+def _is_in_an_aside(text: str, periods: PeriodList, first_amount: int) -> bool:
+    """As in `$9 related to the acquisition of Quay in 2021, $4 of rent`."""
+    said = _ASIDE.search(text, max(0, periods.start - 120), periods.start)
+    return bool(said and (periods.start > first_amount or said[0].startswith("which")))
+
+
 def _shared(
-    text: str, periods: tuple[Period, ...], place: int, groups: int, group: Sequence[Amount]
+    text: str, periods: tuple[Period, ...], group: Sequence[Amount], alike: list[Amount]
 ) -> list[Dating]:
     """Several periods, for amounts that do not stand in one list of that length."""
-    size = len(group)
-    if groups * size == len(periods):
-        return [Dating((own,)) for own in periods[place * size : (place + 1) * size]]
+    if len(alike) == len(periods):
+        return [Dating((periods[alike.index(amount)],)) for amount in group]
     is_level = periods[0].is_instant or group[0].kind == PERCENT or not group[0].value
     is_for_each = is_level or re.search(r"\b(?:both|each)\b", text)
-    return [
-        Dating(
-            periods if is_for_each and (groups == size == 1 or "respectively" not in text) else ()
-        )
-    ]
+    is_clear = len(alike) == 1 or "respectively" not in text
+    return [Dating(periods if is_for_each and is_clear else ())]
 
 
 def _chosen_lists(
@@ -170,15 +182,11 @@ def _chosen_lists(
         own = next((o for o in lists if end <= o.start < limit and o.role in roles), None)
         gap = text[end : own.start] if own else ""
         is_led = any(o.end <= start and o.role == "own" and o not in trailing for o in lists)
-        is_far = is_led and not subject.is_compared and len(gap.split()) > _ADJACENT
-        prefix = next(
-            (
-                o
-                for o in lists
-                if o.role == "prefix" and 0 < start - o.end <= 25 and ")" not in text[o.end : start]
-            ),
-            None,
-        )
+        is_in_a_name = own and gap.endswith("the ") and text[own.start : own.end].isdigit()
+        is_far = is_in_a_name or len(gap.split()) > _ADJACENT
+        is_far = is_far and is_led and not subject.is_compared
+        near = (o for o in lists if o.role == "prefix" and 0 < start - o.end <= _LONGEST_PREFIX)
+        prefix = next((o for o in near if ")" not in text[o.end : start]), None)
         is_apart = is_far or _NEW_CLAUSE.search(gap) or _COMPARISON.search(gap)
         trailing.append(prefix or (None if is_apart else own))
     compared = [own for own, subject in zip(trailing, subjects, strict=True) if subject.is_compared]
@@ -191,6 +199,9 @@ def _chosen_lists(
         ]
         earlier = [one for one in usable if one.end <= group[0].start]
         leading = [one for one in earlier if one not in trailing]
+        leading = [
+            o for o in leading if not _is_in_an_aside(text, o, groups[0][0].start)
+        ] or leading
         later = [one for one in usable if one.start >= group[-1].end]
         later = [one for one in later[:1] if not _NEW_CLAUSE.search(text, group[-1].end, one.start)]
         if subject.is_compared:

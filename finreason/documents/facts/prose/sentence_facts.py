@@ -21,6 +21,12 @@ from finreason.documents.facts.prose.amounts import (
     may_have_amounts,
 )
 from finreason.documents.facts.prose.dating import Dating, date_amounts, period_lists
+from finreason.documents.facts.prose.narrative import (
+    PAST,
+    Narrative,
+    period_carried,
+    topic_carried,
+)
 from finreason.documents.facts.prose.subjects import Subject, listed_labels, subjects_of
 from finreason.documents.facts.tag_facts import TagFacts
 from finreason.documents.facts.titles import Surroundings
@@ -28,15 +34,11 @@ from finreason.rules.finance.concepts import Concept, concepts
 from finreason.rules.finance.wording import Words, without_words
 
 _SURE = 0.7
-_SENTENCES_A_PERIOD_REACHES = 3
-_OPENING_WORDS = 4
-_LONGEST_LEAD_IN = 200
-_OF_A_TABLE = re.compile(r"\btables?\b|\(in \w+", re.IGNORECASE)
-_PRESENT = re.compile(r"\b(?:is|are|has|have|provides?|may|will|bears?|includes?|remains?)\b")
+_MAY_HAVE_A_PERIOD = re.compile(r"\d|uarter|[Yy]ear|onth|eek|[Hh]alf")
 _A_PART = re.compile(r"\b(?:segment|division|subsidiary|joint venture)\b", re.IGNORECASE)
 _PER_SHARE = re.compile(
     r"\bper\b.{0,20}\b(?:share|unit)|\bEPS\b|\b(?:exercise|share|stock|conversion|closing) price"
-    r"|par value|average price",
+    r"|par value|average price|grant[- ]date fair value",
     re.IGNORECASE,
 )
 _OF_SHARES = re.compile(
@@ -49,7 +51,6 @@ _EXPECTED = re.compile(
     r"|\b(?:is|are) (?:\w+ )?(?:expected|projected|anticipated|forecast|planned) to\b",
     re.IGNORECASE,
 )
-_PAST = re.compile(r"\b(?:was|were|had|totall?ed|increased|decreased)\b")
 _AMOUNT_IN_A_LABEL = re.compile(r"[$£€] ?\.?\d|\d,\d{3}|\d ?%|\d (?:\w+illion )?shares")
 _BASIS_AFTER = re.compile(r" (?:on an?|in|at|from|before|excluding) [\w -]{3,30}")
 _QUALIFIER = re.compile(
@@ -90,65 +91,43 @@ class SentenceFacts:
     dollar: str
     currency: str  # of the statements
     scale: str = ""  # where a note says that every amount has it, unless stated otherwise
-    _recent: tuple[int, str, Period] = field(default=(0, "", Period()), init=False)
-    _lead_in: tuple[int, str, str] = field(default=(0, "", ""), init=False)  # to a list
+    _narrative: Narrative = field(default_factory=Narrative, init=False)
 
     def of_sentence(
         self, passage: int, sentence: Sentence, around: Surroundings
     ) -> Iterator[ReportFact]:
         text, heading = sentence.text, around.heading
-        if text.endswith(":") and not _OF_A_TABLE.search(text):
-            self._lead_in = passage, heading, text
-        if not (sentence.tags or may_have_amounts(text)):
+        if not (sentence.tags or may_have_amounts(text) or text.endswith(":")):
             return
-        at, under, lead_in = self._lead_in
-        is_listed = under == heading and 0 < passage - at <= _SENTENCES_A_PERIOD_REACHES
-        lead_in = lead_in[-_LONGEST_LEAD_IN:] if is_listed else ""
+        thread = self._narrative.before(passage, heading)
+        periods = find_periods(text) if _MAY_HAVE_A_PERIOD.search(text) else []
         place = f"page {sentence.page}" if sentence.page else sentence.place
         fields: dict[str, Any] = {
             "source": ", ".join(filter(None, (heading, place))),
             "title": around.note if around.note != heading else "",
             "heading": heading,
-            "section": lead_in,
+            "section": topic_carried(thread, text, periods),
             "sentence": text,
             "place": place,
             "passage": passage,
             "page": sentence.page,
         }
-        periods = find_periods(text)
         waiting = {index: tag for index in sentence.tags if (tag := self.tags.tags[index])}
         figures = list(stated_figures(text, periods))
-        usual = self._period_around(passage, heading, text) if figures else Period()
+        usual = period_carried(thread, text) if figures else Period()
         for stated in figures:
             number = stated.amount.number
-            spellings = number.bare, text[number.start : number.end]
+            spellings = number.bare, text[number.start : number.end].lstrip("£$€")
             own = [i for i, tag in waiting.items() if tag.printed.replace(",", "") in spellings][:1]
             where = fields | {"cell": number.start}
             if own:
                 del waiting[own[0]]
                 yield from self.tags.at(own, stated.subject.label * stated.subject.is_exact, where)
             else:
-                facts = self._facts(text, stated, f"{heading}\n{lead_in}", usual, self.scale)
+                facts = self._facts(text, stated, f"{heading}\n{thread.lead_in}", usual, self.scale)
                 yield from (fact._replace(**where) for fact in facts)
         yield from self.tags.at(list(waiting), "", fields)
-        if figures and lead_in:
-            self._lead_in = passage, heading, lead_in
-        self._remember(passage, heading, text, periods, bool(figures))
-
-    def _remember(
-        self, passage: int, heading: str, text: str, periods: Sequence[Period], has_figures: bool
-    ) -> None:
-        """A period that opens a sentence holds for the run of figures after it."""
-        at, under, period = self._recent
-        is_running = under == heading and passage - at <= _SENTENCES_A_PERIOD_REACHES
-        dated = (own for own in period_lists(text, periods) if own.role == "own" and " " in text)
-        first = next((own for own in dated if own.periods[0].year or own.periods[0].quarter), None)
-        if first and (
-            not is_running or text.count(" ", 0, first.start) <= _OPENING_WORDS or ":" in text[-1:]
-        ):
-            self._recent = passage, heading, first.periods[0]
-        elif is_running and has_figures:
-            self._recent = passage, heading, period
+        self._narrative.add(passage, heading, text, periods, bool(figures))
 
     def with_labels(self, cells: Iterable[ReportFact], share_scale: str) -> Iterator[ReportFact]:
         """A table's facts, and those in labels such as `Receivables, less allowances of $3`."""
@@ -174,23 +153,11 @@ class SentenceFacts:
                 for when in whens if stated.dating.periods == (Period(),) else [_when_of(fact)]:
                     yield fact._replace(concept=None, **place, **when._asdict())
 
-    def _period_around(self, passage: int, heading: str, text: str) -> Period:
-        """What is so now does not take the day on which something once happened."""
-        at, under, period = self._recent
-        if under == heading and 0 < passage - at <= _SENTENCES_A_PERIOD_REACHES:
-            is_now = _PRESENT.search(text) and not _PAST.search(text)
-            is_over = (
-                self.period_end and (period.year or self.period_end.year) < self.period_end.year
-            )
-            return Period() if is_now and is_over else period
-        named = period_lists(heading, find_periods(heading))
-        return named[0].periods[0] if named else Period()
-
     def _facts(
         self, text: str, stated: Stated, heading: str, around: Period, usual_scale: str
     ) -> Iterator[ReportFact]:
         amount, subject, dating = stated
-        kind = _kind(amount, subject.label)
+        kind = _kind(amount, subject.label, text)
         concept, confidence = self._concept(text, stated, kind)
         is_scaled = kind == MONEY and "." not in amount.number.bare
         scale = SCALE_FACTORS.get(amount.scale or (usual_scale if is_scaled else ""), 1)
@@ -204,6 +171,7 @@ class SentenceFacts:
         for period in dating.periods or (None,):
             when, due_year = When(), dating.due_year
             if period is not None:
+                period = around if dating.is_loose and around.year else period
                 period = self._completed(period, around, is_expected)
                 period = self._a_year_earlier(period) if dating.is_a_year_earlier else period
                 when = self._when(period, concept, is_expected)
@@ -247,7 +215,9 @@ class SentenceFacts:
 
     def _completed(self, period: Period, around: Period, is_expected: bool) -> Period:
         """`the second quarter` is of the year that is being discussed."""
-        period = around if period == Period() else period
+        if period == Period():
+            is_ahead = not is_expected and self._is_future(self._when(around, None, False))
+            period = Period() if is_ahead else around
         if period.year or period == Period() or not self.period_end:
             return period
         year, quarter = self.calendar.place(self.period_end)
@@ -291,15 +261,19 @@ def _when_of(fact: ReportFact) -> When:
     return When._make(getattr(fact, name) for name in When._fields)
 
 
-def _kind(amount: Amount, label: str) -> str:
-    if amount.kind == MONEY and not amount.scale and _PER_SHARE.search(label):
-        return PER_SHARE
-    is_many = amount.scale or amount.value >= 1000
-    return SHARES if amount.kind == COUNT and is_many and _OF_SHARES.search(label) else amount.kind
+def _kind(amount: Amount, label: str, text: str) -> str:
+    if amount.kind == MONEY and not amount.scale:
+        has_cents = len(amount.number.bare.partition(".")[2]) > 1
+        said = text[: amount.start] if has_cents and " per " not in label else ""
+        return PER_SHARE if _PER_SHARE.search(f"{said} {label}") else MONEY
+    if amount.kind == COUNT and (amount.scale or amount.value >= 1000):
+        is_bare = re.match(r"[,.]| and ", text[amount.end :])
+        return SHARES if _OF_SHARES.search(text[: amount.start] if is_bare else label) else COUNT
+    return amount.kind
 
 
 def _is_expected(before: str, heading: str) -> bool:
     if _EXPECTED.search(before) or read_basis(before).get("scenario") == "guidance":
         return True
     is_announced = _EXPECTED.search(heading) or read_basis(heading).get("scenario") == "guidance"
-    return bool(is_announced) and not _PAST.search(before)
+    return bool(is_announced) and not PAST.search(before)

@@ -35,13 +35,15 @@ _HAD = re.compile(
     rf"|paid|spent|repurchased|generated|reported|invested|with|were|and|,) {ABOUT}$"
 )
 _THING = re.compile(
-    rf" (?:(?:of|in|on|for) (?:our |its |the )?)?((?:(?!{LINKING})[A-Za-z][\w&-]* ?){{1,7}})"
+    rf" (?:(?:of|in|on|for|(?:relat\w+|attributable) to|associated with) (?:our |its |the )?)?"
+    rf"((?:(?!{LINKING})[A-Za-z][\w&-]* ?){{1,7}})"
 )
 _SHARE_OF = re.compile(rf" of (?:our |its |the )?((?:(?!{LINKING})[A-Za-z][\w&-]* ?){{1,5}})")
 _PER = re.compile(r" per (?:basic |diluted |common |ordinary )*[a-z]+", re.IGNORECASE)
 _RESTATED = re.compile(rf"[ ,]*(?:\(?or |\(|representing |equivalent to ){ABOUT}", re.IGNORECASE)
 _COMPARED = re.compile(
-    r"\b(?:compar\w+ (?:to|with)|versus|vs\.?|against|(?:up|down) from)\b(?!.*[,;])|\( ?(?:: ?)+$",
+    r"\b(?:compar\w+ (?:to|with)|versus|vs\.?|against|(?:up|down) from)\b"
+    r"(?!.*(?:[,;]|due to|driven|because))|\( ?(?:: ?)+$",
     re.IGNORECASE,
 )
 _AGAIN = re.compile(rf"(?:\b(?:and|to|with|versus|vs\.?|against|from)|[,:;]) {ABOUT}$", re.I)
@@ -55,7 +57,7 @@ _ASIDE = re.compile(
     r"|(?<=\w) (?:included|recorded|classified) (?:with)?in .*"
 )
 _CLAUSE = re.compile(
-    r".*(?:[;:\u2022]|, (?:and |while |with |but )?(?!general|plant|net\b|respec)"
+    r"^.*(?:[;:\u2022]|, (?:and |while |with |but )?(?!general|plant|net\b|respec)"
     r"|\d\S* (?:\w+illion )?(?:and|while) |\b(?:that|which|and had|compared (?:to|with)) )"
 )
 _FILLER = re.compile(
