@@ -9,7 +9,8 @@ def train_concepts(source: Text, promote: Promote = True, force: Force = False) 
     """Learn which concept a statement's row is, from the tags of filings with inline XBRL.
 
     Args:
-        source: A folder of such filings, on the worker. A relative path is in the home folder.
+        source: A folder of such filings and of lists of labels, on the worker. A relative path is
+            in the home folder.
     """
     with run_context(force=force):
         return fit_concepts(source, promote)

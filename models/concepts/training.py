@@ -45,7 +45,7 @@ _Pair = tuple[Features, bool, float]
 
 def fit(rows: Sequence[TaggedRow]) -> tuple[Stored, float]:
     """The model, and its accuracy on companies that it has not seen."""
-    trainer, right = _Trainer(rows), 0.0
+    trainer, right = ConceptTrainer(rows), 0.0
     own = [row for row in rows if row.company]
     companies = sorted({row.company for row in own})
     for start in range(min(_FOLDS, len(companies))):
@@ -60,13 +60,13 @@ def accuracy(mapper: Mapper, rows: Sequence[TaggedRow]) -> float:
     return fmean(mapper(own.row)[0] == own.concept for own in rows if own.company)
 
 
-class _Trainer:
+class ConceptTrainer:
     """Describes the lists' rows once, as they are most of the work and no fold changes them."""
 
     def __init__(self, rows: Sequence[TaggedRow]) -> None:
         self._filed = [own for own in rows if own.company]
         self._written = list(_written_rows())
-        listed = _merged(own for own in rows if not own.company)
+        listed = distinct_wordings(own for own in rows if not own.company)
         self._listed = _usual(own for own in listed if own.filings >= _FEWEST_FILINGS)
         lexicon = self._lexicon(self._written)
         self._pairs = [
@@ -124,7 +124,7 @@ def _pairs(lexicon: ConceptLexicon, own: TaggedRow, weight: float) -> Iterator[_
         yield features, candidate == own.concept, weight
 
 
-def _merged(listed: Iterable[TaggedRow]) -> list[TaggedRow]:
+def distinct_wordings(listed: Iterable[TaggedRow]) -> list[TaggedRow]:
     """One row for each wording, with its commonest concept. A list gives no sections, so it has
     nothing to teach of `Basic`, or of a concept's own name."""
     uses: dict[tuple[Words, Statement | None], list[TaggedRow]] = defaultdict(list)

@@ -24,7 +24,7 @@ _NO_COMPANY = re.compile(
     r"documents|incorporated by|\bexchange\b.*\b(?:commission|act)|stock (?:exchange|market)"
     r"|^nasdaq|registrant|commission file"
     r"|\bform\b|\breports?\b|statements?\b|balance sheet|\bnotes\b"
-    r"|transition|washington, d|^(?:exhibit|table|for the|by|if|and)\b|\d{4}|^\W*$"
+    r"|transition|washington, d|^(?:exhibit|table|for the|by|if|and|or)\b|\d{4}|^\W*$"
     r"|^(?:(?:the|a|our|parent|shell|consolidated|holding|total|about|private|public|smaller|its"
     r"|reporting|emerging|growth|this|company|group|limited|corporation|trust|and|of|news)\b\W*)+$",
     re.IGNORECASE,
@@ -91,8 +91,8 @@ def _mentions(
     for weight, candidates in ((5, titles), (4, lines[:_FIRST_LINES]), (1, capitals)):
         short = (re.sub(r"^Exhibit \S+ ", "", line[:200]) for line in candidates)
         names = Counter(name[0] for line in short if (name := _LEGAL_NAME.match(line)))
-        usual = (name for name, _ in names.most_common() if not _NO_COMPANY.search(name.strip()))
-        yield from [(weight, name)] if (name := next(usual, None)) else []
+        usual = [own for own, _ in names.most_common() if not _NO_COMPANY.search(own.strip())]
+        yield from ((weight, own) for own in usual[:1])
     for weight, word, pattern in _IN_THE_TEXT:
         found = next(filter(None, (pattern.search(t[:500]) for t in texts if word in t)), None)
         yield from [(weight, found[1])] if found else []

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from finreason.core.calendar import Calendar, months_after
@@ -29,7 +30,16 @@ _DOLLARS = {
     "singapore": "SGD",
     "kong": "HKD",
 }
-_OTHER_DOLLAR = re.compile(rf"\b(?:in|of) (?:new |hong )?({'|'.join(_DOLLARS)}) dollars", re.I)
+_DOLLAR = re.compile(
+    rf"\b(?:in|of|is) (?:the )?(?:new |hong )?({'|'.join(_DOLLARS)}|u\.?s\.?|united states) dollar",
+    re.IGNORECASE,
+)
+_PRESENTED = re.compile(
+    r"^(?:the |these |our |all )?(?:consolidated )?(?:financial (?:statements|report)|amounts|figures)"
+    r" (?:\w+ ){0,6}(?:presented|expressed|stated) in|\b(?:presentation|reporting) currency is",
+    re.IGNORECASE,
+)
+_AUSTRALIAN_NUMBER = re.compile(r"\bA[BC]N:? \d\d")
 _OPENING = 120  # lines
 
 
@@ -46,7 +56,6 @@ def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging
     text = "\n".join(lines)
     form = _FORM.search(text)
     titles = [line for table in tables if table.statement for line in table.lines[:5]]
-    dollar = _OTHER_DOLLAR.search("\n".join(titles or lines[:5]))
     texts = [own.text for own in passages if isinstance(own, Sentence)]
     company = tagging.cover.get("EntityRegistrantName") or find_company(lines, titles, texts)
     ticker = tagging.cover.get("TradingSymbol") or find_ticker(text)
@@ -58,9 +67,18 @@ def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging
         tagging.cover.get("DocumentType")
         or ("earnings release" if _RELEASE.search(text[:1000]) else None)
         or (re.sub(r"(\d)-?(\D)", r"\1-\2", form[1].upper()) if form else None),
-        _DOLLARS[dollar[1].lower()] if dollar else "USD",
+        _dollar(titles or lines[:5], texts, text),
         tuple(dict.fromkeys(filter(None, names))),
     )
+
+
+def _dollar(titles: Sequence[str], texts: Sequence[str], opening: str) -> str:
+    """As the statements' titles say, or their note on currency; else by a company's number."""
+    notes = (text for text in texts if "ollars" in text and _PRESENTED.search(text))
+    for text in chain((own for own in titles if not own.endswith(".")), notes):
+        if said := _DOLLAR.search(text):
+            return _DOLLARS.get(said[1].lower(), "USD")
+    return "AUD" if _AUSTRALIAN_NUMBER.search(opening) else "USD"
 
 
 def _opening(passages: Sequence[Passage]) -> list[str]:

@@ -12,14 +12,22 @@ _BASIC = {"eps_diluted": "eps_basic", "shares_diluted": "shares_basic"}
 # Lines that identities use, though they are no concept.
 _LINES = {
     "capital_employed": re.compile(r"(?i)^total assets,? less current liabilities$"),
-    "net_current_assets": re.compile(r"(?i)^net current (?:\W*(?:assets|liabilities)\W*)+$"),
+    "net_current_assets": re.compile(r"(?i)^net current\W+(?:assets|liabilities)\b"),
     "temporary_equity": re.compile(r"(?i)^(?!total).*(?:redeemable|mezzanine|temporary equity)"),
     "held_for_sale": re.compile(r"(?i)held[- ]for[- ]sale"),
 }
+_SECTIONS = {
+    "only_fixed_asset": re.compile(r"(?i)^(?:fixed|non-?current) assets(?: >|$)"),
+    "only_current_asset": re.compile(r"(?i)(?:^|> )current assets(?: >|$)"),
+}
+_COSTS = re.compile(r"(?i)^(?!.*(?:reimburs|recover)).*\b(?:expenses?|costs?)\b")
 # Each total, with its terms and the lines that rule the identity out. The first to apply counts.
 _IDENTITIES = (
     ("revenue", "net_interest_income + noninterest_income", ""),
+    ("revenue", "only_income", ""),
     ("gross_profit", "revenue - cost_of_revenue", "net_interest_income premiums_earned"),
+    ("noncurrent_assets", "only_fixed_asset", ""),
+    ("current_assets", "only_current_asset", ""),
     ("current_liabilities", "current_assets - net_current_assets", ""),
     ("current_assets", "net_current_assets + current_liabilities", ""),
     ("total_assets", "liabilities_and_equity", ""),
@@ -51,6 +59,22 @@ def named_lines(column: Sequence[ReportFact]) -> dict[str, ReportFact]:
             lines.setdefault(fact.concept, fact)
         if fact.statement == "balance" and fact.value:
             lines |= {name: fact for name, own in _LINES.items() if own.search(fact.label)}
+    if (net := lines.get("net_current_assets")) and "assets" not in net.label.lower():
+        lines["net_current_assets"] = net._replace(value=-abs(net.value))
+    return lines
+
+
+def _sole_lines(column: Sequence[ReportFact]) -> dict[str, ReportFact]:
+    """A section of one line has no total, and nor has a landlord's or an insurer's only income."""
+    lines = {}
+    for name, heading in _SECTIONS.items():
+        within = [fact for fact in column if heading.search(fact.section)]
+        lines |= {name: within[0]} if len(within) == 1 else {}
+    if len(column) > 1 and column[0].concept in ("rental_income", "premiums_earned"):
+        after = column[1]
+        is_cost = after.concept and concepts()[after.concept].sign == "cost"
+        if is_cost or _COSTS.search(f"{after.section} {after.label}"):
+            lines["only_income"] = column[0]
     return lines
 
 
@@ -61,7 +85,7 @@ def signed_terms(identity: str) -> list[tuple[int, str]]:
 def derived_totals(facts: Sequence[ReportFact]) -> Iterator[ReportFact]:
     known = {_key(fact, fact.concept) for fact in facts if fact.concept and not fact.segment}
     for column in statement_columns(facts):
-        lines = named_lines(column)
+        lines = _sole_lines(column) | named_lines(column)
         for total, identity, unless in _IDENTITIES:
             terms = signed_terms(identity)
             if total in lines or lines.keys() & unless.split():

@@ -9,6 +9,7 @@ from finreason.documents.facts.lines.balances import settle_balances, settle_ter
 from finreason.documents.facts.lines.per_share import settle_per_share, share_basis
 from finreason.documents.facts.lines.profits import (
     OWNED,
+    end_discontinued_section,
     is_minority,
     name_by_arithmetic,
     settle_profits,
@@ -60,7 +61,8 @@ def plain_label(text: str) -> str:
     kept = re.findall(r"\b(?:basic|diluted|per|continuing|discontinued)\b", owner[0].lower())
     if "per" in kept or " per " in text.lower():
         return " ".join([text[: owner.start()], "share", *kept])
-    return " ".join([text[: owner.start()], "attributable to parent", *kept])
+    owners = "common shareholders" if "common" in owner[0].lower() else "parent"
+    return " ".join([text[: owner.start()], "attributable to", owners, *kept])
 
 
 def map_rows(table: FactTable, company: Words, mapper: Mapper) -> None:
@@ -97,6 +99,7 @@ def assign_concepts(tables: Sequence[FactTable], kind: Statement) -> None:
         settle_terms(rows)  # first too, so that a line in the wrong place does not pass for found
     _fill_in(rows, kind)
     if kind == "income":
+        end_discontinued_section(rows)
         settle_revenue(rows)
         name_by_arithmetic(rows)
         for row in rows:

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 def train_concepts(run: Run, folder: Path, promote: bool = True) -> str:
     """The model's id. It is promoted if it beats the champion on companies that it has not seen."""
-    rows = [*_read_rows(folder), *_listed_rows(folder)]
+    rows = [*_read_rows(folder), *listed_rows(folder)]
     identity = versioned(family_of("concepts").version, rows, file_hash(TABLE), file_hash(WRITTEN))
     manifest = Manifest(
         model_id=f"concepts-{identity[:10]}",
@@ -66,7 +66,8 @@ def train_concepts(run: Run, folder: Path, promote: bool = True) -> str:
     return manifest.model_id
 
 
-def _listed_rows(folder: Path) -> Iterator[TaggedRow]:
+def listed_rows(folder: Path) -> Iterator[TaggedRow]:
+    """Of the folder's lists of labels."""
     for path in sorted([*folder.rglob("*.tsv"), *folder.rglob("*.tsv.gz")]):
         for statement, label, tag, filings in read_label_list(path):
             text = without_words(plain_label(label), frozenset())

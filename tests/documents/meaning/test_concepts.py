@@ -47,15 +47,15 @@ BANKS = {
 BOOKS = {
     "total income": """Profit and Loss
         |2024|2023
-        Income
+        Income||
         4000 Sales|1,126|1,000
         4100 Services|2,874|2,500
         Total for Income|4,000|3,500
-        Cost of Goods Sold
+        Cost of Goods Sold||
         5000 Materials|1,400|1,300
         Total for Cost of Goods Sold|1,400|1,300
         Gross Profit|2,600|2,200
-        Expenses
+        Expenses||
         6000 Payroll|1,710|1,600
         6100 Rent|240|230
         Total for Expenses|1,950|1,830
@@ -63,15 +63,15 @@ BOOKS = {
         Net Income|650|370""",
     "trading income": """Profit and Loss
         Account|2024|2023
-        Trading Income
+        Trading Income||
         Sales|3,700|3,300
         Other Revenue|300|200
         Total Trading Income|4,000|3,500
-        Cost of Sales
+        Cost of Sales||
         Purchases|1,400|1,300
         Total Cost of Sales|1,400|1,300
         Gross Profit|2,600|2,200
-        Operating Expenses
+        Operating Expenses||
         Sales commissions|240|230
         Wages|1,710|1,600
         Total Operating Expenses|1,950|1,830
@@ -101,11 +101,11 @@ BRITISH = {
         Shareholders' funds|270|210""",
     "totals without": """Statement of financial position
         |2024|2023
-        Fixed assets
+        Fixed assets||
         Intangible assets|17|23
         Tangible assets|293|267
         |310|290
-        Current assets
+        Current assets||
         Debtors|197|178
         Cash at bank and in hand|63|52
         |260|230
@@ -113,7 +113,7 @@ BRITISH = {
         Net current assets|80|60
         Provisions for liabilities|120|140
         Net assets|270|210
-        Capital and reserves
+        Capital and reserves||
         Called up share capital|1|1
         Profit and loss reserves|269|209
         Total equity|270|210""",
@@ -214,6 +214,55 @@ def test_the_profit_is_what_is_left_after_tax(laid_out, labels):
     assert {name: found.get(name) for name in wanted} == wanted
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "Rental income|5,210|4,900\nProperty operating expenses|1,410|1,300",
+        "Insurance revenue|5,210|4,900\nInsurance service expense|(1,410)|(1,300)",
+    ],
+)
+def test_an_only_income_is_the_revenue(laid_out, lines):
+    rest = "Profit before tax|3,800|3,600\nProfit for the year|3,000|2,900"
+    assert of_2024(laid_out(f"Income statement\n|2024|2023\n{lines}\n{rest}"))["revenue"] == {5210}
+
+
+def test_sections_of_one_line_and_net_current_liabilities(laid_out):
+    sheet = """Balance sheet
+        |2024|2023
+        Fixed assets||
+        Tangible assets|410|400
+        Current assets||
+        Cash at bank|100|90
+        Creditors: amounts falling due within one year|180|150
+        Net current liabilities|80|60
+        Shareholders' funds|330|340"""
+    read = laid_out(sheet)
+    assert (of_2024(read)["total_assets"], read.warnings) == ({510}, ())
+
+
+def test_the_profit_below_discontinued_operations_is_the_whole(laid_out):
+    income = """Income statement
+        |2024|2023
+        Revenue|8,200|8,000
+        Profit for the year from continuing operations|2,300|2,100
+        Discontinued operations||
+        Loss for the year from discontinued operations|(300)|(50)
+        Profit for the year|2,000|2,050"""
+    assert of_2024(laid_out(income))["net_income"] == {2000}
+
+
+def test_equipment_at_cost_is_not_the_net_amount(laid_out):
+    sheet = """Balance Sheets
+        |2024|2023
+        Total current assets|100|90
+        Property, plant and equipment|2,657|2,528
+        Less accumulated depreciation|1,738|1,635
+        Property, plant and equipment, net|919|893
+        Total assets|1,019|983"""
+    found = of_2024(laid_out(sheet))
+    assert (found["ppe"], found["ppe_gross"]) == ({919}, {2657})
+
+
 def test_the_years_profit_among_the_reserves_is_no_flow(laid_out):
     sheet = """Balance Sheet
         |Dec 31, 2024|Dec 31, 2023
@@ -242,7 +291,7 @@ def test_one_of_several_costs_is_not_the_cost_of_sales(laid_out):
     "lines",
     [
         "Net loss per share, basic and diluted|(0.79)|(1.15)",
-        "Loss per share:\nBasic and diluted|(0.79)|(1.15)",
+        "Loss per share:||\nBasic and diluted|(0.79)|(1.15)",
         "Basic and diluted net loss per common share|$(0.79)|$(1.15)",
     ],
 )
@@ -259,7 +308,7 @@ def test_basic_and_diluted_is_both(laid_out, lines):
     ("lines", "wanted"),
     [
         (
-            "Diluted earnings per share:\nClass A common stock|4.29|3.74\n"
+            "Diluted earnings per share:||\nClass A common stock|4.29|3.74\n"
             "Class B common stock|3.90|3.40",
             {("A", "statutory"): 4.29, ("B", "statutory"): 3.9},
         ),
@@ -268,12 +317,12 @@ def test_basic_and_diluted_is_both(laid_out, lines):
             {("A", "statutory"): 4.29, ("B", "statutory"): 3.9},
         ),
         (
-            "Diluted earnings per share:\nContinuing operations|3.20|2.55\nNet income|2.00|2.40",
+            "Diluted earnings per share:||\nContinuing operations|3.20|2.55\nNet income|2.00|2.40",
             {("", "continuing operations"): 3.2, ("", "statutory"): 2.0},
         ),
         (
-            "Earnings per share from continuing operations\nDiluted|3.20|2.55\n"
-            "Earnings per share\nDiluted|2.00|2.40",
+            "Earnings per share from continuing operations||\nDiluted|3.20|2.55\n"
+            "Earnings per share||\nDiluted|2.00|2.40",
             {("", "continuing operations"): 3.2, ("", "statutory"): 2.0},
         ),
     ],

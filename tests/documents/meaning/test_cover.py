@@ -96,3 +96,17 @@ def test_a_sentence_settles_what_a_year_is_called(covered, sentence, name):
     read = covered(sentence, columns=columns)
     assert (read.period_end, read.fiscal_year) == (date(2025, 2, 1), name)
     assert not read.calendar.is_name_guessed
+
+
+@pytest.mark.parametrize(
+    ("line", "currency"),
+    [
+        ("The financial statements are presented in Australian dollars.", "AUD"),
+        ("ABN 25 124 908 363", "AUD"),
+        ("The Group's presentation currency is New Zealand dollars.", "NZD"),
+        ("Some of our sales are in Canadian dollars.", "USD"),
+    ],
+)
+def test_which_dollar(covered, line, currency):
+    read = covered(*["Annual report"] * 5, line, "Rent was $5 million.")
+    assert {fact.unit for fact in read.facts if fact.label == "Rent"} == {currency}

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from finreason.documents.facts.lines.sums import is_difference, is_total
@@ -15,6 +16,7 @@ OWNED = re.compile(
 
 _PROFITS = (INCLUDING, "net_income", "net_income_to_common")
 _OWNERS = re.compile(r"(?:equity |ordinary )?(?:owners|holders|shareholders|members) of", re.I)
+_TAX = re.compile(r"(?:income |corporation )?tax(?:es|ation)?\b(?!,? other)", re.IGNORECASE)
 _NOT_THE_LAST = re.compile(r"before|continuing|adjusted|underlying", re.IGNORECASE)
 
 
@@ -27,11 +29,28 @@ def is_minority(row: FactRow) -> bool:
     )
 
 
+def end_discontinued_section(rows: list[FactRow]) -> None:
+    """Nothing printed closes it, and the profit of the whole company comes next."""
+    within = [row for row in rows if row.amounts and _is_discontinued(row.sections[:1])]
+    for place, row in enumerate(within):
+        if row.concept in _PROFITS and not _is_discontinued([row.label]):
+            if place:
+                for later in within[place:]:
+                    later.sections = later.sections[1:]
+                return
+            row.concept = "discontinued_operations"
+
+
+def _is_discontinued(texts: Sequence[str]) -> bool:
+    return any("discontinued" in text.lower() for text in texts)
+
+
 def name_by_arithmetic(rows: list[FactRow]) -> None:
     """Whatever it is called, the line that is left after tax is the profit."""
     lines, found = [row for row in rows if row.amounts], {row.concept for row in rows}
     for (above, taken), left in zip(pairwise(lines), lines[2:], strict=False):
-        if taken.concept not in ("income_tax", "cost_of_revenue"):
+        is_tax = "income_tax" not in found and not taken.concept and _TAX.match(taken.label)
+        if not (is_tax or taken.concept in ("income_tax", "cost_of_revenue")):
             continue
         if not is_difference(left, above, taken):
             continue
@@ -40,7 +59,7 @@ def name_by_arithmetic(rows: list[FactRow]) -> None:
             is_sure = above.concept == "revenue" or left.concept == "gross_profit"
             wanted = wanted if is_sure and "net" not in words_of(left.label) else []
         else:
-            wanted = [(above, "pretax_income")]
+            wanted = [(above, "pretax_income"), (taken, "income_tax")]
             if not (found & set(_PROFITS) or _NOT_THE_LAST.search(left.label)):
                 wanted.append((left, "net_income"))
         for row, concept in wanted:

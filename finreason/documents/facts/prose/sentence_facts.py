@@ -119,11 +119,12 @@ class SentenceFacts:
             number = stated.amount.number
             spellings = number.bare, text[number.start : number.end].lstrip("£$€")
             own = [i for i, tag in waiting.items() if tag.printed.replace(",", "") in spellings][:1]
-            where = fields | {"cell": number.start}
+            where: dict[str, Any] = fields | {"cell": number.start}
             if own:
                 del waiting[own[0]]
                 yield from self.tags.at(own, stated.subject.label * stated.subject.is_exact, where)
             else:
+                where |= {"entity": around.entity} if around.entity else {}
                 facts = self._facts(text, stated, f"{heading}\n{thread.lead_in}", usual, self.scale)
                 yield from (fact._replace(**where) for fact in facts)
         yield from self.tags.at(list(waiting), "", fields)
@@ -141,7 +142,8 @@ class SentenceFacts:
         """An amount with no period is for each column's, or one of a list that has them all."""
         first, text = row[0], row[0].label
         columns = list(dict.fromkeys(map(_when_of, row)))
-        place = {name: getattr(first, name) for name in _PLACE} | {"section": text}
+        place: dict[str, Any] = {name: getattr(first, name) for name in _PLACE}
+        place["section"] = text
         figures = list(stated_figures(text, find_periods(text)))
         for stated in figures:
             alike = [own for own in figures if own.subject == stated.subject]
