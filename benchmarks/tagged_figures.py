@@ -22,9 +22,13 @@ WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]+|\d+|[A-Z]")
 # Members that only say how the others are to be taken, and words that tell no two members apart.
 STRUCTURAL = re.compile(
     "OperatingSegments|ReportableSegments?|FairValueMeasurementsRecurring|SubsequentEvent"
-    "|Consolidated|Minimum|Maximum"
+    "|Consolidated|Minimum|Maximum|Parent|ReportableSegmentAggregation.*|.*ConcentrationRisk"
 )
 COMMON = {"member", "segment", "other", "net", "including", "portion", "attributable", "input"}
+SPELLINGS = {
+    **{"U.S.": "US", "United States": "US", "USD": "Dollar", "EUR": "Euro"},
+    **{"Nondesignated": "NotDesignated", "AllOther": "Other"},
+}
 NEARBY = 3_000  # characters before a figure, in which its dimension could have been read
 
 
@@ -169,7 +173,8 @@ def wrong_period(tag, fact):
 def wrong_dimension(tag, fact):
     """A member is found if half of the words of its name are."""
     fields = (fact.label, fact.segment, fact.section, fact.column, fact.title, fact.heading)
-    described = stems(" ".join(filter(None, (*fields, fact.sentence))))
+    said = f"{fact.due_year} {'' if fact.is_default_basis else ' '.join(fact.full_basis)}"
+    described = stems(" ".join(filter(None, (*fields, fact.sentence, said))))
     for member in tag.members:
         words = stems(member) - stems(" ".join(COMMON)) or stems(member.removesuffix("Member"))
         if 2 * len(words & described) < len(words):
@@ -179,4 +184,6 @@ def wrong_dimension(tag, fact):
 
 
 def stems(text):
-    return {word_of(word.lower())[:5] for word in WORD.findall(text.replace("U.S.", "US"))} - {""}
+    for spelling, usual in SPELLINGS.items():
+        text = text.replace(spelling, usual)
+    return {word_of(word.lower())[:5] for word in WORD.findall(text)} - {""}

@@ -87,6 +87,7 @@ def _as_json(file: "ReportFile") -> dict[str, Any]:
         "quantities": quantities,
         "file": file.path,
         "company": filing.company,
+        "names": filing.names,
         "form": filing.form,
         "fiscal_year_end": filing.fiscal_year_end,
         "facts": [dict(zip(PUBLIC_FIELDS, public(fact), strict=True)) for fact in filing.facts],

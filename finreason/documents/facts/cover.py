@@ -31,11 +31,13 @@ _DOLLARS = {
     "kong": "HKD",
 }
 _DOLLAR = re.compile(
-    rf"\b(?:in|of|is) (?:the )?(?:new |hong )?({'|'.join(_DOLLARS)}|u\.?s\.?|united states) dollar",
+    rf"\b(?:in|of|is) (?:the )?(?:new |hong )?({'|'.join(_DOLLARS)}|u\.?s\.?|united states)"
+    r" dollar",
     re.IGNORECASE,
 )
 _PRESENTED = re.compile(
-    r"^(?:the |these |our |all )?(?:consolidated )?(?:financial (?:statements|report)|amounts|figures)"
+    r"^(?:the |these |our |all )?(?:consolidated )?"
+    r"(?:financial (?:statements|report)|amounts|figures)"
     r" (?:\w+ ){0,6}(?:presented|expressed|stated) in|\b(?:presentation|reporting) currency is",
     re.IGNORECASE,
 )

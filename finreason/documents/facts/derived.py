@@ -9,6 +9,7 @@ from finreason.rules.finance.concepts import concepts
 
 _BOTH = re.compile(r"basic ?(?:and|&|/) ?(?:fully )?diluted|diluted and basic", re.IGNORECASE)
 _BASIC = {"eps_diluted": "eps_basic", "shares_diluted": "shares_basic"}
+_SURE = 0.95
 # Lines that identities use, though they are no concept.
 _LINES = {
     "capital_employed": re.compile(r"(?i)^total assets,? less current liabilities$"),
@@ -115,7 +116,7 @@ def _derived(concept: str, terms: Sequence[tuple[int, ReportFact]]) -> ReportFac
         printed=f"{value / facts[0].scale:,.15g}",
         section="",
         tag=None,
-        confidence=min(0.9, *(fact.confidence for fact in facts)),
+        confidence=min(own.confidence or _SURE for own in facts) * _SURE,
         derivation=said.removeprefix("+ "),
         failed_check=max(fact.failed_check for fact in facts),
     )

@@ -111,7 +111,7 @@ def _may_stand_alone(fact: ReportFact, statements: set[Statement | None]) -> boo
     concept = concepts()[fact.concept or ""]
     if fact.statement:
         return (
-            not concept.is_balance and concept.name not in _BROKEN_DOWN and concept.sign == "cost"
+            not concept.is_balance and concept.sign == "cost" and concept.name != "cost_of_revenue"
         )
     if concept.name == "total_costs" and "income" in statements:
         return False

@@ -16,7 +16,7 @@ from finreason.documents.facts.lines.profits import (
     settle_tax,
 )
 from finreason.documents.facts.lines.revenue import settle_revenue
-from finreason.documents.facts.lines.sums import is_total
+from finreason.documents.facts.lines.sums import is_total, parts_of_totals
 from finreason.documents.facts.rows import LONGEST_STATEMENT, FactRow, FactTable
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import Words, without_words, words_of
@@ -74,10 +74,24 @@ def map_rows(table: FactTable, company: Words, mapper: Mapper) -> None:
             row.concept = None
     if table.statement in (None, "income"):
         settle_per_share(rows)
+    if table.statement is None:
+        _leave_to_total(table)
     for row in rows:
         _orient(row)
     if table.statement is None and any(map(is_minority, rows)):
         settle_profits(table.rows[:LONGEST_STATEMENT])
+
+
+def _leave_to_total(table: FactTable) -> None:
+    """In a note on `Staff costs`, the total is the concept, and `Wages and salaries` a part."""
+    named, rows = concepts_by_name().get(words_of(table.title)), table.rows[:LONGEST_STATEMENT]
+    if named and any(row.concept == named.name for row in rows):
+        for total, parts in parts_of_totals(rows).items():
+            alike = [row for row in parts if row.concept == named.name]
+            if alike and len(parts) > 1 and not words_of(total.label):
+                total.concept, total.confidence = named.name, alike[0].confidence
+                for row in alike:
+                    row.concept = None
 
 
 def _orient(row: FactRow) -> None:

@@ -263,6 +263,15 @@ def test_equipment_at_cost_is_not_the_net_amount(laid_out):
     assert (found["ppe"], found["ppe_gross"]) == ({919}, {2657})
 
 
+def test_a_notes_total_is_what_its_title_names(laid_out):
+    note = """Staff costs
+        |2024|2023
+        Wages and salaries|16,361|15,000
+        Social security|3,205|3,100
+        |19,566|18,100"""
+    assert of_2024(laid_out(note)) == {"personnel_expense": {19566}}
+
+
 def test_the_years_profit_among_the_reserves_is_no_flow(laid_out):
     sheet = """Balance Sheet
         |Dec 31, 2024|Dec 31, 2023
@@ -318,6 +327,11 @@ def test_basic_and_diluted_is_both(laid_out, lines):
         ),
         (
             "Diluted earnings per share:||\nContinuing operations|3.20|2.55\nNet income|2.00|2.40",
+            {("", "continuing operations"): 3.2, ("", "statutory"): 2.0},
+        ),
+        (
+            "Earnings per share of common stock||\nAssuming dilution||\n"
+            "Continuing operations|3.20|2.55\nTotal|2.00|2.40",
             {("", "continuing operations"): 3.2, ("", "statutory"): 2.0},
         ),
         (

@@ -31,7 +31,7 @@ def settle_per_share(rows: list[FactRow]) -> None:
             continue
         is_earnings = not (words | words_of(" ".join(sections[-1:]))) & _OF_OTHERS
         if kinds and is_earnings and (words & _OF_EARNINGS or not words):
-            if row.concept is None or concepts()[row.concept].unit == "money":
+            if not words or row.concept is None or concepts()[row.concept].unit == "money":
                 row.concept = "eps_diluted" if "dilut" in kinds else "eps_basic"
                 row.confidence = 0.9
         elif row.concept and concepts()[row.concept].unit == "money":

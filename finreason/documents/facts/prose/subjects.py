@@ -61,8 +61,8 @@ _CLAUSE = re.compile(
     r"|\d\S* (?:\w+illion )?(?:and|while) |\b(?:that|which|and had|compared (?:to|with)) )"
 )
 _FILLER = re.compile(
-    r"^(?:(?:in|for|as of|at|during|the|our|its|we|company(?:'s|\u2019s)?|group(?:'s|\u2019s)?|had"
-    r"|recorded|recogni[sz]ed|incurred|reported|a|an|and|ended|amount of|now|currently|expects?"
+    r"^(?:(?:there|in|for|as of|at|during|the|our|its|we|(?:company|group)(?:['\u2019]s)?"
+    r"|had|recorded|recogni[sz]ed|incurred|reported|a|an|and|ended|amount of|now|currently|expects?"
     r"|anticipates?|raises|initiates|maintains|reiterates|updates|delivered|generated|of"
     r"|first)\b ?)+"
     r"|(?: \b(?:in|for|as of|as at|at|during|the|ended|and|was|were|of|is|are|to|first|guidance"
