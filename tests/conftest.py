@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
@@ -56,47 +57,87 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
-def ranker_folder(tmp_path_factory):
-    """A real checkpoint that trains in seconds, and answers the plainest questions."""
+def made_once(tmp_path_factory):
+    """Call it for the folder that `fill` fills, once for all of xdist's workers. Only read it.
+
+    Meanwhile the home is `home` in that folder.
+    """
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+
+    def make(name, fill):
+        folder = shared / name
+        with FileLock(shared / f"{name}.lock"), pytest.MonkeyPatch.context() as patch:
+            if not (folder / "done").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                patch.setenv("FINREASON_HOME", str(folder / "home"))
+                fill(folder)
+                (folder / "done").touch()
+        return folder
+
+    return make
+
+
+def _train_ranker(dataset):
     from finreason.models.job import Job
     from finreason.models.profiles import TrainingOptions
-    from finreason.rules.questions.sample import sample_dataset
 
-    dataset = sample_dataset(0, {"train": 200, "dev": 30, "test": 1})
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FINREASON_HOME", str(tmp_path_factory.mktemp("ranker")))
-        job = Job(dataset, TrainingOptions(variant="ranker", profile="smoke"))
-        job.run()
-        return job.folder
+    job = Job(dataset, TrainingOptions(variant="ranker", profile="smoke"))
+    job.run()
+    return job.folder
 
 
 @pytest.fixture(scope="session")
-def _prepared(tmp_path_factory):
+def ranker_folder(made_once):
+    """A real checkpoint that trains in seconds, and answers the plainest questions."""
+    from finreason.rules.questions.sample import sample_dataset
+
+    def fill(_folder):
+        _train_ranker(sample_dataset(0, {"train": 200, "dev": 30, "test": 1}))
+
+    return next(made_once("ranker", fill).glob("home/models/ranker-*"))
+
+
+@pytest.fixture(scope="session")
+def _prepared(made_once):
     """A FinQA-layout `source`, a `home` in which it is prepared, and a `weak` model."""
-    from finreason.models.job import Job
-    from finreason.models.profiles import TrainingOptions
     from finreason.rules.questions.sample import sample_dataset
     from finreason.sources.finqa import write_examples
     from finreason.stages.data.datasets import prepare_dataset
     from finreason.warehouse.writer import record_run
 
-    folder = tmp_path_factory.mktemp("prepared")
-    (folder / "source").mkdir()
-    dataset = sample_dataset(0, {"train": 15, "dev": 30, "test": 1})
-    for split, examples in dataset.splits.items():
-        write_examples(folder / "source" / f"{split}.json", examples)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FINREASON_HOME", str(folder / "home"))
+    def fill(folder):
+        (folder / "source").mkdir()
+        dataset = sample_dataset(0, {"train": 15, "dev": 30, "test": 1})
+        for split, examples in dataset.splits.items():
+            write_examples(folder / "source" / f"{split}.json", examples)
         with record_run("prepare-data") as run:
             prepare_dataset(run, "finqa", str(folder / "source"))
-        job = Job(dataset, TrainingOptions(variant="ranker", profile="smoke"))
-        job.run()
-        job.folder.rename(folder / "weak")
-    return folder
+        _train_ranker(dataset).rename(folder / "weak")
+
+    return made_once("prepared", fill)
+
+
+_PREDICTED = {}
 
 
 @pytest.fixture
-def store_model(_prepared, ranker_folder, home):
+def _predictions_made_once(monkeypatch):
+    """The gate's tests put the same questions to the same three checkpoints again and again."""
+    from finreason.models.predictor import Predictor
+
+    def predict_once(model, questions, *more, predict=Predictor.predict, **named):
+        key = model.manifest.model_hash, tuple(questions), more, repr(named)
+        if key not in _PREDICTED:
+            _PREDICTED[key] = predict(model, questions, *more, **named)
+        return list(_PREDICTED[key])
+
+    monkeypatch.setattr(Predictor, "predict", predict_once)
+
+
+@pytest.fixture
+def store_model(_prepared, _predictions_made_once, ranker_folder, home):
     """Prepares a small `finqa`. Call it to store a real model, strong or weak, under any labels."""
     from finreason.models.checkpoint import MANIFEST, read_manifest
 

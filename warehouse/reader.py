@@ -1,6 +1,7 @@
 """Queries. Each builds its views in memory over the files of one moment, and takes no lock."""
 
 import glob
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,9 @@ Result = TypeVar("Result")
 Parameters = Sequence[object] | Mapping[str, object]
 
 _MISTAKES_IN_SQL = (duckdb.ParserException, duckdb.CatalogException, duckdb.BinderException)
+
+# A forked child must not use its parent's connections, whose threads it lacks.
+_idle_by_process: dict[int, list[tuple[duckdb.DuckDBPyConnection, TemporaryDirectory[str]]]] = {}
 
 
 def fetch(sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
@@ -73,12 +77,7 @@ def connect(
 
     statements = create_statements(source, needed_by)
     parts.remember()
-    with TemporaryDirectory() as spill, duckdb.connect(config=CONFIG) as connection:
-        connection.execute(
-            f"SET temp_directory = {literal(spill)};"
-            "SET enable_progress_bar = false;"
-            "SET TimeZone = 'UTC';"
-        )
+    with _in_transaction() as connection:
         connection.execute(";\n".join(statements))
         try:
             yield connection
@@ -86,3 +85,27 @@ def connect(
             if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
                 raise KeyboardInterrupt from None
             raise
+
+
+@contextmanager
+def _in_transaction() -> Iterator[duckdb.DuckDBPyConnection]:
+    """Starting DuckDB costs more than most queries, so it is rolled back and used again."""
+    idle = _idle_by_process.setdefault(os.getpid(), [])
+    try:
+        connection, spill = idle.pop()
+    except IndexError:
+        connection, spill = duckdb.connect(config=CONFIG), TemporaryDirectory()
+        connection.execute(
+            f"SET temp_directory = {literal(spill.name)};"
+            "SET enable_external_file_cache = false;"
+            "SET enable_progress_bar = false;"
+            "SET TimeZone = 'UTC';"
+        )
+    try:
+        yield connection.begin()
+        connection.rollback()
+    except BaseException:
+        connection.close()
+        spill.cleanup()
+        raise
+    idle.append((connection, spill))

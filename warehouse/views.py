@@ -36,10 +36,6 @@ class Definition:
         lines = re.findall(r"^-- ?(.*)", re.split(r"\n(?!--)", self.sql)[0], re.MULTILINE)
         return " ".join(lines)
 
-    @property
-    def statement(self) -> str:
-        return f"CREATE OR REPLACE VIEW {self.name} AS\n{self.sql}" if self.is_view else self.sql
-
 
 @cache
 def definitions() -> dict[str, Definition]:
@@ -54,14 +50,20 @@ def create_statements(source: Source, needed_by: str | None = None) -> list[str]
     names = list(definitions()) if needed_by is None else _names_in(needed_by)
     chosen = [definitions()[name] for name in _with_dependencies(names)]
     mentions = " ".join([needed_by or "", *(definition.sql for definition in chosen)])
+    # A query binds its views itself. Only a listing of them needs their columns beforehand.
+    options = "" if needed_by is None else "WITH (defer_binding)"
+
+    def view(name: str, sql: str) -> str:
+        return f"CREATE OR REPLACE VIEW {name} {options} AS\n{sql}"
+
     return [
         "CREATE SCHEMA IF NOT EXISTS stored",
         *(
-            f"CREATE OR REPLACE VIEW stored.{table} AS {source(table)}"
+            view(f"stored.{table}", source(table))
             for table in SCHEMAS
             if f"stored.{table}" in mentions
         ),
-        *(definition.statement for definition in chosen),
+        *(view(own.name, own.sql) if own.is_view else own.sql for own in chosen),
     ]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import great_expectations as gx
 import pandas as pd
 from great_expectations.core import ExpectationSuiteValidationResult
-from great_expectations.data_context import AbstractDataContext
+from great_expectations.core.batch_definition import BatchDefinition
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
@@ -37,8 +37,8 @@ class Suite:
 
 def check_suites(run: Run, dataset: str, suites: Sequence[Suite]) -> None:
     """Record every result. If a critical expectation fails, raise, naming it and the ids."""
-    context = _context()
-    outcomes = [(suite, _validate(context, suite)) for suite in suites]
+    tables = _tables(dataset)
+    outcomes = [(suite, _validate(tables, suite)) for suite in suites]
     page = write_data_docs(dataset, {outcome.suite_name: outcome for _, outcome in outcomes})
     results = [_result_row(suite, own) for suite, outcome in outcomes for own in outcome.results]
     run.add("data_quality", [row | {"dataset": dataset} for row in results], even_on_failure=True)
@@ -55,25 +55,20 @@ def check_suites(run: Run, dataset: str, suites: Sequence[Suite]) -> None:
         )
 
 
-def _context() -> AbstractDataContext:
+def _tables(name: str) -> BatchDefinition[None]:
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(),
         progress_bars=ProgressBarsConfig(globally=False),
         analytics_enabled=False,
     )
-    return gx.get_context(project_config=config, mode="ephemeral")
+    source = gx.get_context(project_config=config, mode="ephemeral").data_sources.add_pandas(name)
+    return source.add_dataframe_asset(name).add_batch_definition_whole_dataframe(name)
 
 
-def _validate(context: AbstractDataContext, suite: Suite) -> ExpectationSuiteValidationResult:
+def _validate(tables: BatchDefinition[None], suite: Suite) -> ExpectationSuiteValidationResult:
     name = "-".join(filter(None, (suite.name, suite.split)))
-    asset = context.data_sources.add_pandas(name).add_dataframe_asset(name)
-    definition = gx.ValidationDefinition(
-        name=name,
-        data=asset.add_batch_definition_whole_dataframe(name),
-        suite=context.suites.add(gx.ExpectationSuite(name, expectations=suite.expectations)),
-    )
-    return context.validation_definitions.add(definition).run(
-        batch_parameters={"dataframe": _escaped(suite.rows)},
+    return tables.get_batch({"dataframe": _escaped(suite.rows)}).validate(
+        gx.ExpectationSuite(name, expectations=suite.expectations),
         result_format={"result_format": "COMPLETE", "unexpected_index_column_names": ["id"]},
     )
 
