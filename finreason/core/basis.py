@@ -40,7 +40,7 @@ _YEAR = r"(?:(?<=\b(?:19|20)\d\d)|(?<=\bfy\d\d)|(?<=\bfy \d\d)|(?<=\bfy(?:19|20)
 # Where two rows match at one place the first counts, and a row with no field says nothing.
 _WORDS: tuple[tuple[str, str, str, str], ...] = (
     ("", "", r"(?:risk|credit|inflation|seasonally|market|option)[- ]adjusted|as adjusted for", ""),
-    ("", "", r"adjusted (?:for|to|by|cost|weighted|average|balance)|(?:is|are|be|was|were) adjusted", ""),
+    ("", "", r"adjusted (?:for|to|by|cost|weighted|average|balance|opening|beginning)|(?:is|are|be|was|were) adjusted", ""),
     ("", "", r"(?:accounting|new|this|authoritative|tax) guidance|forecast(?:ed)? transactions?", ""),
     ("", "", r"stand[- ]?alone (?:selling|prices?|basis)|actual (?:return|results (?:may|could))", ""),
     ("entity", "group", rf"(?<!un)consolidated|successor|group(?:['\u2019]s| and {_COMPANY}| (?={_STATEMENT}))", "(?:the )?group"),
@@ -56,7 +56,7 @@ _WORDS: tuple[tuple[str, str, str, str], ...] = (
     ("basis", "as first reported", r"(?:as )?(?:previously|originally|first|initially) (?:reported|stated|presented|filed|published)|before (?:the )?restatement", ""),
     ("basis", "restatement", r"restatement (?:adjustments?|impacts?)|(?:effects?|impacts?) of (?:the )?(?:restatement|revision|correction)s?", "restatements?|corrections?"),
     ("basis", "before exceptional items", rf"(?:before|pre|excluding)[- ]{_EXCEPTIONAL}(?: items?)?|pre-exceptionals", ""),
-    ("basis", "exceptional items", "", rf"{_EXCEPTIONAL}(?: items?)?|exceptionals"),
+    ("basis", "exceptional items", "", rf"{_EXCEPTIONAL} items?|exceptionals?|non[- ](?:underlying|trading)"),
     ("basis", "pro forma", r"pro[- ]?forma", ""),
     ("basis", "constant currency", r"constant[- ](?:currenc(?:y|ies)|exchange rates?)|(?:currency|fx)[- ]neutral", "cer"),
     ("basis", "adjusted", r"non[- ]?(?:gaap|ifrs)|(?:as )?adjusted|adj\.|normali[sz]ed|underlying(?= (?:operating |net |basic |diluted )?(?:basis|results?|income|revenue|sales|profit|earnings|eps|ebit\w*|margin))", "underlying|core|headline"),

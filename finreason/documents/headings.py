@@ -32,6 +32,7 @@ _OF_PROSE = re.compile(
     r"|[a-z]{3}\. [A-Z]",
     re.IGNORECASE,
 )
+_RUN_IN = re.compile(r"([A-Z][A-Za-z ,&/-]{3,70}?) ?[:\u2014] ?[A-Z]\w* [a-z]")
 _AROUND_A_PERIOD = re.compile(
     rf"(?-i:(?:^|\s)(?:{CURRENCY})$|\((?:{CURRENCY})\))|\(?unaudited\)?|\(\s*\)|^\W*at\W*$"
     r"|\b(?:for the|fiscal|years?|ended|ending|as of|as at|period from)\b",
@@ -46,6 +47,13 @@ def without_period(text: str) -> str:
     for start, end in sorted({period.span for period in find_periods(text)}, reverse=True):
         text = f"{text[:start]} {text[end:]}"
     return " ".join(_AROUND_A_PERIOD.sub("", without_unit(text)).split()).strip(",: ")
+
+
+def run_in_heading(sentence: str) -> str:
+    """Of `Research Expenses: These consist of...`."""
+    found = _RUN_IN.match(sentence)
+    is_titled = found and all(word[0].isupper() for word in found[1].split() if len(word) > 4)
+    return heading_in(found[1]) if found and is_titled else ""
 
 
 def numbers_a_note(line: str) -> bool:

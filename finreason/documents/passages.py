@@ -9,7 +9,7 @@ from finreason.core.numbers import DecimalMark, looks_like_year
 from finreason.core.report import Passage, Sentence
 from finreason.core.units import NO_UNIT, Unit
 from finreason.documents.blocks import Block, Grid, Paragraph, check_cell_count
-from finreason.documents.headings import heading_in, numbers_a_note
+from finreason.documents.headings import heading_in, numbers_a_note, run_in_heading
 from finreason.documents.labels import clean, stated_unit
 from finreason.documents.prose import split_sentences
 from finreason.documents.readers.footers import without_footers
@@ -80,7 +80,8 @@ def _with_heading(sentences: list[Sentence], paragraph: str) -> list[Sentence]:
     if heading := heading_in(paragraph):
         is_note = numbers_a_note(paragraph)
         return [replace(own, heading=heading, opens_note=is_note) for own in sentences]
-    if len(sentences) > 1 and (heading := heading_in(sentences[0].text)):
+    first = sentences[0].text
+    if heading := (heading_in(first) if len(sentences) > 1 else "") or run_in_heading(first):
         return [replace(sentences[0], heading=heading), *sentences[1:]]
     return sentences
 

@@ -132,3 +132,16 @@ def test_a_sentence_is_whole_however_wide_its_lines_are_spaced(read):
     first, second = read(drawing(draw), "a.pdf").passages
     assert "million of revenue" in first.text
     assert (first.text[-24:], second.page) == ("more than 20% in a year.", 2)
+
+
+def test_years_centred_over_columns_far_wider_than_their_figures(cells):
+    def draw(canvas):
+        canvas.drawString(300, 714, "2025")
+        canvas.drawString(450, 714, "2024")
+        for y, (label, *figures) in ((700, ("Rent", "5", "6")), (686, ("Fuel", "7", "8"))):
+            canvas.drawString(20, y, label)
+            for x, figure in zip((380, 530), figures, strict=True):
+                canvas.drawRightString(x, y, figure)
+
+    found = cells(drawing(draw), "a.pdf")
+    assert (found["Rent", "2025"], found["Fuel", "2024"], len(found)) == (5, 8, 4)

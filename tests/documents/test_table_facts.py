@@ -401,3 +401,26 @@ def test_dates_that_a_spreadsheet_left_as_numbers(figures, cells):
         == 80
     )
     assert sorted(cells("Sales,45657\nCosts,45290").values()) == [45290, 45657]
+
+
+def test_a_line_on_origination_makes_no_table_of_vintages(facts):
+    note = "Tax\n(in millions)|2024|2023\nOrigination of temporary differences|$7|$6\nOther|2|1"
+    assert [fact.fiscal_year for fact in facts(STATEMENTS + note)[-4:]] == [2024, 2023] * 2
+
+
+def test_a_year_may_close_with_the_next_ones_opening_balance(facts):
+    note = "Cost\n$m|Land\nAt 1 January 2023|31\nAdditions|4\nAt 1 January 2024|35"
+    found = described(facts(STATEMENTS + note)[-3:], "period_start", "period_end")
+    assert list(found.values()) == ["2022-12-31", "2023-01-01 2023-12-31", "2023-12-31"]
+
+
+def test_a_table_of_contents_has_no_facts(facts):
+    contents = "\n".join(f"Chapter {name}|{page}" for page, name in enumerate("ABCDEF", 2))
+    assert len(facts(f"Contents\n|Page\n{contents}\n\n{STATEMENTS}")) == 12
+
+
+def test_a_header_of_years_and_their_comparison(facts):
+    text = (
+        "Interest\n|||Increase\nYears Ended December 31,|2024|2023|2024 vs. 2023\nPaid|$91|$80|$11"
+    )
+    assert list(described(facts(text), "period_end").values())[:2] == ["2024-12-31", "2023-12-31"]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -14,11 +14,12 @@ from finreason.documents.facts.table_periods import completed, period_in
 _SPAN = r"(?:the )?(?:fiscal |financial )?(?:year|period|quarter|fiscal|\d{4})"
 _OPENING = re.compile(
     rf"\b(?:beginning|start) of {_SPAN}|^(?:beginning|opening)\b(?! (?:costs|stock))"
-    r"|\b(?:beginning|opening) balance|, beginning$|brought forward|\bb/f",
+    r"|\b(?:beginning|opening) balance|[,\u2013-] beginning$|brought forward|\bb/f",
     re.IGNORECASE,
 )
 _CLOSING = re.compile(
-    rf"\bend of {_SPAN}|^(?:ending|closing)\b(?! (?:costs|stock|share|price))|, end(?:ing)?$"
+    rf"\bend of {_SPAN}|^(?:ending|closing)\b(?! (?:costs|stock|share|price))"
+    r"|[,\u2013-] end(?:ing)?$"
     r"|\b(?:ending|closing) balance|carried forward$|\bc/f",
     re.IGNORECASE,
 )
@@ -120,9 +121,8 @@ def _between(first: _Step, last: _Step, column: Period, calendar: Calendar) -> _
     if start and (end := after.period_end):
         if not first.period.year and start >= end:
             start = Period(start.year - 1, month=start.month, day=start.day).end or start
-        # `At 1 January` is the balance of the evening before.
-        if start - _DAY in calendar.ends or (start.day == 1 and start not in calendar.ends):
-            start -= _DAY
+        start, end = _evening_before(start, calendar), _evening_before(end, calendar)
+        after = calendar.dated(None, end)
         if not 0 < (end - start).days < _LONGEST:
             return None
         return calendar.dated(None, start), calendar.dated(start + _DAY, end), after
@@ -131,6 +131,12 @@ def _between(first: _Step, last: _Step, column: Period, calendar: Calendar) -> _
             return None
         return calendar.resolve(opening, 0), calendar.resolve(closing, 12), after
     return _around(first, closing, calendar)
+
+
+def _evening_before(day: date, calendar: Calendar) -> date:
+    """`At 1 January` is the balance of 31 December."""
+    is_first = day not in calendar.ends and (day.day == 1 or day - _DAY in calendar.ends)
+    return day - _DAY if is_first else day
 
 
 def _around(first: _Step, closing: Period, calendar: Calendar) -> _Whens:

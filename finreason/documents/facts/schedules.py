@@ -18,7 +18,9 @@ _LATER = re.compile(
 )
 _FALLS_DUE = re.compile(r"matur|\bdue\b|future|repay|commitments|expir", re.IGNORECASE)
 _MAY_FALL_DUE = re.compile(r"expected|estimated|payments|obligations|amorti[sz]ation", re.I)
-_VINTAGE = re.compile(r"vintage|originat|accident year", re.IGNORECASE)
+_VINTAGE = re.compile(
+    r"vintage|(?:year of|by) originat|origination year|accident year", re.IGNORECASE
+)
 _ONE_YEAR = re.compile(
     r"\W*(?:(?:due|in|the|remain\w+|rest|balance|of|through|excluding|first|last|half|second"
     r"|months?|three|six|nine|quarters?|for|\d)\b\W*)*",
@@ -79,7 +81,8 @@ def _kind(table: FactTable, names: Sequence[str], latest: int | None) -> str:
     sections = {title for row in table.rows[:3] for title in (*row.sections, row.label)}
     headings = {text for own in table.headings for text in own}
     about = " ".join([table.title, table.around.lead_in, *table.lines[:1], *sections, *headings])
-    if _VINTAGE.search(about) or (years[0] > years[1] and "Prior" in names):
+    is_vintage = _VINTAGE.search(about) or (years[0] > years[1] and "Prior" in names)
+    if is_vintage and len(set(years)) > 3:
         return "vintages"
     is_ahead = (
         min(years) >= latest - 1 and max(years) > latest + 1 if latest else years[0] < years[1]

@@ -25,7 +25,12 @@ _OF_THE_WHOLE = re.compile(
     re.IGNORECASE,
 )
 _SENTENCES_A_SEGMENT_REACHES = 60
-_SUBHEADINGS_A_SEGMENT_REACHES = 4
+# Once a segment has had a table, only such a heading is still about it.
+_OF_ANY_PART = re.compile(
+    r"^(?:net |operating |gross |segment |adjusted |selected )*(?:revenues?|sales|income|earnings"
+    r"|profit|margin|expenses|volumes?|results|statistics|outlook|EBIT\w*)$|\b(?:compared|versus)\b",
+    re.IGNORECASE,
+)
 
 
 def with_segment_sections(
@@ -67,22 +72,22 @@ def _with_one_spelling(facts: Sequence[ReportFact]) -> list[ReportFact]:
 
 def _sections(passages: Sequence[Passage], names: dict[Words, str]) -> dict[int, str]:
     found: dict[int, str] = {}
-    segment, start, subheadings, is_in_capitals = "", 0, 0, False
+    segment, start, has_table, is_in_capitals = "", 0, False, False
     for index, passage in enumerate(passages):
         if isinstance(passage, Sentence) and (heading := passage.heading):
             called = _ONE_SEGMENT.fullmatch(heading)
             known = names.get(words_of(_AROUND_A_NAME.sub("", heading)))
-            subheadings += 1
             if known or called:
                 segment = known or (called[1].strip() if called else "")
-                start, subheadings, is_in_capitals = index, 0, heading.isupper()
+                start, has_table, is_in_capitals = index, False, heading.isupper()
             elif (
                 passage.opens_note
                 or _OF_THE_WHOLE.search(heading)
                 or heading.isupper()
-                or (subheadings > _SUBHEADINGS_A_SEGMENT_REACHES and not is_in_capitals)
+                or (has_table and not is_in_capitals and not _OF_ANY_PART.search(heading))
             ):
                 segment = ""
+        has_table = has_table or not isinstance(passage, Sentence)
         if segment and index - start <= _SENTENCES_A_SEGMENT_REACHES:
             found[index] = segment
     return found

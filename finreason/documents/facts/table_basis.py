@@ -132,7 +132,9 @@ def _of_table(table: FactTable, columns: Sequence[Said], filed_for: date | None)
     said = {"basis": basis} if not is_titled and (basis := basis_of_whole(table)) else {}
     if not table.statement:
         said = _only(read_basis(around.lead_in), "scenario") | said
-        said |= _only(read_basis(around.heading), "scenario", "basis")
+        # A heading on one adjusted measure is soon left behind, and one on a disposal is not.
+        in_heading = _only(read_basis(around.heading), "scenario", "basis")
+        said |= {field: own for field, own in in_heading.items() if own != "adjusted"}
     if table.title != subject_of(around.lead_in):
         said |= _only(read_basis(table.title), "scenario", "basis")
     labelled = (*columns, *(read_basis(row.label) for row in table.rows[:200]))
@@ -149,7 +151,7 @@ def _of_table(table: FactTable, columns: Sequence[Said], filed_for: date | None)
 
 def basis_of_whole(table: FactTable) -> str:
     """Where the lines over a table say that all of it is adjusted, or pro forma."""
-    lines = " ".join([*table.lines[:3], table.around.lead_in])
+    lines = " ".join([*(own for own in table.lines[:3] if len(own) < 200), table.around.lead_in])
     said = _ALL_ADJUSTED.search(lines)
     return read_basis(said[0]).get("basis", "") if said and not _MIXES_BASES.search(lines) else ""
 

@@ -34,6 +34,7 @@ _SO_MANY_SHARES = re.compile(
     r"\|.*\b(?:units|number)\b|number of .*\bstock|^shares \w+ed\b[^|]*\| $", re.IGNORECASE
 )
 _A_SHARES_PRICE = re.compile(r"(?:fair value|dividend).* \$ ?\d{1,3}\.\d\d$", re.IGNORECASE)
+_CENTS = re.compile(r"\.\d\d\)?$")
 _SHARE_COUNTS = ("shares_diluted", "shares_basic")
 _MOST_SHARES = 2e11
 _TIMES_THE_LARGEST = (
@@ -147,6 +148,7 @@ class TableUnits:
         self._is_on_shares = table.statement == "equity" or any(
             map(_OF_SHARES.search, (*about, table.around.heading))
         )
+        self._is_on_eps = not table.statement and counted_by(table.title) == "per share"
         self._not_money: Counted = "shares" if self._is_on_shares else "number"
         self._unsaid = "" if table.statement else self._counted_by_default(about)
         signed = (row.index for row in table.rows[:30] if any(f.has_currency for f in row.figures))
@@ -204,14 +206,19 @@ class TableUnits:
             is_own = figure.cell.counts == "shares" or unit.scale != self.table.source.unit.scale
             scale = SCALE_FACTORS[(unit.scale if is_own else "") or self.share_scale]
             scale = scale if abs(number) * scale < _MOST_SHARES else 1
-            return Measured(number * scale, SHARES, scale)
+            is_count = scale > 1 or number.is_integer() or figure.cell.counts == "shares"
+            return Measured(number * scale, SHARES if is_count or concept else "", scale)
         if counts == "price":
             return Measured(number, own, 1)
         table = self.table
         if counts == "money" or (
             not counts and (own or unit.scale or table.scale or table.statement)
         ):
-            scale = SCALE_FACTORS[unit.scale or table.scale]
+            # A scale that is only assumed is that of the statements' own currency.
+            is_foreign = figure.has_currency and self._usual.currency not in ("", own)
+            scale = SCALE_FACTORS[
+                unit.scale or ("" if is_foreign and not table.noted.scale else table.scale)
+            ]
             return Measured(number * scale, currency, scale)
         # Beside amounts of money, the table's scale is for those.
         is_own = figure.cell.counts or self._unsaid or unit.scale != table.source.unit.scale
@@ -228,6 +235,9 @@ class TableUnits:
                 return named
         if counts == "number" and "." in printed and _A_RATE.search(said):
             return "percent"
+        has_cents = abs(figure.number) < 100 and _CENTS.search(printed)
+        if counts in ("", "money") and self._is_on_eps and has_cents:
+            return "per share"
         if counts == "not money":
             return self._not_money
         if not self._is_on_shares or self.table.statement:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from finreason.core.periods import is_period
 from finreason.core.report import Passage, ReportTable
@@ -18,6 +18,8 @@ from finreason.documents.facts.schedules import mark_schedules
 from finreason.documents.facts.statements import mark_statements
 from finreason.documents.facts.titles import Surroundings
 
+_CONTENTS = re.compile(r"(?:table of )?contents$|index\b|page$", re.IGNORECASE)
+_LEAST_PAGES_LISTED = 6
 _MOST_PERIODS = 200
 _WORD_START = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # as in `totalRevenue`
 _LEAST_FIGURES_IN_A_COLUMN = 4
@@ -31,7 +33,7 @@ def read_tables(
         for index, passage in enumerate(passages)
         if isinstance(passage, ReportTable) and passage.rows
     ]
-    tables = [table for table in tables if any(row.figures for row in table.rows)]
+    tables = [table for table in tables if any(table.figures) and not _lists_pages(table)]
     mark_statements(tables)
     for earlier, table in pairwise(tables):
         is_next = table.passage - earlier.passage <= 2 or table.around.runs_on
@@ -44,6 +46,17 @@ def read_tables(
     for table in filter(_has_periods_down, tables):
         _turn(table)
     return tables
+
+
+def _lists_pages(table: FactTable) -> bool:
+    """Whether it is a table of contents."""
+    pages = [own.cell.printed for own in table.figures]
+    if len(pages) < _LEAST_PAGES_LISTED or not all(
+        own.isdecimal() and len(own) < 4 for own in pages
+    ):
+        return False
+    is_named = any(_CONTENTS.match(line) for line in (*table.lines[:3], *chain(*table.headings)))
+    return is_named and pages == sorted(pages, key=int) and len(pages) <= len(table.rows)
 
 
 def _has_periods_down(table: FactTable) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from finreason.core.basis import read_basis
 from finreason.core.periods import Period, find_periods
 from finreason.core.report import Passage, Sentence
-from finreason.documents.headings import NAVIGATION, heading_in, without_period
+from finreason.documents.headings import NAVIGATION, heading_in, run_in_heading, without_period
 from finreason.documents.labels import names_statement, without_unit
 
 _INTRODUCES = re.compile(
@@ -82,7 +82,10 @@ def surroundings_of(passages: Sequence[Passage]) -> list[Surroundings]:
             now = now._replace(
                 heading=passage.heading, note=note, lead_in="" if is_spent else now.lead_in
             )
-        elif _INTRODUCES.search(text) and len(text.split()) > 3:
+        if notes or (passage.heading and not run_in_heading(text)):
+            continue
+        if _INTRODUCES.search(text) and len(text.split()) > 3:
+            text = text.removeprefix(passage.heading).lstrip(" :\u2014")
             now, since_lead_in = now._replace(lead_in=text[:_LONGEST_LEAD_IN], runs_on=False), 0
         elif (
             text.count(" ") >= _WORDS_IN_A_SENTENCE

@@ -15,7 +15,9 @@ _LEAST_PAGES_WITH_A_HEAD = 8
 _LINES_IN_A_HEAD = 4
 _LINES_ON_A_PAGE = 50
 _LONGEST = 100
-_NUMBERED = re.compile(r"(\d{1,3})(?: \|? ?(\D.*))?|(?:(.*\D) |Page )(\d{1,3})(?: of \d+)?")
+_NUMBERED = re.compile(
+    r"(\d{1,3})(?: \|? ?(\D.*))?|(?:(.*(?:\D|20\d\d)) |Page )(\d{1,3})(?: of \d+)?"
+)
 
 _Line = Paragraph | Row
 

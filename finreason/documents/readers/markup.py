@@ -1,11 +1,13 @@
 """HTML, as the SEC publishes it."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
 from lxml import etree
 
+from finreason.core.context import when_slow
 from finreason.core.errors import InputError
 from finreason.documents.blocks import (
     MAX_COLUMNS,
@@ -124,6 +126,7 @@ def _blocks(root: etree._Element, tags: _Tags) -> Iterator[Block]:
     tagged: list[tuple[int, str]] = []
     tables = paragraphs = 0
     run: list[HtmlTable] = []  # tables with nothing between them
+    progress = when_slow("Reading the page", range(sum(1 for _ in root.iter("table"))))
     for piece in chain(_walk(root, whole_tables=True), [_BREAK]):
         if piece == _BREAK:
             if text := "".join(words).strip():
@@ -142,9 +145,10 @@ def _blocks(root: etree._Element, tags: _Tags) -> Iterator[Block]:
             run.clear()
             yield from read_plain("".join(piece.itertext()))
         else:
-            tables += 1
+            tables = next(progress, tables) + 1
             run.append(HtmlTable(piece, list(_rows(piece, f"table {tables}", tags))))
     yield from grids_of(run)
+    deque(progress, maxlen=0)  # the tables that only arrange the page were not counted
 
 
 def _is_page_layout(table: etree._Element) -> bool:
@@ -159,7 +163,7 @@ def _rows(table: etree._Element, place: str, tags: _Tags) -> Iterator[Row]:
     yield from (Row.of([_text(caption)], place) for caption in table.findall("caption"))
     hanging: list[tuple[Span, int]] = []  # cells of rows above, and how many more rows they cover
     sections = ("thead/tr", "tr | *[not(self::thead or self::tfoot)]/tr", "tfoot/tr")
-    for row in (row for section in sections for row in table.xpath(section)):
+    for row in when_slow("Reading the rows", [row for own in sections for row in table.xpath(own)]):
         if _is_unseen(row):
             continue
         if len(hanging) > _MOST_HANGING_CELLS:

@@ -43,6 +43,7 @@ _SLANT = 0.24  # of a right angle; italics lean less
 
 _PAGE_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
 _STRAY_LETTERS = frozenset("bcdefghijklmnpqrstuvwy")
+_RAISED_ORDINAL = re.compile(r" (?<=\d )(st|nd|rd|th)\b")
 _UNNAMED = re.compile("\ufffe(?=[a-z])|(?<=[a-z])\ufffe")
 _LIGATURES = (
     ("\ufb03", re.compile(r"(?:(?<=\b[OoEeAa])|(?<=su|di|ra)).(?:c|liat)")),
@@ -221,4 +222,5 @@ def _cells(line: list[PlacedWord]) -> tuple[Span, ...]:
 
 
 def _text(words: list[PlacedWord]) -> str:
-    return " ".join([word.text for word in words])
+    text = " ".join([word.text for word in words])
+    return _RAISED_ORDINAL.sub(r"\1", text)

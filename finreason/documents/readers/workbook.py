@@ -15,6 +15,7 @@ from typing import Any
 import openpyxl
 from openpyxl.utils import get_column_letter
 
+from finreason.core.context import when_slow
 from finreason.core.errors import InputError
 from finreason.core.text import MEGABYTE
 from finreason.core.units import CURRENCY_SYMBOLS, SCALE, SCALES
@@ -78,8 +79,10 @@ def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]
         with closing(book):
             sheets: list[Any] = book.worksheets
             for sheet in sheets:
+                progress = when_slow("Reading the sheets", range(sheet.max_row or 0))
                 sheet.reset_dimensions()  # files often state their size wrongly
                 for row in sheet.iter_rows():
+                    next(progress, None)
                     if (positions := positions + 1 + len(row)) > MAX_POSITIONS:
                         raise InputError(
                             f"The cells of {sheet.title} lie too far apart. "

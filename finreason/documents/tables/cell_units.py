@@ -32,11 +32,12 @@ _ASIDES = re.compile(
     r"|(?:effects? of|impact of|changes? in|tax(?:es)? (?:\w+ ){0,2}at) [^|%]{0,60}\b(?:rate|price)"
     r"|per (?:annum|year|month|the|books|balance|statement|accounts))\b"
     rf"|(?:\bpar value\b|[{CURRENCY_SYMBOLS}] ?\.?\d|\d[\d,.]* (?:\w+ )?shares|\dp per ).*"
-    r"|\d ?%|\bexcept\b.*"
+    r"|\([^()]*\d ?%[^()]*\)?|\d ?%|\bexcept\b.*"
 )
 # The first that matches counts.
 _WORDS: tuple[tuple[Counted, str], ...] = (
     ("percent", r"%|\bper ?cent(?:age)?\b(?![- ]of[- ]completion)"),
+    ("money", r"\bdollar (?:value|amount)"),
     ("number", r"^conversion (?:rate|ratio)"),
     (
         "shares",
@@ -164,7 +165,8 @@ def _counted_under(headings: Sequence[str]) -> Counted:
     whole, lowest = (counted_by(own, is_column=True) for own in (" ".join(levels), levels[-1]))
     return (
         whole
-        if not lowest or (whole == "per share" and levels[-1].lower().endswith(("value", "price")))
+        if not lowest
+        or (whole == "per share" and levels[-1].lower().endswith(("value", "price", "amount")))
         else lowest
     )
 

@@ -252,7 +252,7 @@ def _spread_headings(columns: list[Column], line: int, spans: list[Span], run_do
     below = [" ".join(filter(None, column.headings[line + 1 :])) for column in columns]
     if len(spans) == 1 and _is_caption(spans[0].text, columns, line):
         headings = [spans[0].text] * len(columns)
-    elif _repeats(below, len(spans)):
+    elif _repeats(below, len(spans)) or (len(spans) == len(columns) and not run_down):
         headings = [spans[i * len(spans) // len(columns)].text for i in range(len(columns))]
     elif _divide_one_period(columns, line, below) or (run_down and not all(map(is_period, below))):
         return

@@ -41,9 +41,17 @@ class Margin:
         if not pairs:
             return None
         first_figure = min(figure.left for _, figure in pairs)
-        label_ends = [span.right for span, _ in pairs if span.right <= first_figure]
-        edge = (max(label_ends) + first_figure) / 2
-        return cls(min(row.spans[0].left for row in rows if row.spans), edge, is_laid_out)
+        first_label = min(row.spans[0].left for row in rows if row.spans)
+        before = [pair for pair in pairs if pair[0].right <= first_figure]
+        # A year that is centred over a wide column stands to the left of its figures.
+        years = [
+            a for a, b in before if is_year(a.text) and is_year(b.text) and a.left > first_label
+        ]
+        label_end = max(
+            (span.right for span, _ in before if span not in years), default=first_label
+        )
+        first_figure = min([first_figure, *(own.left for own in years if own.left > label_end)])
+        return cls(first_label, (label_end + first_figure) / 2, is_laid_out)
 
     def holds(self, span: Span) -> bool:
         return span.left <= self.first_label or span.left + span.right < 2 * self.edge
@@ -154,7 +162,7 @@ def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
         return may_head and _are_years(label, cells)
     if all(map(is_period, cells)):
         return not _DATED_ITEM.search(label)
-    measures = all(cell[0].isdigit() or is_blank(cell) for cell in cells)  # `5.2 years`
+    measures = all((c[0].isdigit() and not years_in(c)) or is_blank(c) for c in cells)  # `5 years`
     return not measures and (follows_gap or not part.body) and len(cells) >= bool(part.body) + 1
 
 
