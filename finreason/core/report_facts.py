@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from finreason.core.basis import DEFAULT_BASIS, Basis
 from finreason.core.calendar import NO_CALENDAR, Calendar
@@ -60,7 +60,7 @@ class ReportFact(NamedTuple):
 
     @property
     def full_basis(self) -> Basis:
-        return Basis._make(self[_BASIS])
+        return Basis._make(cast("tuple[str, ...]", self[_BASIS]))
 
     @property
     def is_default_basis(self) -> bool:

@@ -267,8 +267,17 @@ def test_columns_under_three_levels_of_headings(facts):
             [(900e3, "GBP"), (800e3, "GBP"), (0.125, "GBP per share"), (0.115, "GBP per share")],
         ),
         ("Fees\n€|2024|2023\nAudit|700|600", [(700, "EUR"), (600, "EUR")]),
+        (
+            "Benefits\n(dollars in millions)|Pension|Health and life\nCost|$9|$8\nInterest|7|6",
+            [(7e6, "USD"), (6e6, "USD")],
+        ),
+        (
+            "Network\n(in thousands)|2024\nDaily volume (ADV):|\nBoxes|310\nLetters|102\n"
+            "Revenue per package:|\nBoxes|$21.50",
+            [(310e3, ""), (102e3, ""), (21.5, "USD")],
+        ),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_unit_and_a_scale_for_each_row_and_column(facts, note, wanted):
     assert [(f.value, f.unit) for f in facts(STATEMENTS + note)][-len(wanted) :] == wanted

@@ -24,7 +24,8 @@ _BROKEN_DOWN = frozenset(
 _NO_SEGMENT = re.compile(
     r"^(?:amount|cents|pence|actual|reported|as reported|consolidated|totals?\b.*|\W*|[a-z]-\d+)$"
     r"|\b(?:summary|ratios?|calculation|assumed|acquired|less|data|charges|costs?|balances?"
-    r"|earnings|profit|gains?|loss(?:es)?|amortization|fair value|carrying|book value|level \d|days|past due)\b"
+    r"|earnings|profit|gains?|loss(?:es)?|amortization"
+    r"|fair value|carrying|book value|level \d|days|past due)\b"
     r"|^\(|adjust|pro ?forma|restat|\b(?:19|20)\d\d\b|(?:\S+ ){9}",
     re.IGNORECASE,
 )

@@ -40,7 +40,6 @@ def with_segment_sections(
     settled = _with_one_spelling(settled)
     parts = {fact.segment for fact in settled if fact.concept in _TELLING and fact.segment}
     names = {words: name for name in sorted(parts) if (words := words_of(name)) - _NO_PART}
-    sections = _sections(passages, names)
     # A table that repeats the statements' figures is the whole company's, wherever it stands.
     whole = {
         fact.passage
@@ -48,6 +47,7 @@ def with_segment_sections(
         if fact.statement
         or (fact.concept and not fact.segment and (fact.tag or fact.confidence == AGREES))
     }
+    sections = _sections(passages, names, whole)
     return [
         fact._replace(segment=sections[fact.passage], concept=before.concept, confidence=0.8)
         if fact.passage in sections and fact.passage not in whole and not (fact.segment or fact.tag)
@@ -70,7 +70,9 @@ def _with_one_spelling(facts: Sequence[ReportFact]) -> list[ReportFact]:
     ]
 
 
-def _sections(passages: Sequence[Passage], names: dict[Words, str]) -> dict[int, str]:
+def _sections(
+    passages: Sequence[Passage], names: dict[Words, str], whole: set[int]
+) -> dict[int, str]:
     found: dict[int, str] = {}
     segment, start, has_table, is_in_capitals = "", 0, False, False
     for index, passage in enumerate(passages):
@@ -87,7 +89,8 @@ def _sections(passages: Sequence[Passage], names: dict[Words, str]) -> dict[int,
                 or (has_table and not is_in_capitals and not _OF_ANY_PART.search(heading))
             ):
                 segment = ""
-        has_table = has_table or not isinstance(passage, Sentence)
+        elif not isinstance(passage, Sentence):
+            segment, has_table = "" if index in whole else segment, True
         if segment and index - start <= _SENTENCES_A_SEGMENT_REACHES:
             found[index] = segment
     return found

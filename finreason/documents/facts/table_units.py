@@ -9,7 +9,7 @@ from typing import NamedTuple
 from finreason.core.report import Counted
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES
 from finreason.core.units import NO_UNIT, SCALE_FACTORS, Unit, currency_code
-from finreason.documents.facts.rows import FactRow, FactTable, RowFigure
+from finreason.documents.facts.rows import LONGEST_STATEMENT, FactRow, FactTable, RowFigure
 from finreason.documents.labels import stated_unit, without_unit
 from finreason.documents.tables.cell_units import column_unit, counted, counted_by
 from finreason.rules.finance.concepts import Concept, concepts
@@ -34,6 +34,9 @@ _SO_MANY_SHARES = re.compile(
     r"\|.*\b(?:units|number)\b|number of .*\bstock|^shares \w+ed\b[^|]*\| $", re.IGNORECASE
 )
 _A_SHARES_PRICE = re.compile(r"(?:fair value|dividend).* \$ ?\d{1,3}\.\d\d$", re.IGNORECASE)
+_OF_VOLUMES = re.compile(
+    r"\b(?:volumes?|pounds|shipments|units|deliveries|production)(?: \(|$)", re.I
+)
 _CENTS = re.compile(r"\.\d\d\)?$")
 _SHARE_COUNTS = ("shares_diluted", "shares_basic")
 _MOST_SHARES = 2e11
@@ -63,6 +66,7 @@ def assume_scales(tables: Sequence[FactTable]) -> None:
     """Set `scale` on each table: its own, or the one that it need not repeat."""
     usual, statements = usual_unit(tables).scale, [own for own in tables if own.statement]
     limit = _TIMES_THE_LARGEST * SCALE_FACTORS[usual] * max(map(_largest, statements), default=0)
+    first_statement = statements[0].passage if statements else math.inf
     before: FactTable | None = None
     for table in tables:
         lines = (*(line for line in table.lines[:8] if len(line) < 120), table.around.lead_in)
@@ -74,17 +78,11 @@ def assume_scales(tables: Sequence[FactTable]) -> None:
             if table.statement or any(row.concept in _BIG for row in table.rows):
                 table.scale = table.scale or usual
             if not table.scale and before and _sheet(table) == _sheet(before):
-                is_note = statements and statements[0].passage < table.passage and table.around.note
+                is_note = table.around.note and first_statement < table.passage
                 shows_money = any(own.unit.currency for own in table.figures)
-                is_note = is_note and shows_money
                 is_footnote = shows_money and table.passage - before.passage <= 2
-                scale = (
-                    before.scale
-                    if table.around.runs_on or is_footnote
-                    else usual
-                    if is_note
-                    else ""
-                )
+                in_notes = usual if is_note and shows_money else ""
+                scale = before.scale if table.around.runs_on or is_footnote else in_notes
                 fits = not limit or _largest(table) * SCALE_FACTORS[scale] <= limit
                 table.scale = scale if fits else ""
         carried = before.noted if before and table.around.runs_on else NO_UNIT
@@ -151,15 +149,18 @@ class TableUnits:
         self._is_on_eps = not table.statement and counted_by(table.title) == "per share"
         self._not_money: Counted = "shares" if self._is_on_shares else "number"
         self._unsaid = "" if table.statement else self._counted_by_default(about)
-        signed = (row.index for row in table.rows[:30] if any(f.has_currency for f in row.figures))
         is_signed = usual.is_money_signed and table.source.header and not table.statement
-        self._first_signed = next(signed, 0) if is_signed else 0
-        is_of_counts = all(own.cell.counts in ("number", "percent") for own in table.figures)
-        self._count_scale = (
-            table.source.unit.scale
-            if is_of_counts and table.noted.scale and not table.noted.currency
-            else ""
+        self._unsigned = _unsigned_rows(table) if is_signed else set()
+        # A note that names no currency is for the counts, where there is nothing else to scale.
+        amounts = (
+            own
+            for row in table.rows[:LONGEST_STATEMENT]
+            for own in row.figures
+            if row.index not in self._unsigned
+            and own.cell.counts in ("", "money", "not money", "shares")
         )
+        is_for_counts = table.noted.scale and not (table.noted.currency or any(amounts))
+        self._count_scale = table.noted.scale if is_for_counts else ""
         self.share_scale = self._scale_of_shares()
 
     def _counted_by_default(self, about: list[str]) -> Counted:
@@ -221,7 +222,7 @@ class TableUnits:
             ]
             return Measured(number * scale, currency, scale)
         # Beside amounts of money, the table's scale is for those.
-        is_own = figure.cell.counts or self._unsaid or unit.scale != table.source.unit.scale
+        is_own = bool(figure.cell.counts or self._unsaid) or unit.scale != table.source.unit.scale
         scale = SCALE_FACTORS[(unit.scale if is_own else "") or self._count_scale]
         return Measured(number * scale, "", scale)
 
@@ -230,7 +231,7 @@ class TableUnits:
         printed, said = figure.cell.printed, f"{row.label} | {figure.heading}"
         if counts in ("", "money"):
             outer = (counted(printed, row.label, own, "") for own in reversed(row.sections[:-1]))
-            named = next(filter(None, outer), "")
+            named = next((own for own in outer if own), counts)
             if named == "shares" or (named == "per share" and "." in printed):
                 return named
         if counts == "number" and "." in printed and _A_RATE.search(said):
@@ -271,7 +272,21 @@ class TableUnits:
             return "number" if concept.unit == "count" and not figure.has_currency else counts
         if counts and counts != "percent" and _is_a_line_of_money(self.table, row):
             return "money"
-        return counts or (self._not_money if row.index < self._first_signed else "")
+        return counts or (self._not_money if row.index in self._unsigned else "")
+
+
+def _unsigned_rows(table: FactTable) -> set[int]:
+    """Those above the first amount, which has its sign, and sections on volumes that have none."""
+    rows = table.rows[:LONGEST_STATEMENT]
+    signed = [row for row in rows if any(own.has_currency for own in row.figures)]
+    is_first = signed and signed[0] in rows[:8] and not signed[0].label.lower().startswith("total")
+    of_money = {row.sections for row in signed}
+    return {
+        row.index
+        for row in rows
+        if (is_first and row.index < signed[0].index)
+        or (row.sections not in of_money and _OF_VOLUMES.search("".join(row.sections[-1:])))
+    }
 
 
 def _is_a_line_of_money(table: FactTable, row: FactRow) -> bool:

@@ -118,6 +118,13 @@ def _cut_after_short_lines(lines: list[str]) -> Iterator[str]:
     start, full = 0, _SHORT_LINE * max(map(len, lines), default=0)
     for end, (line, following) in enumerate(pairwise([*lines, ""]), 1):
         is_whole = len(line) < full and not _UNFINISHED.search(line[-6:])
+        is_whole = is_whole or (
+            line.endswith(".") and len(following) < full and _is_title(following)
+        )
         if not following or (is_whole and following[0].isupper()):
             yield " ".join(lines[start:end])
             start = end
+
+
+def _is_title(line: str) -> bool:
+    return line[-1:].isalpha() and all(word[0].isupper() for word in line.split() if len(word) > 3)

@@ -60,7 +60,7 @@ _WORDS: tuple[tuple[Counted, str], ...] = (
         "number",
         r"\b(?:ratio|days|number of|no\. of|headcount|square f[eo]+t|tonnes|tons|barrels|[kmg]wh"
         r"|basis p(?:oin)?ts?|bps)\b"
-        rf"|\b(?:rate|life|yield|(?:contractual|lease|average) term){_ENDS}"
+        rf"|\b(?:rate|(?<!and )life|yield|(?:contractual|lease|average) term){_ENDS}"
         r"|\((?:in )?(?:years|months|units|number|times)\)|\bin years\b|^years$"
         r"|\b(?:openings|(?:store|unit|employee) count)\b"
         r"|^(?:total |average |active )*(?:employees|stores)"
@@ -145,6 +145,9 @@ def counted_in(columns: Sequence[Column]) -> list[Counted]:
     names = [re.sub(r"[\W\d]", "", without_period(" ".join(own.headings))) for own in columns]
     of_money = {name for name, rows in zip(names, signed, strict=True) if rows}
     rows = set[int]().union(*signed)
+    said = [
+        "" if own == "number" and signs else own for own, signs in zip(said, signed, strict=True)
+    ]
     return [
         own
         or (

@@ -7,7 +7,7 @@ from itertools import pairwise
 from finreason.core.periods import MONTH, is_period, years_in
 from finreason.documents.blocks import LONG_TABLE, Row, Span
 from finreason.documents.labels import without_marks, without_unit
-from finreason.documents.tables.figures import is_amount, is_blank, is_figure, is_year
+from finreason.documents.tables.figures import is_amount, is_blank, is_figure, is_value, is_year
 
 MOST_HEADER_LINES = 8
 
@@ -149,7 +149,9 @@ def _is_header(row: Row, part: Part, margin: Margin, follows_gap: bool) -> bool:
     )
     if any(map(is_amount, cells)) or is_named_by_figure:
         # Figures head columns only at the very top, as `+1%` and `-1%` do.
-        return not (margin.label(row) or part.header or part.body) and len(cells) > 1
+        is_mostly_words = 2 * sum(not is_value(cell) for cell in cells) > len(cells) + 1
+        is_at_top = not (margin.label(row) or part.body)
+        return is_at_top and (is_mostly_words or (not part.header and len(cells) > 1))
     if all(map(is_blank, cells)):
         return False
     if not label or not (part.header or part.body):
