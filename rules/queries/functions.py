@@ -94,7 +94,7 @@ FUNCTIONS: dict[str, list[Form]] = {
     "cagr": _between("compound annual growth")[1:],
     "opening": [Form("figure", "figure", "opening {0}")],
     "average": [Form("figure", "figure", "average {0}")],
-    "ttm": [Form("figure", "figure", "{0} over the trailing twelve months")],
+    "ttm": [Form("any", "same", "{0} over the trailing twelve months")],
     "annualized": [Form("figure", "figure", "{0} at an annual rate")],
     # Groups
     "years": _stretch("year"),

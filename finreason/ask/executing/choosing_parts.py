@@ -13,6 +13,7 @@ from finreason.ask.executing.breakdowns import Breakdown, across_tables, breakdo
 from finreason.ask.executing.concept_facts import rounding_of
 from finreason.ask.executing.fact_index import Cited, FactIndex, timeless_words
 from finreason.ask.executing.member_kinds import (
+    is_deduction,
     is_no_segment,
     is_remainder,
     is_rung,
@@ -29,7 +30,8 @@ _MOST_MEMBERS = 60
 _WHOLLY_NAMED = 0.7
 _LEAST_FIT = 0.3
 _EVEN_ODDS = 4.0  # the score of a breakdown that is as likely wrong as right
-_SAY_NO_KIND = words_of("type kind class component part item line each main major category")
+_OF_LINES = words_of("component part item line each main major")
+_SAY_NO_KIND = _OF_LINES | words_of("type kind class category")
 _OF_COUNTRIES = words_of("country")
 _OF_PLACES = _OF_COUNTRIES | words_of(
     "region regional geography geographic geographical geographies area territory location"
@@ -107,6 +109,8 @@ def _trimmed(breakdown: Breakdown, sought: Sought) -> Breakdown:
     def is_member(label: str, own: Cited) -> bool:
         if sought.is_ladder:
             return is_rung(label) or label == str(own.fact.due_year)
+        if is_deduction(label) and words_of(sought.kind) - _OF_LINES:
+            return False
         is_empty = (is_remainder(label) and own.fact.value <= 0) or not part_words(label)
         return not (_asks_of_the_company(sought) and (is_no_segment(label) or is_empty))
 

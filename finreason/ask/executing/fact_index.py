@@ -68,6 +68,11 @@ class FactIndex:
         return {own.fact.fiscal_period for own in self.cited}
 
     @cached_property
+    def has_whole_years(self) -> bool:
+        """A quarterly report alone has none: its years are the same quarter of each."""
+        return any(own.fact.statement and own.fact.months == 12 for own in self.cited)
+
+    @cached_property
     def has_group_statements(self) -> bool:
         return any(own.fact.statement and own.fact.entity == "group" for own in self.cited)
 

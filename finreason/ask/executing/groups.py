@@ -82,6 +82,9 @@ class PrintedParts:
             return on_basis(fitting, scope, self._index)
 
         if not (found := choose_breakdown(sought, usable, self._index)):
+            if span.is_trailing or (span.quarter, span.months) == (4, 3):  # worked out, by member
+                to_date = scope.during(span._replace(months=3 * span.quarter))
+                return self.members(group, lead, to_date, allows_shares=False)
             by = " by when it falls due" if sought.is_ladder else f" by {kind}" if kind else ""
             reason = f"The report has no breakdown of {sought.name!r}{by} for {span}."
             raise MissingError(reason, "figure", f"{sought.name} {kind}".strip())

@@ -27,6 +27,9 @@ _NO_SEGMENT = re.compile(
     r"(?! bank)|head office|^central\b(?! (?:europe|america|asia))|adjustments?$|hedg|-level\b",
     re.IGNORECASE,
 )
+_DEDUCTION = re.compile(
+    r"^less\b|^accumulated (?:dep|amor)|^allowance|^deferred .*fees|^unamort", re.I
+)
 _REMAINDER = re.compile(
     r"(?:all )?others?(?: countries| segments?| regions| businesses| international| foreign)?"
     r"|rest of (?:the )?world|(?:\d{4} and )?(?:thereafter|beyond)",
@@ -69,6 +72,11 @@ def share_of_places(labels: Sequence[str], of_countries: bool = False) -> float:
 
 def is_no_segment(label: str) -> bool:
     return bool(_NO_SEGMENT.search(label))
+
+
+def is_deduction(label: str) -> bool:
+    """An allowance is a line of the loans, but no type of loan."""
+    return bool(_DEDUCTION.search(label))
 
 
 def is_remainder(label: str) -> bool:

@@ -10,6 +10,7 @@ from finreason.core.report_facts import PER_SHARE, SHARES, ReportFact
 from finreason.rules.finance.concepts import concepts
 
 _SPLITS = (1.25, 4 / 3, 1.5, 2.5, *range(2, 51), 60, 75, 80, 100)
+_SHARE_COUNTS = ("shares_diluted", "shares_basic", "shares_outstanding")
 _SPLIT_OR_MERGER = 1.45  # a change in the number of shares that needs an overlap to explain it
 
 
@@ -29,6 +30,28 @@ def restatements(cited: Sequence[Cited], until: str, index: FactIndex) -> list[R
 
 
 def _restated(cited: Cited, later_files: list[str], index: FactIndex) -> Restatement | None:
+    restatement, reached = _along_line(cited, later_files, index)
+    if restatement or reached == later_files[0] or not _counts_shares(cited.fact):
+        return restatement
+    # Its own line shares no period with the latest filing, but the number of shares may.
+    for concept in _SHARE_COUNTS:
+        for count in [own for own in index.of_concept(concept) if own.file == cited.file][:1]:
+            split, further = _along_line(count, later_files, index)
+            if split:
+                return Restatement(cited, split.evidence, _factor_of(cited, split.factor))
+            if further == later_files[0]:
+                return None
+    return _unexplained_shares(cited, reached, later_files[0], index)
+
+
+def _factor_of(cited: Cited, of_shares: float | None) -> float | None:
+    return 1 / of_shares if of_shares and _unit_of(cited.fact) != SHARES else of_shares
+
+
+def _along_line(
+    cited: Cited, later_files: list[str], index: FactIndex
+) -> tuple[Restatement | None, str]:
+    """With the latest filing that shared periods lead to."""
     line = index.line_of(cited)
     periods = {
         file: {span_of(own.fact): own.fact for own in reversed(line) if own.file == file}
@@ -49,11 +72,7 @@ def _restated(cited: Cited, later_files: list[str], index: FactIndex) -> Restate
             )
             factor *= _split(shared) or 0
         earlier = file if shared else earlier
-    if evidence:
-        return Restatement(cited, "; ".join(evidence), factor or None)
-    if _counts_shares(cited.fact) and earlier != later_files[0]:
-        return _unexplained_shares(cited, earlier, later_files[0], index)
-    return None
+    return Restatement(cited, "; ".join(evidence), factor or None) if evidence else None, earlier
 
 
 def _agree(old: ReportFact, new: ReportFact, factor: float) -> bool:
@@ -72,14 +91,17 @@ def _split(shared: list[tuple[ReportFact, ReportFact]]) -> float | None:
 
 
 def _counts_shares(fact: ReportFact) -> bool:
-    unit = concepts()[fact.concept].unit if fact.concept else fact.unit
-    return unit == SHARES or PER_SHARE in unit
+    return _unit_of(fact) == SHARES or PER_SHARE in _unit_of(fact)
+
+
+def _unit_of(fact: ReportFact) -> str:
+    return concepts()[fact.concept].unit if fact.concept else fact.unit
 
 
 def _unexplained_shares(
     cited: Cited, earlier: str, later: str, index: FactIndex
 ) -> Restatement | None:
-    for concept in ("shares_diluted", "shares_basic", "shares_outstanding"):
+    for concept in _SHARE_COUNTS:
         counts = [
             next((own.fact for own in index.of_concept(concept) if own.file == file), None)
             for file in (earlier, later)

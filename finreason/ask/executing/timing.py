@@ -107,7 +107,7 @@ def stretch(unit: str, words: list[str], scope: Scope, index: FactIndex) -> list
         count, last = abs(months) // step + 1, first if months < 0 else last
     else:
         count, last = int(words[0]) if words else MAX_COUNT, span
-        if step == 12 and scope.is_assumed and not span.months and words:
+        if step == 12 and scope.is_assumed and not span.months and index.has_whole_years:
             last = FiscalSpan(span.year - (span.quarter < 4))
     if count > MAX_COUNT or not last.quarter:
         raise MissingError(f"A stretch is of at most {MAX_COUNT} whole {unit}.", "period")

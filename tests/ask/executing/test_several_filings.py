@@ -39,6 +39,19 @@ def test_a_stock_split_is_undone_by_the_year_that_two_filings_share(company, sha
     assert ask("growth(revenue, 2022, 2024)").notes == ()
 
 
+def test_a_line_printed_for_one_year_is_adjusted_by_the_number_of_shares(company):
+    def with_dividend(text, year, paid):
+        return (
+            f"{text}\n## Dividends\n\n| | {year} |\n|---|---|\n| Dividends per share | {paid} |\n"
+        )
+
+    ask = company(
+        with_dividend(annual(2023, results((2500, 2200), (1200, 960))), 2023, "$2.00"),
+        with_dividend(annual(2024, results((2900, 2500), (1440, 1200), 400)), 2024, "$0.60"),
+    )
+    assert ask("growth(dividends_per_share)").value == pytest.approx(0.2)
+
+
 def test_a_split_with_no_shared_year_is_declined(company):
     ask = company(
         annual(2021, results((2000, 1900), (900, 800))),
@@ -86,6 +99,7 @@ def test_any_quarter_and_twelve_months_follow_from_years_to_date(company):
     )
     quarters = [sales[2024, 2], sales[2024, 3], sales[2025, 0], sales[2025, 1]]
     assert list(ask("by(revenue, quarters(4))").answer.values()) == quarters
+    assert list(ask("by(revenue, years())").answer) == ["2023", "2024"]
     assert ask("ttm(revenue)").answer == sum(quarters)
     assert ask('at(change(revenue), "Q4 2024")').answer == sales[2024, 3] - sales[2023, 3]
 
