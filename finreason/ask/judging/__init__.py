@@ -1,0 +1,1 @@
+"""Chooses among the executed readings of a question, or declines."""

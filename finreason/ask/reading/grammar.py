@@ -1,0 +1,272 @@
+"""The operations that apply to a whole calculation: over time, over a set, and to compare.
+
+Each step takes a draft and gives the drafts that may follow from it. A draft may also pass a step
+by. So `which segment grew fastest in 2024` is growth, then the top of a set, then a period.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import permutations
+
+from finreason.ask.reading.arithmetic import EITHER, is_either, is_figure
+from finreason.ask.reading.drafts import Draft, Weights, best
+from finreason.ask.reading.layout import Layout, tokens_of
+from finreason.ask.reading.times import LATEST_YEAR, PREVIOUS_QUARTER, PREVIOUS_YEAR, Time, completed
+from finreason.core.periods import Period
+from finreason.rules.queries.functions import DAYS, MONTHS
+from finreason.rules.queries.periods import Shift, named_period
+from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, Query, QueryError, Text, call, children
+
+LAST_YEAR = "last year"  # the latest, unless something is compared with it
+
+_WIDTH = 16
+_MOVES = "change rise fall more less growth yearly sequential difference"
+_MOVEMENTS = {
+    "change": f"{_MOVES} minus",
+    "growth": f"{_MOVES} percent",
+    "cagr": f"{_MOVES} compound percent average annualized per",
+}
+_RATES: dict[str, Query] = {
+    "daily": Name(DAYS),
+    "weekly": Infix("/", Name(DAYS), Constant("7")),
+    "monthly": Name(MONTHS),
+    "quarterly": Infix("/", Name(MONTHS), Constant("3")),
+}
+_SUMMARIES = {"sum": "sum plus", "mean": "average per list", "max": "top", "min": "bottom"}
+_ENDS = {"top": "top more rise fall", "bottom": "bottom less fall top"}
+
+
+class Grammar:
+    def __init__(self, layout: Layout, weights: Weights) -> None:
+        self._layout, self._weights = layout, weights
+        times = {place: layout.words[place].meaning for place in layout.times}
+        self._times = [own for own in times.values() if isinstance(own, Time)]
+        self.periods = tuple(completed([period for own in self._times for period in own.periods]))
+        self._stretch = next((own for own in self._times if own.stretch in ("last", "next")), None)
+        self._is_range = any(own.stretch == "range" for own in self._times)
+        self._leads = [(["^", *tokens_of(layout.words[max(0, place - 3) : place])])[-1] for place in layout.times]
+
+    def drafts(self, cores: list[Draft], group: Query | None = None, rank: int = 0) -> list[Draft]:
+        """`group` is the set that the question ranges over, and `rank` a number that it gives."""
+        drafts = cores
+        steps: list[Callable[[Draft], Iterator[Draft]]] = [self._levels, self._movements, self._series]
+        for step in steps:
+            drafts = best([*drafts, *(new for own in drafts for new in step(own))], _WIDTH)
+        drafts = best([*drafts, *(new for own in drafts for new in self._comparisons(own, group))], _WIDTH)
+        in_sets = [new for own in drafts for new in self._sets(own, group, rank)]
+        if not group:
+            in_sets += [own for own in drafts if not _is_condition(own.query) or self._layout.asks_whether]
+        return best([new for own in in_sets for new in self._placed(own)], _WIDTH)
+
+    def started(self, core: Draft) -> Draft:
+        return core._replace(periods=self.periods, has_stretch=bool(self._stretch))
+
+    def _has(self, kinds: str) -> bool:
+        return not self._layout.cues.isdisjoint(kinds.split())
+
+    def _apply(self, draft: Draft, operation: str, query: Query, explains: str, *more: str) -> Draft:
+        inner = draft.operations[-1] if draft.operations else ""
+        is_near = not explains or not self._layout.near_cues.isdisjoint(explains.split())
+        evidence = ["", f"on {inner}", f"periods {min(len(draft.periods), 3)} {self._is_range} {draft.has_stretch}", *self._layout.context]
+        features = [*(f"{operation}|{own}" for own in evidence), *more, *["cue far away"] * (not is_near)]
+        features += ["done twice"] * (operation in draft.operations)
+        return draft.then(operation, query, features, self._weights, explains)
+
+    def _levels(self, draft: Draft) -> Iterator[Draft]:
+        """Another amount of the same figure: at the start, on average, per day, over a year."""
+        for function in ("opening", "average", "annualized"):
+            if self._has(function):
+                explains = "average opening" if function == "average" else function
+                yield self._apply(draft, function, _inside(draft.query, lambda own: call(function, own)), explains)  # noqa: B023
+        for kind, length in _RATES.items():
+            if self._has(kind):
+                query = _inside(draft.query, lambda own: Infix("/", own, length))  # noqa: B023
+                yield self._apply(draft, "rate", query, f"{kind} average")
+
+    def _movements(self, draft: Draft) -> Iterator[Draft]:
+        for function, kinds in _MOVEMENTS.items():
+            is_allowed = self._has("compound growth rise" if function == "cagr" else kinds.replace(" percent", ""))
+            if not is_allowed and not (function != "cagr" and len(draft.periods) == 2):
+                continue
+            for way, ends, rest in self._ends(draft):
+                if function == "cagr" and not ends:
+                    continue
+                query = _inside(draft.query, lambda own: call(function, own, *ends))  # noqa: B023
+                leads = [f"ends {way}", f"ends {way} {self._leads[:2]}", f"ends {way} {self._leads[:1]}", f"ends {way} {self._leads[-1:]}"]
+                moved = self._apply(draft, function, query, kinds, *leads)
+                moved = moved._replace(periods=rest, has_stretch=draft.has_stretch and not ends)
+                yield moved
+                if self._has("fall less") and function != "cagr":
+                    yield self._apply(moved, "fall", _inside(query, lambda own: call(NEGATIVE, own)), "fall less")
+
+    def _ends(self, draft: Draft) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
+        """How a movement may be dated: in a word, its base and end, and the periods left over."""
+        periods = draft.periods
+        usual = (PREVIOUS_QUARTER,) if "sequential" in self._layout.near_cues and len(periods) < 2 else ()
+        yield f"usual {min(len(periods), 2)} {any(map(_is_shift, periods))}", usual, periods
+        if draft.has_stretch and self._stretch and len(periods) < 2:
+            yield "stretch", (f"{self._stretch.count} {self._stretch.unit}s earlier",), periods
+        if len(periods) == 1:
+            yield f"since {_is_shift(_as_base(periods[0]))}", (_as_base(periods[0]),), ()
+        for base, end in permutations(periods, 2) if len(periods) == 2 else ():
+            order = "onward" if _moment(base) < _moment(end) else "backward" if _moment(base) > _moment(end) else "level"
+            way = f"{order} {base == periods[0]}"
+            if _is_shift(_as_base(base)):
+                yield "shifted", (_as_base(base),), (end,)
+            elif not _is_shift(end):
+                yield way, (base, _as_period(end)), ()
+        if len(periods) > 2:
+            yield "outer", (min(periods, key=_moment), max(periods, key=_moment)), ()
+
+    def _over_time(self, draft: Draft) -> tuple[Query, tuple[str, ...]] | None:
+        """The periods that the question ranges over, and any left to say where they end."""
+        periods, stretch = draft.periods, self._stretch
+        if len(periods) == 2 and self._is_range:
+            first, last = sorted(periods, key=_moment)
+            named = _named(first)
+            is_quarters = isinstance(named, Period) and named.months == 3
+            return call("quarters" if is_quarters else "years", first, last), ()
+        if len(periods) > 1:
+            return call("periods", *map(_as_period, periods)), ()
+        if draft.has_stretch and stretch and stretch.stretch == "next":
+            return call(f"{stretch.unit}s", f"next {stretch.unit}", f"{stretch.count} {stretch.unit}s later"), periods
+        if draft.has_stretch and stretch:
+            return call(f"{stretch.unit}s", stretch.count), periods
+        unit = "quarters" if any(own.text.lower().startswith("quarter") for own in self._layout.near) else "years"
+        return None if periods else (call(unit), ())
+
+    def _series(self, draft: Draft) -> Iterator[Draft]:
+        if not is_figure(draft.query) or not (found := self._over_time(draft)):
+            return
+        series, is_named = call("by", draft.query, found[0]), bool(children(found[0]))
+        options = [(function, call(function, series), kinds) for function, kinds in _SUMMARIES.items() if self._has(kinds.split()[0]) or (function == "sum" and is_named)]
+        if is_named or (self._has("list") and self._has("period_group")):
+            options.append(("series", series, "list"))
+        if self._has("which words"):
+            options += [(f"which period {end}", call("which", call(end, series)), f"which words {kinds}") for end, kinds in _ENDS.items() if self._has(kinds)]
+        for operation, query, explains in options:
+            new = self._apply(draft, operation, query, explains, f"over named {is_named} {operation}")
+            yield new._replace(periods=found[1], has_stretch=False)
+
+    def _comparisons(self, draft: Draft, group: Query | None) -> Iterator[Draft]:
+        query, zero = draft.query, Constant("0")
+        signs = {">": "more rise growth change", "<": "less fall change"}
+        if is_figure(query) and (self._layout.asks_whether or group):
+            for symbol, kinds in signs.items():
+                yield self._apply(draft, f"{symbol} zero", Infix(symbol, query, zero), kinds)
+        if len(draft.periods) != 2 or not is_figure(query):
+            return
+        first, second = (call("at", query, _as_base(own) if n else _as_period(own)) for n, own in enumerate(draft.periods))
+        if _is_shift(_as_base(draft.periods[1])):
+            second = call("at", second, _as_period(draft.periods[0]))
+        joins = [("/", first, second, "over ratio share percent against more"), ("/", second, first, "over ratio share percent against")]
+        joins += [(symbol, first, second, kinds) for symbol, kinds in signs.items() if self._layout.asks_whether]
+        for way, (symbol, left, right, kinds) in enumerate(joins):
+            if self._has(kinds):
+                leads = (f"two periods {way} {self._leads[:2]}", f"two periods {way} {_moment(draft.periods[0]) > _moment(draft.periods[1])}")
+                yield self._apply(draft, f"two periods {symbol}", Infix(symbol, left, right), kinds, *leads)._replace(periods=())
+
+    def _sets(self, draft: Draft, group: Query | None, rank: int) -> Iterator[Draft]:
+        query = draft.query
+        if group and _is_condition(query):
+            for function in ("which", "count"):
+                if self._has(function):
+                    yield self._apply(draft, f"{function} of those", call(function, call("by", query, group)), f"{function} list")
+            return
+        if group and is_figure(query):
+            members = call("by", query, group)
+            yield self._apply(draft, "parts", members, "list share per")
+        elif is_either(query) and not group:
+            members = _as_set(query)
+        else:
+            return
+        for end, kinds in _ENDS.items():
+            if not self._has(kinds):
+                continue
+            function = "rank" if "rank" in self._layout.near_cues else end
+            chosen = call(function, members, rank) if rank else call(end, members)
+            explains = f"{kinds} which words or list rank"
+            yield self._apply(draft, f"which {end}", call("which", chosen), explains, f"which of {bool(group)}")
+            summary = "sum" if rank and function != "rank" else "max" if end == "top" else "min"
+            yield self._apply(draft, f"{summary} of set", call(summary, chosen if rank else members), f"{kinds} sum rank")
+            if rank > 1:
+                yield self._apply(draft, f"{end} few", chosen, explains)
+        if self._has("average"):
+            yield self._apply(draft, "mean of set", call("mean", members), "average per")
+
+    def _placed(self, draft: Draft) -> Iterator[Draft]:
+        """Every period must find a place, unless it only repeats another."""
+        query, periods = draft.query, list(map(_as_period, draft.periods))
+        if any(own.stretch == "ttm" for own in self._times):
+            query = _inside(query, lambda own: call("ttm", own)) if is_figure(query) else query
+        features = [f"stretch left {bool(periods)}"] * draft.has_stretch
+        shifts, dated = [own for own in periods if _is_shift(own)], [own for own in periods if not _is_shift(own)]
+        vague = [own for own in dated if not isinstance(_named(own), Period)]
+        dated = [own for own in dated if own not in vague] or vague[:1]
+        if len(dated) > 1 or len(shifts) > 1:
+            return
+        for applied in (shifts, [])[: 1 + bool(shifts and dated)]:
+            placed = query
+            for period in (*applied, *dated):
+                placed = call("at", placed, period)
+            ways = [f"shift {bool(applied)} {self._leads[-1:]}", f"shift {bool(applied)} {periods[0] in shifts}"] if shifts and dated else []
+            yield draft.then("", placed, features + ways, self._weights)._replace(periods=())
+
+
+def _inside(query: Query, wrap: Callable[[Query], Query]) -> Query:
+    """What is said of a comparison or a list is said of each figure in it."""
+    if isinstance(query, Constant):
+        return query
+    if is_figure(query):
+        return wrap(query)
+    inner = tuple(_inside(own, wrap) for own in children(query))
+    return Infix(query.symbol, *inner) if isinstance(query, Infix) else Call(EITHER, inner)
+
+
+def _as_set(query: Query) -> Query:
+    """Parts of one figure are named by the part alone."""
+    items = children(query)
+    heads = {_without_part(own) for own in items}
+    if len({head for head, _ in heads}) == 1 and all(part for _, part in heads):
+        return call("by", next(iter(heads))[0], call("among", *(_without_part(own)[1] for own in items)))
+    return query
+
+
+def _without_part(query: Query) -> tuple[Query, str]:
+    match query:
+        case Call("of", (head, Text(part))):
+            return head, part
+        case Call(function, (inner, *rest)):
+            head, part = _without_part(inner)
+            return Call(function, (head, *rest)), part
+    return query, ""
+
+
+def _is_condition(query: Query) -> bool:
+    return isinstance(query, Infix) and not is_figure(query)
+
+
+def _as_base(period: str) -> str:
+    return PREVIOUS_YEAR if period == LAST_YEAR else period
+
+
+def _as_period(period: str) -> str:
+    return LATEST_YEAR if period == LAST_YEAR else period
+
+
+def _named(period: str) -> object:
+    try:
+        return named_period(_as_period(period))
+    except QueryError:
+        return None
+
+
+def _is_shift(period: str) -> bool:
+    return isinstance(_named(period), Shift)
+
+
+def _moment(period: str) -> tuple[float, ...]:
+    """Enough to put a question's periods in order."""
+    named = _named(period)
+    if not isinstance(named, Period):
+        return (9999 + (named.quarters if isinstance(named, Shift) else 0),)
+    return named.year or 9999, named.month or 3 * (named.quarter or 2 * (named.half or 2)), named.day or 0

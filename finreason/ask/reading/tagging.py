@@ -1,0 +1,147 @@
+"""Which words of a question name figures, which periods and numbers count, and what is background."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from finreason.ask.reading.terms import Terms, key_of
+from finreason.ask.reading.words import ASIDE, COMPANY, DISPLAY, NUMBER, PLAIN, TIME, Word
+from finreason.ask.reading.times import Time
+from finreason.ask.reading.display import Display
+from finreason.models.judge.tagger import Tagging, WordTagger
+from finreason.rules.finance.wording import Words
+
+OTHER, BEGINS, INSIDE, USED, ANOTHER_COMPANY = "O", "B", "I", "U", "C"
+IN_A_NAME = BEGINS + INSIDE
+
+_ALLOWED = {PLAIN: "OBIC", TIME: "OBIU", NUMBER: "OBIU", DISPLAY: "OI", COMPANY: "OI", ASIDE: "O"}
+_TAGGINGS = 5
+_LEAST_LIKELY = -6.0  # beside the likeliest, in logarithms
+_LONGEST_TERM = 7
+_LONGEST_LABEL = 30
+_OPERATORS = frozenset(
+    """without minus over per plus times daily monthly weekly quarterly list growth change average
+    opening top bottom""".split()  # noqa: SIM905
+)
+_ARITHMETIC = frozenset({"over", "minus", "plus", "times", "defined"})
+
+
+def token_of(word: Word) -> str:
+    if word.kind == PLAIN:
+        return word.text.lower()
+    if isinstance(word.meaning, Time):
+        is_relative = any(isinstance(own, str) for own in word.meaning.periods)
+        return f"<time {word.meaning.stretch or ('relative' if is_relative else '')}>"
+    if isinstance(word.meaning, Display):
+        return "<statement>" if word.meaning.statement else f"<display {word.meaning.kind or ''}>"
+    return f"<{word.kind}>"
+
+
+def word_features(text: str, words: Sequence[Word], terms: Terms) -> list[list[str]]:
+    tokens = ["^", "^", *map(token_of, words), "$", "$"]
+    known = _known_places(text, words, terms)
+    shapes = ["^", *(_shape(own, words[place - 1] if place else None) for place, own in enumerate(words)), "$"]
+    classes = ["^", *(known[n] or min(own.cues, default="") or shapes[n + 1] for n, own in enumerate(words)), "$"]
+    sentences = _sentence_features(words, known)
+    rows, seen = [], set()
+    for place, word in enumerate(words):
+        two_back, before, token, after, two_on = tokens[place : place + 5]
+        is_plain = word.kind == PLAIN
+        identity = token if is_plain else word.text.lower()
+        row = [
+            *("bias", f"w {token}", f"-1 {before}", f"+1 {after}", f"-2 {two_back}", f"+2 {two_on}"),
+            *(f"-1w {before} {token}", f"w+1 {token} {after}", f"-2-1 {two_back} {before}", f"+1+2 {after} {two_on}"),
+            *(f"shape {shapes[place + 1]}", f"shapes {' '.join(shapes[place : place + 3])}"),
+            *(f"class-1 {classes[place]} {classes[place + 1]}", f"class+1 {classes[place + 1]} {classes[place + 2]}"),
+            *(f"-1class {before} {classes[place + 1]}", f"w+class {token} {classes[place + 2]}", f"class-w {classes[place]} {token}"),
+            *(f"cue {kind}" for kind in sorted(word.cues)),
+            *(f"{own} {word.kind} {known[place][:1]}" for own in sentences[word.sentence]),
+        ]
+        row += [f"known {known[place]}"] if known[place] else []
+        row += [f"suffix {token[-3:]}", f"stem {token[:4]}"] if is_plain and len(token) > 3 else []
+        row += [f"again {word.kind} {known[place][:1]}"] if identity in seen and len(identity) > 3 else []
+        row += ["glued"] if place and words[place - 1].end == word.start else []
+        seen.add(identity)
+        rows.append(row)
+    return rows
+
+
+def _shape(word: Word, before: Word | None) -> str:
+    if word.kind != PLAIN or not word.text[0].isalnum():
+        return token_of(word)
+    is_first = before is None or before.sentence != word.sentence
+    return "XX" if word.text[1:].isupper() else ("^X" if is_first else "X") if word.text[0].isupper() else "x"
+
+
+def _known_places(text: str, words: Sequence[Word], terms: Terms) -> list[str]:
+    """For each word of a concept's or a measure's name: which it is, and where in it."""
+    places = [""] * len(words)
+    for start, end in _spans(words, _LONGEST_TERM):
+        name = text[words[start].start : words[end - 1].end]
+        if not any(places[start:end]) and terms.known(name):
+            kind = "measure" if terms.is_ratio(name) else "concept"
+            places[start:end] = [f"{kind} first", *[f"{kind} later"] * (end - start - 1)]
+    return places
+
+
+def _spans(words: Sequence[Word], longest: int) -> Iterator[tuple[int, int]]:
+    """Runs of words in one sentence that begin and end with one that says something, longest first."""
+    says = [own.kind == PLAIN and bool(key_of(own.text)) for own in words]
+    for size in range(min(longest, len(words)), 0, -1):
+        for start in range(len(words) - size + 1):
+            first, last = start, start + size - 1
+            if says[first] and says[last] and words[first].sentence == words[last].sentence:
+                yield start, start + size
+
+
+def _sentence_features(words: Sequence[Word], known: list[str]) -> list[list[str]]:
+    count = words[-1].sentence + 1
+    if count == 1:
+        return [["only sentence"]]
+    features = []
+    for sentence in range(count):
+        own = [word for word in words if word.sentence == sentence]
+        terms = sum(place.endswith("first") for place, word in zip(known, words, strict=True) if word.sentence == sentence)
+        tokens = [token_of(word) for word in own]
+        row = [f"opens {tokens[0]}", f"ends {tokens[-1]}", f"terms {min(terms, 3)}", f"others {min(sum(p.endswith('first') for p in known) - terms, 2)} {min(terms, 2)}"]
+        row += [f"has {kind}" for kind in sorted({word.kind for word in own} - {PLAIN})]
+        row += ["has arithmetic"] if any(word.cues & _ARITHMETIC for word in own) else []
+        row += [f"has {token}" for token in ("what", "how", "i", "we", "my", "our", "you") if token in tokens]
+        row += ["another asks"] if tokens[-1] != "?" and any(word.text == "?" for word in words) else []
+        features.append(row)
+    return features
+
+
+def taggings(
+    text: str, words: Sequence[Word], terms: Terms, tagger: WordTagger, labels: Collection[Words] = ()
+) -> list[Tagging]:
+    """The likeliest few; and the likeliest in which operators, or a filing's labels, stand whole."""
+    scores = tagger.scores(word_features(text, words, terms))
+    allowed = [_ALLOWED[own.kind] for own in words]
+    found = tagger.best(scores, allowed, _TAGGINGS)
+    found = [own for own in found if own.log_probability >= found[0].log_probability + _LEAST_LIKELY]
+    known = _known_places(text, words, terms)
+    apart = [
+        OTHER if word.cues & _OPERATORS and not place and not _is_hyphenated(text, word) else own
+        for word, own, place in zip(words, allowed, known, strict=True)
+    ]
+    dated = [USED if word.kind == TIME and tag in IN_A_NAME else own for word, own, tag in zip(words, allowed, found[0].tags, strict=True)]
+    for constraint in (apart, dated, _as_labels(text, words, allowed, labels, found[0].tags)):
+        if constraint != allowed:
+            found += tagger.best(scores, constraint, 1)
+    return list({own.tags: own for own in found}.values())
+
+
+def _is_hyphenated(text: str, word: Word) -> bool:
+    return bool(re.search(r"\w-$", text[: word.start]) or re.match(r"-\w", text[word.end :]))
+
+
+def _as_labels(text: str, words: Sequence[Word], allowed: list[str], labels: Collection[Words], tags: str) -> list[str]:
+    """Where a row's whole label overlaps a name, it is the name."""
+    forced, is_free = list(allowed), [True] * len(words)
+    for start, end in _spans(words, _LONGEST_LABEL) if labels else ():
+        is_named = any(tag in IN_A_NAME + ANOTHER_COMPANY for tag in tags[start:end])
+        is_plain = all(INSIDE in own for own in allowed[start:end])
+        if is_named and is_plain and all(is_free[start:end]) and key_of(text[words[start].start : words[end - 1].end]) in labels:
+            is_free[start:end] = [False] * (end - start)
+            forced[start:end] = [IN_A_NAME, *[INSIDE] * (end - start - 1)]
+    return forced

@@ -1,0 +1,110 @@
+"""A question's words, in which each thing that can be read exactly is one word."""
+
+import re
+from typing import NamedTuple
+
+from finreason.ask.reading.cues import find_cues
+from finreason.ask.reading.display import Display, find_displays
+from finreason.ask.reading.times import Time, find_times, respelt
+from finreason.core.numbers import find_numbers, unit_beside
+from finreason.core.periods import count_in_words
+from finreason.core.units import CURRENCY, SCALE, SCALE_FACTORS
+
+PLAIN, TIME, NUMBER, DISPLAY, COMPANY, ASIDE = "plain", "time", "number", "display", "company", "aside"
+
+_WORD = re.compile(r"(?:[A-Za-z]\.){2,}|'s\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)[^\W_]+|\.com\b)*|\S")
+_ABBREVIATIONS = frozenset({"vs", "inc", "corp", "co", "ltd", "no", "avg", "incl", "excl", "adj", "op", "approx", "mr", "st"})
+_FRACTIONS = {
+    **{"half": "0.5", "twice": "2", "double": "2", "doubled": "2", "triple": "3", "tripled": "3"},
+}
+_IN_WORDS = re.compile(
+    r"\b(?:(?P<many>a|one|two|three)[- ](?P<part>third|quarter|fifth|tenth)s?(?= of\b|\W*$)"
+    r"|(?<!first )(?<!second )(?<!first-)(?<!second-)(?P<factor>half(?![- ]year)|twice|doubled?|tripled?))\b",
+    re.IGNORECASE,
+)
+_COUNTS = re.compile(r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b", re.IGNORECASE)
+_CURRENCY_BEFORE = re.compile(rf"(?:{CURRENCY}) ?$")
+_UNIT_AFTER = re.compile(
+    rf" ?(?:(?:{SCALE})\b|(?P<percent>per ?cent\b|(?:percentage )?points?\b)|(?P<basis>basis points?|bps?)\b|x\b)",
+    re.IGNORECASE,
+)
+# What is not wanted, and what a calculation is not to do.
+_ASIDE = re.compile(
+    r"(?:(?:(?<=[,(;] )|(?<=\()|\band )not(?! counting| including| yet)|\b(?:rather than|as opposed to|instead of)"
+    r"|(?:^|(?<=[,.;:?] )|(?<=and )|(?<=so )|(?<=[Pp]lease ))(?:ignore|skip|disregard|forget|do not|don't|never mind))"
+    r"\b[^,.;:?()]*"
+    r"|(?:[x*\u00d7]|times|multipl(?:y|ied)(?: it)? by) ?100\b(?![,.]\d)%?",
+    re.IGNORECASE,
+)
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+    kind: str = PLAIN
+    meaning: Time | Display | str | None = None  # a number's is its literal
+    cues: frozenset[str] = frozenset()  # on every word of a cue
+    sentence: int = 0
+
+
+def plain_text(question: str) -> str:
+    return respelt(" ".join(question.replace("\u2019", "'").split()))
+
+
+def read_words(text: str, company: re.Pattern[str] | None = None) -> list[Word]:
+    """`text` is a question's `plain_text`."""
+    fractions = [(*own.span(), _fraction(own)) for own in _IN_WORDS.finditer(text)]
+    exact: list[Word] = []
+    is_taken = [False] * len(text)
+    rest = text
+    for kind in (ASIDE, COMPANY, "fraction", TIME, DISPLAY, NUMBER):
+        found: list[tuple[int, int, Time | Display | str | None]] = []
+        if kind in (ASIDE, COMPANY):
+            pattern = _ASIDE if kind == ASIDE else company
+            found += [(*own.span(), None) for own in pattern.finditer(rest)] if pattern else []
+        else:
+            finders = {TIME: find_times, DISPLAY: find_displays, NUMBER: _numbers}
+            found += finders[kind](rest) if kind in finders else fractions
+        for start, end, meaning in found:
+            if not any(is_taken[start:end]):
+                is_taken[start:end] = [True] * (end - start)
+                exact.append(Word(text[start:end], start, end, NUMBER if kind == "fraction" else kind, meaning))
+                rest = f"{rest[:start]}{'#' * (end - start)}{rest[end:]}"
+    cues = {place: kinds for span, kinds in find_cues(rest).items() for place in range(*span)}
+    plain = [
+        Word(own[0], *own.span(), cues=cues.get(own.start(), frozenset()))
+        for own in _WORD.finditer(rest)
+        if not is_taken[own.start()]
+    ]
+    return _in_sentences(sorted(exact + plain, key=lambda own: own.start), text)
+
+
+def _in_sentences(words: list[Word], text: str) -> list[Word]:
+    numbered, sentence = [], 0
+    for place, word in enumerate(words):
+        numbered.append(word._replace(sentence=sentence))
+        is_short_form = word.text == "." and words[place - 1].text.lower() in _ABBREVIATIONS
+        sentence += word.text in ".?!" and not is_short_form and text[word.end : word.end + 1] == " "
+    return numbered
+
+
+def _fraction(match: re.Match[str]) -> str:
+    if match["factor"]:
+        return _FRACTIONS[match["factor"].lower()]
+    parts = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}[match["part"].lower()]
+    return f"{(count_in_words(match['many']) or 1) / parts:.15g}"
+
+
+def _numbers(text: str) -> list[tuple[int, int, str]]:
+    found = [(*own.span(), str(count_in_words(own[0]))) for own in _COUNTS.finditer(text)]
+    for number in find_numbers(text):
+        start, end, literal = number.start, number.end, number.literal.lstrip("-")
+        start += text[start] == "-"
+        if currency := _CURRENCY_BEFORE.search(text, max(0, start - 5), start):
+            start = currency.start()
+        if not number.is_percent and (unit := _UNIT_AFTER.match(text, end)):
+            end, size = unit.end(), SCALE_FACTORS.get(unit_beside(text, number).scale, 1)
+            literal = f"{number.value / 100:.15g}%" if unit["basis"] else f"{literal}%" if unit["percent"] else f"{abs(number.value) * size:.15g}" if size > 1 else literal
+        found.append((start, end, literal))
+    return found
