@@ -4,7 +4,8 @@ Any two neighbouring parts may be joined by an operation that a cue between or b
 Learned weights on those cues and words say which way is likeliest, and so settle precedence.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from finreason.ask.reading.drafts import Draft, Weights, best, score_of
@@ -15,6 +16,7 @@ from finreason.ask.reading.words import NUMBER, Word
 from finreason.rules.queries.tree import COMPARISONS, Call, Constant, Infix, Query, Text, call, children, nodes_of
 
 MOST_OPERANDS = 14
+MEAN = "mean"
 EITHER = "list"  # of things to choose between, or to give side by side
 
 
@@ -28,8 +30,10 @@ _JOINS = {
     "of": _Join("of", "", True),
     "add": _Join("+", "plus sum and"),
     "subtract": _Join("-", "minus without difference more less", True),
+    "add back": _Join("+", "without plus"),  # a profit without a cost
+    "mean of two": _Join(MEAN, "average"),
     "multiply": _Join("*", "times"),
-    "divide": _Join("/", "over per ratio against share percent", True),
+    "divide": _Join("/", "over per ratio against share makes_up percent", True),
     "more": _Join(">", "more rise"),
     "less": _Join("<", "less fall"),
     "at least": _Join(">=", "at_least"),
@@ -40,18 +44,21 @@ _ON_ONE_PART = {
     "average": "average",
     "opening": "opening",
     "change": "change rise",
-    "growth": "growth",
+    "growth": "growth rise",
 }
+# Without a cost, a profit is larger; without a gain, smaller.
+_A_PROFIT = re.compile(r"\b(?:profit|(?:operating|net|pre-?tax) income|income (?:before|from)|earnings|result|ebit\w*)\b", re.IGNORECASE)
+_A_GAIN = re.compile(r"\b(?:gains?|benefits?|credits?|income)\b", re.IGNORECASE)
 _SYMBOLS_LOOSEST_FIRST = (("plus", "minus", "without"), ("over", "times", "per"))
 
 
 class Chart:
     def __init__(
-        self, layout: Layout, operands: Sequence[int], terms: Terms, weights: Weights, own_times: bool = False, defined: Mapping[int, Draft] | None = None
+        self, layout: Layout, operands: Sequence[int], terms: Terms, weights: Weights, own_times: bool = False
     ) -> None:
-        """`own_times` gives each period to the operand beside it. `defined` gives some a formula."""
+        """`own_times` gives each period to the operand beside it."""
         self._layout, self._terms, self._weights = layout, terms, weights
-        self._operands, self._defined = list(operands), defined or {}
+        self._operands = list(operands)
         words = layout.words
         edges = [-1, *operands, len(words)]
         self._gaps = [words[a + 1 : b] for a, b in zip(edges, edges[1:], strict=False)]
@@ -79,14 +86,16 @@ class Chart:
 
     def _leaf(self, place: int) -> Draft:
         word = self._layout.words[self._operands[place]]
-        if self._operands[place] in self._defined:
-            return self._defined[self._operands[place]]._replace(tightness=9)
         return Draft(Constant(str(word.meaning)) if word.kind == NUMBER else Text(word.text))
 
     def _type(self, start: int, end: int) -> str:
         word = self._layout.words[self._operands[start]]
         if end - start > 1 or word.kind != NAME:
             return "several" if end - start > 1 else "number"
+        if _A_PROFIT.search(word.text):
+            return "profit"
+        if _A_GAIN.search(word.text):
+            return "gain"
         return "known" if self._terms.known(word.text) else "proper" if word.text[0].isupper() and word.start else "other"
 
     def _joined(self, start: int, split: int, end: int, lefts: list[Draft], rights: list[Draft]) -> Iterator[Draft]:
@@ -95,7 +104,7 @@ class Chart:
         around = cues_of(between) | cues_of(self._gaps[start]) | cues_of(self._gaps[end])
         allowing = around | self._layout.cues if is_whole else around
         types = f"{self._type(start, split)} {self._type(split, end)}"
-        evidence = self._evidence(start, split, end, types)
+        evidence, breaks_brackets = self._evidence(start, split, end, types)
         tightness = _tightness(between)
         for name, join in _JOINS.items():
             if not self._allows(name, allowing, types):
@@ -105,6 +114,7 @@ class Chart:
                 labels = (way, f"any {name}") if join.is_reversible else (way,)
                 shared = tuple(f"{label}|{own}" for label in labels for own in evidence)
                 shared += ("cue elsewhere",) * (not around.intersection(join.cues.split()) and name != "of")
+                shared += ("breaks brackets",) * breaks_brackets
                 score = score_of(shared, self._weights)
                 explained = frozenset(join.cues.split())
                 for left in lefts:
@@ -126,13 +136,16 @@ class Chart:
         join, has_number = _JOINS[name], "number" in types
         if join.symbol in COMPARISONS and not (self._layout.asks_whether or self._layout.cues & {"which", "count"}):
             return False
-        if name in ("of", "either") and has_number:
+        if name in ("of", "either", "add back", "mean of two") and has_number:
             return False
         is_implied = name == "of" or (name == "multiply" and has_number)
         is_implied |= name == "divide" and self._layout.display.kind == "percent"
+        if name == "add back":
+            return "without" in cues
         return is_implied or bool(cues.intersection(join.cues.split()))
 
-    def _evidence(self, start: int, split: int, end: int, types: str) -> list[str]:
+    def _evidence(self, start: int, split: int, end: int, types: str) -> tuple[list[str], bool]:
+        """The features of any join here, and whether it would cut through a bracket."""
         lead, between, trail = self._gaps[start], self._gaps[split], self._gaps[end]
         size = "two" if len(self._operands) == 2 else "more"
         middle = [own for own in tokens_of(between) if not own.startswith("<time")]
@@ -141,6 +154,7 @@ class Chart:
         is_first, is_last = start == 0, end == len(self._operands)
         inner = sorted(cues_of(between))
         evidence = ["", f"types {types}", f"link {link}", f"link {link} {types}", f"opens {middle[:1]}", f"size {size}"]
+        evidence += [f"around {kind} {types}" for kind in cues_of([*lead, *between]) & {"without"}]
         evidence += [f"between {kind}" for kind in inner] + [f"between {kind} {link}" for kind in inner]
         evidence += [f"between word {token}" for token in dict.fromkeys(middle[:4] + middle[-4:])]
         evidence += [f"just {middle}"] if len(middle) <= 3 else []
@@ -153,7 +167,7 @@ class Chart:
             evidence += [f"whole {self._layout.asks_whether}", f"whole {self._layout.display.kind}"]
             evidence += [f"lead word {token}" for token in dict.fromkeys(before[2:][-6:])]
         inside = [own for gap in self._gaps[start + 1 : end] for own in gap]
-        return evidence + ["breaks brackets"] * _breaks_brackets(inside, lead, trail)
+        return evidence, _breaks_brackets(inside, lead, trail)
 
     def _wrapped(self, start: int, end: int, drafts: list[Draft]) -> Iterator[Draft]:
         """`Average inventory`, and `revenue growth`, as one side of a calculation."""
@@ -212,6 +226,8 @@ def _combined(symbol: str, left: Query, right: Query) -> Query | None:
     if symbol == EITHER:
         items = (*(children(left) if is_either(left) else (left,)), right)
         return Call(EITHER, items) if all(map(is_figure, items)) else None
+    if symbol == MEAN:
+        return call(MEAN, left, right) if is_figure(left) and is_figure(right) else None
     are_values = all(is_figure(own) or isinstance(own, Constant) for own in (left, right))
     return Infix(symbol, left, right) if are_values else None
 
@@ -222,7 +238,7 @@ def _narrowed(head: Query, part: Query) -> Query | None:
         return None
     if isinstance(part, Text):
         return call("of", head, part)
-    is_spread = isinstance(part, Infix) or is_either(part) or (isinstance(part, Call) and part.function == "at")
+    is_spread = isinstance(part, Infix) or (isinstance(part, Call) and part.function in ("at", MEAN, EITHER))
     if not is_spread or not is_figure(head) or any(isinstance(own, Constant) for own in nodes_of(part)):
         return None
     if isinstance(part, Call) and part.function == "at":
@@ -232,7 +248,7 @@ def _narrowed(head: Query, part: Query) -> Query | None:
     found = tuple(own for own in sides if own is not None)
     if len(found) < len(sides):
         return None
-    return Infix(part.symbol, *found) if isinstance(part, Infix) else Call(EITHER, found)
+    return Call(part.function, found) if isinstance(part, Call) else Infix(part.symbol, *found)
 
 
 def _tightness(between: Sequence[Word]) -> int:
@@ -243,7 +259,7 @@ def _tightness(between: Sequence[Word]) -> int:
     cues = cues_of(between)
     if "," in marks and len(marks) > 1 and marks != {",", "and"}:
         return 1
-    if cues & {"more", "less", "share", "percent", "against"} and not cues & {"over", "minus"} and not marks <= {"from", "on", "the"}:
+    if cues & {"more", "less", "share", "makes_up", "percent", "against"} and not cues & {"over", "minus"} and not marks <= {"from", "on", "the"}:
         return 2
     levels = [3 + n for n, kinds in enumerate(_SYMBOLS_LOOSEST_FIRST) if cues.intersection(kinds)]
     return min(levels, default=3 if cues & {"and", "or"} else 5)

@@ -1,9 +1,10 @@
 """The names by which a question may call the company."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
+from finreason.ask.reading.terms import key_of
 from finreason.rules.finance.concepts import concepts_by_name
 from finreason.rules.finance.wording import word_of
 
@@ -24,34 +25,39 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(word for word in words if word not in _FORMS)
 
 
-def are_one_company(names: Iterable[str], others: Iterable[str]) -> bool:
-    """One of the names is the start of one of the others, as a short form is."""
-    mine, theirs = (["".join(name_words(name)) for name in own] for own in (names, others))
-    return any(
-        short and long.startswith(short) and (short == long or short not in _TOO_COMMON)
-        for one in mine
-        for other in theirs
-        for short, long in [sorted((one, other), key=len)]
-    )
-
-
 @lru_cache(maxsize=16)
-def own_names(names: tuple[str, ...]) -> re.Pattern[str] | None:
-    """Matches each name, whole or cut short, and its initials."""
-    accounting = frozenset().union(*concepts_by_name())
-    wordings = set()
-    for name in names:
-        words = name_words(name)
-        for count in range(1, len(words) + 1):
-            start = words[:count]
-            if any(len(own) > 1 and own not in _TOO_COMMON and word_of(own) not in accounting for own in start) or count > 1:
-                wordings.add(_BETWEEN.join(f"{re.escape(own)}(?:'?s)?" if n < count - 1 else re.escape(own) for n, own in enumerate(start)))
-        if len(words) > 1:
-            initials = [own[0].upper() for own in words]
-            wordings.add(f"(?-i:{('&?' if len(words) > 2 else '&').join(initials)})")
-            wordings |= {re.escape(words[1])} if len(words[0]) == 1 else set()
+def own_names(names: tuple[str, ...], segments: tuple[str, ...] = ()) -> re.Pattern[str] | None:
+    """Matches each name, whole or cut short, and its initials; but not where a segment bears it."""
+    wordings = {wording for name in names for wording in _wordings(name_words(name))}
     if not wordings:
         return None
     forms = "|".join(sorted(_FORMS - {"the", "and", "of", "l", "p", "se"}, key=len, reverse=True))
-    either = "|".join(sorted(wordings, key=len, reverse=True))
-    return re.compile(rf"(?<![\w&])\$?(?:{either})(?:\.com)?(?:[ ,&]+(?:{forms})\b)*(?![\w&])", re.IGNORECASE)
+    either = "|".join(sorted(wordings, key=lambda own: (-len(own), own)))
+    named = rf"\$?(?:{either})(?:\.com)?(?:[ ,&]+(?:{forms})\b)*(?![\w&])"
+    starts = (re.match(rf"{named} \w+", own, re.IGNORECASE) for own in segments)
+    unless = "".join(rf"(?!{re.escape(own)}\b)" for own in {own[0] for own in starts if own and _is_a_part(own[0])})
+    return re.compile(rf"(?<![\w&]){unless}{named}", re.IGNORECASE)
+
+
+def _is_a_part(start: str) -> bool:
+    last = start.split()[-1].lower()
+    return last not in _FORMS and word_of(last) not in _accounting_words()
+
+
+@cache
+def _accounting_words() -> frozenset[str]:
+    return frozenset().union(*concepts_by_name())
+
+
+def _wordings(words: tuple[str, ...]) -> Iterator[str]:
+    for count in range(1, len(words) + 1):
+        *leading, last = words[:count]
+        is_common = len(last) == 1 or last in _TOO_COMMON or word_of(last) in _accounting_words()
+        if leading or not is_common:
+            yield _BETWEEN.join([*(f"{re.escape(own)}(?:'?s)?" for own in leading), re.escape(last)])
+    if len(words) > 1:
+        initials = [own[0].upper() for own in words]
+        if not key_of("".join(initials)) <= _accounting_words():
+            yield f"(?-i:{('&?' if len(words) > 2 else '&').join(initials)})"
+        if len(words[0]) == 1:
+            yield re.escape(words[1])

@@ -1,9 +1,207 @@
-"""Terms that a question defines for itself, and then uses: `DIO is ... CCC = DIO + DSO - DPO`."""
+"""Terms that a question defines for itself and then uses: `CCC = DIO + DSO - DPO. DIO is ...`.
 
-from finreason.ask.reading.drafts import Draft, Weights
-from finreason.ask.reading.layout import Layout
-from finreason.ask.reading.terms import Terms
+Each formula is read by itself, and so is the question without them.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from finreason.ask.reading.layout import SKIPPED, cues_of
+from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
+from finreason.ask.reading.tagging import Span
+from finreason.ask.reading.terms import Terms, key_of
+from finreason.ask.reading.times import Time, completed
+from finreason.ask.reading.words import TIME, Word
+from finreason.rules.finance.wording import Words
+from finreason.rules.queries.tree import Call, Name, Query, Text, call, nodes_of, rewritten
+
+DEFINED = "own formula"
+
+_TERM = (
+    r"(?:(?:the|our|its|a|an) )?\"?(?!(?:what|which|that|this|it|how|there|here|and|i|we)\b)"
+    r"(?P<term>(?:(?!(?:is|are|and|as|where|with|that|which|let)\b)[\w&/'-]+ ?){1,5}?)\"?(?: \((?P<short>[A-Z&]{2,7})\))?"
+)
+_MEANS = (
+    r"(?:=|(?:is|are|should be|can be) (?:defined|calculated|computed|measured|taken) as"
+    r"|(?:defined|calculated|computed) as|equals?|means|being|is|are)"
+)
+_STATED = re.compile(
+    rf"(?:\b(?:define|take|treat|build|calculate|compute|let|count) {_TERM}"
+    r" ?(?:here )?(?:as|to be|to mean|be|equal|=)"
+    rf"|(?:^|(?<=[.?;:,] )|\b(?:and|where|with|if|that) ){_TERM.replace('?P<', '?P<other_')} ?(?:here )?{_MEANS})"
+    r"(?![\w-])(?: simply| just| here)?:? ?",
+    re.IGNORECASE,
+)
+_APPOSED = re.compile(
+    r"\"?(?:[,:]? \(?(?:defined as|calculated as|computed as|i\.e\.,?|meaning|which is|that is,?|using|taking)|:| \()"
+    r":? ?",
+    re.IGNORECASE,
+)
+_ENDS_A_FORMULA = re.compile(r";|,? (?:and |so |then )?(?:what|how|give|tell|round|show)\b", re.IGNORECASE)
+_ARITHMETIC = frozenset({"plus", "minus", "over", "times", "without", "sum", "share", "percent"})
+_LONGEST_TERM = 6
+_MOST_DEFINITIONS = 6
 
 
-def with_definitions(layout: Layout, operands: list[int], terms: Terms, weights: Weights) -> tuple[list[int], dict[int, Draft]]:
-    return operands, {}
+class _Definition(NamedTuple):
+    names: tuple[str, ...]
+    term: Span
+    start: int  # of all the words that give it
+    formula: Span
+
+
+def defined_parses(text: str, words: Sequence[Word], parser: QuestionParser, labels: Collection[Words]) -> list[Parse]:
+    terms, definitions = parser.terms, _definitions(text, words, parser.terms)
+    if not 0 < len(definitions) <= _MOST_DEFINITIONS:
+        return []
+    formulas = [_within(words, own.formula) for own in definitions]
+    rest = [own for own in words if not any(each.start <= own.start < each.formula[1] for each in definitions)]
+    mentions = _mentions(text, rest, definitions, terms)
+    if not mentions and not _uses_one(text, rest, definitions, terms):
+        used = {text[slice(*span)].lower() for own in formulas for span in _mentions(text, own, definitions, terms)}
+        asked = next((own for own in definitions if not used & {name.lower() for name in own.names}), definitions[0])
+        rest, mentions = sorted([*rest, *_within(words, asked.term)], key=lambda own: own.start), [asked.term]
+    options = [parser.parses(text, rest, labels, mentions[-1:])[:3]]
+    for definition, formula in zip(definitions, formulas, strict=True):
+        others = [own for own in definitions if own is not definition]
+        options.append(_formula_parses(text, formula, parser, labels, _mentions(text, formula, others, terms)))
+    chosen = sorted(islice(product(*options), 200), key=lambda own: -sum(each.log_probability for each in own))
+    periods = _periods([own for formula in formulas for own in formula])
+    is_dated = any(own.kind == TIME for own in rest)
+    found = (_combined(own, definitions, terms) for own in chosen[:4])
+    return [
+        own if is_dated or not periods else own._replace(query=call("at", own.query, max(periods, key=lambda each: each[-4:])))
+        for own in found
+        if own
+    ]
+
+
+def _within(words: Sequence[Word], span: Span) -> list[Word]:
+    return [own for own in words if span[0] <= own.start < span[1]]
+
+
+def _definitions(text: str, words: Sequence[Word], terms: Terms) -> list[_Definition]:
+    """Those whose formula has some arithmetic in it."""
+    begun = []
+    for match in _STATED.finditer(text):
+        group = "term" if match["term"] else "other_term"
+        names = tuple(own.strip() for own in (match[group], match["short"] or match["other_short"]) if own)
+        if all(own.kind != TIME for own in _within(words, match.span(group))) or terms.known(names[0]):
+            begun.append(_Definition(names, match.span(group), match.start(), (match.end(), len(text))))
+    for match in _APPOSED.finditer(text):
+        is_stated = any(own.start <= match.start() < own.formula[0] for own in begun)
+        if not is_stated and (term := _term_before(text, words, match.start(), terms)):
+            begun.append(_Definition((text[slice(*term)],), term, match.start(), (match.end(), len(text))))
+    found: list[_Definition] = []
+    for own in sorted(begun, key=lambda each: -each.start):
+        start, limit = own.formula[0], min(found[0].start, found[0].term[0]) if found else len(text)
+        formula = start, _end_of_formula(text, _within(words, (start, limit)), text[own.start : start].count("("))
+        if cues_of(_within(words, formula)) & _ARITHMETIC and len(_within(words, formula)) > 2:
+            found.insert(0, own._replace(formula=formula))
+    return found
+
+
+def _end_of_formula(text: str, words: Sequence[Word], opened: int) -> int:
+    depth = 0
+    for word in words:
+        depth += (word.text == "(") - (word.text == ")")
+        is_over = word.sentence != words[0].sentence or (opened and depth < 0)
+        is_last_mark = word.text in ".?" and text[word.end : word.end + 1] in ("", " ") and word is words[-1]
+        if is_over or is_last_mark or _ENDS_A_FORMULA.match(text, word.start):
+            return word.start
+    return words[-1].end if words else 0
+
+
+def _term_before(text: str, words: Sequence[Word], end: int, terms: Terms) -> Span | None:
+    """A term that we know, or any in quotation marks."""
+    if text[end] == '"' and (start := text.rfind('"', 0, end)) >= 0:
+        return start + 1, end
+    before = [own for own in words if own.end <= end][-_LONGEST_TERM:]
+    spans = ((own.start, end) for own in before if key_of(own.text))
+    return next((own for own in spans if terms.known(text[slice(*own)])), None)
+
+
+def _runs(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, str]]:
+    says = [own for own in words if key_of(own.text)]
+    for size in range(_LONGEST_TERM, 0, -1):
+        for first, last in zip(says, says[size - 1 :], strict=False):
+            if first.sentence == last.sentence:
+                yield (first.start, last.end), text[first.start : last.end]
+
+
+def _identity(name: str, terms: Terms) -> object:
+    return terms.known(name) or key_of(name)
+
+
+def _mentions(text: str, words: Sequence[Word], definitions: Sequence[_Definition], terms: Terms) -> list[Span]:
+    """Where these words name a defined term, but for within the name of another."""
+    defined = {_identity(name, terms) for own in definitions for name in own.names}
+    taken: list[Span] = []
+    found = []
+    for (start, end), name in _runs(text, words):
+        is_defined = _identity(name, terms) in defined
+        if (is_defined or terms.known(name)) and not any(a < end and start < b for a, b in taken):
+            taken.append((start, end))
+            found += [(start, end)] * is_defined
+    return sorted(found)
+
+
+def _uses_one(text: str, words: Sequence[Word], definitions: Sequence[_Definition], terms: Terms) -> bool:
+    """As `EBITDA margin` uses a definition of EBITDA."""
+    defined = {Name(terms.known(name) or "") for own in definitions for name in own.names}
+    measures = (terms.measures.get(terms.known(name) or "") for _, name in _runs(text, words))
+    return any(own.names and not defined.isdisjoint(nodes_of(own.formula)) for own in measures if own)
+
+
+def _periods(words: Sequence[Word]) -> list[str]:
+    said = [own for word in words if isinstance(word.meaning, Time) for own in word.meaning.periods]
+    return completed([own for own in said if not isinstance(own, str)])
+
+
+def _formula_parses(
+    text: str, words: Sequence[Word], parser: QuestionParser, labels: Collection[Words], names: list[Span]
+) -> list[Parse]:
+    """A formula's periods only repeat the question's, unless they tell its figures apart."""
+    if len(_periods(words)) > 1 and cues_of(words).isdisjoint({"average", "change", "rise"}):
+        return parser.parses(text, words, labels, names)[:2]
+    dates = [own for own in words if own.kind == TIME and _periods([own])]
+    skipped = tuple(Unused(own._replace(kind=SKIPPED), 0, True, False) for own in dates)
+    parses = parser.parses(text, [own for own in words if own not in dates], labels, names)
+    return [own._replace(unused=own.unused + skipped) for own in parses[:2]]
+
+
+def _combined(parses: Sequence[Parse], definitions: Sequence[_Definition], terms: Terms) -> Parse | None:
+    """None unless every definition is used."""
+    places = {_identity(name, terms): n for n, own in enumerate(definitions, 1) for name in own.names}
+    used = set()
+
+    def expanded(query: Query, within: tuple[int, ...]) -> Query:
+        def replaced(node: Query) -> Query:
+            if not isinstance(node, Text | Name):
+                return node
+            identity = node.name if isinstance(node, Name) else _identity(node.words, terms)
+            if (place := places.get(identity)) and place not in within:
+                used.add(place)
+                formula = expanded(parses[place].query, (*within, place))
+            elif (ours := terms.measures.get(str(identity))) and ours.names and isinstance(node, Text):
+                if (formula := expanded(ours.formula, within)) == ours.formula:
+                    return node
+            else:
+                return node
+            is_rate = (ours := terms.measures.get(str(identity))) and ours.unit == "%"
+            return Call("percent", (formula,)) if is_rate else formula
+
+        return rewritten(query, replaced)
+
+    query = expanded(parses[0].query, ())
+    if len(used) < len(definitions):
+        return None
+    return Parse(
+        query,
+        sum(own.log_probability for own in parses),
+        tuple(word for own in parses for word in own.unused),
+        tuple(name for own in parses[::-1] for name in own.operations),
+        DEFINED,
+    )

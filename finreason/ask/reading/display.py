@@ -25,13 +25,15 @@ _WORDINGS = [
         rf"(?: (?:of )?{_MONEY})?",
         rf"(?:{_MONEY} ?|(?<=\bin ))(?P<scale>bn|mn|mm|m|b|k|'?000)s?\b",
         rf"\b(?P<places>{_COUNT})[- ]?(?:decimal(?:s| places?| points?)?\b|d\.?p\b|places\b)",
-        r"\b(?:nearest(?: whole)?|to (?:the|a)(?= tenth| hundredth| cent\b| penny)|whole(?= (?:number|day|percent|dollar)))"
+        r"\b(?:nearest(?: whole)?|to (?:the|a)(?= tenth| hundredth| cent\b| penny)"
+        r"|whole(?= (?:number|day|percent|dollar)))"
         r" (?P<unit>tenth|hundredth|cent|penny|basis point|day|year|dollar|percent|integer|number|whole)s?\b"
         r"(?: of a (?:percent(?:age point)?|day|point))?",
         r"(?<![\d] )\b(?P<points>(?:percentage|basis|%) points?|bps?|p?pts?|pp|(?<=in )points|(?<=many )points)\b",
         r"(?:\b(?:as an?|in|give an?|show an?|with an?) )(?P<percent>per ?cent(?:age)?(?: terms)?\b|%)"
         r"(?! ?(?:of|points?|change|increase|growth)\b)",
-        rf"\b(?:in|how many) (?:whole |absolute )?(?P<money>{_MONEY})(?: and cents| terms)?(?![\w.]\w|\d)"
+        rf"\b(?:in|how many) (?:whole |absolute )?(?P<money>{_MONEY})"
+        r"(?: and cents| terms)?(?![\w.]\w|\d)"
         r"|\b(?P<amount>dollar (?:amount|terms|value)|absolute(?: terms)?)\b",
         r"\b(?P<size>positive (?:amount|number|figure|value)s?)",
     )
@@ -53,7 +55,7 @@ class Display(NamedTuple):
     places: int | None = None  # of the number as it is shown, so of 12.5 in 12.5%
     kind: str | None = None  # percent, points or money
     currency: str | None = None
-    is_size: bool = False  # without its sign
+    is_size: bool | None = None  # without its sign
     statement: str | None = None
 
 
@@ -77,22 +79,24 @@ def _display(match: re.Match[str]) -> Display:
     kind = next((kinds[name] for name in said if name in kinds), None)
     if "percent" in match[0].lower() and "unit" in said:
         kind = "percent"
-    if kind == "points" and said["points"].startswith("b"):
-        kind = "basis points"
     scale = SCALES[said["scale"].lstrip("'")] if "scale" in said else None
-    return Display(scale, places, kind, _currency(match[0]), "size" in said)
+    scale = "units" if said.get("unit") == "dollar" else scale
+    return Display(scale, places, kind, _currency(match[0]), "size" in said or None)
 
 
 def _currency(words: str) -> str | None:
     """None for plain dollars, which are any country's."""
     named = re.search(_MONEY, words, re.IGNORECASE)
     name = named[0].lower().removesuffix("s") if named else "$"
-    return None if name in ("$", "dollar") else _CURRENCIES.get(name) or currency_code(name.upper().replace(" ", ""))
+    if name in ("$", "dollar"):
+        return None
+    return _CURRENCIES.get(name) or currency_code(name.upper().replace(" ", ""))
 
 
 def merged(displays: list[Display]) -> Display:
     """What they say together. Of several statements, none is the one to look in."""
-    said = {name: value for own in displays for name, value in own._asdict().items() if value not in (None, False) or (name == "places" and value == 0)}
+    fields = (field for own in displays for field in own._asdict().items())
+    said = {name: value for name, value in fields if value is not None}
     if len({own.statement for own in displays} - {None}) > 1:
         del said["statement"]
     return Display(**said)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import permutations
 
 from finreason.ask.reading.arithmetic import EITHER, is_either, is_figure
-from finreason.ask.reading.drafts import Draft, Weights, best
+from finreason.ask.reading.drafts import Draft, Weights, best, score_of
 from finreason.ask.reading.layout import Layout, tokens_of
 from finreason.ask.reading.times import LATEST_YEAR, PREVIOUS_QUARTER, PREVIOUS_YEAR, Time, completed
 from finreason.core.periods import Period
@@ -18,7 +18,7 @@ from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, 
 
 LAST_YEAR = "last year"  # the latest, unless something is compared with it
 
-_WIDTH = 16
+_WIDTH = 12
 _MOVES = "change rise fall more less growth yearly sequential difference"
 _MOVEMENTS = {
     "change": f"{_MOVES} minus",
@@ -32,12 +32,13 @@ _RATES: dict[str, Query] = {
     "quarterly": Infix("/", Name(MONTHS), Constant("3")),
 }
 _SUMMARIES = {"sum": "sum plus", "mean": "average per list", "max": "top", "min": "bottom"}
-_ENDS = {"top": "top more rise fall", "bottom": "bottom less fall top"}
+_ENDS = {"top": "top more rise fall", "bottom": "bottom less fall top"}  # `fell most` is the bottom
 
 
 class Grammar:
     def __init__(self, layout: Layout, weights: Weights) -> None:
         self._layout, self._weights = layout, weights
+        self._in_context: dict[str, tuple[tuple[str, ...], float]] = {}
         times = {place: layout.words[place].meaning for place in layout.times}
         self._times = [own for own in times.values() if isinstance(own, Time)]
         self.periods = tuple(completed([period for own in self._times for period in own.periods]))
@@ -66,9 +67,14 @@ class Grammar:
     def _apply(self, draft: Draft, operation: str, query: Query, explains: str, *more: str) -> Draft:
         inner = draft.operations[-1] if draft.operations else ""
         is_near = not explains or not self._layout.near_cues.isdisjoint(explains.split())
-        evidence = ["", f"on {inner}", f"periods {min(len(draft.periods), 3)} {self._is_range} {draft.has_stretch}", *self._layout.context]
-        features = [*(f"{operation}|{own}" for own in evidence), *more, *["cue far away"] * (not is_near)]
-        features += ["done twice"] * (operation in draft.operations)
+        periods = f"periods {min(len(draft.periods), 3)} {self._is_range} {draft.has_stretch}"
+        features = [f"{operation}|on {inner}", f"{operation}|{periods}", *more]
+        features += ["cue far away"] * (not is_near) + ["done twice"] * (operation in draft.operations)
+        if operation not in self._in_context:
+            shared = tuple(f"{operation}|{own}" for own in ("", *self._layout.context))
+            self._in_context[operation] = shared, score_of(shared, self._weights)
+        shared, score = self._in_context[operation]
+        draft = draft._replace(score=draft.score + score, features=draft.features + shared)
         return draft.then(operation, query, features, self._weights, explains)
 
     def _levels(self, draft: Draft) -> Iterator[Draft]:
@@ -102,47 +108,49 @@ class Grammar:
         """How a movement may be dated: in a word, its base and end, and the periods left over."""
         periods = draft.periods
         usual = (PREVIOUS_QUARTER,) if "sequential" in self._layout.near_cues and len(periods) < 2 else ()
-        yield f"usual {min(len(periods), 2)} {any(map(_is_shift, periods))}", usual, periods
+        yield f"usual {min(len(periods), 2)} {any(map(is_shift, periods))}", usual, periods
         if draft.has_stretch and self._stretch and len(periods) < 2:
             yield "stretch", (f"{self._stretch.count} {self._stretch.unit}s earlier",), periods
         if len(periods) == 1:
-            yield f"since {_is_shift(_as_base(periods[0]))}", (_as_base(periods[0]),), ()
+            yield f"since {is_shift(_as_base(periods[0]))}", (_as_base(periods[0]),), ()
         for base, end in permutations(periods, 2) if len(periods) == 2 else ():
-            order = "onward" if _moment(base) < _moment(end) else "backward" if _moment(base) > _moment(end) else "level"
+            order = "onward" if moment(base) < moment(end) else "backward" if moment(base) > moment(end) else "level"
             way = f"{order} {base == periods[0]}"
-            if _is_shift(_as_base(base)):
+            if is_shift(_as_base(base)):
                 yield "shifted", (_as_base(base),), (end,)
-            elif not _is_shift(end):
-                yield way, (base, _as_period(end)), ()
+            elif not is_shift(end):
+                yield way, (base, as_period(end)), ()
         if len(periods) > 2:
-            yield "outer", (min(periods, key=_moment), max(periods, key=_moment)), ()
+            yield "outer", (min(periods, key=moment), max(periods, key=moment)), ()
 
     def _over_time(self, draft: Draft) -> tuple[Query, tuple[str, ...]] | None:
         """The periods that the question ranges over, and any left to say where they end."""
         periods, stretch = draft.periods, self._stretch
         if len(periods) == 2 and self._is_range:
-            first, last = sorted(periods, key=_moment)
+            first, last = sorted(periods, key=moment)
             named = _named(first)
             is_quarters = isinstance(named, Period) and named.months == 3
             return call("quarters" if is_quarters else "years", first, last), ()
         if len(periods) > 1:
-            return call("periods", *map(_as_period, periods)), ()
+            return call("periods", *map(as_period, periods)), ()
         if draft.has_stretch and stretch and stretch.stretch == "next":
             return call(f"{stretch.unit}s", f"next {stretch.unit}", f"{stretch.count} {stretch.unit}s later"), periods
         if draft.has_stretch and stretch:
             return call(f"{stretch.unit}s", stretch.count), periods
-        unit = "quarters" if any(own.text.lower().startswith("quarter") for own in self._layout.near) else "years"
-        return None if periods else (call(unit), ())
+        if any(own.text.lower().startswith("quarter") for own in self._layout.near):
+            return call("quarters", *[4] * bool(periods)), periods
+        return None if periods else (call("years"), ())
 
     def _series(self, draft: Draft) -> Iterator[Draft]:
         if not is_figure(draft.query) or not (found := self._over_time(draft)):
             return
-        series, is_named = call("by", draft.query, found[0]), bool(children(found[0]))
+        series = call("by", draft.query, found[0])
+        is_named = bool(children(found[0])) and found[0] != call("quarters", 4)
         options = [(function, call(function, series), kinds) for function, kinds in _SUMMARIES.items() if self._has(kinds.split()[0]) or (function == "sum" and is_named)]
-        if is_named or (self._has("list") and self._has("period_group")):
-            options.append(("series", series, "list"))
-        if self._has("which words"):
-            options += [(f"which period {end}", call("which", call(end, series)), f"which words {kinds}") for end, kinds in _ENDS.items() if self._has(kinds)]
+        if is_named or (self._has("list") and (self._has("period_group") or not found[1])):
+            options.append(("series", series, "list per period_group"))
+        if self._has("which period_group"):
+            options += [(f"which period {end}", call("which", call(end, series)), f"which words period_group {kinds}") for end, kinds in _ENDS.items() if self._has(kinds)]
         for operation, query, explains in options:
             new = self._apply(draft, operation, query, explains, f"over named {is_named} {operation}")
             yield new._replace(periods=found[1], has_stretch=False)
@@ -155,14 +163,14 @@ class Grammar:
                 yield self._apply(draft, f"{symbol} zero", Infix(symbol, query, zero), kinds)
         if len(draft.periods) != 2 or not is_figure(query):
             return
-        first, second = (call("at", query, _as_base(own) if n else _as_period(own)) for n, own in enumerate(draft.periods))
-        if _is_shift(_as_base(draft.periods[1])):
-            second = call("at", second, _as_period(draft.periods[0]))
-        joins = [("/", first, second, "over ratio share percent against more"), ("/", second, first, "over ratio share percent against")]
+        first, second = (call("at", query, _as_base(own) if n else as_period(own)) for n, own in enumerate(draft.periods))
+        if is_shift(_as_base(draft.periods[1])):
+            second = call("at", second, as_period(draft.periods[0]))
+        joins = [("/", first, second, "over ratio share makes_up percent against more"), ("/", second, first, "over ratio share makes_up percent against")]
         joins += [(symbol, first, second, kinds) for symbol, kinds in signs.items() if self._layout.asks_whether]
         for way, (symbol, left, right, kinds) in enumerate(joins):
             if self._has(kinds):
-                leads = (f"two periods {way} {self._leads[:2]}", f"two periods {way} {_moment(draft.periods[0]) > _moment(draft.periods[1])}")
+                leads = (f"two periods {way} {self._leads[:2]}", f"two periods {way} {moment(draft.periods[0]) > moment(draft.periods[1])}")
                 yield self._apply(draft, f"two periods {symbol}", Infix(symbol, left, right), kinds, *leads)._replace(periods=())
 
     def _sets(self, draft: Draft, group: Query | None, rank: int) -> Iterator[Draft]:
@@ -174,7 +182,7 @@ class Grammar:
             return
         if group and is_figure(query):
             members = call("by", query, group)
-            yield self._apply(draft, "parts", members, "list share per")
+            yield self._apply(draft, "parts", members, "list makes_up per")
         elif is_either(query) and not group:
             members = _as_set(query)
         else:
@@ -195,11 +203,11 @@ class Grammar:
 
     def _placed(self, draft: Draft) -> Iterator[Draft]:
         """Every period must find a place, unless it only repeats another."""
-        query, periods = draft.query, list(map(_as_period, draft.periods))
+        query, periods = draft.query, list(map(as_period, draft.periods))
         if any(own.stretch == "ttm" for own in self._times):
             query = _inside(query, lambda own: call("ttm", own)) if is_figure(query) else query
         features = [f"stretch left {bool(periods)}"] * draft.has_stretch
-        shifts, dated = [own for own in periods if _is_shift(own)], [own for own in periods if not _is_shift(own)]
+        shifts, dated = [own for own in periods if is_shift(own)], [own for own in periods if not is_shift(own)]
         vague = [own for own in dated if not isinstance(_named(own), Period)]
         dated = [own for own in dated if own not in vague] or vague[:1]
         if len(dated) > 1 or len(shifts) > 1:
@@ -249,24 +257,24 @@ def _as_base(period: str) -> str:
     return PREVIOUS_YEAR if period == LAST_YEAR else period
 
 
-def _as_period(period: str) -> str:
+def as_period(period: str) -> str:
     return LATEST_YEAR if period == LAST_YEAR else period
 
 
 def _named(period: str) -> object:
     try:
-        return named_period(_as_period(period))
+        return named_period(as_period(period))
     except QueryError:
         return None
 
 
-def _is_shift(period: str) -> bool:
+def is_shift(period: str) -> bool:
     return isinstance(_named(period), Shift)
 
 
-def _moment(period: str) -> tuple[float, ...]:
+def moment(period: str) -> tuple[float, ...]:
     """Enough to put a question's periods in order."""
     named = _named(period)
     if not isinstance(named, Period):
-        return (9999 + (named.quarters if isinstance(named, Shift) else 0),)
+        return (9999 + (named.months if isinstance(named, Shift) else 0),)
     return named.year or 9999, named.month or 3 * (named.quarter or 2 * (named.half or 2)), named.day or 0

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
+from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.display import Display, merged
 from finreason.ask.reading.tagging import ANOTHER_COMPANY, BEGINS, IN_A_NAME, INSIDE, USED, token_of
 from finreason.ask.reading.times import Time
@@ -13,46 +15,57 @@ NAME, SKIPPED, STRANGER = "name", "skipped", "another company"
 
 _ASKS_WHETHER = re.compile(
     r"(?:^|[.?!,:;-] |\b(?:and|but|so) )(?:did|does|do|is|are|was|were|has|have|had|will|can|could)"
-    r"(?:n't)? (?!you|i\b|we\b|anyone|there a figure|what|how|which)|\bwhether\b|\b(?:check|tell me|know) if\b|yes or no",
+    r"(?:n't)? (?!you|i\b|we\b|anyone|someone|there a figure|what|how|which)"
+    r"|\bwhether\b|\b(?:check|tell me|know) if\b|yes or no",
     re.IGNORECASE,
 )
 _ASKS_HOW_MUCH = re.compile(r"\b(?:how (?:much|many)|what (?:is|was|are|were))\b", re.IGNORECASE)
+_A_PERIOD = re.compile(r"(?:fiscal |financial )?(?:year|quarter|period)s?", re.IGNORECASE)
+_SAY_NOTHING = frozenset({"the", "a", "an", "its", "their", "'s", "'", "<company>", f"<{STRANGER}>", "<aside>"})
 
 
 class Layout:
-    def __init__(self, text: str, words: Sequence[Word], tags: str) -> None:
-        self.text, self.words = text, _with_horizons(_joined(text, words, tags))
+    def __init__(self, text: str, words: Sequence[Word], tags: str, is_one_name: bool = False) -> None:
+        """`is_one_name` joins all of the names, however far apart they stand."""
+        joined = _with_horizons(_joined(text, words, tags))
+        self.text, self.words = text, _as_one_name(joined) if is_one_name else joined
         self.operands = [n for n, own in enumerate(self.words) if own.kind in (NAME, NUMBER)]
         self.times = [n for n, own in enumerate(self.words) if own.kind == TIME]
-        marked = {self.words[place].sentence for place in (*self.operands, *self.times)}
+        marked = {own.sentence for own in joined if own.kind in (NAME, NUMBER, TIME)}
         self.asking = marked | {own.sentence for own in self.words if own.text == "?"}
         self.near = [own for own in self.words if own.sentence in self.asking]
         self.near_cues = cues_of(self.near)
         self.cues = cues_of(self.words)
+        self._said = " ".join(own.text for own in words).replace(" ,", ",").replace(" .", ".")
 
     @cached_property
     def display(self) -> Display:
-        return merged([own.meaning for own in self.words if isinstance(own.meaning, Display)])
+        return display_of(self.words)
 
     @cached_property
     def asks_whether(self) -> bool:
-        return bool(_ASKS_WHETHER.search(self.text))
+        return bool(_ASKS_WHETHER.search(self._said))
 
     @cached_property
     def context(self) -> list[str]:
         """What the question says around its names, as features for any operation on the whole."""
-        tokens = tokens_of(self.near)
-        near = self.near_cues
-        kinds = [near & own for own in ({"percent", "growth", "share", "ratio"}, {"change", "rise", "fall", "more", "less"})]
+        tokens, near = tokens_of(self.near), self.near_cues
+        relative = sorted(near & {"percent", "growth", "share", "ratio"})
+        moving = sorted(near & {"change", "rise", "fall", "more", "less"})
         return [
             *(f"cue {kind}" for kind in sorted(near)),
             *(f"far {kind}" for kind in sorted(self.cues - near)),
             *(f"word {token}" for token in dict.fromkeys(tokens)),
-            *(f"words {a} {b}" for a, b in dict.fromkeys(zip(tokens, tokens[1:], strict=False))),
-            f"cues {sorted(kinds[0])} {sorted(kinds[1])} {self.display.kind}",
+            *(f"words {a} {b}" for a, b in dict.fromkeys(pairwise(tokens))),
+            f"cues {relative} {moving} {self.display.kind}",
+            f"relative {bool(relative) or self.display.kind == 'percent'}",
             f"display {self.display.kind} {bool(self.display.scale)}",
-            f"whether {self.asks_whether} {bool(_ASKS_HOW_MUCH.search(self.text))}",
+            f"whether {self.asks_whether} {bool(_ASKS_HOW_MUCH.search(self._said))}",
         ]
+
+
+def display_of(words: Sequence[Word]) -> Display:
+    return merged([own.meaning for own in words if isinstance(own.meaning, Display)])
 
 
 def cues_of(words: Sequence[Word]) -> frozenset[str]:
@@ -61,8 +74,7 @@ def cues_of(words: Sequence[Word]) -> frozenset[str]:
 
 def tokens_of(words: Sequence[Word]) -> list[str]:
     """Without the words that make no difference to how the others combine."""
-    tokens = map(token_of, words)
-    return [own for own in tokens if own not in ("the", "a", "an", "its", "their", "'s", "'", "<company>", f"<{STRANGER}>", "<aside>")]
+    return [own for own in map(token_of, words) if own not in _SAY_NOTHING]
 
 
 def _joined(text: str, words: Sequence[Word], tags: str) -> list[Word]:
@@ -76,11 +88,10 @@ def _joined(text: str, words: Sequence[Word], tags: str) -> list[Word]:
     joined = []
     for tag, run in runs:
         first = run[0]
-        printed = text[first.start : run[-1].end]
-        for own in run:
-            printed = re.sub(rf"{re.escape(own.text)}(?:'s?)?", "", printed) if own.kind == COMPANY else printed
-        printed = _closed(" ".join(printed.split()).strip(" ,:;-?"))
-        if tag in (BEGINS, ANOTHER_COMPANY) and any(map(str.isalnum, printed)):
+        printed = _printed(text, run) if tag in (BEGINS, ANOTHER_COMPANY) else ""
+        if _A_PERIOD.fullmatch(printed):  # `which year`
+            joined.append(first._replace(text=printed, kind=PLAIN, cues=cue_kinds(printed)))
+        elif any(map(str.isalnum, printed)):
             kind = NAME if tag == BEGINS else STRANGER
             joined.append(Word(printed, first.start, run[-1].end, kind, sentence=first.sentence))
         elif first.kind in (TIME, NUMBER) and tag != USED:
@@ -90,16 +101,34 @@ def _joined(text: str, words: Sequence[Word], tags: str) -> list[Word]:
     return joined
 
 
-def _closed(name: str) -> str:
-    return name + ")" * (name.count("(") - name.count(")"))
+def _printed(text: str, run: Sequence[Word]) -> str:
+    """A name's words, less the company's own name."""
+    printed = text[run[0].start : run[-1].end]
+    for own in run:
+        if own.kind == COMPANY:
+            printed = printed.replace(f"attributable to {own.text}", "attributable to parent")
+            printed = re.sub(rf"{re.escape(own.text)}(?:'s?)?", "", printed)
+    printed = " ".join(printed.split()).strip(' ,:;-?"').removeprefix("'s ")
+    return printed + ")" * (printed.count("(") - printed.count(")"))
 
 
 def _with_horizons(words: list[Word]) -> list[Word]:
     """`Within a year` is no period of a filing's, so it is part of the name before it."""
+    names = [n for n, own in enumerate(words) if own.kind == NAME]
     for place, word in enumerate(words):
-        names = [n for n, own in enumerate(words) if own.kind == NAME]
-        if word.kind == TIME and isinstance(word.meaning, Time) and word.meaning.stretch == "horizon" and names:
+        is_horizon = isinstance(word.meaning, Time) and word.meaning.stretch == "horizon"
+        if word.kind == TIME and is_horizon and names:
             owner = max((n for n in names if n < place), default=names[0])
             words[owner] = words[owner]._replace(text=f"{words[owner].text} {word.text}")
             words[place] = word._replace(kind=PLAIN, text="", meaning=None)
     return [own for own in words if own.text]
+
+
+def _as_one_name(words: list[Word]) -> list[Word]:
+    names = [own for own in words if own.kind == NAME]
+    whole = " ".join(own.text for own in names)
+    return [
+        own._replace(text=whole) if own.kind == NAME else own
+        for own in words
+        if own.kind != NAME or own is names[0]
+    ]

@@ -1,19 +1,19 @@
-"""Questions whose names, periods and numbers are marked, each with its query. The reader trains on them.
+"""What the reader trains on: questions whose names, periods and numbers are marked, with queries.
 
     Did [m1 revenue] grow by more than [n1 5%] in [p1 2024]? ||| at(growth(m1) > n1, p1)
 
-A query is in the query language, with marks for its words, or in the notation of `_NOTATION`.
+A query is in the query language with marks for its words, and may use the forms of `_NOTATION`.
 """
 
 import re
-import zlib
-from collections.abc import Callable, Sequence
-from random import Random
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
+from finreason.ask.reading.likeness import are_alike
 from finreason.ask.reading.tagging import ANOTHER_COMPANY, BEGINS, INSIDE, OTHER, USED
 from finreason.ask.reading.terms import key_of
-from finreason.ask.reading.times import Time, completed, find_times
+from finreason.ask.reading.times import PREVIOUS_YEAR, START_OF_YEAR, Time, completed, find_times
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word, plain_text, read_words
 from finreason.core.numbers import literal_value
 from finreason.core.periods import Period
@@ -22,6 +22,8 @@ from finreason.rules.queries.periods import Landmark, Shift, named_period
 from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, Query, QueryError, Text, call, rewritten
 
 MARK = re.compile(r"\[([mpn]\d+|co|fmt) ([^\]]*)\]")
+
+_LOOKS_BACK = re.compile(r"\b(?:prior|change|growth|opening)\(")
 
 
 class MarkedQuestion(NamedTuple):
@@ -55,6 +57,7 @@ class MarkedQuestion(NamedTuple):
                 spans.append((start, reached := start + len(words), match[1]))
         spans += self._repeats(spans)
         words, tags, last = read_words(text, self.company if knows_company else None), "", None
+        asking = {own.sentence for own in words for start, _, name in spans if name[0] == "m" and own.start == start}
         for word in words:
             span = next((own for own in spans if own[0] < word.end and word.start < own[1]), None)
             kind = span[2][0] if span else ""
@@ -62,7 +65,8 @@ class MarkedQuestion(NamedTuple):
                 tags += INSIDE if span == last else BEGINS
             elif word.kind in (TIME, NUMBER):
                 is_one = word.meaning == "1" and re.search(r"\bone\b", self.notation)
-                tags += USED if kind in ("p", "n") or is_one else OTHER
+                is_said = word.sentence in asking and _is_relative(word) and _LOOKS_BACK.search(self.notation)
+                tags += USED if kind in ("p", "n") or is_one or is_said else OTHER
             else:
                 tags += ANOTHER_COMPANY if kind == "c" and word.kind == PLAIN else OTHER
             last = span
@@ -86,15 +90,16 @@ class MarkedQuestion(NamedTuple):
         marks = self.marks
         return rewritten(parse_query(self.notation), lambda node: _translated(node, marks))
 
-    def means(self, query: Query) -> bool:
-        """Whether a query has the same value, when each figure has one made up from its words."""
-        wanted = self.query
-        marked = frozenset().union(*(key_of(words) for name, words in self.marks.items() if name[0] == "m"))
-        try:
-            values = [_Pretence(marked).value(own, frozenset(), _NOW) for own in (query, wanted) if own]
-        except (QueryError, ArithmeticError, TypeError, ValueError):
-            return False
-        return len(values) == 2 and abs(values[0] - values[1]) <= 1e-9 * abs(values[1])
+    def meaning(self) -> Callable[[Query], bool]:
+        """Says whether a query means what this question does."""
+        names = [words for name, words in self.marks.items() if name[0] == "m"]
+        return partial(are_alike, frozenset().union(*map(key_of, names)), self.query)
+
+
+def _is_relative(word: Word) -> bool:
+    """Such a period goes unmarked where the query has a function that says it."""
+    said = word.meaning.periods if isinstance(word.meaning, Time) else ()
+    return any(own in (PREVIOUS_YEAR, START_OF_YEAR) for own in said)
 
 
 def _time(words: Query) -> Time:
@@ -144,6 +149,7 @@ _NOTATION: dict[str, Callable[..., Query]] = {
     **{f"{name}_between": _between(name) for name in ("change", "growth")},
     **dict.fromkeys(("cagr", "cagr_over"), _between("cagr")),
     "over": _over,
+    "since": lambda mark: Text(_periods(mark)[-1].replace("latest year", PREVIOUS_YEAR)),
     "mean_over": lambda figure, mark: call("mean", call("by", figure, _over(mark))),
     "sum_over": lambda figure, mark: call("sum", call("by", figure, _over(mark))),
     "which_top": lambda figure, group: call("which", call("top", _members(figure, group))),
@@ -164,95 +170,3 @@ def _translated(node: Query, marks: dict[str, str]) -> Query:
     if isinstance(node, Call) and node.function in _NOTATION:
         return _NOTATION[node.function](*node.arguments)
     return node
-
-
-_Moment = tuple[int, object]  # a count of quarters, and whatever else tells periods apart
-_NOW: _Moment = (4 * 2100, None)
-
-
-def _made_up(*key: object) -> float:
-    return 1 + zlib.crc32(repr(key).encode()) / 2**32
-
-
-class _Pretence:
-    """Executes a query on no filing."""
-
-    def __init__(self, marked: frozenset[str]) -> None:
-        self._marked = marked
-
-    def _moment(self, period: Query, now: _Moment) -> _Moment:
-        named = named_period(period.words if isinstance(period, Text) else "")
-        if isinstance(named, Shift):
-            return now[0] + named.quarters, now[1]
-        if isinstance(named, Landmark):
-            return (now[0] - 4, None) if "start" in named.name else now
-        quarter = (named.quarter or 4) - 4
-        return 4 * (named.year or 2100) + quarter, (named.month, named.half, named.months) if named.month or named.half else None
-
-    def _words(self, query: Query) -> frozenset[str] | None:
-        """Of one figure."""
-        if isinstance(query, Call) and query.function == "of":
-            head, part = map(self._words, query.arguments)
-            return None if head is None or part is None else head | part
-        return key_of(query.words) & self._marked if isinstance(query, Text) else None
-
-    def value(self, query: Query, part: frozenset[str], now: _Moment) -> float:
-        if isinstance(query, Constant):
-            return literal_value(query.literal)
-        if isinstance(query, Name):
-            return _made_up(query.name)
-        if (words := self._words(query)) is not None:
-            return _made_up(sorted(words | part), now)
-        if isinstance(query, Infix):
-            return self._infix(query, part, now)
-        assert isinstance(query, Call)
-        return self._call(query.function, query.arguments, part, now)
-
-    def _infix(self, query: Infix, part: frozenset[str], now: _Moment) -> float:
-        left, right = (self.value(own, part, now) for own in (query.left, query.right))
-        one, other = self._words(query.left), self._words(query.right)
-        # Whether `Europe` is a line of its own, or a part of `revenue`, is for a filing to say.
-        if one and other and one > other and query.symbol == "/":
-            left = _made_up(sorted(one - other | part), now)
-        if one and other and other > one and query.symbol == "-":
-            right = _made_up(sorted(other - one | part), now)
-        if query.symbol in ("+", "-", "*", "/"):
-            return {"+": left + right, "-": left - right, "*": left * right, "/": left / (right or 1e-9)}[query.symbol]
-        return (left - right) * (1 if ">" in query.symbol else -1) + 100 * len(query.symbol)
-
-    def _members(self, query: Query, part: frozenset[str], now: _Moment) -> list[float]:
-        match query:
-            case Call("list", figures):
-                return [self.value(own, part, now) for own in figures]
-            case Call("by", (figure, Call("among", names))):
-                return [self.value(figure, part | (self._words(own) or set()), now) for own in names]
-            case Call("by", (figure, Call("periods", periods))):
-                return [self.value(figure, part, self._moment(own, now)) for own in periods]
-            case Call("by", (figure, Call("years" | "quarters" as unit, (first, last)))):
-                (start, _), (end, shape) = self._moment(first, now), self._moment(last, now)
-                return [self.value(figure, part, (own, shape)) for own in range(start, end + 1, 4 if unit == "years" else 1)]
-            case Call("by", (figure, Call(group, given))):
-                named = [self._words(own) or frozenset({str(own)}) for own in given]
-                return [self.value(figure, part.union({group, member}, *named), now) for member in "ab"]
-        return [self.value(query, part, now)]
-
-    def _call(self, function: str, arguments: Sequence[Query], part: frozenset[str], now: _Moment) -> float:
-        inner, earlier = arguments[0], (now[0] - 4, now[1])
-        if function in ("at", "prior"):
-            return self.value(inner, part, self._moment(arguments[1], now) if function == "at" else earlier)
-        if function == "of":
-            return self.value(inner, part | (self._words(arguments[1]) or set()), now)
-        if function in ("change", "growth", "cagr"):
-            end = self._moment(arguments[2], now) if len(arguments) > 2 else now
-            base = self._moment(arguments[1], end) if len(arguments) > 1 else earlier
-            new, old = self.value(inner, part, end), self.value(inner, part, base)
-            return {"change": new - old, "growth": new / old - 1, "cagr": new / old - 7}[function]
-        if function in ("opening", "average"):
-            old = self.value(inner, part, earlier)
-            return old if function == "opening" else (old + self.value(inner, part, now)) / 2
-        if function in ("by", "list"):
-            return 13 * sum(self._members(Call(function, tuple(arguments)), part, now))
-        members = self._members(inner, part, now)
-        if function in ("sum", "mean", NEGATIVE):
-            return sum(members) / {"sum": 1, "mean": len(members), NEGATIVE: -1}[function]
-        return sum(members) * _made_up(function, arguments[1:])

@@ -1,66 +1,115 @@
 """Proposes the queries that a question may mean, each with the words that it leaves unused."""
 
-import math
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
-import json
 
-from finreason.ask.reading.arithmetic import MOST_OPERANDS, Chart
-from finreason.ask.reading.definitions import with_definitions
-from finreason.ask.reading.drafts import Draft, Weights, best
-from finreason.ask.reading.grammar import Grammar
-from finreason.ask.reading.layout import NAME, Layout, tokens_of
-from finreason.ask.reading.terms import Terms
-from finreason.ask.reading.words import NUMBER
-from finreason.rules.queries.tree import Query, Text, call
+from finreason.ask.reading.companies import own_names
+from finreason.ask.reading.definitions import defined_parses
+from finreason.ask.reading.finishing import finished
+from finreason.ask.reading.follow_ups import follow_up_parses
+from finreason.ask.reading.layout import display_of
+from finreason.ask.reading.parsing import COMPOSED, GRAMMAR, Parse, QuestionParser, Unused
+from finreason.ask.reading.terms import Terms, key_of, names_of
+from finreason.ask.reading.words import Word, plain_text, read_words
+from finreason.core.report_facts import Filing
+from finreason.rules.finance.wording import Words
+from finreason.rules.queries.checker import check
+from finreason.rules.queries.measures import Measure
+from finreason.rules.queries.tree import Query, QueryError
 
-_WIDTH = 24
-_RANKS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3}
-_FALLS_DUE = re.compile(r"\b(?:maturit|ladder|due\b|repayment schedule)", re.IGNORECASE)
+MOST_READINGS = 10
 
-
-def drafts_of(layout: Layout, terms: Terms, weights: Weights) -> list[Draft]:
-    """Every operand and period of the layout is in each."""
-    grammar, operands = Grammar(layout, weights), layout.operands
-    if not any(layout.words[own].kind == NAME for own in operands) or len(operands) > MOST_OPERANDS:
-        return []
-    found = []
-    for rest, group, rank, features in _sets(layout):
-        main, defined = with_definitions(layout, rest, terms, weights)
-        cores = list(map(grammar.started, Chart(layout, main, terms, weights, defined=defined).drafts()))
-        if len(layout.times) > 1 and len(main) > 1:
-            dated = Chart(layout, main, terms, weights, own_times=True, defined=defined).drafts()
-            cores += [own.then("", own.query, ["own periods", f"own periods {len(grammar.periods)} {len(main)}"], weights) for own in dated]
-        cores = [own.then("", own.query, features, weights) for own in cores]
-        found += grammar.drafts(cores, group, rank)
-    return best((own.then("", own.query, _leftovers(layout, own), weights) for own in found), _WIDTH)
+_LONGEST_LABEL = 200
+_FOR_EACH_VARIANT = -0.4
+_LEAST_BESIDE_THE_FIRST = -5.5
 
 
-def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[str]]]:
-    """The operands of the calculation, the set that it ranges over, a rank, and the evidence."""
-    words, operands = layout.words, layout.operands
-    yield operands, None, 0, []
-    if layout.near_cues.isdisjoint({"which", "list", "top", "bottom", "count", "average"}):
-        return
-    rank = next((_RANKS[own.text.lower()] for own in layout.near if "rank" in own.cues), 0)
-    for place in operands:
-        beside = [own for own in words[max(0, place - 1) : place + 2] if own.cues & {"top", "bottom", "which"}]
-        if words[place].kind == NUMBER and beside and str(words[place].meaning).isdigit():
-            rank, operands = int(str(words[place].meaning)), [own for own in operands if own != place]
-    if not 0 < len(operands) <= 4:
-        return
-    falls_due = "list" in layout.near_cues and _FALLS_DUE.search(layout.text)
-    yield operands, call("maturities" if falls_due else "parts"), rank, [f"group unnamed {len(operands)}", f"group unnamed {bool(falls_due)}"]
-    for place in operands if len(operands) > 1 else ():
-        if words[place].kind == NAME:
-            before, after = ["^", "^", *tokens_of(words[:place])], [*tokens_of(words[place + 1 :]), "$"]
-            features = ["group", f"group after {before[-1]}", f"group after {before[-2:]}", f"group before {after[0]}", f"group is {words[place].text.lower().split()[-1].rstrip('s')}"]
-            yield [own for own in operands if own != place], call("parts", Text(words[place].text)), rank, features
+class Setting(NamedTuple):
+    """All that the reader knows of the filings that are asked about."""
+
+    company: re.Pattern[str] | None = None
+    labels: Collection[Words] = ()
+    currency: str = ""
+
+    @classmethod
+    def of(cls, filings: Sequence[Filing]) -> "Setting":
+        facts = [fact for own in filings for fact in own.facts if not fact.sentence]
+        names = tuple(dict.fromkeys(name for own in filings for name in own.names))
+        parts = {part for fact in facts if fact.segment for part in fact.segment.split(", ")}
+        labels = {fact.label for fact in facts}
+        units = Counter(fact.unit for fact in facts if fact.unit.isupper())
+        return cls(
+            own_names(names, tuple(sorted(parts))),
+            {key for own in labels if len(own) < _LONGEST_LABEL and len(key := key_of(own)) > 1},
+            max(units, key=units.__getitem__, default=""),
+        )
 
 
-def _leftovers(layout: Layout, draft: Draft) -> list[str]:
-    unused = [own for own in layout.near if own.cues and own.cues.isdisjoint(draft.explained)]
-    kinds = sorted({kind for own in unused for kind in own.cues})
-    return ["a reading", *(f"unused {kind}" for kind in kinds), *(f"unused word {own.text.lower()}" for own in unused)]
+class Reading(NamedTuple):
+    query: Query
+    log_probability: float
+    unused: tuple[Unused, ...]
+    operations: tuple[str, ...]
+    way: str
+
+
+class ReadQuestion(NamedTuple):
+    text: str
+    words: tuple[Word, ...]
+    readings: tuple[Reading, ...]  # the likeliest first
+
+
+class Reader:
+    def __init__(self, parser: QuestionParser) -> None:
+        self.parser = parser
+
+    @classmethod
+    def load(cls, folder: Path, measures: Mapping[str, Measure]) -> "Reader":
+        version = (folder / GRAMMAR).stat().st_mtime_ns
+        return cls(_parser(folder, version, tuple(measures.values())))
+
+    def read(self, question: str, setting: Setting, earlier: Sequence[Query] = ()) -> ReadQuestion:
+        """`earlier` are the queries of the conversation so far, the last one last."""
+        text = plain_text(question)
+        words, terms = read_words(text, setting.company), self.parser.terms
+        display = display_of(words)
+        found: dict[Query, Reading] = {}
+        for parse in self.parses(text, words, setting, earlier):
+            for place, variant in enumerate(terms.variants(parse.query)):
+                with suppress(QueryError):
+                    query, unused = finished(text, parse, variant, display, setting.currency, terms)
+                    check(query, terms.measures)
+                    chance = parse.log_probability + place * _FOR_EACH_VARIANT
+                    found.setdefault(query, Reading(query, chance, unused, parse.operations, parse.way))
+        ranked = sorted(found.values(), key=lambda own: -own.log_probability)
+        firsts = {own.way: own for own in reversed(ranked)}.values()
+        kept = (
+            own
+            for place, own in enumerate(ranked)
+            if own in firsts
+            or (place < MOST_READINGS and own.log_probability - ranked[0].log_probability > _LEAST_BESIDE_THE_FIRST)
+        )
+        return ReadQuestion(text, tuple(words), tuple(kept))
+
+    def parses(self, text: str, words: Sequence[Word], setting: Setting, earlier: Sequence[Query] = ()) -> list[Parse]:
+        parses = self.parser.parses(text, words, setting.labels, joins_names=True)
+        parses += defined_parses(text, words, self.parser, setting.labels)
+        if earlier:
+            parses = follow_up_parses(text, words, self.parser, setting.labels, parses, earlier)
+        return sorted(parses, key=lambda own: -own.log_probability)
+
+    def names(self, question: str, setting: Setting) -> list[str]:
+        text = plain_text(question)
+        parses = self.parses(text, read_words(text, setting.company), setting)
+        composed = [own for own in parses if own.way == COMPOSED] or parses
+        return names_of(composed[0].query) if composed else []
+
+
+@lru_cache(maxsize=2)
+def _parser(folder: Path, _version: int, measures: tuple[Measure, ...]) -> QuestionParser:
+    return QuestionParser.load(folder, Terms({own.name: own for own in measures}))

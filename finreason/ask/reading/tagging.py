@@ -1,4 +1,4 @@
-"""Which words of a question name figures, which periods and numbers count, and what is background."""
+"""Which words of a question name figures, which periods and numbers count, and which do neither."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -13,9 +13,11 @@ from finreason.rules.finance.wording import Words
 OTHER, BEGINS, INSIDE, USED, ANOTHER_COMPANY = "O", "B", "I", "U", "C"
 IN_A_NAME = BEGINS + INSIDE
 
+Span = tuple[int, int]
+
 _ALLOWED = {PLAIN: "OBIC", TIME: "OBIU", NUMBER: "OBIU", DISPLAY: "OI", COMPANY: "OI", ASIDE: "O"}
-_TAGGINGS = 5
-_LEAST_LIKELY = -6.0  # beside the likeliest, in logarithms
+_TAGGINGS = 4
+_LEAST_LIKELY = -4.5  # beside the likeliest, in logarithms
 _LONGEST_TERM = 7
 _LONGEST_LABEL = 30
 _OPERATORS = frozenset(
@@ -84,7 +86,7 @@ def _known_places(text: str, words: Sequence[Word], terms: Terms) -> list[str]:
 
 
 def _spans(words: Sequence[Word], longest: int) -> Iterator[tuple[int, int]]:
-    """Runs of words in one sentence that begin and end with one that says something, longest first."""
+    """Runs within a sentence whose first and last words say something, the longest first."""
     says = [own.kind == PLAIN and bool(key_of(own.text)) for own in words]
     for size in range(min(longest, len(words)), 0, -1):
         for start in range(len(words) - size + 1):
@@ -93,42 +95,63 @@ def _spans(words: Sequence[Word], longest: int) -> Iterator[tuple[int, int]]:
                 yield start, start + size
 
 
-def _sentence_features(words: Sequence[Word], known: list[str]) -> list[list[str]]:
-    count = words[-1].sentence + 1
-    if count == 1:
-        return [["only sentence"]]
-    features = []
-    for sentence in range(count):
+def _sentence_features(words: Sequence[Word], known: list[str]) -> dict[int, list[str]]:
+    sentences = dict.fromkeys(word.sentence for word in words)
+    if len(sentences) == 1:
+        return {words[0].sentence: ["only sentence"]}
+    with_terms = [word.sentence for place, word in zip(known, words, strict=True) if place.endswith("first")]
+    is_asked = any(word.text == "?" for word in words)
+    features = {}
+    for sentence in sentences:
         own = [word for word in words if word.sentence == sentence]
-        terms = sum(place.endswith("first") for place, word in zip(known, words, strict=True) if word.sentence == sentence)
-        tokens = [token_of(word) for word in own]
-        row = [f"opens {tokens[0]}", f"ends {tokens[-1]}", f"terms {min(terms, 3)}", f"others {min(sum(p.endswith('first') for p in known) - terms, 2)} {min(terms, 2)}"]
+        terms, tokens = with_terms.count(sentence), [token_of(word) for word in own]
+        row = [f"opens {tokens[0]}", f"ends {tokens[-1]}", f"terms {min(terms, 3)}"]
+        row += [f"others {min(len(with_terms) - terms, 2)} {min(terms, 2)}"]
         row += [f"has {kind}" for kind in sorted({word.kind for word in own} - {PLAIN})]
         row += ["has arithmetic"] if any(word.cues & _ARITHMETIC for word in own) else []
         row += [f"has {token}" for token in ("what", "how", "i", "we", "my", "our", "you") if token in tokens]
-        row += ["another asks"] if tokens[-1] != "?" and any(word.text == "?" for word in words) else []
-        features.append(row)
+        features[sentence] = row + ["another asks"] * (is_asked and tokens[-1] != "?")
     return features
 
 
 def taggings(
-    text: str, words: Sequence[Word], terms: Terms, tagger: WordTagger, labels: Collection[Words] = ()
+    text: str, words: Sequence[Word], terms: Terms, tagger: WordTagger, labels: Collection[Words], names: Sequence[Span] = ()
 ) -> list[Tagging]:
-    """The likeliest few; and the likeliest in which operators, or a filing's labels, stand whole."""
+    """The likeliest few; and the likeliest in which operators, or a filing's labels, stand whole.
+
+    `names` are stretches of the text that must each be one name.
+    """
     scores = tagger.scores(word_features(text, words, terms))
-    allowed = [_ALLOWED[own.kind] for own in words]
+    free = [_ALLOWED[own.kind] for own in words]
+    fixed = _fixed(words, names)
+    allowed = [own or other for own, other in zip(fixed, free, strict=True)]
     found = tagger.best(scores, allowed, _TAGGINGS)
-    found = [own for own in found if own.log_probability >= found[0].log_probability + _LEAST_LIKELY]
+    likeliest = found[0]
+    found = [own for own in found if own.log_probability >= likeliest.log_probability + _LEAST_LIKELY]
     known = _known_places(text, words, terms)
     apart = [
         OTHER if word.cues & _OPERATORS and not place and not _is_hyphenated(text, word) else own
-        for word, own, place in zip(words, allowed, known, strict=True)
+        for word, own, place in zip(words, free, known, strict=True)
     ]
-    dated = [USED if word.kind == TIME and tag in IN_A_NAME else own for word, own, tag in zip(words, allowed, found[0].tags, strict=True)]
-    for constraint in (apart, dated, _as_labels(text, words, allowed, labels, found[0].tags)):
-        if constraint != allowed:
-            found += tagger.best(scores, constraint, 1)
-    return list({own.tags: own for own in found}.values())
+    dated = [USED if word.kind == TIME else own for word, own in zip(words, free, strict=True)]
+    for tags, least in ((apart, -4), (dated, -5), (_as_labels(text, words, free, labels, likeliest.tags), -0.7)):
+        constraint = [own or other for own, other in zip(fixed, tags, strict=True)]
+        if any(tag not in own for tag, own in zip(likeliest.tags, constraint, strict=True)):
+            [other] = tagger.best(scores, constraint, 1)
+            found.append(Tagging(other.tags, max(other.log_probability, likeliest.log_probability + least)))
+    given = likeliest.log_probability if names else 0
+    return [Tagging(tags, own - given) for tags, own in dict(found).items()]
+
+
+def _fixed(words: Sequence[Word], names: Sequence[Span]) -> list[str]:
+    fixed = [""] * len(words)
+    for start, end in names:
+        places = [n for n, own in enumerate(words) if start <= own.start < end]
+        for place in places:
+            fixed[place] = BEGINS if place == places[0] else INSIDE
+        if places and (after := places[-1] + 1) < len(words) and not fixed[after]:
+            fixed[after] = _ALLOWED[words[after].kind].replace(INSIDE, "")
+    return fixed
 
 
 def _is_hyphenated(text: str, word: Word) -> bool:

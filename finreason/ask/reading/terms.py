@@ -5,15 +5,19 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice, product
 
+from finreason.ask.reading.cues import find_cues
 from finreason.core.basis import DEFAULT_BASIS, find_basis
-from finreason.rules.finance.concepts import concepts
-from finreason.rules.finance.wording import Words, word_of
+from finreason.rules.finance.concepts import concepts, concepts_by_name
+from finreason.rules.finance.wording import Words, word_of, words_of
 from finreason.rules.queries.functions import BASES, DAYS, forms_of
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of, rewritten
 
-MOST_VARIANTS = 4
+MOST_VARIANTS = 3
 
+_HOLD_FIGURES = ("figure", "any", "list", "condition")
+_BASIS_CUES = frozenset({"guidance", "parent", "whole", "high", "low", "midpoint"})
+_OF_A_FORECAST = frozenset({"guidance", "forecast", "budget", "high", "low", "midpoint"})
 _TOKEN = re.compile(r"[^\W_]+(?:[&/'.-][^\W_]+)*")
 _LINKS = frozenset({"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"})
 _NAMES_A_PART = frozenset({"segment", "division", "region", "business", "category", "unit"})
@@ -40,9 +44,7 @@ class Terms:
 
     def known(self, text: str) -> str | None:
         """The concept or the measure that has just this name."""
-        name = self._spelt.get(text.lower()) or self._names.get(key_of(text))
-        # The order of words matters in `sales tax` and `debt to equity`.
-        return name
+        return self._spelt.get(text.lower()) or self._names.get(key_of(text))
 
     def is_ratio(self, text: str) -> bool:
         measure = self.measures.get(self.known(text) or "")
@@ -56,44 +58,63 @@ class Terms:
         match query:
             case Text(words):
                 return self._figures(words)
-            case Call("of", (Text(head), Text(part))):
-                if self.known(part) and not self.known(head):
-                    head, part = part, head
-                whole = Text(f"{head} {part}")
-                named = [Name(name) for name in [self.known(whole.words)] if name]
-                return [*named, *self._parts(self._figures(head)[0], part), whole]
+            case Call("of", (head, Text(part))) if joined := _joined(head):
+                return self._narrowed(joined, part)
             case Infix(symbol, left, right):
                 pairs = _likeliest([self._variants(left), self._variants(right)])
                 plain = [Infix(symbol, *pair) for pair in pairs]
                 return [plain[0], *self._with_shared_head(query), *plain[1:]]
             case Call(function, arguments):
-                roles = forms_of(query)[0][1]
                 options = [
-                    self._variants(own) if role in ("figure", "any", "list", "condition") else [own]
-                    for role, own in zip(roles, arguments, strict=True)
+                    self._variants(own) if role in _HOLD_FIGURES else [own]
+                    for role, own in zip(forms_of(query)[0][1], arguments, strict=True)
                 ]
                 return [Call(function, chosen) for chosen in _likeliest(options)]
         return [query]
 
+    def _narrowed(self, head: str, part: str) -> list[Query]:
+        if self.known(part) and not self.known(head):
+            head, part = part, head
+        wholes = [f"{head} {part}", f"{part} {head}"]
+        if named := [own for own in wholes if self.known(without_basis(own)[1])]:
+            return self._figures(named[0])
+        apart = self._part(self._figures(head)[0], part)
+        return [apart, Text(wholes[0])] if self.known(without_basis(head)[1]) else [Text(wholes[0]), apart]
+
+    def _named(self, words: str) -> Query | None:
+        """In the question's own words where they may be one statement line's among several."""
+        if not (name := self.known(words)):
+            return None
+        concept = concepts_by_name().get(words_of(words))
+        is_worded = concept and concept.name == name and key_of(words) != key_of(concept.title)
+        return Text(words) if is_worded and "(" not in words else Name(name)
+
     def _figures(self, words: str) -> list[Query]:
-        if name := self.known(words):
-            return [Name(name), Text(words)]
+        if named := self._named(words):
+            return [named]
         if words.lower() in ("days", "days in the year", "days in the period"):
             return [Name(DAYS)]
         bases, rest = without_basis(words)
-        if rest != words and (name := self.known(rest)):
-            return [call("basis", Name(name), *bases) if bases else Name(name), Text(words)]
-        if split := self._split(rest):
-            figure = call("of", Name(split[0]), split[1])
-            return [Text(words), call("basis", figure, *bases) if bases else figure]
-        return [Text(words)]
 
-    def _parts(self, figure: Query, part: str) -> list[Query]:
+        def based(figure: Query) -> Query:
+            return call("basis", figure, *bases) if bases else figure
+
+        if named := self._named(rest):
+            return [based(named), Text(words)]
+        is_ahead = rest and not _OF_A_FORECAST.isdisjoint(bases)
+        found = [based(Text(rest)), Text(words)] if is_ahead else [Text(words)]
+        if split := self.split(rest):
+            found.append(based(call("of", Name(split[0]), split[1])))
+        if rest.endswith(" margin") and (named := self._named(rest.removesuffix(" margin"))):
+            found.append(call("percent", Infix("/", based(named), Name("revenue"))))
+        return found
+
+    def _part(self, figure: Query, part: str) -> Query:
         bases, rest = without_basis(part)
-        narrowed = call("of", figure, _bare(rest)) if _bare(rest) else figure
-        return [call("basis", narrowed, *bases) if bases else narrowed]
+        narrowed = call("of", figure, bare(rest)) if bare(rest) else figure
+        return call("basis", narrowed, *bases) if bases else narrowed
 
-    def _split(self, words: str) -> tuple[str, str] | None:
+    def split(self, words: str) -> tuple[str, str] | None:
         """`Americas operating margin` and `revenue from licensing`, as a term and a part."""
         spans = [own.span() for own in _TOKEN.finditer(words)]
         for size in range(len(spans) - 1, 0, -1):
@@ -102,39 +123,47 @@ class Terms:
                 (words[: spans[size - 1][1]], words[spans[size - 1][1] :]),
             ):
                 is_linked = words.endswith(term) or rest.split()[0] in _LINKS or not rest.islower()
-                if (name := self.known(term)) and is_linked and _bare(rest):
-                    return name, _bare(rest)
+                if (name := self.known(term)) and is_linked and bare(rest):
+                    return name, bare(rest)
         return None
 
     def _with_shared_head(self, query: Infix) -> list[Query]:
         """Beside `revenue` or `Mac revenue`, `Services` is the revenue of Services."""
         for part, other in ((query.left, query.right), (query.right, query.left)):
-            if not isinstance(part, Text) or self.known(part.words) or self._split(part.words):
+            if not isinstance(part, Text) or self.known(part.words) or not (words := _joined(other)):
                 continue
+            is_within = part is (query.left if query.symbol == "/" else query.right) and query.symbol in "/-"
             whole = self._variants(other)[0]
-            split = self._split(other.words) if isinstance(other, Text) and not self.known(other.words) else None
-            is_within = (query.symbol == "/" and part is query.left) or (query.symbol == "-" and part is query.right)
-            if not isinstance(other, Text) and not (isinstance(other, Call) and other.function == "of"):
-                continue
-            heads = [whole] if is_within else []
-            heads += [Name(split[0])] if split else []
-            sides = [(self._parts(head, part.words)[0], whole) for head in heads]
-            return [Infix(query.symbol, *(own if part is query.left else own[::-1])) for own in sides]
+            if own := self.split(part.words):  # `Europe's revenue as a share of the total`
+                is_total = is_within and not key_of(words)
+                sides = [(call("of", Name(own[0]), own[1]), Name(own[0]))] * is_total
+            else:
+                split = None if self.known(words) else self.split(words)
+                heads = [whole] * is_within + ([Name(split[0])] if split else [])
+                sides = [(self._part(head, part.words), whole) for head in heads]
+            if sides:
+                return [Infix(query.symbol, *(own if part is query.left else own[::-1])) for own in sides]
         return []
 
-    def defined(self, query: Query, name: str, formula: Query) -> Query:
-        """The query with the question's own formula for a term, inside our measures too."""
 
-        def inlined(node: Query, depth: int = 0) -> Query:
-            if node == Name(name):
-                return formula
-            measure = self.measures.get(node.name) if isinstance(node, Name) else None
-            if measure and measure.names and Name(name) in nodes_of(measure.formula):
-                own = rewritten(measure.formula, lambda inner: formula if inner == Name(name) else inner)
-                return call("percent", own) if measure.unit == "%" else own
-            return node
+def names_of(query: Query) -> list[str]:
+    """The words of each figure that a query names in words, with those of its parts."""
+    if words := _joined(query):
+        return [words]
+    if isinstance(query, Infix):
+        return names_of(query.left) + names_of(query.right)
+    if not isinstance(query, Call):
+        return []
+    roles = zip(forms_of(query)[0][1], query.arguments, strict=True)
+    return [name for role, own in roles if role in _HOLD_FIGURES for name in names_of(own)]
 
-        return rewritten(query, inlined)
+
+def _joined(query: Query) -> str:
+    """All the words of one figure's name."""
+    if isinstance(query, Call) and query.function == "of":
+        head, part = map(_joined, query.arguments)
+        return head and f"{head} {part}"
+    return query.words if isinstance(query, Text) else ""
 
 
 def _likeliest(options: list[list[Query]]) -> list[tuple[Query, ...]]:
@@ -144,7 +173,7 @@ def _likeliest(options: list[list[Query]]) -> list[tuple[Query, ...]]:
     return [tuple(own[place] for own, place in zip(options, row, strict=True)) for row in chosen]
 
 
-def _bare(part: str) -> str:
+def bare(part: str) -> str:
     words = part.strip(" ,:()-").split()
     while words and words[0].lower() in _LINKS:
         words.pop(0)
@@ -153,16 +182,27 @@ def _bare(part: str) -> str:
     return " ".join(words).removesuffix("'s")
 
 
-def without_basis(words: str) -> tuple[list[str], str]:
-    """The bases that the words name, but for the usual one, and the rest of the words."""
-    bases, rest = [], words
-    for phrase in reversed(find_basis(words)):
+@lru_cache(maxsize=2**10)
+def bases_in(text: str) -> tuple[tuple[str, int, int], ...]:
+    """Each word for `basis`, with where it is said. The word is empty for the usual basis."""
+    found = []
+    for phrase in find_basis(text):
         value = f"class {phrase.value}" if phrase.field == "share_class" else phrase.value
         if phrase.value == getattr(DEFAULT_BASIS, phrase.field):
-            bases += ["actual"] if phrase.value == "actual" else []
+            found.append(("actual" if value == "actual" else "", phrase.start, phrase.end))
         elif value in BASES or len(value) == len("class A"):
-            bases.append(value)
-        else:
-            continue
-        rest = rest[: phrase.start] + rest[phrase.end :]
-    return bases, " ".join(rest.split())
+            found.append((value, phrase.start, phrase.end))
+    for (start, end), kinds in find_cues(text).items():
+        said = [("" if kind == "whole" else kind, start, end) for kind in kinds & _BASIS_CUES]
+        overlapped = [own for own in found if own[1] < end and start < own[2]]
+        if said and all(start <= own[1] and own[2] < end for own in overlapped):
+            found = [own for own in found if own not in overlapped] + said
+    return tuple(sorted(found, key=lambda own: own[1]))
+
+
+def without_basis(words: str) -> tuple[list[str], str]:
+    """The bases that the words name, but for the usual one, and the rest of the words."""
+    found, rest = bases_in(words), words
+    for _, start, end in reversed(found):
+        rest = rest[:start] + rest[end:]
+    return list(dict.fromkeys(own for own, *_ in found if own)), bare(rest) if found else words

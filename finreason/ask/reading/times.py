@@ -77,7 +77,10 @@ _LIST_LINK = re.compile(
     r"\s*(?:,|,? ?(?:and|&)|(?P<range>to|through|until|[-\u2013]))\s*(?:the )?", re.IGNORECASE
 )
 _AN_AMOUNT = re.compile(r" (?:per|each|apiece|units|shares|dollars|euros|pounds)\b")
-_DATES_IT = re.compile(r"\b(?:in|for|of|fiscal|the|and|to|from) $", re.IGNORECASE)
+_DATES_IT = re.compile(r"\b(?:in|for|fiscal|the|and|to|from) $", re.IGNORECASE)
+# In `which quarter of 2024` only the year is a period.
+_ONE_OF_MANY = re.compile(r"\b(?:which|what|each|every|by|per|\w+est|worst) (?:fiscal )?$", re.IGNORECASE)
+_A_QUARTER = re.compile(r"quarters?\b", re.IGNORECASE)
 
 
 class Time(NamedTuple):
@@ -98,7 +101,8 @@ def respelt(question: str) -> str:
 def _long_range(match: re.Match[str]) -> str:
     """`2022-24` is three years, and `2022-23` is one."""
     lead, first, last = match.groups()
-    is_range = lead and 1 < int(last) - int(first) < 30 and (len(lead) != 2 or lead[0] != "2" or int(last) > 12)
+    is_month = lead == "20" and int(last) <= 12
+    is_range = lead and 1 < int(last) - int(first) < 30 and not is_month
     return f"{lead}{first} to {lead}{last}" if is_range else match[0]
 
 
@@ -135,7 +139,9 @@ def _dated(text: str) -> list[tuple[int, int, Period]]:
     for period in find_periods(text):
         start, end = period.span
         is_price = text[start:end].isdigit() and _AN_AMOUNT.match(text, end)
-        if not is_price or _DATES_IT.search(text[max(0, start - 8) : start]) and text[start - 3 : start] != "of ":
+        if _ONE_OF_MANY.search(text, 0, start) and (unit := _A_QUARTER.match(text, start)):
+            found += [(a + unit.end(), b + unit.end(), own) for a, b, own in _dated(text[unit.end() : end])]
+        elif not is_price or _DATES_IT.search(text, max(0, start - 8), start):
             found.append((start, end, period))
     return sorted(found, key=lambda own: own[0])
 
@@ -157,7 +163,7 @@ def _joined(text: str, periods: list[tuple[int, int, Period]]) -> list[tuple[int
 
 
 def completed(periods: list[str | Period]) -> list[str]:
-    """Each once, as the language writes it. `Nine months` and `fiscal 2025`, said apart, are one."""
+    """Each once, as a query has it. `Nine months` and `fiscal 2025`, said apart, are one."""
     named = [own for own in periods if isinstance(own, Period)]
     shapes = [own for own in named if not own.year]
     dated = [own for own in named if own.year]

@@ -1,6 +1,8 @@
 """A question's words, in which each thing that can be read exactly is one word."""
 
 import re
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from finreason.ask.reading.cues import find_cues
@@ -14,12 +16,11 @@ PLAIN, TIME, NUMBER, DISPLAY, COMPANY, ASIDE = "plain", "time", "number", "displ
 
 _WORD = re.compile(r"(?:[A-Za-z]\.){2,}|'s\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)[^\W_]+|\.com\b)*|\S")
 _ABBREVIATIONS = frozenset({"vs", "inc", "corp", "co", "ltd", "no", "avg", "incl", "excl", "adj", "op", "approx", "mr", "st"})
-_FRACTIONS = {
-    **{"half": "0.5", "twice": "2", "double": "2", "doubled": "2", "triple": "3", "tripled": "3"},
-}
+_FACTORS = {"half": "0.5", "twice": "2", "double": "2", "doubled": "2", "triple": "3", "tripled": "3"}
 _IN_WORDS = re.compile(
-    r"\b(?:(?P<many>a|one|two|three)[- ](?P<part>third|quarter|fifth|tenth)s?(?= of\b|\W*$)"
-    r"|(?<!first )(?<!second )(?<!first-)(?<!second-)(?P<factor>half(?![- ]year)|twice|doubled?|tripled?))\b",
+    r"\b(?:(?P<many>a|one|two|three)[- ](?P<part>third|quarter|fifth|tenth)s?(?= of\b(?! a (?:percent|point|day))|\W*$)"
+    r"|(?<!first[ -])(?<!second[ -])(?<!1st )(?<!2nd )(?<!the )"
+    r"(?P<factor>half(?![- ]year)|twice|doubled?|tripled?))\b",
     re.IGNORECASE,
 )
 _COUNTS = re.compile(r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b", re.IGNORECASE)
@@ -38,6 +39,9 @@ _ASIDE = re.compile(
 )
 
 
+_Found = tuple[int, int, Time | Display | str | None]
+
+
 class Word(NamedTuple):
     text: str
     start: int
@@ -54,22 +58,22 @@ def plain_text(question: str) -> str:
 
 def read_words(text: str, company: re.Pattern[str] | None = None) -> list[Word]:
     """`text` is a question's `plain_text`."""
-    fractions = [(*own.span(), _fraction(own)) for own in _IN_WORDS.finditer(text)]
     exact: list[Word] = []
     is_taken = [False] * len(text)
     rest = text
-    for kind in (ASIDE, COMPANY, "fraction", TIME, DISPLAY, NUMBER):
-        found: list[tuple[int, int, Time | Display | str | None]] = []
-        if kind in (ASIDE, COMPANY):
-            pattern = _ASIDE if kind == ASIDE else company
-            found += [(*own.span(), None) for own in pattern.finditer(rest)] if pattern else []
-        else:
-            finders = {TIME: find_times, DISPLAY: find_displays, NUMBER: _numbers}
-            found += finders[kind](rest) if kind in finders else fractions
-        for start, end, meaning in found:
+    finders: list[tuple[str, Callable[[str], Iterable[_Found]]]] = [
+        (ASIDE, partial(_matches, _ASIDE)),
+        (COMPANY, partial(_matches, company)),
+        (NUMBER, _fractions),
+        (TIME, find_times),
+        (DISPLAY, find_displays),
+        (NUMBER, _numbers),
+    ]
+    for kind, find in finders:
+        for start, end, meaning in find(rest):
             if not any(is_taken[start:end]):
                 is_taken[start:end] = [True] * (end - start)
-                exact.append(Word(text[start:end], start, end, NUMBER if kind == "fraction" else kind, meaning))
+                exact.append(Word(text[start:end], start, end, kind, meaning))
                 rest = f"{rest[:start]}{'#' * (end - start)}{rest[end:]}"
     cues = {place: kinds for span, kinds in find_cues(rest).items() for place in range(*span)}
     plain = [
@@ -89,9 +93,17 @@ def _in_sentences(words: list[Word], text: str) -> list[Word]:
     return numbered
 
 
+def _matches(pattern: re.Pattern[str] | None, text: str) -> list[_Found]:
+    return [(*own.span(), None) for own in pattern.finditer(text)] if pattern else []
+
+
+def _fractions(text: str) -> list[_Found]:
+    return [(*own.span(), _fraction(own)) for own in _IN_WORDS.finditer(text)]
+
+
 def _fraction(match: re.Match[str]) -> str:
     if match["factor"]:
-        return _FRACTIONS[match["factor"].lower()]
+        return _FACTORS[match["factor"].lower()]
     parts = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}[match["part"].lower()]
     return f"{(count_in_words(match['many']) or 1) / parts:.15g}"
 
@@ -105,6 +117,11 @@ def _numbers(text: str) -> list[tuple[int, int, str]]:
             start = currency.start()
         if not number.is_percent and (unit := _UNIT_AFTER.match(text, end)):
             end, size = unit.end(), SCALE_FACTORS.get(unit_beside(text, number).scale, 1)
-            literal = f"{number.value / 100:.15g}%" if unit["basis"] else f"{literal}%" if unit["percent"] else f"{abs(number.value) * size:.15g}" if size > 1 else literal
+            if unit["basis"]:
+                literal = f"{abs(number.value) / 100:.15g}%"
+            elif unit["percent"]:
+                literal += "%"
+            elif size > 1:
+                literal = f"{abs(number.value) * size:.15g}"
         found.append((start, end, literal))
     return found

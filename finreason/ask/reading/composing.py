@@ -1,0 +1,75 @@
+"""The queries that one tagging of a question allows, each with its evidence."""
+
+import re
+from collections.abc import Iterator
+
+from finreason.ask.reading.arithmetic import MOST_OPERANDS, Chart
+from finreason.ask.reading.drafts import Draft, Weights, best
+from finreason.ask.reading.grammar import Grammar
+from finreason.ask.reading.layout import NAME, Layout, tokens_of
+from finreason.ask.reading.terms import Terms
+from finreason.ask.reading.words import NUMBER
+from finreason.rules.queries.tree import Query, Text, call
+
+_WIDTH = 20
+_RANKS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3}
+_FALLS_DUE = re.compile(r"\b(?:maturit|ladder|due\b|repayment schedule)", re.IGNORECASE)
+_OF_SETS = frozenset({"which", "list", "top", "bottom", "count", "average"})
+_MOST_IN_A_SET = 4
+
+
+def drafts_of(layout: Layout, terms: Terms, weights: Weights) -> list[Draft]:
+    """Every operand and period of the layout is in each."""
+    grammar, operands = Grammar(layout, weights), layout.operands
+    if not any(layout.words[own].kind == NAME for own in operands) or len(operands) > MOST_OPERANDS:
+        return []
+    found = []
+    for rest, group, rank, features in _sets(layout):
+        cores = list(map(grammar.started, Chart(layout, rest, terms, weights).drafts()))
+        if len(layout.times) > 1 and len(rest) > 1:
+            evidence = ["own periods", f"own periods {len(grammar.periods)} {len(rest)}"]
+            dated = Chart(layout, rest, terms, weights, own_times=True).drafts()
+            cores += [own.then("", own.query, evidence, weights) for own in dated]
+        cores = [own.then("", own.query, features, weights) for own in cores]
+        found += grammar.drafts(cores, group, rank)
+    return best((own.then("", own.query, _leftovers(layout, own), weights) for own in found), _WIDTH)
+
+
+def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[str]]]:
+    """The operands of the calculation, the set that it ranges over, a rank, and the evidence."""
+    words, operands = layout.words, layout.operands
+    yield operands, None, 0, []
+    if layout.near_cues.isdisjoint(_OF_SETS):
+        return
+    rank = next((_RANKS[own.text.lower()] for own in layout.near if "rank" in own.cues), 0)
+    for place in operands:
+        beside = words[max(0, place - 1) : place + 2]
+        is_rank = any(own.cues & {"top", "bottom", "which"} for own in beside)
+        if words[place].kind == NUMBER and is_rank and str(words[place].meaning).isdigit():
+            rank = int(str(words[place].meaning))
+            operands = [own for own in operands if own != place]
+    if not 0 < len(operands) <= _MOST_IN_A_SET:
+        return
+    falls_due = bool(_FALLS_DUE.search(layout.text)) and not layout.cues.isdisjoint({"list", "period_group"})
+    features = [f"group unnamed {len(operands)}", f"group unnamed {falls_due}"]
+    yield operands, call("maturities" if falls_due else "parts"), rank, features
+    for place in operands if len(operands) > 1 else ():
+        if words[place].kind == NAME:
+            before = ["^", "^", *tokens_of(words[:place])]
+            after = [*tokens_of(words[place + 1 :]), "$"]
+            noun = words[place].text.lower().split()[-1].rstrip("s")
+            features = ["group", f"group after {before[-1]}", f"group after {before[-2:]}"]
+            features += [f"group before {after[0]}", f"group is {noun}"]
+            group = call("parts", Text(words[place].text))
+            group = call("maturities") if _FALLS_DUE.match(noun) else group
+            yield [own for own in operands if own != place], group, rank, features
+
+
+def _leftovers(layout: Layout, draft: Draft) -> list[str]:
+    unused = [own for own in layout.near if own.cues and own.cues.isdisjoint(draft.explained)]
+    kinds = sorted({kind for own in unused for kind in own.cues})
+    return [
+        "a reading",
+        *(f"unused {kind}" for kind in kinds),
+        *(f"unused word {own.text.lower()}" for own in unused),
+    ]

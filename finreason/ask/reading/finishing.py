@@ -1,0 +1,87 @@
+"""What a question says of its whole query: on what basis, from where, and how to show it."""
+
+from collections.abc import Sequence
+
+from finreason.ask.reading.cues import cue_kinds
+from finreason.ask.reading.display import Display
+from finreason.ask.reading.parsing import Parse, Unused
+from finreason.ask.reading.terms import Terms, bases_in
+from finreason.rules.queries.checker import check
+from finreason.rules.queries.tree import Name, Query, Text, call, nodes_of
+
+_STATEMENTS = {
+    "cash flow": "cash flow statement",
+    "balance": "balance sheet",
+    "income": "income statement",
+    "equity": "statement of equity",
+}
+_KEEP_A_COUNT = frozenset({"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"})
+_KEEP_A_RATE = frozenset({"of", "opening", "mean", "average", "parts", "series"})
+
+
+def finished(text: str, parse: Parse, query: Query, display: Display, currency: str, terms: Terms) -> tuple[Query, tuple[Unused, ...]]:
+    """The query as it is to be run, and the words that even so it does not use. Raises QueryError.
+
+    `query` is the parse's with its names made out. `currency` is the filing's own.
+    """
+    bases, unused = _bases(text, parse.unused)
+    bases += [display.currency] if display.currency and currency and display.currency != currency else []
+    query = call("basis", query, *bases) if bases else query
+    if display.statement:
+        query = call("within", query, _STATEMENTS[display.statement])
+    if _said(unused, "closing") and any(_is_measure(own, terms) for own in nodes_of(query)):
+        query, unused = call("closing", query), _without(unused, "closing")
+    shape = check(query, terms.measures).shape
+    if shape not in ("figure", "list"):
+        return query, _without(unused, "percent share count")
+    if kind := _kind(parse, unused, display, cue_kinds(text)):
+        query = call(kind, query)
+        unused = _without(unused, "percent share" if kind == "percent" else "count")
+    if display.is_size and shape == "figure":
+        query = call("abs", query)
+    if display.scale:
+        query = call("scale", query, display.scale)
+    return (query if display.places is None else call("round", query, display.places)), unused
+
+
+def _bases(text: str, unused: Sequence[Unused]) -> tuple[list[str], tuple[Unused, ...]]:
+    bases, left = [], list(unused)
+    for value, start, end in bases_in(text):
+        said = [own for own in unused if start <= own.word.start < end]
+        if said and (said[0].is_near or value in ("guidance", "parent", "constant currency")):
+            bases += [value] if value else []
+            left = [own for own in left if own not in said]
+    if "guidance" in bases:  # `the most that it expects`
+        for kind, bound in (("top", "high"), ("bottom", "low")):
+            if _said(left, kind):
+                bases, left = [*bases, bound], list(_without(left, kind))
+    return list(dict.fromkeys(bases)), tuple(left)
+
+
+def _kind(parse: Parse, unused: Sequence[Unused], display: Display, cues: frozenset[str]) -> str | None:
+    operations = set(parse.operations)
+    if display.kind in ("percent", "points"):
+        return None if operations & {"growth", "cagr"} else "percent"
+    if "divide" in operations or "two periods /" in operations:
+        is_rate = cues & {"percent", "share", "makes_up"} and "per" not in cues and "multiply" not in operations and not display.scale
+        return "percent" if is_rate and not display.kind else None
+    if operations <= _KEEP_A_RATE and _said(unused, "percent share"):
+        return "percent"
+    if display.kind == "money":
+        return "money"
+    is_count = _said(unused, "count") and not display.scale and not display.kind
+    return "number" if is_count and operations <= _KEEP_A_COUNT else None
+
+
+def _is_measure(node: Query, terms: Terms) -> bool:
+    if isinstance(node, Name):
+        return node.name in terms.measures
+    return isinstance(node, Text) and terms.is_ratio(node.words)
+
+
+def _said(unused: Sequence[Unused], kinds: str) -> bool:
+    return any(own.is_near and own.word.cues.intersection(kinds.split()) for own in unused)
+
+
+def _without(unused: Sequence[Unused], kinds: str) -> tuple[Unused, ...]:
+    return tuple(own for own in unused if own.word.cues.isdisjoint(kinds.split()))

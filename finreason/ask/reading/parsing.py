@@ -1,0 +1,137 @@
+"""The trained tagger and grammar together: some words of a question, to queries over its names."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from finreason.ask.reading.composing import drafts_of
+from finreason.ask.reading.drafts import Weights
+from finreason.ask.reading.layout import NAME, SKIPPED, STRANGER, Layout
+from finreason.ask.reading.tagging import ANOTHER_COMPANY, BEGINS, IN_A_NAME, INSIDE, OTHER, Span, taggings
+from finreason.ask.reading.terms import Terms
+from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
+from finreason.models.judge.tagger import WordTagger
+from finreason.rules.finance.wording import Words
+from finreason.rules.queries.tree import Query
+
+TAGGER, GRAMMAR = "tagger.json", "grammar.json"
+COMPOSED, ONE_NAME, WHOLE_QUESTION = "grammar", "one name", "whole question"
+ALWAYS_BACKGROUND = 0.8
+
+_DRAFTS = 4
+_LEAST_LIKELY = -7.0
+_JOINED = -2.0  # the logarithm of the chance given to names that the tagger kept apart
+_LEAD_TO_A_PART = frozenset({"(", "in", "for", "from", "of", "at", "on", "to", "the", ",", "-"})
+
+
+class Unused(NamedTuple):
+    """A word of the question that nothing in a query stands for."""
+
+    word: Word
+    background: float  # how often a right reading leaves such a word out
+    is_near: bool  # in a sentence that asks
+    is_beside: bool  # it may qualify a name
+
+
+class Parse(NamedTuple):
+    query: Query  # its figures are still the question's own words
+    log_probability: float
+    unused: tuple[Unused, ...] = ()
+    operations: tuple[str, ...] = ()
+    way: str = COMPOSED
+
+
+@dataclass(frozen=True)
+class QuestionParser:
+    tagger: WordTagger
+    weights: Weights
+    background: Mapping[str, float]  # by word, and by `<kind>` of cue
+    terms: Terms
+
+    @classmethod
+    def load(cls, folder: Path, terms: Terms) -> "QuestionParser":
+        stored = json.loads((folder / GRAMMAR).read_bytes())
+        return cls(WordTagger.load(folder / TAGGER), stored["weights"], stored["background"], terms)
+
+    def background_of(self, text: str, cues: frozenset[str] = frozenset()) -> float:
+        """0 for a word that no marked question has."""
+        if (known := self.background.get(text.lower())) is not None:
+            return known
+        return min((self.background.get(f"<{kind}>", 0) for kind in cues), default=0)
+
+    def parses(
+        self, text: str, words: Sequence[Word], labels: Collection[Words], names: Sequence[Span] = (), joins_names: bool = False
+    ) -> list[Parse]:
+        """The likeliest first. `names` must be names. `joins_names` adds parses with just one."""
+        if not words:
+            return []
+        found = taggings(text, words, self.terms, self.tagger, labels, names)
+        likeliest = found[0].tags
+        named = {own.start for own, tag in zip(words, likeliest, strict=True) if tag in IN_A_NAME}
+        layouts = [(Layout(text, words, tags), chance, COMPOSED) for tags, chance in found]
+        for way in (ONE_NAME, WHOLE_QUESTION) if joins_names else ():
+            tags = self._widened(words, likeliest, layouts[0][0].asking, way == WHOLE_QUESTION)
+            layout = Layout(text, words, tags, is_one_name=True)
+            if all(layout.words != own.words for own, *_ in layouts):
+                layouts.append((layout, _JOINED, way))
+        parses = [own for each in layouts for own in self._of_layout(*each, named)]
+        return sorted(parses, key=lambda own: -own.log_probability)
+
+    def _of_layout(self, layout: Layout, chance: float, way: str, named: set[int]) -> list[Parse]:
+        drafts = drafts_of(layout, self.terms, self.weights)
+        total = float(np.logaddexp.reduce([0, *(own.score for own in drafts)]))
+        return [
+            Parse(own.query, chance + own.score - total, self.unused(layout, own.explained, named), own.operations, way)
+            for place, own in enumerate(drafts[: _DRAFTS if way == COMPOSED else 2])
+            if not place or chance + own.score - total > _LEAST_LIKELY
+        ]
+
+    def _widened(self, words: Sequence[Word], tags: str, asking: set[int], takes_cues: bool) -> str:
+        """With every word that may mean something put into a name."""
+        widened = ""
+        for word, tag in zip(words, tags, strict=True):
+            is_free = word.kind == PLAIN and (word.text[0].isalnum() or word.text == "%")
+            background = self.background_of(word.text, word.cues)
+            if takes_cues:
+                is_taken = word.kind == NUMBER or (is_free and background < ALWAYS_BACKGROUND and not word.cues & {"against", "count", "and"})
+            else:
+                is_taken = is_free and not word.cues and background < 0.5
+            is_taken = is_taken or tag == ANOTHER_COMPANY
+            if is_taken and tag not in IN_A_NAME and word.sentence in asking:
+                tag = INSIDE if widened[-1:] in (BEGINS, INSIDE) else BEGINS
+            widened += tag
+        is_dated = any(own.kind == TIME and tag not in OTHER + IN_A_NAME for own, tag in zip(words, tags, strict=True))
+        return widened if is_dated or not takes_cues else _with_times_in_names(words, widened, asking)
+
+    def unused(self, layout: Layout, explained: frozenset[str], named: Collection[int] = ()) -> tuple[Unused, ...]:
+        """`named` are where the words start that the likeliest tagging has in names."""
+        found = []
+        for place, word in enumerate(layout.words):
+            is_word = word.kind == PLAIN and (word.cues or word.text[0].isalnum())
+            if word.kind in (SKIPPED, STRANGER) or (is_word and word.cues.isdisjoint(explained)):
+                background = self.background_of(word.text, word.cues) if is_word else 0
+                is_beside = word.start in named or _qualifies(layout.words, place)
+                found.append(Unused(word, background, word.sentence in layout.asking, is_beside))
+        return tuple(found)
+
+
+def _with_times_in_names(words: Sequence[Word], tags: str, asking: set[int]) -> str:
+    return "".join(
+        BEGINS if word.kind == TIME and word.sentence in asking and tag == OTHER else tag
+        for word, tag in zip(words, tags, strict=True)
+    )
+
+
+def _qualifies(words: Sequence[Word], place: int) -> bool:
+    """As `online` does in `online sales`, `sales (online)` and `sales in 2024 from online`."""
+    if any(own.kind == NAME for own in words[place + 1 : place + 2]):
+        return True
+    before = [own for own in words[:place] if own.sentence == words[place].sentence]
+    is_led = bool(before) and before[-1].text.lower() in _LEAD_TO_A_PART - {",", "-", "to"}
+    while before and (before[-1].text.lower() in _LEAD_TO_A_PART or before[-1].kind == TIME):
+        before.pop()
+    return is_led and bool(before) and before[-1].kind == NAME

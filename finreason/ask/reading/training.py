@@ -1,0 +1,127 @@
+"""Trains the tagger and the grammar on the marked questions in questions/."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+from finreason.ask.reading.composing import drafts_of
+from finreason.ask.reading.drafts import Draft, Weights
+from finreason.ask.reading.layout import Layout
+from finreason.ask.reading.marked import MARK, MarkedQuestion
+from finreason.ask.reading.parsing import GRAMMAR, TAGGER
+from finreason.ask.reading.proposing import Reader, Setting
+from finreason.ask.reading.tagging import word_features
+from finreason.ask.reading.terms import Terms
+from finreason.ask.reading.words import PLAIN, plain_text, read_words
+from finreason.core.context import show_progress
+from finreason.core.report_facts import Filing
+from finreason.models.judge.preferences import fit_weights
+from finreason.models.judge.tagger import WordTagger
+from finreason.rules.queries.measures import standard_measures
+
+QUESTIONS = Path(__file__).with_name("questions")
+TRAINED_ON = ("general.txt", "analysts.txt", "formulas.txt", "tables.txt")
+
+_ROUNDS = 2
+_PULL = 0.35
+# Enough for the first round's search to keep the right query among the few that it tries.
+_PRIOR = {
+    **{"a reading": 3.0, "breaks brackets": -4.0, "done twice": -2.0, "cue far away": -1.0},
+    **{"cue elsewhere": -1.0, "left looser": -2.0, "right looser": -2.0, "right alike": -1.0},
+}
+# These join a name's words as often as they stand outside it, and say nothing either way.
+_GRAMMATICAL = frozenset(
+    """a an the of in on for from to at with and or as 's , & its it their is was were total
+    than""".split()  # noqa: SIM905
+)
+_A_NOUN_FOLLOWS = re.compile(r"(?:^|\b(?:the|of|in|is|was|were|and|by|to|over)|'s?|[\]/+-]) ?$")
+
+
+def marked_questions(*files: str) -> list[MarkedQuestion]:
+    lines = (line for own in files for line in (QUESTIONS / own).read_text("utf-8").splitlines())
+    return [MarkedQuestion.of(line) for line in lines if line and not line.startswith("#")]
+
+
+def train_reader(folder: Path, share: float = 1.0) -> None:
+    """Writes its two files into the folder. `share` is of the marked questions."""
+    questions = marked_questions(*TRAINED_ON)
+    questions = Random(0).sample(questions, max(30, round(share * len(questions))))
+    terms = Terms(standard_measures())
+    train_tagger(questions, terms).save(folder / TAGGER)
+    train_grammar(questions, terms, folder)
+
+
+def names_in(folder: Path, question: str, filing: Filing) -> list[str]:
+    """What the likeliest reading of a question would ask the finder for."""
+    return Reader.load(folder, standard_measures()).names(question, Setting.of([filing]))
+
+
+def train_tagger(questions: Sequence[MarkedQuestion], terms: Terms) -> WordTagger:
+    random, examples = Random(0), []
+    for question in (*questions, *_varied(questions, random)):
+        words, tags = question.tagged(knows_company=random.random() < 0.75)
+        examples.append((word_features(question.text, words, terms), tags))
+    return WordTagger.train(examples)
+
+
+def _varied(questions: Sequence[MarkedQuestion], random: Random) -> Iterator[MarkedQuestion]:
+    """Each short question again with other names in it, and some with padding around them."""
+    padding = (QUESTIONS / "padding.txt").read_text("utf-8").splitlines()
+
+    def is_noun(match: re.Match[str]) -> bool:
+        is_led = _A_NOUN_FOLLOWS.search(match.string, 0, match.start())
+        return match[1][0] == "m" and bool(is_led) and " did " not in match.string[: match.start()]
+
+    nouns = [own[2] for each in questions for own in MARK.finditer(each.marked) if is_noun(own)]
+
+    def swapped(match: re.Match[str]) -> str:
+        return f"[{match[1]} {random.choice(nouns)}]" if is_noun(match) else match[0]
+
+    for question in questions:
+        if len(question.marked) < 160 and random.random() < 0.7:
+            marked = MARK.sub(swapped, question.marked)
+            if random.random() < 0.35:
+                marked += "" if marked[-1] in ".?" else "?"
+                around = [marked, *random.sample(padding, random.choice((1, 1, 2)))]
+                marked = " ".join(random.sample(around, len(around)))
+            yield question._replace(marked=marked)
+
+
+def train_grammar(
+    questions: Sequence[MarkedQuestion], terms: Terms, folder: Path, weights: Weights = _PRIOR, rounds: int = _ROUNDS
+) -> None:
+    """Each round searches with the last one's weights, and learns from all that was found."""
+    cases = [(Layout(own.text, *own.tagged()), own.meaning()) for own in questions]
+    found: list[dict[object, tuple[Draft, bool]]] = [{} for _ in cases]
+    for done in range(rounds):
+        show_progress("Training the grammar", done, rounds)
+        for (layout, means), own in zip(cases, found, strict=True):
+            for draft in drafts_of(layout, terms, weights):
+                if (key := (draft.query, draft.operations)) not in own:
+                    own[key] = draft, means(draft.query)
+        lists = [[(Counter(draft.features), right) for draft, right in own.values()] for own in found]
+        weights = fit_weights(lists, _PRIOR, _PULL)
+    right = ([draft for draft, is_right in own.values() if is_right] for own in found)
+    read = [(case[0], drafts) for case, drafts in zip(cases, right, strict=True) if drafts]
+    stored = {"weights": weights, "background": _background(read)}
+    (folder / GRAMMAR).write_text(json.dumps(stored, separators=(",", ":")), "utf-8")
+
+
+def _background(read: Iterable[tuple[Layout, list[Draft]]]) -> dict[str, float]:
+    """For each word of an asking sentence, and each kind of cue: how often it changes nothing."""
+    idle: dict[str, list[bool]] = defaultdict(list)
+    for layout, drafts in read:
+        explained = max(drafts, key=lambda own: own.score).explained
+        names = [own.text for own in layout.near if own.kind == "name"]
+        in_names = {own.text.lower() for name in names for own in read_words(plain_text(name))}
+        for word in in_names - _GRAMMATICAL:
+            idle[word].append(False)
+        for own in layout.near:
+            if own.kind == PLAIN and (own.text.lower() not in in_names - _GRAMMATICAL):
+                for key in (own.text.lower(), *(f"<{kind}>" for kind in own.cues)):
+                    idle[key].append(own.cues.isdisjoint(explained))
+    shares = {key: sum(own) / (len(own) + 0.4) for key, own in sorted(idle.items())}
+    return {key: round(own, 2) for key, own in shares.items()} | dict.fromkeys(sorted(_GRAMMATICAL), 1.0)
