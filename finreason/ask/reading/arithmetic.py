@@ -54,7 +54,7 @@ _SYMBOLS_LOOSEST_FIRST = (("plus", "minus", "without"), ("over", "times", "per")
 
 class Chart:
     def __init__(
-        self, layout: Layout, operands: Sequence[int], terms: Terms, weights: Weights, own_times: bool = False
+        self, layout: Layout, operands: Sequence[int], terms: Terms, weights: Weights, breadth: int, own_times: bool = False
     ) -> None:
         """`own_times` gives each period to the operand beside it."""
         self._layout, self._terms, self._weights = layout, terms, weights
@@ -65,7 +65,7 @@ class Chart:
         self._gaps[0] = [own for own in self._gaps[0] if own.sentence == words[operands[0]].sentence]
         self._gaps[-1] = [own for own in self._gaps[-1] if own.sentence == words[operands[-1]].sentence]
         self._times = self._own_times() if own_times else {}
-        self._width = 12 if len(operands) <= 3 else 6 if len(operands) <= 6 else 3
+        self._width = breadth * (10 if len(operands) <= 3 else 6 if len(operands) <= 6 else 3)
 
     def drafts(self) -> list[Draft]:
         count = len(self._operands)
@@ -203,6 +203,8 @@ class Chart:
 
     def _dated(self, draft: Draft, periods: list[str]) -> Iterator[Draft]:
         query = draft.query
+        if isinstance(query, Constant):
+            return
         if len(periods) == 1:
             yield draft._replace(query=call("at", query, periods[0]))
         elif len(periods) == 2 and isinstance(query, Call) and query.function in ("average", "change"):
@@ -234,7 +236,7 @@ def _combined(symbol: str, left: Query, right: Query) -> Query | None:
 
 def _narrowed(head: Query, part: Query) -> Query | None:
     """`Revenue of Marine plus Rail` is the revenue of each."""
-    if isinstance(head, Constant) or is_either(head):
+    if not is_figure(head):
         return None
     if isinstance(part, Text):
         return call("of", head, part)

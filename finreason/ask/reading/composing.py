@@ -14,25 +14,25 @@ from finreason.rules.queries.tree import Query, Text, call
 _WIDTH = 20
 _RANKS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3}
 _FALLS_DUE = re.compile(r"\b(?:maturit|ladder|due\b|repayment schedule)", re.IGNORECASE)
-_OF_SETS = frozenset({"which", "list", "top", "bottom", "count", "average"})
+_OF_SETS = frozenset({"which", "list", "top", "bottom", "count", "average", "per"})
 _MOST_IN_A_SET = 4
 
 
-def drafts_of(layout: Layout, terms: Terms, weights: Weights) -> list[Draft]:
-    """Every operand and period of the layout is in each."""
-    grammar, operands = Grammar(layout, weights), layout.operands
+def drafts_of(layout: Layout, terms: Terms, weights: Weights, breadth: int = 1) -> list[Draft]:
+    """Every operand and period of the layout is in each. `breadth` widens the search."""
+    grammar, operands = Grammar(layout, weights, breadth), layout.operands
     if not any(layout.words[own].kind == NAME for own in operands) or len(operands) > MOST_OPERANDS:
         return []
     found = []
     for rest, group, rank, features in _sets(layout):
-        cores = list(map(grammar.started, Chart(layout, rest, terms, weights).drafts()))
+        cores = list(map(grammar.started, Chart(layout, rest, terms, weights, breadth).drafts()))
         if len(layout.times) > 1 and len(rest) > 1:
             evidence = ["own periods", f"own periods {len(grammar.periods)} {len(rest)}"]
-            dated = Chart(layout, rest, terms, weights, own_times=True).drafts()
+            dated = Chart(layout, rest, terms, weights, breadth, own_times=True).drafts()
             cores += [own.then("", own.query, evidence, weights) for own in dated]
         cores = [own.then("", own.query, features, weights) for own in cores]
         found += grammar.drafts(cores, group, rank)
-    return best((own.then("", own.query, _leftovers(layout, own), weights) for own in found), _WIDTH)
+    return best((own.then("", own.query, _leftovers(layout, own), weights) for own in found), _WIDTH * breadth)
 
 
 def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[str]]]:

@@ -30,7 +30,8 @@ _WORDINGS = [
         r" (?P<unit>tenth|hundredth|cent|penny|basis point|day|year|dollar|percent|integer|number|whole)s?\b"
         r"(?: of a (?:percent(?:age point)?|day|point))?",
         r"(?<![\d] )\b(?P<points>(?:percentage|basis|%) points?|bps?|p?pts?|pp|(?<=in )points|(?<=many )points)\b",
-        r"(?:\b(?:as an?|in|give an?|show an?|with an?) )(?P<percent>per ?cent(?:age)?(?: terms)?\b|%)"
+        r"(?:\b(?:as an?|in(?: units of)?|give an?|show an?|with an?) )"
+        r"(?P<percent>per ?cent(?:age)?s?(?: terms)?\b|%)"
         r"(?! ?(?:of|points?|change|increase|growth)\b)",
         rf"\b(?:in|how many) (?:whole |absolute )?(?P<money>{_MONEY})"
         r"(?: and cents| terms)?(?![\w.]\w|\d)"

@@ -25,6 +25,7 @@ _MOVEMENTS = {
     "growth": f"{_MOVES} percent",
     "cagr": f"{_MOVES} compound percent average annualized per",
 }
+_USUAL_BASES = {"sequential": PREVIOUS_QUARTER, "yearly": PREVIOUS_YEAR}
 _RATES: dict[str, Query] = {
     "daily": Name(DAYS),
     "weekly": Infix("/", Name(DAYS), Constant("7")),
@@ -36,8 +37,8 @@ _ENDS = {"top": "top more rise fall", "bottom": "bottom less fall top"}  # `fell
 
 
 class Grammar:
-    def __init__(self, layout: Layout, weights: Weights) -> None:
-        self._layout, self._weights = layout, weights
+    def __init__(self, layout: Layout, weights: Weights, breadth: int) -> None:
+        self._layout, self._weights, self._width = layout, weights, breadth * _WIDTH
         self._in_context: dict[str, tuple[tuple[str, ...], float]] = {}
         times = {place: layout.words[place].meaning for place in layout.times}
         self._times = [own for own in times.values() if isinstance(own, Time)]
@@ -51,12 +52,12 @@ class Grammar:
         drafts = cores
         steps: list[Callable[[Draft], Iterator[Draft]]] = [self._levels, self._movements, self._series]
         for step in steps:
-            drafts = best([*drafts, *(new for own in drafts for new in step(own))], _WIDTH)
-        drafts = best([*drafts, *(new for own in drafts for new in self._comparisons(own, group))], _WIDTH)
+            drafts = best([*drafts, *(new for own in drafts for new in step(own))], self._width)
+        drafts = best([*drafts, *(new for own in drafts for new in self._comparisons(own, group))], self._width)
         in_sets = [new for own in drafts for new in self._sets(own, group, rank)]
         if not group:
             in_sets += [own for own in drafts if not _is_condition(own.query) or self._layout.asks_whether]
-        return best([new for own in in_sets for new in self._placed(own)], _WIDTH)
+        return best([new for own in in_sets for new in self._placed(own)], self._width)
 
     def started(self, core: Draft) -> Draft:
         return core._replace(periods=self.periods, has_stretch=bool(self._stretch))
@@ -90,11 +91,11 @@ class Grammar:
 
     def _movements(self, draft: Draft) -> Iterator[Draft]:
         for function, kinds in _MOVEMENTS.items():
-            is_allowed = self._has("compound growth rise" if function == "cagr" else kinds.replace(" percent", ""))
+            is_allowed = self._has("compound growth rise" if function == "cagr" else kinds.replace(" percent", "") + " against" * bool(draft.periods))
             if not is_allowed and not (function != "cagr" and len(draft.periods) == 2):
                 continue
             for way, ends, rest in self._ends(draft):
-                if function == "cagr" and not ends:
+                if function == "cagr" and ends in ((), (PREVIOUS_YEAR,)):
                     continue
                 query = _inside(draft.query, lambda own: call(function, own, *ends))  # noqa: B023
                 leads = [f"ends {way}", f"ends {way} {self._leads[:2]}", f"ends {way} {self._leads[:1]}", f"ends {way} {self._leads[-1:]}"]
@@ -107,7 +108,8 @@ class Grammar:
     def _ends(self, draft: Draft) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
         """How a movement may be dated: in a word, its base and end, and the periods left over."""
         periods = draft.periods
-        usual = (PREVIOUS_QUARTER,) if "sequential" in self._layout.near_cues and len(periods) < 2 else ()
+        bases = [base for kind, base in _USUAL_BASES.items() if kind in self._layout.near_cues]
+        usual = tuple(bases[:1]) if len(periods) < 2 else ()
         yield f"usual {min(len(periods), 2)} {any(map(is_shift, periods))}", usual, periods
         if draft.has_stretch and self._stretch and len(periods) < 2:
             yield "stretch", (f"{self._stretch.count} {self._stretch.unit}s earlier",), periods
@@ -149,8 +151,8 @@ class Grammar:
         options = [(function, call(function, series), kinds) for function, kinds in _SUMMARIES.items() if self._has(kinds.split()[0]) or (function == "sum" and is_named)]
         if is_named or (self._has("list") and (self._has("period_group") or not found[1])):
             options.append(("series", series, "list per period_group"))
-        if self._has("which period_group"):
-            options += [(f"which period {end}", call("which", call(end, series)), f"which words period_group {kinds}") for end, kinds in _ENDS.items() if self._has(kinds)]
+        if self._has("which"):
+            options += [(f"which period {end}", call("which", call(end, series)), f"which words period_group {kinds}") for end, kinds in _ENDS.items() if self._has(kinds) and self._has("top bottom more less")]
         for operation, query, explains in options:
             new = self._apply(draft, operation, query, explains, f"over named {is_named} {operation}")
             yield new._replace(periods=found[1], has_stretch=False)

@@ -24,7 +24,8 @@ ALWAYS_BACKGROUND = 0.8
 
 _DRAFTS = 4
 _LEAST_LIKELY = -7.0
-_JOINED = -2.0  # the logarithm of the chance given to names that the tagger kept apart
+# The logarithm of the chance that is given to joining names which the tagger kept apart.
+_JOINED, _FOR_EACH_WORD, _LONGEST_JOINED = -1.5, -0.15, 16
 _LEAD_TO_A_PART = frozenset({"(", "in", "for", "from", "of", "at", "on", "to", "the", ",", "-"})
 
 
@@ -76,8 +77,9 @@ class QuestionParser:
         for way in (ONE_NAME, WHOLE_QUESTION) if joins_names else ():
             tags = self._widened(words, likeliest, layouts[0][0].asking, way == WHOLE_QUESTION)
             layout = Layout(text, words, tags, is_one_name=True)
-            if all(layout.words != own.words for own, *_ in layouts):
-                layouts.append((layout, _JOINED, way))
+            size = sum(tag in IN_A_NAME for tag in tags)
+            if size <= _LONGEST_JOINED and all(layout.words != own.words for own, *_ in layouts):
+                layouts.append((layout, _JOINED + size * _FOR_EACH_WORD, way))
         parses = [own for each in layouts for own in self._of_layout(*each, named)]
         return sorted(parses, key=lambda own: -own.log_probability)
 

@@ -33,7 +33,7 @@ class Setting(NamedTuple):
     """All that the reader knows of the filings that are asked about."""
 
     company: re.Pattern[str] | None = None
-    labels: Collection[Words] = ()
+    labels: Collection[Words] = ()  # the words of each row's label, together and one by one
     currency: str = ""
 
     @classmethod
@@ -41,11 +41,11 @@ class Setting(NamedTuple):
         facts = [fact for own in filings for fact in own.facts if not fact.sentence]
         names = tuple(dict.fromkeys(name for own in filings for name in own.names))
         parts = {part for fact in facts if fact.segment for part in fact.segment.split(", ")}
-        labels = {fact.label for fact in facts}
+        keys = {key_of(own) for own in {fact.label for fact in facts} if len(own) < _LONGEST_LABEL}
         units = Counter(fact.unit for fact in facts if fact.unit.isupper())
         return cls(
             own_names(names, tuple(sorted(parts))),
-            {key for own in labels if len(own) < _LONGEST_LABEL and len(key := key_of(own)) > 1},
+            keys | {frozenset({word}) for own in (*keys, *map(key_of, parts)) for word in own},
             max(units, key=units.__getitem__, default=""),
         )
 

@@ -1,7 +1,7 @@
 """Which words of a question name figures, which periods and numbers count, and which do neither."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from finreason.ask.reading.terms import Terms, key_of
 from finreason.ask.reading.words import ASIDE, COMPANY, DISPLAY, NUMBER, PLAIN, TIME, Word
@@ -19,7 +19,7 @@ _ALLOWED = {PLAIN: "OBIC", TIME: "OBIU", NUMBER: "OBIU", DISPLAY: "OI", COMPANY:
 _TAGGINGS = 4
 _LEAST_LIKELY = -4.5  # beside the likeliest, in logarithms
 _LONGEST_TERM = 7
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 22
 _OPERATORS = frozenset(
     """without minus over per plus times daily monthly weekly quarterly list growth change average
     opening top bottom""".split()  # noqa: SIM905
@@ -122,10 +122,11 @@ def taggings(
     `names` are stretches of the text that must each be one name.
     """
     scores = tagger.scores(word_features(text, words, terms))
-    free = [_ALLOWED[own.kind] for own in words]
+    # A word of the filing's own rows is a part of the company, and no other company.
+    free = [_ALLOWED[own.kind].replace(ANOTHER_COMPANY * (key_of(own.text) in labels), "") for own in words]
     fixed = _fixed(words, names)
     allowed = [own or other for own, other in zip(fixed, free, strict=True)]
-    found = tagger.best(scores, allowed, _TAGGINGS)
+    found = tagger.best(scores, allowed, _TAGGINGS + 3 * (len(words) > 25))
     likeliest = found[0]
     found = [own for own in found if own.log_probability >= likeliest.log_probability + _LEAST_LIKELY]
     known = _known_places(text, words, terms)
@@ -133,8 +134,12 @@ def taggings(
         OTHER if word.cues & _OPERATORS and not place and not _is_hyphenated(text, word) else own
         for word, own, place in zip(words, free, known, strict=True)
     ]
+
+    def is_label(name: str) -> bool:
+        return len(key_of(name)) > 1 and (key_of(name) in labels or bool(terms.known(name)))
+
     dated = [USED if word.kind == TIME else own for word, own in zip(words, free, strict=True)]
-    for tags, least in ((apart, -4), (dated, -5), (_as_labels(text, words, free, labels, likeliest.tags), -0.7)):
+    for tags, least in ((apart, -4), (dated, -5), (_as_labels(text, words, free, is_label, likeliest.tags), -0.7)):
         constraint = [own or other for own, other in zip(fixed, tags, strict=True)]
         if any(tag not in own for tag, own in zip(likeliest.tags, constraint, strict=True)):
             [other] = tagger.best(scores, constraint, 1)
@@ -158,13 +163,14 @@ def _is_hyphenated(text: str, word: Word) -> bool:
     return bool(re.search(r"\w-$", text[: word.start]) or re.match(r"-\w", text[word.end :]))
 
 
-def _as_labels(text: str, words: Sequence[Word], allowed: list[str], labels: Collection[Words], tags: str) -> list[str]:
-    """Where a row's whole label overlaps a name, it is the name."""
+def _as_labels(text: str, words: Sequence[Word], allowed: list[str], is_label: Callable[[str], bool], tags: str) -> list[str]:
+    """Where a row's whole label, or a term that we know, overlaps a name, it is the name."""
     forced, is_free = list(allowed), [True] * len(words)
-    for start, end in _spans(words, _LONGEST_LABEL) if labels else ():
-        is_named = any(tag in IN_A_NAME + ANOTHER_COMPANY for tag in tags[start:end])
+    for start, end in _spans(words, _LONGEST_LABEL):
+        if not tags[start:end].strip(OTHER + USED):
+            continue
         is_plain = all(INSIDE in own for own in allowed[start:end])
-        if is_named and is_plain and all(is_free[start:end]) and key_of(text[words[start].start : words[end - 1].end]) in labels:
+        if is_plain and all(is_free[start:end]) and is_label(text[words[start].start : words[end - 1].end]):
             is_free[start:end] = [False] * (end - start)
             forced[start:end] = [IN_A_NAME, *[INSIDE] * (end - start - 1)]
     return forced

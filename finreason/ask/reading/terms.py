@@ -29,6 +29,7 @@ def key_of(text: str) -> Words:
     plain = re.sub(r"\b(non|pre)[- ]", r"\1", text.lower().replace(" & ", " and "))
     plain = re.sub(r"\((?:loss|deficit|expense|benefit|used in)(?:e?s)?\)|'s\b", "", plain)
     plain = re.sub(r"is(ation|ed)\b", r"iz\1", plain).replace("%", " percent ")
+    plain = re.sub(r"percent +margin|margin +percent(?:age)?", "margin", plain)
     return frozenset(filter(None, map(word_of, re.findall(r"[^\W_]+(?:&[^\W_]+)?", plain))))
 
 
@@ -94,7 +95,7 @@ class Terms:
             return [named]
         if words.lower() in ("days", "days in the year", "days in the period"):
             return [Name(DAYS)]
-        bases, rest = without_basis(words)
+        bases, rest = without_basis(words.replace("% margin", "margin"))
 
         def based(figure: Query) -> Query:
             return call("basis", figure, *bases) if bases else figure
@@ -106,7 +107,7 @@ class Terms:
         if split := self.split(rest):
             found.append(based(call("of", Name(split[0]), split[1])))
         if rest.endswith(" margin") and (named := self._named(rest.removesuffix(" margin"))):
-            found.append(call("percent", Infix("/", based(named), Name("revenue"))))
+            found.insert(0, call("percent", Infix("/", based(named), Name("revenue"))))
         return found
 
     def _part(self, figure: Query, part: str) -> Query:

@@ -23,10 +23,12 @@ from finreason.models.judge.tagger import WordTagger
 from finreason.rules.queries.measures import standard_measures
 
 QUESTIONS = Path(__file__).with_name("questions")
-TRAINED_ON = ("general.txt", "analysts.txt", "formulas.txt", "tables.txt")
+TRAINED_ON = ("general.txt", "analysts.txt", "requests.txt", "formulas.txt", "tables.txt")
 
 _ROUNDS = 2
 _PULL = 0.35
+_KEPT = 20  # wrong queries, of a search
+_WIDER, _FEW = 6, 4  # times, for a second search among so few operands
 # Enough for the first round's search to keep the right query among the few that it tries.
 _PRIOR = {
     **{"a reading": 3.0, "breaks brackets": -4.0, "done twice": -2.0, "cue far away": -1.0},
@@ -62,7 +64,7 @@ def names_in(folder: Path, question: str, filing: Filing) -> list[str]:
 def train_tagger(questions: Sequence[MarkedQuestion], terms: Terms) -> WordTagger:
     random, examples = Random(0), []
     for question in (*questions, *_varied(questions, random)):
-        words, tags = question.tagged(knows_company=random.random() < 0.75)
+        words, tags = question.tagged(knows_company=random.random() < 0.85)
         examples.append((word_features(question.text, words, terms), tags))
     return WordTagger.train(examples)
 
@@ -99,9 +101,13 @@ def train_grammar(
     for done in range(rounds):
         show_progress("Training the grammar", done, rounds)
         for (layout, means), own in zip(cases, found, strict=True):
-            for draft in drafts_of(layout, terms, weights):
-                if (key := (draft.query, draft.operations)) not in own:
-                    own[key] = draft, means(draft.query)
+            for breadth in (1, _WIDER):
+                for place, draft in enumerate(drafts_of(layout, terms, weights, breadth)):
+                    if (key := (draft.query, draft.operations)) not in own:
+                        is_right = means(draft.query)
+                        own |= {key: (draft, is_right)} if is_right or place < _KEPT else {}
+                if done or len(layout.operands) > _FEW or any(right for _, right in own.values()):
+                    break
         lists = [[(Counter(draft.features), right) for draft, right in own.values()] for own in found]
         weights = fit_weights(lists, _PRIOR, _PULL)
     right = ([draft for draft, is_right in own.values() if is_right] for own in found)

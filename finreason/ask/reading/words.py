@@ -9,12 +9,12 @@ from finreason.ask.reading.cues import find_cues
 from finreason.ask.reading.display import Display, find_displays
 from finreason.ask.reading.times import Time, find_times, respelt
 from finreason.core.numbers import find_numbers, unit_beside
-from finreason.core.periods import count_in_words
+from finreason.core.periods import MONTH, count_in_words
 from finreason.core.units import CURRENCY, SCALE, SCALE_FACTORS
 
 PLAIN, TIME, NUMBER, DISPLAY, COMPANY, ASIDE = "plain", "time", "number", "display", "company", "aside"
 
-_WORD = re.compile(r"(?:[A-Za-z]\.){2,}|'s\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)[^\W_]+|\.com\b)*|\S")
+_WORD = re.compile(r"(?:[A-Za-z]\.){2,}|[A-Z]/[A-Z]\b|'s\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)[^\W_]+|\.com\b)*|\S")
 _ABBREVIATIONS = frozenset({"vs", "inc", "corp", "co", "ltd", "no", "avg", "incl", "excl", "adj", "op", "approx", "mr", "st"})
 _FACTORS = {"half": "0.5", "twice": "2", "double": "2", "doubled": "2", "triple": "3", "tripled": "3"}
 _IN_WORDS = re.compile(
@@ -34,10 +34,18 @@ _ASIDE = re.compile(
     r"(?:(?:(?<=[,(;] )|(?<=\()|\band )not(?! counting| including| yet)|\b(?:rather than|as opposed to|instead of)"
     r"|(?:^|(?<=[,.;:?] )|(?<=and )|(?<=so )|(?<=[Pp]lease ))(?:ignore|skip|disregard|forget|do not|don't|never mind))"
     r"\b[^,.;:?()]*"
+    r"|(?:^|(?<=[,.;:?] ))[^,.;:?]{0,40}\b(?:as (?:a )?negative|negative if|minus sign)\b[^,.;:?]*"
     r"|(?:[x*\u00d7]|times|multipl(?:y|ied)(?: it)? by) ?100\b(?![,.]\d)%?",
     re.IGNORECASE,
 )
 
+# The dates of a fiscal year that has just been named: `FY21, the year to June 2021`.
+_GLOSS = re.compile(
+    r"\b(?:FY ?'?\d{2,4}|fiscal (?:year )?\d{4})(?P<gloss> \((?!vs|versus|compared|against)[^()]*"
+    rf"{MONTH}[^()]*\d{{4}}\)|,? (?:(?:the latter being )?the (?:fiscal )?year |which )?end(?:ed|ing)"
+    rf"(?: on| in)? (?:\d\d? )?{MONTH}(?: \d\d?,)? \d{{4}})",
+    re.IGNORECASE,
+)
 
 _Found = tuple[int, int, Time | Display | str | None]
 
@@ -63,6 +71,7 @@ def read_words(text: str, company: re.Pattern[str] | None = None) -> list[Word]:
     rest = text
     finders: list[tuple[str, Callable[[str], Iterable[_Found]]]] = [
         (ASIDE, partial(_matches, _ASIDE)),
+        (ASIDE, lambda rest: [(*own.span("gloss"), None) for own in _GLOSS.finditer(rest)]),
         (COMPANY, partial(_matches, company)),
         (NUMBER, _fractions),
         (TIME, find_times),

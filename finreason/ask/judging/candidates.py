@@ -1,0 +1,78 @@
+"""Executes a question's readings, and gathers the evidence for each outcome."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from finreason.ask.executing.executor import Executor
+from finreason.ask.executing.failures import MissingError
+from finreason.ask.executing.outcome import Outcome
+from finreason.ask.judging.features import features_of
+from finreason.ask.judging.leftovers import Leftover, leftovers
+from finreason.ask.reading.parsing import QuestionParser
+from finreason.ask.reading.proposing import Reading, ReadQuestion
+from finreason.rules.queries.tree import QueryError
+
+_OUTCOMES = (3, 2, 2)  # of the first readings; each later one gives its likeliest alone
+_BEYOND_DOUBT, _LIKELY = 0.85, 0.4
+
+
+class Candidate(NamedTuple):
+    reading: Reading
+    outcome: Outcome
+    leftovers: list[Leftover]
+    features: dict[str, float]
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return any(own.rules_out for own in self.leftovers)
+
+    @property
+    def chance(self) -> float:
+        """By the reader and the finder, before the judge."""
+        return 0 if self.is_ruled_out else math.exp(self.reading.log_probability) * self.outcome.score
+
+
+@dataclass
+class Candidates:
+    question: ReadQuestion
+    executor: Executor
+    parser: QuestionParser
+    executed: list[Candidate] = field(default_factory=list)
+    failures: list[tuple[Reading, MissingError]] = field(default_factory=list)
+
+    @property
+    def eligible(self) -> list[Candidate]:
+        return [own for own in self.executed if not own.is_ruled_out]
+
+    @property
+    def are_doubtful(self) -> bool:
+        return all(own.chance < _LIKELY for own in self.executed)
+
+    def execute(self, readings: Iterable[Reading]) -> None:
+        """It stops at a plain reading of known concepts, so that most questions need no finder."""
+        for place, reading in enumerate(readings):
+            try:
+                outcomes = self.executor.run(reading.query, (*_OUTCOMES[place:], 1)[0])
+            except MissingError as lack:
+                self.failures.append((reading, lack))
+                continue
+            except QueryError:
+                continue
+            self.executed += [self._candidate(reading, own) for own in outcomes]
+            first = self.executed[-len(outcomes)]
+            is_plain = all(own.way == "concept" for own in first.outcome.bindings)
+            if is_plain and first.chance > _BEYOND_DOUBT and first.features.get("nothing left"):
+                return
+
+    def _candidate(self, reading: Reading, outcome: Outcome) -> Candidate:
+        index = self.executor.index
+        left = leftovers(self.question, reading, outcome, index, self.parser)
+        features = features_of(self.question, reading, outcome, left, index)
+        # A likelier reading that the report lacks a figure for is a sign that it lacks the answer.
+        lacking = [(own, lack) for own, lack in self.failures if own.log_probability > reading.log_probability]
+        for kind in {lack.kind for _, lack in lacking}:
+            chance = max(math.exp(own.log_probability) for own, lack in lacking if lack.kind == kind)
+            features[f"a likelier reading failed: {kind}"] = round(chance, 3)
+        return Candidate(reading, outcome, left, features)

@@ -1,0 +1,145 @@
+"""What the judge is told about one executed reading. A change here needs the judge retrained."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from finreason.ask.executing.fact_index import FactIndex
+from finreason.ask.executing.outcome import Binding, Outcome
+from finreason.ask.judging.leftovers import SELDOM_BACKGROUND, Leftover
+from finreason.ask.reading.proposing import Reading, ReadQuestion
+from finreason.ask.reading.terms import key_of
+
+_Feature = tuple[str, float]
+
+_ASKS = {
+    name: re.compile(pattern, re.IGNORECASE)
+    for name, pattern in {
+        "whether": r"^(?:did|does|do|is|are|was|were|has|have|had)\b|\bwhether\b|yes or no",
+        "which": r"(?:^|[.,?] )(?:\w+ )?which\b(?! is| are| was| percent| share| portion)",
+        "a list": r"\bbreak|\bsplit|\blist\b|\beach\b|ma[kd]es? up\b|\bladder|\bcomponents",
+        "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth|points?|return"
+        r"|coupon|bps?|cagr|how fast|what share|share of)\b",
+        "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|turnover|days)\b",
+        "a count": r"\b(?:how many|number of|headcount)\b",
+        "an amount": r"\b(?:how (?:much|big|large)|amount|value|cost|spen[dt])\b",
+    }.items()
+}
+_JUDGED_APART = frozenset(
+    """of add subtract divide multiply change growth fall mean sum average opening series
+    parts""".split()  # noqa: SIM905
+)
+
+
+def features_of(
+    question: ReadQuestion, reading: Reading, outcome: Outcome, left: Sequence[Leftover], index: FactIndex
+) -> dict[str, float]:
+    size = "filing" if index.is_whole_filing else "page"
+    length = "long" if question.words[-1].sentence else "short"
+    found: dict[str, float] = Counter()
+    for name, value in (
+        *_of_reading(question, reading, size, length),
+        *_of_leftovers(left, length),
+        *_of_bindings(outcome.bindings, size),
+        *_of_result(question, reading, outcome),
+        *_of_figures(question, outcome, index, size),
+    ):
+        found[name] += value
+    return {name: round(value, 3) for name, value in found.items() if value}
+
+
+def _of_reading(question: ReadQuestion, reading: Reading, size: str, length: str) -> Iterator[_Feature]:
+    chance = max(reading.log_probability, -8)
+    first = max(own.log_probability for own in (*question.readings, reading))
+    yield from (("a reading", 1), (f"a reading, {size}", 1), (f"a reading, {length}", 1))
+    yield from ((f"way {reading.way}", 1), (f"way {reading.way}, {size}", 1))
+    yield from (("reading's chance", chance), (f"reading's chance, {reading.way}", chance))
+    yield "behind the first reading", max(reading.log_probability - first, -6)
+    yield "operations", min(len([own for own in reading.operations if own != "of"]), 4)
+    for operation in set(reading.operations):
+        name = operation if operation in _JUDGED_APART else operation.split()[0].strip("<>=") or "compare"
+        yield from ((f"does {name}", 1), (f"does {name}, {size}", 0.5))
+    if not reading.operations:
+        yield f"a lookup, {size}", 1
+
+
+def _of_leftovers(left: Sequence[Leftover], length: str) -> Iterator[_Feature]:
+    counts = Counter((own.place, own.kind, own.background < SELDOM_BACKGROUND) for own in left)
+    for (place, kind, is_telling), count in counts.items():
+        name = f"left {place} {kind}{'' if is_telling else ', often background'}"
+        yield name, math.sqrt(count)
+        yield f"{name}, {length}", math.sqrt(count) / 2
+    telling = [own for own in left if own.place != "far" and own.background < SELDOM_BACKGROUND]
+    yield "telling words left", math.sqrt(len(telling))
+    yield "nothing left", not any(own.place != "far" for own in left)
+
+
+def _of_bindings(bindings: Sequence[Binding], size: str) -> Iterator[_Feature]:
+    for way in {own.way for own in bindings}:
+        chances = [max(own.probability, 1e-3) for own in bindings if own.way == way]
+        least = min(*chances, 0.995)
+        yield from ((f"bound by {way}", 1), (f"bound by {way}, {size}", 1))
+        yield f"chance by {way}", sum(map(math.log, chances))
+        if way in ("finder", "breakdown"):
+            yield f"least odds by {way}", math.log(least / (1 - least)) / 2
+            yield f"least odds by {way}, {size}", math.log(least / (1 - least)) / 2
+            yield f"least margin by {way}", min(own.margin for own in bindings if own.way == way)
+    found = [own for own in bindings if own.way == "finder"]
+    yield "names found", max(len(found) - 1, 0)
+    for own in found:
+        share, words = 1 / len(found), max(len(key_of(own.name)), 1)
+        yield "share unaccounted", min(len(own.unaccounted) / words, 1)
+        yield "words unasked", math.sqrt(len(own.unasked)) * share
+        yield f"unaccounted {bool(own.unaccounted)}, unasked {bool(own.unasked)}", share
+        yield f"a name of {min(words, 5)} words", share
+        yield "just the label", (key_of(own.name) == key_of(own.fact.label)) * share
+        yield "a part that was not named", bool(key_of(own.fact.segment or "") - key_of(own.name)) * share
+        yield "found in a sentence", bool(own.fact.sentence) * share
+        yield "found in a statement", bool(own.fact.statement) * share
+        yield "found on another basis", (not own.fact.is_default_basis) * share
+
+
+def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> Iterator[_Feature]:
+    asked = next((name for name, own in _ASKS.items() if own.search(question.text)), "anything")
+    value, operations = outcome.value, set(reading.operations)
+    yield f"asks {asked}, gets {outcome.kind}", 1
+    if isinstance(value, float):
+        yield "zero", value == 0
+        yield "negative, and a fall" if "fall" in operations else "negative", value < 0
+        yield "a negative lookup", value < 0 and not operations - {"of"}
+        yield "a negative difference", value < 0 and "subtract" in operations
+        if outcome.kind in ("percent", "ratio") and operations & {"divide", "growth"}:
+            yield f"a {outcome.kind} over 1", abs(value) > 1
+            yield "a ratio over 50, or under a 5000th", not 2e-4 < abs(value) < 50
+            yield "a ratio of 1", abs(value) == 1
+    elif isinstance(value, dict):
+        yield "entries beyond 8", min(max(len(value) - 8, 0), 5) / 5
+    elif outcome.kind == "label":
+        yield "several labels, or none", "; " in value or value == "none"
+    yield "notes", min(len(outcome.notes), 2)
+    yield "a member left out", any(own.startswith("Left out") for own in outcome.notes)
+    yield "a named measure", bool(outcome.definitions)
+
+
+def _of_figures(question: ReadQuestion, outcome: Outcome, index: FactIndex, size: str) -> Iterator[_Feature]:
+    facts = [own.fact for own in outcome.cited]
+    loose = [own for own in facts if not own.statement]
+    yield f"all from statements, {size}", not loose
+    yield "all tagged", all(own.tag for own in facts)
+    yield "a failed check", any(own.failed_check for own in facts)
+    yield "undated", any(not own.fiscal_year for own in facts)
+    yield f"no unit, {size}", any(not own.unit for own in facts)
+    yield "money with no scale", index.is_whole_filing and any(own.unit.isupper() and own.scale == 1 and not own.sentence for own in loose)
+    if outcome.is_period_assumed:
+        yield "period assumed", 1
+        yield "period assumed, not the latest", all(own.fiscal_year != index.latest.fiscal_year for own in facts)
+    if len(facts) > 1:
+        yield "one table", len({own.passage for own in facts}) == 1
+        yield "several notes", len({own.passage for own in loose}) > 1
+        yield "a sentence among the figures", any(own.sentence for own in facts)
+        yield "unlike scales", len({own.scale for own in facts if own.unit.isupper()}) > 1
+        yield "unlike signs", len({own.value < 0 for own in facts}) > 1
+        yield "unlike parts", len({own.segment for own in facts}) > 1 and len({own.passage for own in facts}) > 1
+    if not question.words[-1].sentence and len(outcome.bindings) == 1 and outcome.bindings[0].way == "concept":
+        yield "one concept, from a note", bool(loose)

@@ -1,0 +1,111 @@
+"""The words of a question that an executed reading does not account for."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from finreason.ask.executing.fact_index import FactIndex
+from finreason.ask.executing.outcome import Binding, Outcome
+from finreason.ask.reading.cues import cue_kinds
+from finreason.ask.reading.layout import SKIPPED, STRANGER
+from finreason.ask.reading.parsing import ALWAYS_BACKGROUND, QuestionParser, Unused
+from finreason.ask.reading.proposing import Reading, ReadQuestion
+from finreason.ask.reading.terms import key_of
+from finreason.ask.reading.times import Time
+from finreason.core.periods import Period
+from finreason.rules.queries.tree import Constant, Text, nodes_of
+
+COMPANY, PERIOD, NUMBER, CUE, TERM, WORD = "company", "period", "number", "cue", "term", "word"
+SELDOM_BACKGROUND = 0.3
+
+_SAID = 0.6  # the finder's coverage, from which a word counts as printed beside a figure
+_FIGURES_CONSULTED = 4
+_CHANGE_ANY_FIGURE = frozenset(
+    {"without", "daily", "weekly", "monthly", "growth", "compound", "median", "annualized", "words"}
+)
+
+
+class Leftover(NamedTuple):
+    text: str
+    kind: str
+    background: float
+    place: str  # `name`, `beside` a name, `near` in a sentence that asks, or `far`
+    rules_out: bool  # the reading, whatever the judge would say
+
+
+def leftovers(
+    question: ReadQuestion, reading: Reading, outcome: Outcome, index: FactIndex, parser: QuestionParser
+) -> list[Leftover]:
+    named = [own.words for own in nodes_of(reading.query) if isinstance(own, Text)]
+    labels = [f"{own.fact.label} {own.fact.segment or ''}" for own in outcome.cited]
+    said = key_of(" ".join((*named, *labels, outcome.reading, *outcome.definitions)))
+    found = [
+        _leftover(own, question, parser)
+        for own in reading.unused
+        if own.background < ALWAYS_BACKGROUND and not _is_covered(own, said, outcome, index)
+    ]
+    return found + [own for each in outcome.bindings for own in _of_name(each, question, parser)]
+
+
+def _is_covered(unused: Unused, said: frozenset[str], outcome: Outcome, index: FactIndex) -> bool:
+    """It repeats the query, or is printed beside a figure that the query gave."""
+    word, facts = unused.word, [own.fact for own in outcome.cited]
+    if isinstance(word.meaning, Time):
+        years = {own.fiscal_year for own in facts} | {own.due_year for own in facts}
+        years |= {own.period_end.year for own in facts if own.period_end}
+        if word.meaning.stretch != "horizon":
+            return _is_among(word.meaning, years - {None}, len({own.fiscal_year for own in facts}))
+    elif word.kind == SKIPPED and Constant(str(word.meaning)) in nodes_of(outcome.query):
+        return True
+    if (key := key_of(word.text)) and key <= said:
+        return True
+    if word.kind == STRANGER:
+        return not index.latest.company and key <= key_of(" ".join((index.latest.opening, *index.files)))
+    return bool(key) and unused.is_near and any(
+        index.finder.coverage([word.text], own)[0] >= _SAID for own in facts[:_FIGURES_CONSULTED]
+    )
+
+
+def _is_among(time: Time, years: set[int | None], count: int) -> bool:
+    def holds(period: str | Period) -> bool:
+        if isinstance(period, Period):
+            return not period.year or period.year in years
+        return period.startswith(("la", "year end")) or count > 1
+
+    return all(map(holds, time.periods)) and (bool(time.periods) or count > 1)
+
+
+def _leftover(unused: Unused, question: ReadQuestion, parser: QuestionParser) -> Leftover:
+    word, is_short = unused.word, question.words[-1].sentence == 0
+    place = "far" if not unused.is_near else "beside" if unused.is_beside else "near"
+    is_telling = unused.is_near and unused.background < SELDOM_BACKGROUND
+    if word.kind == STRANGER:
+        kind, rules_out = COMPANY, unused.is_near
+    elif word.kind == SKIPPED:
+        kind = PERIOD if isinstance(word.meaning, Time) else NUMBER
+        rules_out = is_short or (place == "beside" and not word.text[-1].isdigit())
+    elif word.cues:
+        kind = CUE
+        rules_out = is_telling and (is_short or place == "beside")
+        rules_out |= "words" in word.cues and (is_short or unused.is_near)
+    else:
+        kind = TERM if parser.terms.known(word.text) else WORD
+        opens = question.text[: word.start].endswith((". ", "? "))
+        rules_out = is_telling and place == "beside" and not opens
+    return Leftover(word.text, kind, unused.background, place, rules_out)
+
+
+def _of_name(binding: Binding, question: ReadQuestion, parser: QuestionParser) -> Iterator[Leftover]:
+    """`Online sales` is never taken for sales."""
+    fact = binding.fact
+    is_dropped = not binding.unasked and bool(fact.concept or fact.statement)
+    for printed in binding.unaccounted:
+        word = printed.strip("(),:;\"'")
+        cues = cue_kinds(word)
+        background = parser.background_of(word, cues)
+        if background >= ALWAYS_BACKGROUND or not word:
+            continue
+        is_proper = bool(re.search(rf"[^.?!] {re.escape(word)}", question.text)) and word[0].isupper()
+        kind = CUE if cues else NUMBER if word[0].isdigit() else COMPANY if is_proper else WORD
+        rules_out = bool(cues & _CHANGE_ANY_FIGURE) or (is_dropped and background < SELDOM_BACKGROUND)
+        yield Leftover(word, kind, background, "name", rules_out)
