@@ -22,6 +22,8 @@ from finreason.rules.queries.tree import Query
 if TYPE_CHECKING:
     from finreason.models.families import QuestionModel
 
+FOLLOW_UP = "follow-up"  # with which such an answer's `path` begins
+
 _SETTINGS: WeakKeyDictionary[FactIndex, Setting] = WeakKeyDictionary()
 
 
@@ -57,4 +59,4 @@ class Asker:
             return decline(candidates, choice)
         reading, outcome, *_ = choice.candidate
         way = "" if reading.way in (COMPOSED, ONE_NAME, WHOLE_QUESTION) else reading.way
-        return answer_of(outcome, engine, choice.confidence, way)
+        return answer_of(outcome, engine, choice.confidence, FOLLOW_UP if reading.is_follow_up else way)

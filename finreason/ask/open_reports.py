@@ -2,19 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from finreason.ask import fact_index
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.tables.companies import one_company
 from finreason.core.errors import InputError
 from finreason.core.numbers import DecimalMark
 from finreason.registry.filings import ReportFile, report_files
-
-if TYPE_CHECKING:
-    from finreason.ask.pages.search import PageIndex
+from finreason.registry.models import find_model
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -23,23 +19,18 @@ REPORTS_KEPT = 4
 
 class Reports:
     def __init__(self, files: list[ReportFile]) -> None:
-        self._files = files
         self.filings = one_company((file.path, file.filing()) for file in files).filings[::-1]
-        self.size = sum(len(own.facts) for _, own in self.filings)
+        self._indexes: dict[Path, FactIndex] = {}
 
-    @cached_property
+    @property
     def index(self) -> FactIndex:
-        return FactIndex(self.filings)
+        """With the champion's finder."""
+        return self.index_for(find_model(None, "filings"))
 
-    @cached_property
-    def book(self) -> fact_index.FactIndex:
-        return fact_index.FactIndex(self.filings)
-
-    @cached_property
-    def pages(self) -> "PageIndex":
-        from finreason.ask.pages.search import PageIndex
-
-        return PageIndex([page for file in self._files for page in file.report().pages])
+    def index_for(self, model: Path) -> FactIndex:
+        if model not in self._indexes:
+            self._indexes = {model: FactIndex(self.filings, model)}
+        return self._indexes[model]
 
 
 def open_reports(paths: Paths, decimal: DecimalMark | None, encoding: str | None) -> Reports:

@@ -1,6 +1,8 @@
 """`finreason ask`: a question about the user's own reports; and `finreason formulas`."""
 
 import json
+import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -28,7 +30,7 @@ Formulas = Annotated[
 def ask(
     report: Annotated[Path, typer.Argument(help=f"A file or a folder: {FORMATS}")],
     question: Annotated[
-        str | None, typer.Argument(help="A question whose answer is a figure, or yes or no.")
+        str | None, typer.Argument(help="Without one, it takes questions and follow-ups, a line each.")
     ] = None,
     query: Annotated[
         str | None,
@@ -43,6 +45,10 @@ def ask(
             help="A model's id, system or folder, or openai:NAME.", show_default="the champion"
         ),
     ] = None,
+    filings_model: Annotated[
+        str | None,
+        typer.Option(help="The id or folder of a finder and judge.", show_default="the champion"),
+    ] = None,
     as_json: AsJson = False,
     solver: Annotated[SolverName, typer.Option(help="What does the arithmetic.")] = "float",
     trace: Annotated[
@@ -53,23 +59,55 @@ def ask(
     formulas: Formulas = None,
 ) -> None:
     """Answer a question about a report, with the formula and the source of every figure."""
+    from finreason.ask.answer import Answer
+    from finreason.ask.open_reports import open_reports
     from finreason.ask.reasoner import Reasoner, load_measures
 
     if trace and solver != "metarule":
         raise InputError("--trace shows MetaRuleGPT's steps, so it needs --solver metarule.")
-    if (question is None) == (query is None):
+    if question is not None and query is not None:
         raise InputError("Give a question or --query, and not both.")
     steps: list[str] = []
     engine = open_engine(solver, steps if trace else None)
-    reasoner = Reasoner(model, engine, load_measures(formulas))
-    run, text = (reasoner.query, query) if question is None else (reasoner.ask, question)
-    answer = run([report, *(also or ())], text or "", decimal=decimal, encoding=encoding)
-    for step in steps:
-        (notices if as_json else results).print(step, soft_wrap=True)
-    if as_json:
-        print(json.dumps(asdict(answer), indent=2))
+    reasoner = Reasoner(model, engine, load_measures(formulas), filings_model)
+    reports = [report, *(also or ())]
+
+    def show(answer: Answer, indent: int | None = 2) -> None:
+        while steps:
+            (notices if as_json else results).print(steps.pop(0), soft_wrap=True)
+        if as_json:
+            print(json.dumps(asdict(answer), indent=indent), flush=True)
+        else:
+            show_answer(answer)
+
+    if query is not None:
+        show(reasoner.query(reports, query, decimal=decimal, encoding=encoding))
+    elif question is not None:
+        show(reasoner.ask(reports, question, decimal=decimal, encoding=encoding))
     else:
-        show_answer(answer)
+        open_reports(reports, decimal, encoding)  # a bad file need not wait for a question
+        earlier: list[Answer] = []
+        for line in _lines():
+            try:
+                answer = reasoner.ask(reports, line, earlier=earlier, decimal=decimal, encoding=encoding)
+            except InputError as error:
+                answer = Answer(reason=str(error))
+            earlier.append(answer)
+            show(answer, indent=None)
+
+
+def _lines() -> Iterator[str]:
+    """Questions from a terminal, with a prompt, or from a pipe."""
+    is_typed = sys.stdin.isatty()
+    if is_typed:
+        notices.print("Ask a question, or follow one up. Ctrl-D ends.")
+    while True:
+        if is_typed:
+            notices.print("\n> ", end="")
+        if not (line := sys.stdin.readline()):
+            return
+        if line.strip():
+            yield line.strip()
 
 
 @app.command("formulas")

@@ -19,8 +19,6 @@ from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
 from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of, rewritten
 
-FOLLOW_UP = "follow-up"
-
 _RESULTS = "change difference increase decrease decline variation sum ratio product result quotient"
 _FIGURES = "value amount number figure balance one total price"
 _OF_THE_TALK = frozenset(
@@ -51,7 +49,7 @@ def follow_up_parses(
     penalty = _ON_ITS_OWN if found else 0
     for parse in alone:
         edits = list(_edits(parse, talk, parser.terms, bool(_ELLIPTICAL.match(text))))
-        found += [parse._replace(query=query, log_probability=parse.log_probability + chance + penalty) for query, chance in edits]
+        found += [parse._replace(query=query, log_probability=parse.log_probability + chance + penalty, is_follow_up=query != parse.query) for query, chance in edits]
     return [_without_talk(own) for own in found]
 
 
@@ -81,7 +79,7 @@ def _of_earlier_answers(text: str, words: Sequence[Word], parser: QuestionParser
     layout = Layout(text, words, "".join(USED if own.kind == TIME else OTHER for own in words))
     options = _operations(cues, periods, talk, bool(_ELLIPTICAL.match(text)), text.lower())
     return [
-        _without_talk(Parse(query, -3.0 * place, parser.unused(layout, frozenset(explained.split())), (operation,) if operation else (), FOLLOW_UP))
+        _without_talk(Parse(query, -3.0 * place, parser.unused(layout, frozenset(explained.split())), (operation,) if operation else (), is_follow_up=True))
         for place, (operation, query, explained) in enumerate(options)
     ]
 
@@ -144,7 +142,7 @@ def _with_references(text: str, words: Sequence[Word], parser: QuestionParser, l
         for place, chosen in enumerate(own for own in product(*options) if len(set(own)) == len(own)):
             meanings: dict[Query, Query] = {Text(own[0]): query for own, query in zip(matches, chosen, strict=True)}
             query = _resolved(_in_earlier_words(parse.query, talk), meanings, talk)
-            found.append(_without_talk(parse._replace(query=query, log_probability=parse.log_probability - 2.5 * place, way=FOLLOW_UP)))
+            found.append(_without_talk(parse._replace(query=query, log_probability=parse.log_probability - 2.5 * place, is_follow_up=True)))
             if place:
                 break
     return found

@@ -44,6 +44,7 @@ class Parse(NamedTuple):
     unused: tuple[Unused, ...] = ()
     operations: tuple[str, ...] = ()
     way: str = COMPOSED
+    is_follow_up: bool = False
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ class Reading(NamedTuple):
     unused: tuple[Unused, ...]
     operations: tuple[str, ...]
     way: str
+    is_follow_up: bool = False
 
 
 class ReadQuestion(NamedTuple):
@@ -85,7 +86,7 @@ class Reader:
                     query, unused = finished(text, parse, variant, display, setting.currency, terms)
                     check(query, terms.measures)
                     chance = parse.log_probability + place * _FOR_EACH_VARIANT
-                    found.setdefault(query, Reading(query, chance, unused, parse.operations, parse.way))
+                    found.setdefault(query, Reading(query, chance, unused, parse.operations, parse.way, parse.is_follow_up))
         ranked = sorted(found.values(), key=lambda own: -own.log_probability)
         firsts = {own.way: own for own in reversed(ranked)}.values()
         kept = (

@@ -1,1 +1,0 @@
-"""A calculation on one table or paragraph, which is left to the FinQA model."""
