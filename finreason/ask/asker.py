@@ -36,7 +36,7 @@ class Asker:
 
     def candidates(self, index: FactIndex, question: str, earlier: Sequence[Query] = ()) -> Candidates:
         if index not in _SETTINGS:
-            _SETTINGS[index] = Setting.of([filing for _, filing in index.filings])
+            _SETTINGS[index] = Setting.of(index.filings)
         read = self._reader.read(question, _SETTINGS[index], earlier)
         candidates = Candidates(read, Executor(index, self._measures), self._reader.parser)
         candidates.execute(read.readings)

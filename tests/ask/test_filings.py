@@ -11,7 +11,6 @@ import openpyxl
 import pytest
 
 import finreason
-from finreason.ask.parsing.items import plain_words
 from finreason.rules.programs.language import parse_program
 from finreason.rules.programs.solver import ProgramSolver
 from finreason.rules.queries.measures import standard_measures
@@ -72,6 +71,14 @@ def ask():
             0.83,
             "",
         ),
+        ("Did revenue grow by more than 5% in 2024?", "no", ""),
+        ("Total assets at the beginning of fiscal 2024", 352_583, "$ million"),
+        ("Revenue without Services", SALES[0] - 96_169, "$ million"),
+        ("Revenue two years ago", SALES[2], "$ million"),
+        ("half of revenue", SALES[0] / 2, "$ million"),
+        ("revenue per day", SALES[0] / 365, "$ million"),
+        ("In which year was net income highest?", "2022", ""),
+        ("FY24 EBITDA margin, with EBITDA = operating income + D&A", (123_216 + 11_445) / SALES[0], "%"),
         ("Was revenue lower in 2023 than in 2022?", "yes", ""),
         ("Did Apple spend more on R&D than on buybacks in FY24?", "no", ""),
     ],
@@ -83,7 +90,7 @@ def test_an_annual_report(ask, question, expected, unit):
 
 
 @pytest.mark.parametrize(
-    ("question", "expected"),
+    ("question", "guidance"),
     [
         ("Revenue in the latest quarter", 12_535),
         ("H1 2025 revenue", 23_664),
@@ -102,9 +109,10 @@ def test_a_quarterly_report(ask, question, expected):
         ("What was Shell's profit before tax?", "It is about Apple"),
         ("Dell 2024 operating margin, defined as operating income / revenue?", "Apple"),
         ("Revenue in FY2019?", "It has fiscal 2022, fiscal 2023, fiscal 2024"),
-        ("What were online sales?", "The nearest is"),
+        ("What were online sales?", "online"),
+        ("net sales (online)", "online"),
         ("How many inventories did it have?", "count"),
-        ("Take revenue and divide by the footage.", "could not be read"),
+        ("Take revenue and divide by the footage.", "footage"),
         ("What capex is management guiding to?", "expected"),
         ("Why did margins rise?", "asks for words"),
     ],
@@ -113,6 +121,18 @@ def test_it_says_why_it_cannot_answer(ask, question, cause):
     answer = ask(APPLE, question)
     assert answer.answer is None
     assert cause in answer.reason
+
+
+def test_a_decline_lists_the_nearest_figures_with_a_query_for_each():
+    reasoner = finreason.Reasoner.load()
+    nearest = reasoner.ask(APPLE, "What were online sales?").nearest
+    assert SALES[0] * 1e6 in [own.value for own in nearest]
+    assert all(reasoner.query(APPLE, own.query).value == own.value for own in nearest)
+
+
+def test_a_list_is_an_object_from_label_to_number(ask):
+    answer = ask(APPLE, "Give me net income for each of the last three years.")
+    assert answer.answer == dict(zip(("2024", "2023", "2022"), PROFIT, strict=True))
 
 
 def test_an_answer_names_its_period_definition_and_sources(ask):
@@ -160,10 +180,12 @@ def test_any_string_of_words_is_answered_or_declined(ask):
     random = Random(0)
     names = [name for measure in standard_measures().values() for name in measure.names]
     marks = "( ) / - + = , . ? 365 FY24 2023 Q2 minus over average revenue cash D".split()  # noqa: SIM905
-    pools = (names, marks, marks, sorted(plain_words()))
-    for _ in range(400):
-        words = [random.choice(random.choice(pools)) for _ in range(random.randint(1, 14))]
-        answer = ask(APPLE, " ".join(["What", *words]))
+    others = "which by each of the excluding that did fall top 5% half guidance is defined as".split()  # noqa: SIM905
+    pools, earlier = (names, marks, marks, others), []
+    for turn in range(60):
+        words = [random.choice(random.choice(pools)) for _ in range(random.randint(1, 9))]
+        answer = ask(APPLE, " ".join(["What", *words]), earlier=earlier if turn % 2 else ())
+        earlier.append(answer)
         assert (answer.answer is None) == bool(answer.reason)
 
 

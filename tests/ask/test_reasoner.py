@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 import finreason
-from finreason.ask.pages.checks import asked_years
 from finreason.rules.programs.language import parse_program
 from finreason.rules.programs.solver import ProgramSolver
 from finreason.stages.answering.answers import answer_questions
@@ -126,24 +125,6 @@ def test_a_lookup_matches_whole_words(reasoner, tmp_path):
     assert "no figure for 'internal revenue'" in reasoner.ask(path, question).reason
     path = tables_of(tmp_path, ("International revenue", 400), ("Internal revenue", 50))
     assert reasoner.ask(path, question).answer == 50
-
-
-@pytest.mark.parametrize(
-    ("question", "years"),
-    [
-        ("What were sales in 2025 at a price of 2000 per unit?", {2025}),
-        ("What if it sold for 2000 per unit, or the price is 1999?", set()),
-        ("What do the 2000 shares cost?", set()),
-        ("What was the change from 2019 to 2020?", {2019, 2020}),
-        ("Average sales for 2018, 2019, and 2020?", {2018, 2019, 2020}),
-        ("Net sales 2019 vs 2020?", {2019, 2020}),
-        ("Net sales FY19 against FY 2018?", {2018, 2019}),
-        ("What was 2019 revenue as a percentage of 2018 revenue?", {2018, 2019}),
-        ("What was cash at December 31, 2019, or at the end of 2018?", {2018, 2019}),
-    ],
-)
-def test_a_year_needs_a_date_context(question, years):
-    assert asked_years(question) == set(map(str, years))
 
 
 def test_a_price_is_not_taken_for_a_missing_year(reasoner):

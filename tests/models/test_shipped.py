@@ -4,13 +4,12 @@ from statistics import fmean
 
 import pytest
 
-from finreason.ask.pages.model import calculate
-from finreason.ask.pages.search import PageIndex
+from finreason.core.example import Question
 from finreason.documents.reading import read_report
 from finreason.registry.loading import load_predictor
 from finreason.registry.models import find_model
+from finreason.rules.programs.language import program_text
 from finreason.rules.programs.scorer import is_correct
-from finreason.rules.programs.solver import FloatEngine
 from finreason.sources.finqa import read_examples
 
 
@@ -22,10 +21,10 @@ def test_it_is_at_most_25_mb():
 def test_it_answers_straight_after_install(request):
     report = read_report(request.config.rootpath / "docs/examples/alder-annual-report.md")
     question = "What was the percentage change in net sales from 2024 to 2025?"
-    answer = calculate(question, PageIndex(report.pages), load_predictor(), FloatEngine())
-    assert (answer.answer, answer.formula) == (0.1, "(1452.0 - 1320.0) / 1320.0")
+    [prediction] = load_predictor().predict([Question(question, report.pages[0])])
+    assert program_text(prediction.program) == "subtract(1452.0, 1320.0), divide(#0, 1320.0)"
     # The confidence moves with any change to the features that the weights were trained on.
-    assert answer.confidence == pytest.approx(0.9426, abs=1e-3)
+    assert prediction.confidence == pytest.approx(0.9426, abs=1e-3)
 
 
 def test_it_keeps_its_accuracy_on_finqa_dev(real_data):

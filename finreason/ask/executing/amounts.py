@@ -94,7 +94,7 @@ class Amount:
     def value(self) -> float:
         """In full, by floats, for choices and checks. A condition that holds is 1."""
         try:
-            value = float(ProgramSolver({}).result(to_program(self.node)[0])) * self.scale
+            value = float(ProgramSolver({}).result(to_program(self.node))) * self.scale
         except ProgramError:
             value = math.nan
         if not math.isfinite(value):

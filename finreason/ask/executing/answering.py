@@ -69,7 +69,7 @@ def answer_of(outcome: Outcome, engine: Engine[Any], confidence: float, way: str
         unit=next(iter(units), ""),
         formula=_each({label: formula(own.node) for label, own in amounts.items()}),
         program=_each(
-            {label: program_text(to_program(own.node)[0]) for label, own in amounts.items()}
+            {label: program_text(to_program(own.node)) for label, own in amounts.items()}
         ),
         operands=tuple(_operand(own, outcome.names_files) for own in outcome.cited),
         confidence=round(confidence, 3),
@@ -85,7 +85,7 @@ def answer_of(outcome: Outcome, engine: Engine[Any], confidence: float, way: str
 
 def _solve(amount: Amount, places: int | None, engine: Engine[Any]) -> _Solved:
     """Every digit is the engine's. Only the decimal point is moved here."""
-    result = ProgramSolver({}, engine).result(to_program(amount.node)[0])
+    result = ProgramSolver({}, engine).result(to_program(amount.node))
     if isinstance(result, bool):
         return _Solved(*["yes" if result else "no"] * 2)
     try:

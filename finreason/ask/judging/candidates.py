@@ -9,13 +9,13 @@ from finreason.ask.executing.executor import Executor
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.outcome import Outcome
 from finreason.ask.judging.features import features_of
-from finreason.ask.judging.leftovers import Leftover, leftovers
-from finreason.ask.reading.parsing import QuestionParser
+from finreason.ask.judging.leftovers import WORD, Leftover, leftovers
+from finreason.ask.reading.parsing import COMPOSED, QuestionParser
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.rules.queries.tree import QueryError
 
 _OUTCOMES = (3, 2, 2)  # of the first readings; each later one gives its likeliest alone
-_BEYOND_DOUBT, _LIKELY = 0.85, 0.4
+_BEYOND_DOUBT, _LIKELY, _NO_RIVAL = 0.6, 0.4, 0.1
 
 
 class Candidate(NamedTuple):
@@ -53,6 +53,9 @@ class Candidates:
     def execute(self, readings: Iterable[Reading]) -> None:
         """It stops at a plain reading of known concepts, so that most questions need no finder."""
         for place, reading in enumerate(readings):
+            best = max((own.chance for own in self.executed), default=0)
+            if reading.way == COMPOSED and math.exp(reading.log_probability) < _NO_RIVAL * best:
+                continue
             try:
                 outcomes = self.executor.run(reading.query, (*_OUTCOMES[place:], 1)[0])
             except MissingError as lack:
@@ -63,7 +66,7 @@ class Candidates:
             self.executed += [self._candidate(reading, own) for own in outcomes]
             first = self.executed[-len(outcomes)]
             is_plain = all(own.way == "concept" for own in first.outcome.bindings)
-            if is_plain and first.chance > _BEYOND_DOUBT and first.features.get("nothing left"):
+            if is_plain and first.chance > _BEYOND_DOUBT and all(own.place == "far" and own.kind == WORD for own in first.leftovers):
                 return
 
     def _candidate(self, reading: Reading, outcome: Outcome) -> Candidate:

@@ -12,7 +12,7 @@ from finreason.ask.reading.parsing import ALWAYS_BACKGROUND, QuestionParser, Unu
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.ask.reading.terms import key_of
 from finreason.ask.reading.times import Time
-from finreason.core.periods import Period
+from finreason.core.periods import Period, years_in
 from finreason.rules.queries.tree import Constant, Text, nodes_of
 
 COMPANY, PERIOD, NUMBER, CUE, TERM, WORD = "company", "period", "number", "cue", "term", "word"
@@ -21,7 +21,12 @@ SELDOM_BACKGROUND = 0.3
 _SAID = 0.6  # the finder's coverage, from which a word counts as printed beside a figure
 _FIGURES_CONSULTED = 4
 _CHANGE_ANY_FIGURE = frozenset(
-    {"without", "daily", "weekly", "monthly", "growth", "compound", "median", "annualized", "words"}
+    """without daily weekly monthly growth compound median annualized words
+    negation""".split()  # noqa: SIM905
+)
+_OPERATE = _CHANGE_ANY_FIGURE | frozenset(
+    """opening average top bottom change rise fall sequential yearly times minus plus per share
+    percent difference over more less supposing quarterly list""".split()  # noqa: SIM905
 )
 
 
@@ -39,8 +44,9 @@ def leftovers(
     named = [own.words for own in nodes_of(reading.query) if isinstance(own, Text)]
     labels = [f"{own.fact.label} {own.fact.segment or ''}" for own in outcome.cited]
     said = key_of(" ".join((*named, *labels, outcome.reading, *outcome.definitions)))
+    is_headline = all(own.fact.concept or own.fact.statement for own in outcome.cited)
     found = [
-        _leftover(own, question, parser)
+        _leftover(own, question, parser, is_headline)
         for own in reading.unused
         if own.background < ALWAYS_BACKGROUND and not _is_covered(own, said, outcome, index)
     ]
@@ -53,6 +59,7 @@ def _is_covered(unused: Unused, said: frozenset[str], outcome: Outcome, index: F
     if isinstance(word.meaning, Time):
         years = {own.fiscal_year for own in facts} | {own.due_year for own in facts}
         years |= {own.period_end.year for own in facts if own.period_end}
+        years |= {int(year) for own in facts for year in years_in(f"{own.column} | {own.label}")}
         if word.meaning.stretch != "horizon":
             return _is_among(word.meaning, years - {None}, len({own.fiscal_year for own in facts}))
     elif word.kind == SKIPPED and Constant(str(word.meaning)) in nodes_of(outcome.query):
@@ -75,7 +82,8 @@ def _is_among(time: Time, years: set[int | None], count: int) -> bool:
     return all(map(holds, time.periods)) and (bool(time.periods) or count > 1)
 
 
-def _leftover(unused: Unused, question: ReadQuestion, parser: QuestionParser) -> Leftover:
+def _leftover(unused: Unused, question: ReadQuestion, parser: QuestionParser, is_headline: bool) -> Leftover:
+    """A stray word beside a headline figure most likely narrows it to one that is not printed."""
     word, is_short = unused.word, question.words[-1].sentence == 0
     place = "far" if not unused.is_near else "beside" if unused.is_beside else "near"
     is_telling = unused.is_near and unused.background < SELDOM_BACKGROUND
@@ -86,12 +94,14 @@ def _leftover(unused: Unused, question: ReadQuestion, parser: QuestionParser) ->
         rules_out = is_short or (place == "beside" and not word.text[-1].isdigit())
     elif word.cues:
         kind = CUE
-        rules_out = is_telling and (is_short or place == "beside")
+        is_operative = not word.cues.isdisjoint(_OPERATE) and word.text.lower() != "after"
+        rules_out = is_telling and is_operative and (is_short or place == "beside")
+        rules_out |= "without" in word.cues and unused.is_near and word.text[0].isupper()
         rules_out |= "words" in word.cues and (is_short or unused.is_near)
     else:
         kind = TERM if parser.terms.known(word.text) else WORD
         opens = question.text[: word.start].endswith((". ", "? "))
-        rules_out = is_telling and place == "beside" and not opens
+        rules_out = is_telling and place == "beside" and is_headline and not opens
     return Leftover(word.text, kind, unused.background, place, rules_out)
 
 

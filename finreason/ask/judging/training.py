@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from finreason.ask.asker import Asker
 from finreason.ask.executing.fact_index import FactIndex
-from finreason.ask.judging.candidates import Candidate
 from finreason.ask.judging.choosing import likeliest
 from finreason.ask.marking import is_right
 from finreason.ask.open_reports import open_reports
 from finreason.core.context import show_progress
 from finreason.core.errors import InputError
+from finreason.core.numbers import find_numbers
 from finreason.core.report_example import ReportAnswer, ReportExample
 from finreason.core.report_facts import Filing
 from finreason.models.judge.judge import Judge
@@ -107,13 +107,17 @@ def case_of(example: ReportExample, index: FactIndex, asker: Asker) -> Case:
         example,
         [own.features for own in eligible],
         [own.outcome.value for own in eligible],
-        [is_right_reading(own, example) for own in eligible],
+        [agrees_with(own.outcome.value, example) for own in eligible],
     )
 
 
-def is_right_reading(candidate: Candidate, example: ReportExample) -> bool:
-    """A question that was written for one cell does not settle the sign of its answer."""
-    value = candidate.outcome.value
+def agrees_with(value: ReportAnswer, example: ReportExample) -> bool:
+    """A question that was written for one cell settles no sign, and no digit that it lacks."""
+    numbers = find_numbers(example.cell.printed) if example.cell else []
+    if numbers and numbers[0].value and isinstance(example.answer, float):
+        places = len(numbers[0].bare.partition(".")[2].rstrip("%"))
+        step = abs(example.answer / float(numbers[0].bare.rstrip("%"))) / 10**places
+        example = replace(example, rounding=min(step / 2, abs(example.answer) / 20))
     return is_right(value, example) or (bool(example.cell) and is_right(value, example, -1))
 
 

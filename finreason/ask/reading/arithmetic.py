@@ -100,7 +100,7 @@ class Chart:
 
     def _joined(self, start: int, split: int, end: int, lefts: list[Draft], rights: list[Draft]) -> Iterator[Draft]:
         between = self._gaps[split]
-        is_whole = end - start == len(self._operands)
+        is_whole = end == len(self._operands) and start < 2  # as in `the gap in X between A and B`
         around = cues_of(between) | cues_of(self._gaps[start]) | cues_of(self._gaps[end])
         allowing = around | self._layout.cues if is_whole else around
         types = f"{self._type(start, split)} {self._type(split, end)}"
@@ -163,6 +163,8 @@ class Chart:
             evidence += [f"lead {kind} {is_first}", f"lead {kind} {link}", f"lead {kind} after {before[-1]}"]
         for kind in sorted(cues_of(trail)) if is_last else ():
             evidence += [f"trail {kind}", f"trail {kind} {link}"]
+        for kind in sorted(cues_of(self._gaps[0])) if is_last and start == 1 else ():
+            evidence += [f"first lead {kind}", f"first lead {kind} {link} after {before[-1]}"]
         if is_first and is_last:
             evidence += [f"whole {self._layout.asks_whether}", f"whole {self._layout.display.kind}"]
             evidence += [f"lead word {token}" for token in dict.fromkeys(before[2:][-6:])]

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from pathlib import PurePath
 
 from finreason.ask.reading.terms import key_of
+from finreason.core.report_facts import Filing
 from finreason.rules.finance.concepts import concepts_by_name
 from finreason.rules.finance.wording import word_of
 
@@ -16,6 +18,7 @@ _TOO_COMMON = frozenset(
     """general first national american united international global new us north south east west
     great standard best home capital financial commonwealth advanced applied public""".split()  # noqa: SIM905
 )
+_USES_OF_A_NAME = 2
 _BETWEEN = r"(?:[\s.,&()'-]|\b(?:and|of|the)\b)*"
 
 
@@ -23,6 +26,18 @@ def name_words(name: str) -> tuple[str, ...]:
     """Alike for `The Coca-Cola Company` and `COCA COLA CO /DE/`."""
     words = re.findall(r"[^\W_]+", re.sub(r"/\w+/?$|['\u2019]s\b", "", name.lower()))
     return tuple(word for word in words if word not in _FORMS)
+
+
+def names_of_company(file: str, filing: Filing) -> tuple[str, ...]:
+    """The filing's own; and the first word of the file's name, if its prose has that as a name."""
+    first = re.match(r"[^\W\d_]{3,}", PurePath(file).name)
+    if not first or key_of(first[0]) <= _accounting_words():
+        return filing.names
+    if any(key_of(own.segment or own.label) == key_of(first[0]) for own in filing.facts if not own.sentence):
+        return filing.names
+    named = re.compile(rf"(?<=[a-z,] )(?=\w?[A-Z])(?i:{first[0]})\b")
+    uses = sum(bool(named.search(own)) for own in {fact.sentence for fact in filing.facts})
+    return (*filing.names, first[0]) if uses >= _USES_OF_A_NAME else filing.names
 
 
 @lru_cache(maxsize=16)

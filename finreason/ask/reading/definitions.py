@@ -5,7 +5,7 @@ Each formula is read by itself, and so is the question without them.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from typing import NamedTuple
 
 from finreason.ask.reading.layout import SKIPPED, cues_of
@@ -13,7 +13,7 @@ from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
 from finreason.ask.reading.tagging import Span
 from finreason.ask.reading.terms import Terms, key_of
 from finreason.ask.reading.times import Time, completed
-from finreason.ask.reading.words import TIME, Word
+from finreason.ask.reading.words import PLAIN, TIME, Word
 from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Call, Name, Query, Text, call, nodes_of, rewritten
 
@@ -35,12 +35,14 @@ _STATED = re.compile(
     re.IGNORECASE,
 )
 _APPOSED = re.compile(
-    r"\"?(?:[,:]? \(?(?:defined as|calculated as|computed as|i\.e\.,?|meaning|which is|that is,?|using|taking)|:| \()"
+    r"\"?(?:[,:]? \(?(?:(?:which is )?(?:defined|calculated|computed) as|i\.e\.,?|meaning|which is"
+    r"|that is,?|using|taking)|:| \()"
     r":? ?",
     re.IGNORECASE,
 )
 _ENDS_A_FORMULA = re.compile(r";|,? (?:and |so |then )?(?:what|how|give|tell|round|show)\b", re.IGNORECASE)
 _ARITHMETIC = frozenset({"plus", "minus", "over", "times", "without", "sum", "share", "percent"})
+_MEASURES = frozenset({"ratio", "margin", "rate", "turnover", "cover", "coverage", "yield", "days"})
 _LONGEST_TERM = 6
 _MOST_DEFINITIONS = 6
 
@@ -53,7 +55,7 @@ class _Definition(NamedTuple):
 
 
 def defined_parses(text: str, words: Sequence[Word], parser: QuestionParser, labels: Collection[Words]) -> list[Parse]:
-    terms, definitions = parser.terms, _definitions(text, words, parser.terms)
+    terms, definitions = parser.terms, _definitions(text, words, parser)
     if not 0 < len(definitions) <= _MOST_DEFINITIONS:
         return []
     formulas = [_within(words, own.formula) for own in definitions]
@@ -82,17 +84,17 @@ def _within(words: Sequence[Word], span: Span) -> list[Word]:
     return [own for own in words if span[0] <= own.start < span[1]]
 
 
-def _definitions(text: str, words: Sequence[Word], terms: Terms) -> list[_Definition]:
+def _definitions(text: str, words: Sequence[Word], parser: QuestionParser) -> list[_Definition]:
     """Those whose formula has some arithmetic in it."""
     begun = []
     for match in _STATED.finditer(text):
         group = "term" if match["term"] else "other_term"
         names = tuple(own.strip() for own in (match[group], match["short"] or match["other_short"]) if own)
-        if all(own.kind != TIME for own in _within(words, match.span(group))) or terms.known(names[0]):
+        if all(own.kind != TIME for own in _within(words, match.span(group))) or parser.terms.known(names[0]):
             begun.append(_Definition(names, match.span(group), match.start(), (match.end(), len(text))))
     for match in _APPOSED.finditer(text):
         is_stated = any(own.start <= match.start() < own.formula[0] for own in begun)
-        if not is_stated and (term := _term_before(text, words, match.start(), terms)):
+        if not is_stated and (term := _term_before(text, words, match.start(), parser)):
             begun.append(_Definition((text[slice(*term)],), term, match.start(), (match.end(), len(text))))
     found: list[_Definition] = []
     for own in sorted(begun, key=lambda each: -each.start):
@@ -114,13 +116,20 @@ def _end_of_formula(text: str, words: Sequence[Word], opened: int) -> int:
     return words[-1].end if words else 0
 
 
-def _term_before(text: str, words: Sequence[Word], end: int, terms: Terms) -> Span | None:
-    """A term that we know, or any in quotation marks."""
+def _term_before(text: str, words: Sequence[Word], end: int, parser: QuestionParser) -> Span | None:
+    """A term that we know, one that ends like a measure's name, or any in quotation marks."""
     if text[end] == '"' and (start := text.rfind('"', 0, end)) >= 0:
         return start + 1, end
-    before = [own for own in words if own.end <= end][-_LONGEST_TERM:]
-    spans = ((own.start, end) for own in before if key_of(own.text))
-    return next((own for own in spans if terms.known(text[slice(*own)])), None)
+    before = [own for own in words if own.end <= end]
+    while before and (before[-1].kind != PLAIN or not key_of(before[-1].text) or before[-1].text == "as"):
+        before.pop()  # `for Acme in 2024`
+    before = before[-_LONGEST_TERM:]
+    spans = [(own.start, before[-1].end) for own in before if key_of(own.text)]
+    if known := next((own for own in spans if parser.terms.known(text[slice(*own)])), None):
+        return known
+    named = [*takewhile(lambda own: own.kind == PLAIN and parser.background_of(own.text) < 0.5, before[-2::-1])]
+    is_measure = before and before[-1].text.lower() in _MEASURES
+    return ([before[-1], *named][-1].start, before[-1].end) if is_measure else None
 
 
 def _runs(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, str]]:

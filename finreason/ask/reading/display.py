@@ -29,7 +29,8 @@ _WORDINGS = [
         r"|whole(?= (?:number|day|percent|dollar)))"
         r" (?P<unit>tenth|hundredth|cent|penny|basis point|day|year|dollar|percent|integer|number|whole)s?\b"
         r"(?: of a (?:percent(?:age point)?|day|point))?",
-        r"(?<![\d] )\b(?P<points>(?:percentage|basis|%) points?|bps?|p?pts?|pp|(?<=in )points|(?<=many )points)\b",
+        r"(?<![\d] )\b(?P<points>(?:percentage|basis|%) points?|"
+        r"bps?|p?pts?|pp|(?<=in )points|(?<=many )points)\b(?!&)",
         r"(?:\b(?:as an?|in(?: units of)?|give an?|show an?|with an?) )"
         r"(?P<percent>per ?cent(?:age)?s?(?: terms)?\b|%)"
         r"(?! ?(?:of|points?|change|increase|growth)\b)",

@@ -26,6 +26,7 @@ _DRAFTS = 4
 _LEAST_LIKELY = -7.0
 # The logarithm of the chance that is given to joining names which the tagger kept apart.
 _JOINED, _FOR_EACH_WORD, _LONGEST_JOINED = -1.5, -0.15, 16
+_LINKS = frozenset({"against", "and", "or", "defined", "by"})  # the words that they link must count
 _LEAD_TO_A_PART = frozenset({"(", "in", "for", "from", "of", "at", "on", "to", "the", ",", "-"})
 
 
@@ -113,12 +114,16 @@ class QuestionParser:
     def unused(self, layout: Layout, explained: frozenset[str], named: Collection[int] = ()) -> tuple[Unused, ...]:
         """`named` are where the words start that the likeliest tagging has in names."""
         found = []
+        opening = {own.sentence: own for own in reversed(layout.words)}.values()
+        asking = layout.asking | {own.sentence for own in opening if "without" in own.cues}
+        asking |= {own.sentence for own in layout.words if own.start in named}
         for place, word in enumerate(layout.words):
             is_word = word.kind == PLAIN and (word.cues or word.text[0].isalnum())
-            if word.kind in (SKIPPED, STRANGER) or (is_word and word.cues.isdisjoint(explained)):
+            is_link = not word.cues.isdisjoint(_LINKS)
+            if word.kind in (SKIPPED, STRANGER) or (is_word and not is_link and word.cues.isdisjoint(explained)):
                 background = self.background_of(word.text, word.cues) if is_word else 0
                 is_beside = word.start in named or _qualifies(layout.words, place)
-                found.append(Unused(word, background, word.sentence in layout.asking, is_beside))
+                found.append(Unused(word, background, word.sentence in asking, is_beside))
         return tuple(found)
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from finreason.ask.calculation import SYMBOLS
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.pins import pin_of
 from finreason.ask.reading.layout import SKIPPED, cues_of, display_of
@@ -24,9 +25,7 @@ BY_A_MODEL = "FinQA model"
 
 _TABLES = 2
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_QUESTION = 80, 12, 400
-_SYMBOLS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "exp": "^", "greater": ">"}
 _SUMMARIES = {"table_sum": "sum", "table_average": "mean", "table_max": "max", "table_min": "min"}
-_OPERATIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 # FinQA's programs turn ratios into percentages and millions into units. The executor tracks both.
 _OF_UNITS = {Constant(own) for own in ("100", "1000", "1000000", "1000000000")}
 _RELATIVE = frozenset({"percent", "growth", "share", "ratio", "makes_up"})
@@ -54,7 +53,7 @@ def program_readings(question: ReadQuestion, index: FactIndex, parser: QuestionP
     for place, ((_, cells), prediction) in enumerate(zip(tables, predictions, strict=True)):
         if query := _query(prediction, cells, index):
             query = _as_asked(query, is_relative, "ratio" in cues_of(question.words))
-            operations = tuple(_OPERATIONS.get(_SYMBOLS.get(own[0], ""), "mean") for own in prediction.program)
+            operations = tuple(_SUMMARIES.get(own.operator, own.operator) for own in prediction.program)
             chance = math.log(max(prediction.confidence, 1e-3)) - place
             readings.append(Reading(query, chance, unused, operations, BY_A_MODEL))
     return readings
@@ -115,7 +114,7 @@ def _query(prediction: Prediction, cells: _Cells, index: FactIndex) -> Query | N
         elif operator in ("multiply", "divide") and sides[1][0] in _OF_UNITS:
             steps.append(sides[0][0])
         else:
-            steps.append(Infix(_SYMBOLS[operator], sides[0][0], sides[1][0]))
+            steps.append(Infix(SYMBOLS[operator], sides[0][0], sides[1][0]))
     return steps[-1] if steps and not isinstance(steps[-1], Constant) else None
 
 

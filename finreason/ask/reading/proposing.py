@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from finreason.ask.reading.companies import own_names
+from finreason.ask.reading.companies import names_of_company, own_names
 from finreason.ask.reading.definitions import defined_parses
 from finreason.ask.reading.finishing import finished
 from finreason.ask.reading.follow_ups import follow_up_parses
@@ -22,11 +22,11 @@ from finreason.rules.queries.checker import check
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Query, QueryError
 
-MOST_READINGS = 10
+MOST_READINGS = 9
 
 _LONGEST_LABEL = 200
 _FOR_EACH_VARIANT = -0.4
-_LEAST_BESIDE_THE_FIRST = -5.5
+_LEAST_BESIDE_THE_FIRST = -4.0
 
 
 class Setting(NamedTuple):
@@ -37,9 +37,10 @@ class Setting(NamedTuple):
     currency: str = ""
 
     @classmethod
-    def of(cls, filings: Sequence[Filing]) -> "Setting":
-        facts = [fact for own in filings for fact in own.facts if not fact.sentence]
-        names = tuple(dict.fromkeys(name for own in filings for name in own.names))
+    def of(cls, filings: Sequence[tuple[str, Filing]]) -> "Setting":
+        """Each filing comes with its file's name."""
+        facts = [fact for _, own in filings for fact in own.facts if not fact.sentence]
+        names = tuple(dict.fromkeys(name for own in filings for name in names_of_company(*own)))
         parts = {part for fact in facts if fact.segment for part in fact.segment.split(", ")}
         keys = {key_of(own) for own in {fact.label for fact in facts} if len(own) < _LONGEST_LABEL}
         units = Counter(fact.unit for fact in facts if fact.unit.isupper())

@@ -170,6 +170,8 @@ def _as_labels(text: str, words: Sequence[Word], allowed: list[str], is_label: C
         if not tags[start:end].strip(OTHER + USED):
             continue
         is_plain = all(INSIDE in own for own in allowed[start:end])
+        # In `the average of weighted-average shares`, the first word is no part of the label.
+        is_plain &= not words[start].cues or all(own.text != words[start].text for own in words[start + 1 : end])
         if is_plain and all(is_free[start:end]) and is_label(text[words[start].start : words[end - 1].end]):
             is_free[start:end] = [False] * (end - start)
             forced[start:end] = [IN_A_NAME, *[INSIDE] * (end - start - 1)]

@@ -42,7 +42,7 @@ _GRAMMATICAL = frozenset(
 _A_NOUN_FOLLOWS = re.compile(r"(?:^|\b(?:the|of|in|is|was|were|and|by|to|over)|'s?|[\]/+-]) ?$")
 
 
-def marked_questions(*files: str) -> list[MarkedQuestion]:
+def marked_questions(*files: str | Path) -> list[MarkedQuestion]:
     lines = (line for own in files for line in (QUESTIONS / own).read_text("utf-8").splitlines())
     return [MarkedQuestion.of(line) for line in lines if line and not line.startswith("#")]
 
@@ -58,7 +58,7 @@ def train_reader(folder: Path, share: float = 1.0) -> None:
 
 def names_in(folder: Path, question: str, filing: Filing) -> list[str]:
     """What the likeliest reading of a question would ask the finder for."""
-    return Reader.load(folder, standard_measures()).names(question, Setting.of([filing]))
+    return Reader.load(folder, standard_measures()).names(question, Setting.of([("", filing)]))
 
 
 def train_tagger(questions: Sequence[MarkedQuestion], terms: Terms) -> WordTagger:

@@ -1,0 +1,54 @@
+"""A word that changes a question's meaning changes its answer. Padding does not."""
+
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import finreason
+
+APPLE = Path(__file__).parents[1] / "documents" / "excerpts" / "apple-10-k-2024.html.gz"
+FIGURES = ("revenue", "net income", "gross profit", "operating cash flow", "capex", "total assets")
+FRAMES = ("{}", "What was {}?", "What was {} in 2024?", "How much was {} for fiscal 2023?")
+CHANGES = (
+    *("half of {}", "a third of {}", "twice {}", "10% of {}", "{} per day", "{} per employee"),
+    *("{} a year earlier", "{} two years ago", "{} for the first quarter", "next year's {}"),
+    *("{} excluding Services", "{} without leases", "{} other than Europe", "{} before refunds"),
+    *("online {}", "{} (wholesale)", "{} in Brazil", "recurring {}", "{} from licensing"),
+    *("median {}", "budgeted {}", "organic {}", "{} growth", "Samsung's {}", "{} by country"),
+)
+# The reader trained on none of these.
+PADDING = (
+    "This is for a memo that goes out on Friday.",
+    "You are an associate at a long-only fund.",
+    "Thanks in advance!",
+    "My colleague is on holiday, so it has landed with me.",
+    "No need to show any working.",
+    "I have the report open but cannot find it.",
+    "Our professor set this as homework.",
+)
+
+
+@pytest.fixture
+def value():
+    ask = finreason.Reasoner.load().ask
+    return lambda question: ask(APPLE, question).value
+
+
+def test_a_word_that_changes_the_meaning_changes_the_answer_or_declines(value):
+    random = Random(0)
+    for change in CHANGES * 2:
+        figure, frame = random.choice(FIGURES), random.choice(FRAMES)
+        plain, changed = value(frame.format(figure)), frame.format(change.format(figure))
+        assert plain is not None, frame.format(figure)
+        assert value(changed) != plain, changed
+
+
+def test_padding_and_the_companys_name_change_nothing(value):
+    random = Random(0)
+    for _ in range(40):
+        figure, frame = random.choice(FIGURES), random.choice(FRAMES[1:])
+        name = random.choice(("{}", "Apple's {}", "AAPL {}", "{} at Apple Inc."))
+        sentences = [frame.format(name.format(figure)), *random.sample(PADDING, random.randint(0, 2))]
+        padded = " ".join(random.sample(sentences, len(sentences)))
+        assert value(padded) == value(frame.format(figure)) is not None, padded
