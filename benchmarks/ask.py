@@ -50,23 +50,28 @@ def examples_in(files, splits):
 def report_of(example, arguments):
     if not arguments.copies:
         return arguments.filings / example.page_id
-    return arguments.copies / (Path(example.page_id).name.partition(".")[0] + COPIES[arguments.form])
+    return arguments.copies / (
+        Path(example.page_id).name.partition(".")[0] + COPIES[arguments.form]
+    )
 
 
 def ask_all(arguments):
     reasoner = finreason.Reasoner.load(arguments.model, filings_model=arguments.filings_model)
     files = arguments.questions or sorted(FOLDER.glob("*.jsonl"))
-    for file, example in sorted(examples_in(files, arguments.split), key=lambda own: own[1].page_id):
+    for file, example in sorted(
+        examples_in(files, arguments.split), key=lambda own: own[1].page_id
+    ):
         if not (report := report_of(example, arguments)).exists():
             continue
         filing = open_reports(report, None, None).filings[0][1]
         started = time.process_time()
         answer = reasoner.ask(report, example.question.text)
+        layout = "tagged" if filing.is_tagged else filing.format
         groups = {
             "file": file,
             "kind of question": example.kind or "other",
             "length": "short" if len(example.question.text.split()) <= SHORT else "long",
-            "kind of document": f"{filing.form or 'other'}, {'tagged' if filing.is_tagged else filing.format}",
+            "kind of document": f"{filing.form or 'other'}, {layout}",
             "report": example.page_id,
         }
         yield Asked(example, answer, groups, time.process_time() - started)
@@ -86,12 +91,17 @@ def show(name, results):
 
 def show_miss(result):
     example, answer = result.example, result.answer
-    said = f"WRONG at {answer.confidence}: {in_full(answer)}" if answer.confidence else answer.reason
-    print(f"{example.id}: {example.question.text}\n  wanted {example.answer}; {said}\n  {answer.query}")
+    said = (
+        f"WRONG at {answer.confidence}: {in_full(answer)}" if answer.confidence else answer.reason
+    )
+    print(f"{example.id}: {example.question.text}")
+    print(f"  wanted {example.answer}; {said}\n  {answer.query}")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("filings", type=Path)
     parser.add_argument("questions", nargs="*", type=Path)
     parser.add_argument("--split", nargs="+", help="only these companies: train, dev or test")
@@ -117,7 +127,9 @@ def main():
             show(f"  {name}", groups[name])
     print("By confidence")
     for low, high in zip(CONFIDENCES, (2, *CONFIDENCES), strict=False):
-        given = [own for own in results if own.answer.confidence and low <= own.answer.confidence < high]
+        given = [
+            own for own in results if own.answer.confidence and low <= own.answer.confidence < high
+        ]
         print(f"  {f'{low} to {min(high, 1)}':64}{share(given)}")
     print(f"Median CPU time for a question: {1000 * median(own.seconds for own in results):.0f} ms")
 

@@ -21,7 +21,6 @@ from finreason.rules.programs.language import operand_literal, parse_program, re
 from finreason.rules.queries.printer import query_text
 
 
-
 def is_right(answer, gold):
     """ConvFinQA writes 12.5% as 12.5 or as 0.125, and drops the sign of a figure in brackets."""
     if not isinstance(answer.answer, float) or gold in ("yes", "no"):
@@ -38,7 +37,9 @@ def gold_query(program, index):
     def leaf(text):
         literal = operand_literal(text).rstrip("%")
         for cited in index.cited if not text.startswith("const") else ():
-            printed = cited.fact.value * (100 if cited.fact.unit == "percent" else 1 / cited.fact.scale)
+            printed = cited.fact.value * (
+                100 if cited.fact.unit == "percent" else 1 / cited.fact.scale
+            )
             if math.isclose(abs(printed), abs(float(literal))):
                 return query_text(pin_of(cited, index))
         return f"({literal})"
@@ -47,7 +48,9 @@ def gold_query(program, index):
         return leaf(program)
     steps = []
     for operator, *sides in parse_program(program):
-        texts = (leaf(own) if (step := referenced_step(own)) is None else steps[step] for own in sides)
+        texts = (
+            leaf(own) if (step := referenced_step(own)) is None else steps[step] for own in sides
+        )
         steps.append(f"({f' {SYMBOLS[operator]} '.join(texts)})")
     return steps[-1]
 
@@ -55,7 +58,10 @@ def gold_query(program, index):
 def converse(reasoner, path, dialogue):
     """Gives each turn's question, answer, label, and whether it is right."""
     earlier, index = [], open_reports(path, None, None).index
-    for question, program, gold in zip(*(dialogue[own] for own in ("conv_questions", "turn_program", "executed_answers")), strict=True):
+    for question, program, gold in zip(
+        *(dialogue[own] for own in ("conv_questions", "turn_program", "executed_answers")),
+        strict=True,
+    ):
         try:
             answer = reasoner.ask(path, question, earlier=earlier)
         except finreason.InputError:  # an earlier turn's program is no query
@@ -77,18 +83,34 @@ def main():
         pages = {own["filename"]: own for own in json.load(file)}
     with gzip.open(arguments.data / "convfinqa/train_part.jsonl.gz") as file:
         rows = [json.loads(line) for line in file]
-    rows = [own for own in rows if bool(zlib.crc32(own["filename"].encode()) % 3) == arguments.tuning]
+    rows = [
+        own for own in rows if bool(zlib.crc32(own["filename"].encode()) % 3) == arguments.tuning
+    ]
     rows = [own for own in rows if own["filename"] in pages][: arguments.limit]
     reasoner, counts = finreason.Reasoner.load(), Counter()
     with tempfile.TemporaryDirectory() as folder:
         for number, row in enumerate(rows):
-            page = {name: pages[row["filename"]][name] for name in ("pre_text", "table", "post_text")}
+            page = {
+                name: pages[row["filename"]][name] for name in ("pre_text", "table", "post_text")
+            }
             (path := Path(folder) / f"{number}.json").write_text(json.dumps([page]))
-            for turn, (question, answer, gold, right) in enumerate(converse(reasoner, path, row["dialogue"])):
+            for turn, (question, answer, gold, right) in enumerate(
+                converse(reasoner, path, row["dialogue"])
+            ):
                 for name in ("all", "later" if turn else "first"):
-                    counts.update({(name, "asked"): 1, (name, "right"): right, (name, "given"): answer.answer is not None})
+                    counts.update(
+                        {
+                            (name, "asked"): 1,
+                            (name, "right"): right,
+                            (name, "given"): answer.answer is not None,
+                        }
+                    )
                 if arguments.tuning:
-                    miss = "" if right else f"\n      wanted {gold}: {answer.reason or answer.answer} {answer.query}"
+                    miss = (
+                        ""
+                        if right
+                        else f"\n   not {gold}: {answer.reason or answer.answer} {answer.query}"
+                    )
                     print(f"{turn} {question}{miss}")
     for name in ("all", "first", "later"):
         asked, right, given = (counts[name, own] for own in ("asked", "right", "given"))

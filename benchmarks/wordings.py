@@ -25,7 +25,9 @@ def main():
     arguments = parser.parse_args()
     reader = Reader.load(find_model(arguments.filings_model, "filings"), standard_measures())
     counts = {"short": Counter(), "long": Counter()}
-    for question in marked_questions(arguments.file.resolve() if arguments.file else "set-aside.txt"):
+    for question in marked_questions(
+        arguments.file.resolve() if arguments.file else "set-aside.txt"
+    ):
         if question.notation == "words":
             continue
         own = counts["short" if len(question.text.split()) <= SHORT else "long"]
@@ -34,12 +36,18 @@ def main():
             means = question.meaning()
         except (QueryError, TypeError):
             continue  # the language has no query for it, which counts as wrong
-        parses = reader.parses(question.text, read_words(question.text, question.company), Setting())
+        parses = reader.parses(
+            question.text, read_words(question.text, question.company), Setting()
+        )
         right = [means(parse.query) for parse in parses[:MOST_READINGS]]
         own.update({"first": any(right[:1]), "among": any(right)})
     for length, own in counts.items():
-        first, among = (f"{own[name]} ({own[name] / max(own['asked'], 1):.1%})" for name in ("first", "among"))
-        print(f"{own['asked']} {length} questions: right first {first}, among those proposed {among}")
+        first, among = (
+            f"{own[name]} ({own[name] / max(own['asked'], 1):.1%})" for name in ("first", "among")
+        )
+        print(
+            f"{own['asked']} {length} questions: right first {first}, among those proposed {among}"
+        )
 
 
 if __name__ == "__main__":

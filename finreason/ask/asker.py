@@ -29,12 +29,17 @@ _SETTINGS: WeakKeyDictionary[FactIndex, Setting] = WeakKeyDictionary()
 
 class Asker:
     def __init__(
-        self, folder: Path, measures: Mapping[str, Measure], finqa: Callable[[], "QuestionModel"] | None
+        self,
+        folder: Path,
+        measures: Mapping[str, Measure],
+        finqa: Callable[[], "QuestionModel"] | None,
     ) -> None:
         """`finqa` gives the FinQA model. Few questions need it, and it takes seconds to load."""
         self._reader, self._measures, self._finqa = Reader.load(folder, measures), measures, finqa
 
-    def candidates(self, index: FactIndex, question: str, earlier: Sequence[Query] = ()) -> Candidates:
+    def candidates(
+        self, index: FactIndex, question: str, earlier: Sequence[Query] = ()
+    ) -> Candidates:
         if index not in _SETTINGS:
             _SETTINGS[index] = Setting.of(index.filings)
         read = self._reader.read(question, _SETTINGS[index], earlier)
@@ -49,7 +54,14 @@ class Asker:
             index = candidates.executor.index
             candidates.execute(program_readings(question, index, candidates.parser, self._finqa()))
 
-    def answer(self, index: FactIndex, question: str, earlier: Sequence[Query], judge: Judge, engine: Engine[Any]) -> Answer:
+    def answer(
+        self,
+        index: FactIndex,
+        question: str,
+        earlier: Sequence[Query],
+        judge: Judge,
+        engine: Engine[Any],
+    ) -> Answer:
         candidates = self.candidates(index, question, earlier)
         choice = choose(candidates, judge)
         if not (choice and choice.confidence >= judge.threshold) and not earlier:
@@ -59,4 +71,6 @@ class Asker:
             return decline(candidates, choice)
         reading, outcome, *_ = choice.candidate
         way = "" if reading.way in (COMPOSED, ONE_NAME, WHOLE_QUESTION) else reading.way
-        return answer_of(outcome, engine, choice.confidence, FOLLOW_UP if reading.is_follow_up else way)
+        return answer_of(
+            outcome, engine, choice.confidence, FOLLOW_UP if reading.is_follow_up else way
+        )

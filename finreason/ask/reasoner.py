@@ -39,7 +39,11 @@ class Reasoner:
     """Ready for questions: `Reasoner.load().ask("report.pdf", "What was ...?")`."""
 
     def __init__(
-        self, model: str | None, engine: Engine[Any], measures: Mapping[str, Measure], filings_model: str | None = None
+        self,
+        model: str | None,
+        engine: Engine[Any],
+        measures: Mapping[str, Measure],
+        filings_model: str | None = None,
     ) -> None:
         self._engine, self._measures = engine, measures
         self._filings_folder = find_model(filings_model, "filings")

@@ -30,7 +30,8 @@ Formulas = Annotated[
 def ask(
     report: Annotated[Path, typer.Argument(help=f"A file or a folder: {FORMATS}")],
     question: Annotated[
-        str | None, typer.Argument(help="Without one, it takes questions and follow-ups, a line each.")
+        str | None,
+        typer.Argument(help="Without one, it takes questions and follow-ups, a line each."),
     ] = None,
     query: Annotated[
         str | None,
@@ -89,7 +90,9 @@ def ask(
         earlier: list[Answer] = []
         for line in _lines():
             try:
-                answer = reasoner.ask(reports, line, earlier=earlier, decimal=decimal, encoding=encoding)
+                answer = reasoner.ask(
+                    reports, line, earlier=earlier, decimal=decimal, encoding=encoding
+                )
             except InputError as error:
                 answer = Answer(reason=str(error))
             earlier.append(answer)

@@ -54,7 +54,11 @@ class Judge:
 
         slope, intercept = (round(float(own), 3) for own in minimize(loss, [1.0, 0.0]).x)
         sure = _logistic(slope * odds + intercept)
-        enough = (own for own in _THRESHOLDS if right[sure >= own].sum() >= PRECISION * (sure >= own).sum())
+        enough = (
+            own
+            for own in _THRESHOLDS
+            if right[sure >= own].sum() >= PRECISION * (sure >= own).sum()
+        )
         return Judge(self.weights, slope, intercept, round(float(next(enough, _THRESHOLDS[-1])), 2))
 
 

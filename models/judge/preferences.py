@@ -1,7 +1,7 @@
 """Weights on named features, fitted so that the right candidates of each list score highest."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -13,8 +13,16 @@ _ITERATIONS = 150
 _NEGLIGIBLE = 0.02
 
 
-def fit_weights(lists: Sequence[Candidates], prior: Features, pull: float) -> dict[str, float]:
-    """A softmax over each list. `pull` draws each weight towards the prior's, or towards zero."""
+def fit_weights(
+    lists: Sequence[Candidates],
+    prior: Features,
+    pull: float,
+    sign_of: Callable[[str], int] = lambda _: 0,
+) -> dict[str, float]:
+    """A softmax over each list. `pull` draws each weight towards the prior's, or towards zero.
+
+    `sign_of` gives 1 for a feature that may only count for a candidate, and -1 for one against.
+    """
     from scipy.optimize import minimize
     from scipy.sparse import csr_matrix
 
@@ -41,6 +49,9 @@ def fit_weights(lists: Sequence[Candidates], prior: Features, pull: float) -> di
         gap = weights - centre
         return np.log(every / right).sum() + pull / 2 * gap @ gap, slope + pull * gap
 
-    fitted = minimize(loss, centre, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}).x
+    bounds = [{1: (0, None), -1: (None, 0), 0: (None, None)}[sign_of(name)] for name in names]
+    fitted = minimize(
+        loss, centre, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _ITERATIONS}
+    ).x
     pairs = zip(names, fitted, strict=True)
     return {name: round(float(own), 2) for name, own in pairs if abs(own) >= _NEGLIGIBLE}

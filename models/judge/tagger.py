@@ -20,7 +20,9 @@ class Tagging(NamedTuple):
 
 
 class WordTagger:
-    def __init__(self, tags: str, weights: Mapping[str, list[float]], steps: list[list[float]]) -> None:
+    def __init__(
+        self, tags: str, weights: Mapping[str, list[float]], steps: list[list[float]]
+    ) -> None:
         self._tags, self._weights, self._steps = tags, weights, np.array(steps)
 
     @classmethod
@@ -30,7 +32,15 @@ class WordTagger:
         trainer = pycrfsuite.Trainer(verbose=False)
         for features, tags in examples:
             trainer.append(features, list(tags))
-        trainer.set_params({"c1": _L1, "c2": _L2, "max_iterations": _ITERATIONS, "feature.minfreq": 2, "feature.possible_transitions": True})
+        trainer.set_params(
+            {
+                "c1": _L1,
+                "c2": _L2,
+                "max_iterations": _ITERATIONS,
+                "feature.minfreq": 2,
+                "feature.possible_transitions": True,
+            }
+        )
         with tempfile.TemporaryDirectory() as folder:
             trainer.train(path := f"{folder}/model")
             with (trained := pycrfsuite.Tagger()).open(path):
@@ -40,7 +50,9 @@ class WordTagger:
         for (feature, tag), weight in sorted(learned.state_features.items()):
             if abs(weight) >= 0.01:
                 weights.setdefault(feature, [0] * len(tags))[tags.index(tag)] = round(weight, 2)
-        return cls(tags, weights, [[learned.transitions.get((a, b), 0) for b in tags] for a in tags])
+        return cls(
+            tags, weights, [[learned.transitions.get((a, b), 0) for b in tags] for a in tags]
+        )
 
     def save(self, path: Path) -> None:
         stored = {"tags": self._tags, "weights": self._weights, "steps": self._steps.tolist()}
@@ -53,9 +65,13 @@ class WordTagger:
     def scores(self, features: Features) -> np.ndarray:
         """A row for each word, and a column for each tag."""
         none = [0.0] * len(self._tags)
-        return np.array([np.sum([none, *filter(None, map(self._weights.get, own))], axis=0) for own in features])
+        return np.array(
+            [np.sum([none, *filter(None, map(self._weights.get, own))], axis=0) for own in features]
+        )
 
-    def best(self, scores: np.ndarray, allowed: Sequence[Collection[str]], count: int) -> list[Tagging]:
+    def best(
+        self, scores: np.ndarray, allowed: Sequence[Collection[str]], count: int
+    ) -> list[Tagging]:
         """The likeliest taggings in which each word has one of the tags allowed it."""
         steps, tags = self._steps.tolist(), self._tags
         total = scores[0]
@@ -68,9 +84,14 @@ class WordTagger:
                 for new, tag in enumerate(tags)
                 if tag in permitted
                 for path in sorted(
-                    ((score + row[new] + (steps[last][new] if said else 0), said + tag, new) for score, said, last in paths),
+                    (
+                        (score + row[new] + (steps[last][new] if said else 0), said + tag, new)
+                        for score, said, last in paths
+                    ),
                     reverse=True,
                 )[:count]
             ]
         whole = float(np.logaddexp.reduce(total))
-        return [Tagging(said, score - whole) for score, said, _ in sorted(paths, reverse=True)[:count]]
+        return [
+            Tagging(said, score - whole) for score, said, _ in sorted(paths, reverse=True)[:count]
+        ]

@@ -78,7 +78,11 @@ def ask():
         ("half of revenue", SALES[0] / 2, "$ million"),
         ("revenue per day", SALES[0] / 365, "$ million"),
         ("In which year was net income highest?", "2022", ""),
-        ("FY24 EBITDA margin, with EBITDA = operating income + D&A", (123_216 + 11_445) / SALES[0], "%"),
+        (
+            "FY24 EBITDA margin, with EBITDA = operating income + D&A",
+            (123_216 + 11_445) / SALES[0],
+            "%",
+        ),
         ("Was revenue lower in 2023 than in 2022?", "yes", ""),
         ("Did Apple spend more on R&D than on buybacks in FY24?", "no", ""),
     ],
@@ -90,7 +94,7 @@ def test_an_annual_report(ask, question, expected, unit):
 
 
 @pytest.mark.parametrize(
-    ("question", "guidance"),
+    ("question", "expected"),
     [
         ("Revenue in the latest quarter", 12_535),
         ("H1 2025 revenue", 23_664),
@@ -113,7 +117,7 @@ def test_a_quarterly_report(ask, question, expected):
         ("net sales (online)", "online"),
         ("How many inventories did it have?", "count"),
         ("Take revenue and divide by the footage.", "footage"),
-        ("What capex is management guiding to?", "expected"),
+        ("What capex is management guiding to?", "guidance"),
         ("Why did margins rise?", "asks for words"),
     ],
 )
@@ -180,7 +184,24 @@ def test_any_string_of_words_is_answered_or_declined(ask):
     random = Random(0)
     names = [name for measure in standard_measures().values() for name in measure.names]
     marks = "( ) / - + = , . ? 365 FY24 2023 Q2 minus over average revenue cash D".split()  # noqa: SIM905
-    others = "which by each of the excluding that did fall top 5% half guidance is defined as".split()  # noqa: SIM905
+    others = [
+        "which",
+        "by",
+        "each",
+        "of",
+        "the",
+        "excluding",
+        "that",
+        "did",
+        "fall",
+        "top",
+        "5%",
+        "half",
+        "guidance",
+        "is",
+        "defined",
+        "as",
+    ]
     pools, earlier = (names, marks, marks, others), []
     for turn in range(60):
         words = [random.choice(random.choice(pools)) for _ in range(random.randint(1, 9))]

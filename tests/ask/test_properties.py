@@ -49,6 +49,9 @@ def test_padding_and_the_companys_name_change_nothing(value):
     for _ in range(40):
         figure, frame = random.choice(FIGURES), random.choice(FRAMES[1:])
         name = random.choice(("{}", "Apple's {}", "AAPL {}", "{} at Apple Inc."))
-        sentences = [frame.format(name.format(figure)), *random.sample(PADDING, random.randint(0, 2))]
+        sentences = [
+            frame.format(name.format(figure)),
+            *random.sample(PADDING, random.randint(0, 2)),
+        ]
         padded = " ".join(random.sample(sentences, len(sentences)))
         assert value(padded) == value(frame.format(figure)) is not None, padded

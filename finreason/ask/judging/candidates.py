@@ -9,7 +9,7 @@ from finreason.ask.executing.executor import Executor
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.outcome import Outcome
 from finreason.ask.judging.features import features_of
-from finreason.ask.judging.leftovers import WORD, Leftover, leftovers
+from finreason.ask.judging.leftovers import PRINTED, WORD, Leftover, leftovers
 from finreason.ask.reading.parsing import COMPOSED, QuestionParser
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.rules.queries.tree import QueryError
@@ -31,7 +31,9 @@ class Candidate(NamedTuple):
     @property
     def chance(self) -> float:
         """By the reader and the finder, before the judge."""
-        return 0 if self.is_ruled_out else math.exp(self.reading.log_probability) * self.outcome.score
+        return (
+            0 if self.is_ruled_out else math.exp(self.reading.log_probability) * self.outcome.score
+        )
 
 
 @dataclass
@@ -66,7 +68,13 @@ class Candidates:
             self.executed += [self._candidate(reading, own) for own in outcomes]
             first = self.executed[-len(outcomes)]
             is_plain = all(own.way == "concept" for own in first.outcome.bindings)
-            if is_plain and first.chance > _BEYOND_DOUBT and all(own.place == "far" and own.kind == WORD for own in first.leftovers):
+            if (
+                is_plain
+                and first.chance > _BEYOND_DOUBT
+                and all(
+                    own.place == "far" and own.kind in (WORD, PRINTED) for own in first.leftovers
+                )
+            ):
                 return
 
     def _candidate(self, reading: Reading, outcome: Outcome) -> Candidate:
@@ -74,8 +82,14 @@ class Candidates:
         left = leftovers(self.question, reading, outcome, index, self.parser)
         features = features_of(self.question, reading, outcome, left, index)
         # A likelier reading that the report lacks a figure for is a sign that it lacks the answer.
-        lacking = [(own, lack) for own, lack in self.failures if own.log_probability > reading.log_probability]
+        lacking = [
+            (own, lack)
+            for own, lack in self.failures
+            if own.log_probability > reading.log_probability
+        ]
         for kind in {lack.kind for _, lack in lacking}:
-            chance = max(math.exp(own.log_probability) for own, lack in lacking if lack.kind == kind)
+            chance = max(
+                math.exp(own.log_probability) for own, lack in lacking if lack.kind == kind
+            )
             features[f"a likelier reading failed: {kind}"] = round(chance, 3)
         return Candidate(reading, outcome, left, features)

@@ -29,10 +29,15 @@ class Choice(NamedTuple):
     confidence: float
 
 
-def likeliest(judge: Judge, features: Sequence[Features], values: Sequence[ReportAnswer]) -> tuple[int, float]:
+def likeliest(
+    judge: Judge, features: Sequence[Features], values: Sequence[ReportAnswer]
+) -> tuple[int, float]:
     """The place of the likeliest answer, and its probability by all the readings that give it."""
     each = judge.probabilities(features)
-    totals = [sum(p for p, other in zip(each, values, strict=True) if _agree(own, other)) for own in values]
+    totals = [
+        sum(p for p, other in zip(each, values, strict=True) if _agree(own, other))
+        for own in values
+    ]
     place = max(range(len(values)), key=lambda own: (round(totals[own], 9), each[own]))
     return place, totals[place]
 
@@ -48,42 +53,68 @@ def _agree(one: ReportAnswer, other: ReportAnswer) -> bool:
 def choose(candidates: Candidates, judge: Judge) -> Choice | None:
     if not (eligible := candidates.eligible):
         return None
-    place, probability = likeliest(judge, [own.features for own in eligible], [own.outcome.value for own in eligible])
+    place, probability = likeliest(
+        judge, [own.features for own in eligible], [own.outcome.value for own in eligible]
+    )
     return Choice(eligible[place], judge.confidence(probability))
 
 
 def decline(candidates: Candidates, choice: Choice | None) -> Answer:
     """It gives the trouble with the likeliest reading, and the figures that come nearest."""
     question, executor = candidates.question, candidates.executor
-    opening = [own for own in question.words if own.sentence == question.words[-1].sentence or own.sentence == 0]
+    opening = [
+        own
+        for own in question.words
+        if own.sentence == question.words[-1].sentence or own.sentence == 0
+    ]
     if "words" in cues_of(opening):
-        return Answer(reason="The question asks for words. Only figures, lists, labels, and yes or no can be worked out.")
+        return Answer(
+            reason="The question asks for words. Ask for a figure, a list, which, or yes or no."
+        )
     if not question.readings:
-        return Answer(reason="The question could not be read as a figure or a calculation. Name the figures that it is about.")
+        return Answer(reason="The question could not be read. Name the figures that it is about.")
     first = next((own for own in question.readings if own.way == COMPOSED), question.readings[0])
-    first = first if first.log_probability > question.readings[0].log_probability - 2 else question.readings[0]
+    first = (
+        first
+        if first.log_probability > question.readings[0].log_probability - 2
+        else question.readings[0]
+    )
     company = (executor.index.latest.company or "").rstrip(".")
     about = f" It is about {company}." if company else ""
-    if strangers := [own.word.text for own in first.unused if own.word.kind == STRANGER and own.is_near]:
+    if strangers := [
+        own.word.text for own in first.unused if own.word.kind == STRANGER and own.is_near
+    ]:
         return Answer(reason=f"The report does not cover {strangers[0]!r}.{about}")
     lack = next((own for reading, own in candidates.failures if reading is first), None)
     if lack and (not choice or choice.confidence < 0.3 or lack.kind != "figure"):
         return declined(lack, first.query, describe(first.query, executor.measures))
     tried = next((own for own in candidates.executed if own.reading is first), None)
-    closest = choice.candidate if choice and not (tried and tried.is_ruled_out and choice.confidence < 0.3) else tried
+    closest = (
+        choice.candidate
+        if choice and not (tried and tried.is_ruled_out and choice.confidence < 0.3)
+        else tried
+    )
     if not closest:
         return Answer(reason="The question could not be read as a calculation that makes sense.")
     left = [own for own in closest.leftovers if own.rules_out]
-    left = left or [own for own in closest.leftovers if own.place != "far" and own.background < SELDOM_BACKGROUND]
+    left = left or [
+        own
+        for own in closest.leftovers
+        if own.place != "far" and own.background < SELDOM_BACKGROUND
+    ]
     if left:
         words = " or ".join(list(dict.fromkeys(repr(own.text) for own in left))[:_WORDS_NAMED])
         is_named = any(own.kind == COMPANY or own.text[0].isupper() for own in left)
-        reason = f"Nothing that was found in the report accounts for {words}.{about if is_named else ''}"
+        reason = (
+            f"Nothing that was found in the report accounts for {words}.{about if is_named else ''}"
+        )
     else:
         sure = f" The likeliest has a confidence of {choice.confidence:.0%}." if choice else ""
         reason = f"No figure of the report is clearly the one that is asked for.{sure}"
     query, reading = query_text(closest.reading.query), closest.outcome.reading
-    return Answer(reason=reason, query=query, reading=reading, nearest=_nearest(candidates, closest))
+    return Answer(
+        reason=reason, query=query, reading=reading, nearest=_nearest(candidates, closest)
+    )
 
 
 def _nearest(candidates: Candidates, closest: Candidate) -> tuple[Nearby, ...]:

@@ -19,21 +19,39 @@ _ASKS = {
         "whether": r"^(?:did|does|do|is|are|was|were|has|have|had)\b|\bwhether\b|yes or no",
         "which": r"(?:^|[.,?] )(?:\w+ )?which\b(?! is| are| was| percent| share| portion)",
         "a list": r"\bbreak|\bsplit|\blist\b|\beach\b|ma[kd]es? up\b|\bladder|\bcomponents",
-        "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth|points?|return"
-        r"|coupon|bps?|cagr|how fast|what share|share of)\b",
+        "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth"
+        r"|points?|return|coupon|bps?|cagr|how fast|what share|share of)\b",
         "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|turnover|days)\b",
         "a count": r"\b(?:how many|number of|headcount)\b",
         "an amount": r"\b(?:how (?:much|big|large)|amount|value|cost|spen[dt])\b",
     }.items()
 }
-_JUDGED_APART = frozenset(
-    """of add subtract divide multiply change growth fall mean sum average opening series
-    parts""".split()  # noqa: SIM905
-)
+_FITS = {
+    "whether": ("yes or no",),
+    "which": ("label",),
+    "a list": ("list",),
+    "a rate": ("percent", "ratio"),
+    "a ratio": ("ratio", "percent", "number"),
+    "a count": ("number", "ratio"),
+    "an amount": ("money", "number", "per share"),
+    "anything": ("money", "number", "per share", "percent", "ratio"),
+}
+_SETS = frozenset({"parts", "series", "which", "count", "max", "min", "top", "bottom"})
+# So that a few odd questions cannot teach it that an unused word is a good sign.
+_AGAINST = ("left ", "telling", "a likelier", "asks", "share unaccounted", "odd:")
+_FOR = ("reading's chance", "chance by", "least", "behind", "nothing left", "plain", "just the")
+
+
+def sign_of(feature: str) -> int:
+    return feature.startswith(_FOR) - feature.startswith(_AGAINST)
 
 
 def features_of(
-    question: ReadQuestion, reading: Reading, outcome: Outcome, left: Sequence[Leftover], index: FactIndex
+    question: ReadQuestion,
+    reading: Reading,
+    outcome: Outcome,
+    left: Sequence[Leftover],
+    index: FactIndex,
 ) -> dict[str, float]:
     size = "filing" if index.is_whole_filing else "page"
     length = "long" if question.words[-1].sentence else "short"
@@ -46,22 +64,37 @@ def features_of(
         *_of_figures(question, outcome, index, size),
     ):
         found[name] += value
+    is_known = all(own.way == "concept" for own in outcome.bindings)
+    if (
+        is_known
+        and not found["telling words left"]
+        and all(own.fact.statement for own in outcome.cited)
+    ):
+        found["plain"] = math.exp(reading.log_probability) ** 0.5
     return {name: round(value, 3) for name, value in found.items() if value}
 
 
-def _of_reading(question: ReadQuestion, reading: Reading, size: str, length: str) -> Iterator[_Feature]:
+def _of_reading(
+    question: ReadQuestion, reading: Reading, size: str, length: str
+) -> Iterator[_Feature]:
     chance = max(reading.log_probability, -8)
     first = max(own.log_probability for own in (*question.readings, reading))
     yield from (("a reading", 1), (f"a reading, {size}", 1), (f"a reading, {length}", 1))
-    yield from ((f"way {reading.way}", 1), (f"way {reading.way}, {size}", 1))
+    yield f"way {reading.way}", 1
     yield from (("reading's chance", chance), (f"reading's chance, {reading.way}", chance))
     yield "behind the first reading", max(reading.log_probability - first, -6)
-    yield "operations", min(len([own for own in reading.operations if own != "of"]), 4)
-    for operation in set(reading.operations):
-        name = operation if operation in _JUDGED_APART else operation.split()[0].strip("<>=") or "compare"
-        yield from ((f"does {name}", 1), (f"does {name}, {size}", 0.5))
-    if not reading.operations:
-        yield f"a lookup, {size}", 1
+    operations = [own for own in reading.operations if own != "of"]
+    yield from (
+        ("calculates", bool(operations)),
+        ("further operations", min(len(operations[1:]), 3)),
+    )
+    likeliest = max((*question.readings, reading), key=lambda own: own.log_probability)
+    is_simpler = len(operations) < len([own for own in likeliest.operations if own != "of"])
+    yield "odd: simpler than the likeliest reading", is_simpler * math.exp(first) ** 0.5
+    yield "over a set", any(own.split()[0] in _SETS for own in operations)
+    yield from (
+        (f"does {own}", 1) for own in ("of", "add", "subtract") if own in reading.operations
+    )
 
 
 def _of_leftovers(left: Sequence[Leftover], length: str) -> Iterator[_Feature]:
@@ -69,7 +102,7 @@ def _of_leftovers(left: Sequence[Leftover], length: str) -> Iterator[_Feature]:
     for (place, kind, is_telling), count in counts.items():
         name = f"left {place} {kind}{'' if is_telling else ', often background'}"
         yield name, math.sqrt(count)
-        yield f"{name}, {length}", math.sqrt(count) / 2
+        yield f"{name}, {length}", math.sqrt(count)
     telling = [own for own in left if own.place != "far" and own.background < SELDOM_BACKGROUND]
     yield "telling words left", math.sqrt(len(telling))
     yield "nothing left", not any(own.place != "far" for own in left)
@@ -94,52 +127,67 @@ def _of_bindings(bindings: Sequence[Binding], size: str) -> Iterator[_Feature]:
         yield f"unaccounted {bool(own.unaccounted)}, unasked {bool(own.unasked)}", share
         yield f"a name of {min(words, 5)} words", share
         yield "just the label", (key_of(own.name) == key_of(own.fact.label)) * share
-        yield "a part that was not named", bool(key_of(own.fact.segment or "") - key_of(own.name)) * share
+        yield (
+            "odd: a part that was not named",
+            bool(key_of(own.fact.segment or "") - key_of(own.name)) * share,
+        )
         yield "found in a sentence", bool(own.fact.sentence) * share
         yield "found in a statement", bool(own.fact.statement) * share
-        yield "found on another basis", (not own.fact.is_default_basis) * share
+        yield "odd: found on another basis", (not own.fact.is_default_basis) * share
 
 
 def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> Iterator[_Feature]:
     asked = next((name for name, own in _ASKS.items() if own.search(question.text)), "anything")
     value, operations = outcome.value, set(reading.operations)
-    yield f"asks {asked}, gets {outcome.kind}", 1
+    if outcome.kind not in _FITS[asked]:
+        yield from (("asks for another kind", 1), (f"asks {asked}, gets another kind", 1))
+    yield "the kind was said", asked != "anything" and outcome.kind in _FITS[asked]
     if isinstance(value, float):
-        yield "zero", value == 0
-        yield "negative, and a fall" if "fall" in operations else "negative", value < 0
-        yield "a negative lookup", value < 0 and not operations - {"of"}
-        yield "a negative difference", value < 0 and "subtract" in operations
+        yield "odd: zero", value == 0
+        yield "odd: a negative fall", value < 0 and "fall" in operations
+        yield "odd: a negative difference", value < 0 and "subtract" in operations
         if outcome.kind in ("percent", "ratio") and operations & {"divide", "growth"}:
-            yield f"a {outcome.kind} over 1", abs(value) > 1
-            yield "a ratio over 50, or under a 5000th", not 2e-4 < abs(value) < 50
-            yield "a ratio of 1", abs(value) == 1
+            yield "odd: a share over 1", abs(value) > 1 and outcome.kind == "percent"
+            yield "odd: a ratio over 50, or under a 5000th", not 2e-4 < abs(value) < 50
+            yield "odd: a ratio of 1", abs(value) == 1
     elif isinstance(value, dict):
-        yield "entries beyond 8", min(max(len(value) - 8, 0), 5) / 5
+        yield "odd: entries beyond 8", min(max(len(value) - 8, 0), 5) / 5
     elif outcome.kind == "label":
-        yield "several labels, or none", "; " in value or value == "none"
+        yield "odd: several labels, or none", "; " in value or value == "none"
     yield "notes", min(len(outcome.notes), 2)
-    yield "a member left out", any(own.startswith("Left out") for own in outcome.notes)
-    yield "a named measure", bool(outcome.definitions)
+    yield "odd: a member left out", any(own.startswith("Left out") for own in outcome.notes)
 
 
-def _of_figures(question: ReadQuestion, outcome: Outcome, index: FactIndex, size: str) -> Iterator[_Feature]:
+def _of_figures(
+    question: ReadQuestion, outcome: Outcome, index: FactIndex, size: str
+) -> Iterator[_Feature]:
     facts = [own.fact for own in outcome.cited]
     loose = [own for own in facts if not own.statement]
     yield f"all from statements, {size}", not loose
     yield "all tagged", all(own.tag for own in facts)
-    yield "a failed check", any(own.failed_check for own in facts)
-    yield "undated", any(not own.fiscal_year for own in facts)
+    yield "odd: a failed check", any(own.failed_check for own in facts)
+    yield "odd: undated", any(not own.fiscal_year for own in facts)
     yield f"no unit, {size}", any(not own.unit for own in facts)
-    yield "money with no scale", index.is_whole_filing and any(own.unit.isupper() and own.scale == 1 and not own.sentence for own in loose)
+    yield (
+        "odd: money with no scale",
+        index.is_whole_filing
+        and any(own.unit.isupper() and own.scale == 1 and not own.sentence for own in loose),
+    )
     if outcome.is_period_assumed:
         yield "period assumed", 1
-        yield "period assumed, not the latest", all(own.fiscal_year != index.latest.fiscal_year for own in facts)
+        yield (
+            "odd: period assumed, not the latest",
+            all(own.fiscal_year != index.latest.fiscal_year for own in facts),
+        )
     if len(facts) > 1:
         yield "one table", len({own.passage for own in facts}) == 1
         yield "several notes", len({own.passage for own in loose}) > 1
         yield "a sentence among the figures", any(own.sentence for own in facts)
-        yield "unlike scales", len({own.scale for own in facts if own.unit.isupper()}) > 1
+        yield "odd: unlike scales", len({own.scale for own in facts if own.unit.isupper()}) > 1
         yield "unlike signs", len({own.value < 0 for own in facts}) > 1
-        yield "unlike parts", len({own.segment for own in facts}) > 1 and len({own.passage for own in facts}) > 1
-    if not question.words[-1].sentence and len(outcome.bindings) == 1 and outcome.bindings[0].way == "concept":
+    if (
+        not question.words[-1].sentence
+        and len(outcome.bindings) == 1
+        and outcome.bindings[0].way == "concept"
+    ):
         yield "one concept, from a note", bool(loose)

@@ -10,12 +10,14 @@ from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.layout import SKIPPED, STRANGER
 from finreason.ask.reading.parsing import ALWAYS_BACKGROUND, QuestionParser, Unused
 from finreason.ask.reading.proposing import Reading, ReadQuestion
-from finreason.ask.reading.terms import key_of
+from finreason.ask.reading.terms import key_of, spelling_of
 from finreason.ask.reading.times import Time
 from finreason.core.periods import Period, years_in
+from finreason.core.report_facts import PERCENT, ReportFact
 from finreason.rules.queries.tree import Constant, Text, nodes_of
 
 COMPANY, PERIOD, NUMBER, CUE, TERM, WORD = "company", "period", "number", "cue", "term", "word"
+PRINTED = "word of another row"
 SELDOM_BACKGROUND = 0.3
 
 _SAID = 0.6  # the finder's coverage, from which a word counts as printed beside a figure
@@ -28,6 +30,11 @@ _OPERATE = _CHANGE_ANY_FIGURE | frozenset(
     """opening average top bottom change rise fall sequential yearly times minus plus per share
     percent difference over more less supposing quarterly list""".split()  # noqa: SIM905
 )
+_ALSO_IN_NAMES = ("before", "outside")
+_MOVES = frozenset({"change", "rise", "fall", "growth", "yearly", "difference"})
+_AFTER_A_LINK = re.compile(
+    r"\b(?:the|a|an|its|their|of|in|for|from|with|on|at|to|by) $", re.IGNORECASE
+)
 
 
 class Leftover(NamedTuple):
@@ -39,7 +46,11 @@ class Leftover(NamedTuple):
 
 
 def leftovers(
-    question: ReadQuestion, reading: Reading, outcome: Outcome, index: FactIndex, parser: QuestionParser
+    question: ReadQuestion,
+    reading: Reading,
+    outcome: Outcome,
+    index: FactIndex,
+    parser: QuestionParser,
 ) -> list[Leftover]:
     named = [own.words for own in nodes_of(reading.query) if isinstance(own, Text)]
     labels = [f"{own.fact.label} {own.fact.segment or ''}" for own in outcome.cited]
@@ -66,10 +77,31 @@ def _is_covered(unused: Unused, said: frozenset[str], outcome: Outcome, index: F
         return True
     if (key := key_of(word.text)) and key <= said:
         return True
+    if operative := word.cues & _OPERATE:
+        return any(operative & _printed_cues(own) for own in facts[:_FIGURES_CONSULTED])
     if word.kind == STRANGER:
-        return not index.latest.company and key <= key_of(" ".join((index.latest.opening, *index.files)))
-    return bool(key) and unused.is_near and any(
-        index.finder.coverage([word.text], own)[0] >= _SAID for own in facts[:_FIGURES_CONSULTED]
+        return not index.latest.company and key <= key_of(
+            " ".join((index.latest.opening, *index.files))
+        )
+    return (
+        bool(key)
+        and unused.is_near
+        and any(
+            index.finder.coverage([word.text], own)[0] >= _SAID
+            for own in facts[:_FIGURES_CONSULTED]
+        )
+    )
+
+
+def _printed_cues(fact: ReportFact) -> frozenset[str]:
+    """`Increase` beside a figure accounts for `rise`, and for `growth`."""
+    kinds = cue_kinds(" | ".join((fact.label, fact.column, fact.section, fact.segment or "")))
+    kinds |= {"percent", "share"} if fact.unit == PERCENT else set()
+    kinds |= {"opening"} if fact.roll_forward == "opening" else set()
+    return (
+        kinds | _MOVES
+        if kinds & _MOVES or (fact.sentence and cue_kinds(fact.sentence) & _MOVES)
+        else kinds
     )
 
 
@@ -82,7 +114,9 @@ def _is_among(time: Time, years: set[int | None], count: int) -> bool:
     return all(map(holds, time.periods)) and (bool(time.periods) or count > 1)
 
 
-def _leftover(unused: Unused, question: ReadQuestion, parser: QuestionParser, is_headline: bool) -> Leftover:
+def _leftover(
+    unused: Unused, question: ReadQuestion, parser: QuestionParser, is_headline: bool
+) -> Leftover:
     """A stray word beside a headline figure most likely narrows it to one that is not printed."""
     word, is_short = unused.word, question.words[-1].sentence == 0
     place = "far" if not unused.is_near else "beside" if unused.is_beside else "near"
@@ -101,21 +135,36 @@ def _leftover(unused: Unused, question: ReadQuestion, parser: QuestionParser, is
     else:
         kind = TERM if parser.terms.known(word.text) else WORD
         opens = question.text[: word.start].endswith((". ", "? "))
-        rules_out = is_telling and place == "beside" and is_headline and not opens
+        is_noun = is_short and bool(_AFTER_A_LINK.search(question.text, 0, word.start))
+        rules_out = is_telling and (place == "beside" or is_noun) and is_headline and not opens
+        kind = PRINTED if kind == WORD and spelling_of(word.text) in question.labels else kind
     return Leftover(word.text, kind, unused.background, place, rules_out)
 
 
-def _of_name(binding: Binding, question: ReadQuestion, parser: QuestionParser) -> Iterator[Leftover]:
+def _of_name(
+    binding: Binding, question: ReadQuestion, parser: QuestionParser
+) -> Iterator[Leftover]:
     """`Online sales` is never taken for sales."""
     fact = binding.fact
-    is_dropped = not binding.unasked and bool(fact.concept or fact.statement)
-    for printed in binding.unaccounted:
+    is_dropped = not binding.unasked and bool(fact.concept or fact.statement) and not fact.segment
+    is_found = binding.way == "finder"
+    lacking = [
+        own
+        for own in binding.name.split()
+        if is_found
+        and cue_kinds(own) & _CHANGE_ANY_FIGURE - _printed_cues(fact) - cue_kinds(fact.sentence)
+    ]
+    for printed in dict.fromkeys((*binding.unaccounted, *lacking)):
         word = printed.strip("(),:;\"'")
         cues = cue_kinds(word)
         background = parser.background_of(word, cues)
         if background >= ALWAYS_BACKGROUND or not word:
             continue
-        is_proper = bool(re.search(rf"[^.?!] {re.escape(word)}", question.text)) and word[0].isupper()
+        is_proper = (
+            bool(re.search(rf"[^.?!] {re.escape(word)}", question.text)) and word[0].isupper()
+        )
         kind = CUE if cues else NUMBER if word[0].isdigit() else COMPANY if is_proper else WORD
-        rules_out = bool(cues & _CHANGE_ANY_FIGURE) or (is_dropped and background < SELDOM_BACKGROUND)
+        rules_out = bool(cues & _CHANGE_ANY_FIGURE and word.lower() not in _ALSO_IN_NAMES) or (
+            is_dropped and background < SELDOM_BACKGROUND
+        )
         yield Leftover(word, kind, background, "name", rules_out)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from finreason.ask.asker import Asker
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.judging.choosing import likeliest
+from finreason.ask.judging.features import sign_of
 from finreason.ask.marking import is_right
 from finreason.ask.open_reports import open_reports
 from finreason.core.context import show_progress
@@ -27,10 +28,18 @@ _PRIOR = {
     **{"a reading": 2.0, "reading's chance": 0.5, "nothing left": 1.0, "telling words left": -1.0},
     **{"chance by finder": 0.7, "chance by concept": 0.7, "chance by breakdown": 0.7},
     **{"least odds by finder": 0.5, "bound by finder": -1.0, "bound by breakdown": -1.0},
+    **{
+        "plain": 1.5,
+        "asks for another kind": -1.5,
+        "odd: a ratio over 50, or under a 5000th": -1.0,
+    },
     **{"way FinQA model": -1.5, "left name company": -1.5, "left far company": -1.0},
-    **{"a likelier reading failed: period": -2.0, "a likelier reading failed: not meaningful": -2.0},
+    **{
+        "a likelier reading failed: period": -2.0,
+        "a likelier reading failed: not meaningful": -2.0,
+    },
 }
-_PULL, _PULL_TO_A_BASE = 1.5, 10.0
+_PULL, _PULL_TO_A_BASE = 2.0, 10.0
 _ONE_IN = 8  # of the lookups is asked again of its filing without its figure
 _LEAST_TO_CALIBRATE = 50
 _LEAST_FOR_FINQA = 200  # questions, under which that model is not worth loading
@@ -60,27 +69,43 @@ def train_judge(
     finqa = cache(load_predictor) if len(train) >= _LEAST_FOR_FINQA else None
     asker = Asker(folder, standard_measures(), finqa)
     fitting = list(cases_of(train, asker, finder_of, removes_figures=not base))
-    judge, figures = fit_judge(fitting, list(cases_of(dev, asker, finder_of)), Judge.load(base) if base else None)
+    judge, figures = fit_judge(
+        fitting, list(cases_of(dev, asker, finder_of)), Judge.load(base) if base else None
+    )
     judge.save(folder)
     return figures
 
 
-def fit_judge(train: Sequence[Case], dev: Sequence[Case], base: Judge | None = None) -> tuple[Judge, dict[str, float]]:
+def fit_judge(
+    train: Sequence[Case], dev: Sequence[Case], base: Judge | None = None
+) -> tuple[Judge, dict[str, float]]:
     lists = [list(zip(own.features, own.are_right, strict=True)) for own in train]
-    weights = fit_weights(lists, base.weights if base else _PRIOR, _PULL_TO_A_BASE if base else _PULL)
+    weights = fit_weights(
+        lists, base.weights if base else _PRIOR, _PULL_TO_A_BASE if base else _PULL, sign_of
+    )
     judge = replace(base, weights=weights) if base else Judge(weights)
     chosen = [(own, *likeliest(judge, own.features, own.values)) for own in dev if own.features]
     chances, right = [own[2] for own in chosen], [own.are_right[place] for own, place, _ in chosen]
     if len(chosen) >= _LEAST_TO_CALIBRATE and not base:
         judge = judge.calibrated(chances, right)
-    given = [own for own, chance in zip(right, chances, strict=True) if judge.confidence(chance) >= judge.threshold]
+    given = [
+        own
+        for own, chance in zip(right, chances, strict=True)
+        if judge.confidence(chance) >= judge.threshold
+    ]
     answerable = sum(own.example.answer is not None for own in dev)
-    figures = {"dev_right": sum(given) / max(answerable, 1), "dev_precision": sum(given) / max(len(given), 1)}
+    figures = {
+        "dev_right": sum(given) / max(answerable, 1),
+        "dev_precision": sum(given) / max(len(given), 1),
+    }
     return judge, {"threshold": judge.threshold, **(figures if dev else {})}
 
 
 def cases_of(
-    examples: Sequence[ReportExample], asker: Asker, finder_of: Callable[[ReportExample], Path], removes_figures: bool = False
+    examples: Sequence[ReportExample],
+    asker: Asker,
+    finder_of: Callable[[ReportExample], Path],
+    removes_figures: bool = False,
 ) -> Iterator[Case]:
     by_report = defaultdict(list)
     for example in examples:
@@ -93,10 +118,16 @@ def cases_of(
             continue  # a report that cannot be read teaches nothing about readings
         index = FactIndex(filings, finder_of(asked[0]))
         yield from (case_of(own, index, asker) for own in asked)
-        lookups = [own for own in asked if own.cell and isinstance(own.answer, float)][_ONE_IN - 1 :: _ONE_IN]
+        lookups = [own for own in asked if own.cell and isinstance(own.answer, float)][
+            _ONE_IN - 1 :: _ONE_IN
+        ]
         if removes_figures and lookups:
-            index = FactIndex([(name, _without(own, lookups)) for name, own in filings], finder_of(asked[0]))
-            yield from (case_of(replace(own, answer=None, cell=None), index, asker) for own in lookups)
+            index = FactIndex(
+                [(name, _without(own, lookups)) for name, own in filings], finder_of(asked[0])
+            )
+            yield from (
+                case_of(replace(own, answer=None, cell=None), index, asker) for own in lookups
+            )
 
 
 def case_of(example: ReportExample, index: FactIndex, asker: Asker) -> Case:
@@ -124,5 +155,9 @@ def agrees_with(value: ReportAnswer, example: ReportExample) -> bool:
 def _without(filing: Filing, examples: Sequence[ReportExample]) -> Filing:
     """With none of these answers in it, however rounded."""
     sizes = [abs(own.answer) for own in examples if isinstance(own.answer, float)]
-    kept = (own for own in filing.facts if all(abs(abs(own.value) - size) > size / 100 for size in sizes))
+    kept = (
+        own
+        for own in filing.facts
+        if all(abs(abs(own.value) - size) > size / 100 for size in sizes)
+    )
     return replace(filing, facts=tuple(kept))

@@ -6,6 +6,7 @@ Learned weights on those cues and words say which way is likeliest, and so settl
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from finreason.ask.reading.drafts import Draft, Weights, best, score_of
@@ -13,7 +14,17 @@ from finreason.ask.reading.layout import NAME, Layout, cues_of, tokens_of
 from finreason.ask.reading.terms import Terms
 from finreason.ask.reading.times import Time, completed
 from finreason.ask.reading.words import NUMBER, Word
-from finreason.rules.queries.tree import COMPARISONS, Call, Constant, Infix, Query, Text, call, children, nodes_of
+from finreason.rules.queries.tree import (
+    COMPARISONS,
+    Call,
+    Constant,
+    Infix,
+    Query,
+    Text,
+    call,
+    children,
+    nodes_of,
+)
 
 MOST_OPERANDS = 14
 MEAN = "mean"
@@ -47,23 +58,37 @@ _ON_ONE_PART = {
     "growth": "growth rise",
 }
 # Without a cost, a profit is larger; without a gain, smaller.
-_A_PROFIT = re.compile(r"\b(?:profit|(?:operating|net|pre-?tax) income|income (?:before|from)|earnings|result|ebit\w*)\b", re.IGNORECASE)
+_A_PROFIT = re.compile(
+    r"\b(?:profit|(?:operating|net|pre-?tax) income"
+    r"|income (?:before|from)|earnings|result|ebit\w*)\b",
+    re.IGNORECASE,
+)
 _A_GAIN = re.compile(r"\b(?:gains?|benefits?|credits?|income)\b", re.IGNORECASE)
 _SYMBOLS_LOOSEST_FIRST = (("plus", "minus", "without"), ("over", "times", "per"))
 
 
 class Chart:
     def __init__(
-        self, layout: Layout, operands: Sequence[int], terms: Terms, weights: Weights, breadth: int, own_times: bool = False
+        self,
+        layout: Layout,
+        operands: Sequence[int],
+        terms: Terms,
+        weights: Weights,
+        breadth: int,
+        own_times: bool = False,
     ) -> None:
         """`own_times` gives each period to the operand beside it."""
         self._layout, self._terms, self._weights = layout, terms, weights
         self._operands = list(operands)
         words = layout.words
         edges = [-1, *operands, len(words)]
-        self._gaps = [words[a + 1 : b] for a, b in zip(edges, edges[1:], strict=False)]
-        self._gaps[0] = [own for own in self._gaps[0] if own.sentence == words[operands[0]].sentence]
-        self._gaps[-1] = [own for own in self._gaps[-1] if own.sentence == words[operands[-1]].sentence]
+        self._gaps = [words[a + 1 : b] for a, b in pairwise(edges)]
+        self._gaps[0] = [
+            own for own in self._gaps[0] if own.sentence == words[operands[0]].sentence
+        ]
+        self._gaps[-1] = [
+            own for own in self._gaps[-1] if own.sentence == words[operands[-1]].sentence
+        ]
         self._times = self._own_times() if own_times else {}
         self._width = breadth * (10 if len(operands) <= 3 else 6 if len(operands) <= 6 else 3)
 
@@ -80,7 +105,9 @@ class Chart:
                 if size < count:
                     found += self._wrapped(start, end, found[:3])
                 if size == 1 and start in self._times:
-                    found = [dated for own in found for dated in self._dated(own, self._times[start])]
+                    found = [
+                        dated for own in found for dated in self._dated(own, self._times[start])
+                    ]
                 cells[start, end] = best(found, self._width)
         return cells[0, count]
 
@@ -96,9 +123,17 @@ class Chart:
             return "profit"
         if _A_GAIN.search(word.text):
             return "gain"
-        return "known" if self._terms.known(word.text) else "proper" if word.text[0].isupper() and word.start else "other"
+        return (
+            "known"
+            if self._terms.known(word.text)
+            else "proper"
+            if word.text[0].isupper() and word.start
+            else "other"
+        )
 
-    def _joined(self, start: int, split: int, end: int, lefts: list[Draft], rights: list[Draft]) -> Iterator[Draft]:
+    def _joined(
+        self, start: int, split: int, end: int, lefts: list[Draft], rights: list[Draft]
+    ) -> Iterator[Draft]:
         between = self._gaps[split]
         is_whole = end == len(self._operands) and start < 2  # as in `the gap in X between A and B`
         around = cues_of(between) | cues_of(self._gaps[start]) | cues_of(self._gaps[end])
@@ -113,16 +148,23 @@ class Chart:
                 way = f"{name}{' reversed' * is_reversed}"
                 labels = (way, f"any {name}") if join.is_reversible else (way,)
                 shared = tuple(f"{label}|{own}" for label in labels for own in evidence)
-                shared += ("cue elsewhere",) * (not around.intersection(join.cues.split()) and name != "of")
+                shared += ("cue elsewhere",) * (
+                    not around.intersection(join.cues.split()) and name != "of"
+                )
                 shared += ("breaks brackets",) * breaks_brackets
                 score = score_of(shared, self._weights)
                 explained = frozenset(join.cues.split())
                 for left in lefts:
                     for right in rights:
                         sides = (right, left) if is_reversed else (left, right)
-                        if (query := _combined(join.symbol, sides[0].query, sides[1].query)) is None:
+                        if (
+                            query := _combined(join.symbol, sides[0].query, sides[1].query)
+                        ) is None:
                             continue
-                        nested = (*_nesting(way, "left", left, tightness), *_nesting(way, "right", right, tightness))
+                        nested = (
+                            *_nesting(way, "left", left, tightness),
+                            *_nesting(way, "right", right, tightness),
+                        )
                         yield Draft(
                             query,
                             left.score + right.score + score + score_of(nested, self._weights),
@@ -134,7 +176,9 @@ class Chart:
 
     def _allows(self, name: str, cues: frozenset[str], types: str) -> bool:
         join, has_number = _JOINS[name], "number" in types
-        if join.symbol in COMPARISONS and not (self._layout.asks_whether or self._layout.cues & {"which", "count"}):
+        if join.symbol in COMPARISONS and not (
+            self._layout.asks_whether or self._layout.cues & {"which", "count"}
+        ):
             return False
         if name in ("of", "either", "add back", "mean of two") and has_number:
             return False
@@ -149,18 +193,39 @@ class Chart:
         lead, between, trail = self._gaps[start], self._gaps[split], self._gaps[end]
         size = "two" if len(self._operands) == 2 else "more"
         middle = [own for own in tokens_of(between) if not own.startswith("<time")]
-        before, after = ["^", "^", *(own for own in tokens_of(lead) if not own.startswith("<time"))], [*tokens_of(trail), "$"]
+        before, after = (
+            ["^", "^", *(own for own in tokens_of(lead) if not own.startswith("<time"))],
+            [*tokens_of(trail), "$"],
+        )
         link = middle[-1] if middle else ""
         is_first, is_last = start == 0, end == len(self._operands)
         inner = sorted(cues_of(between))
-        evidence = ["", f"types {types}", f"link {link}", f"link {link} {types}", f"opens {middle[:1]}", f"size {size}"]
+        evidence = [
+            "",
+            f"types {types}",
+            f"link {link}",
+            f"link {link} {types}",
+            f"opens {middle[:1]}",
+            f"size {size}",
+        ]
         evidence += [f"around {kind} {types}" for kind in cues_of([*lead, *between]) & {"without"}]
-        evidence += [f"between {kind}" for kind in inner] + [f"between {kind} {link}" for kind in inner]
+        evidence += [f"between {kind}" for kind in inner] + [
+            f"between {kind} {link}" for kind in inner
+        ]
         evidence += [f"between word {token}" for token in dict.fromkeys(middle[:4] + middle[-4:])]
         evidence += [f"just {middle}"] if len(middle) <= 3 else []
-        evidence += [f"after {before[-1]}", f"after {before[-2]} {before[-1]}", f"after {before[-1]} {link}", f"before {after[0]}"]
+        evidence += [
+            f"after {before[-1]}",
+            f"after {before[-2]} {before[-1]}",
+            f"after {before[-1]} {link}",
+            f"before {after[0]}",
+        ]
         for kind in sorted(cues_of(lead if is_first else lead[-5:])):
-            evidence += [f"lead {kind} {is_first}", f"lead {kind} {link}", f"lead {kind} after {before[-1]}"]
+            evidence += [
+                f"lead {kind} {is_first}",
+                f"lead {kind} {link}",
+                f"lead {kind} after {before[-1]}",
+            ]
         for kind in sorted(cues_of(trail)) if is_last else ():
             evidence += [f"trail {kind}", f"trail {kind} {link}"]
         for kind in sorted(cues_of(self._gaps[0])) if is_last and start == 1 else ():
@@ -176,7 +241,9 @@ class Chart:
         lead, trail = self._gaps[start][-9:], self._gaps[end][:2]
         for function, kinds in _ON_ONE_PART.items():
             for side, words in (("lead", lead[::-1]), ("trail", trail)):
-                distance = next((n for n, own in enumerate(words) if own.cues.intersection(kinds.split())), None)
+                distance = next(
+                    (n for n, own in enumerate(words) if own.cues.intersection(kinds.split())), None
+                )
                 if distance is None:
                     continue
                 features = [
@@ -187,10 +254,12 @@ class Chart:
                     f"part over {min(end - start, 2)}",
                     f"part with {function} {sorted(cues_of(words) & {'average', 'opening', 'closing'})}",
                 ]
-                explains = f"{kinds} opening" if function == "average" else kinds
+                explains = f"{kinds} opening" if function == "average" else f"{kinds} yearly"
                 for draft in drafts:
                     if is_figure(draft.query):
-                        yield draft.then(function, call(function, draft.query), features, self._weights, explains)._replace(tightness=9)
+                        yield draft.then(
+                            function, call(function, draft.query), features, self._weights, explains
+                        )._replace(tightness=9)
 
     def _own_times(self) -> dict[int, list[str]]:
         words, owned = self._layout.words, dict[int, list[str]]()
@@ -198,8 +267,15 @@ class Chart:
             time = words[place].meaning
             assert isinstance(time, Time)
             later = [n for n, own in enumerate(self._operands) if own > place]
-            leads = later and all(own.text in ("'s", "'") or own.cues & {"average", "opening", "closing", "sum"} for own in words[place + 1 : self._operands[later[0]]])
-            owner = later[0] if leads or len(later) == len(self._operands) else len(self._operands) - len(later) - 1
+            leads = later and all(
+                own.text in ("'s", "'") or own.cues & {"average", "opening", "closing", "sum"}
+                for own in words[place + 1 : self._operands[later[0]]]
+            )
+            owner = (
+                later[0]
+                if leads or len(later) == len(self._operands)
+                else len(self._operands) - len(later) - 1
+            )
             owned.setdefault(owner, []).extend(completed(list(time.periods)))
         return owned
 
@@ -209,7 +285,11 @@ class Chart:
             return
         if len(periods) == 1:
             yield draft._replace(query=call("at", query, periods[0]))
-        elif len(periods) == 2 and isinstance(query, Call) and query.function in ("average", "change"):
+        elif (
+            len(periods) == 2
+            and isinstance(query, Call)
+            and query.function in ("average", "change")
+        ):
             yield draft._replace(query=call("at", query, max(periods, key=lambda own: own[-4:])))
 
 
@@ -242,8 +322,14 @@ def _narrowed(head: Query, part: Query) -> Query | None:
         return None
     if isinstance(part, Text):
         return call("of", head, part)
-    is_spread = isinstance(part, Infix) or (isinstance(part, Call) and part.function in ("at", MEAN, EITHER))
-    if not is_spread or not is_figure(head) or any(isinstance(own, Constant) for own in nodes_of(part)):
+    is_spread = isinstance(part, Infix) or (
+        isinstance(part, Call) and part.function in ("at", MEAN, EITHER)
+    )
+    if (
+        not is_spread
+        or not is_figure(head)
+        or any(isinstance(own, Constant) for own in nodes_of(part))
+    ):
         return None
     if isinstance(part, Call) and part.function == "at":
         inner = _narrowed(head, part.arguments[0])
@@ -263,7 +349,11 @@ def _tightness(between: Sequence[Word]) -> int:
     cues = cues_of(between)
     if "," in marks and len(marks) > 1 and marks != {",", "and"}:
         return 1
-    if cues & {"more", "less", "share", "makes_up", "percent", "against"} and not cues & {"over", "minus"} and not marks <= {"from", "on", "the"}:
+    if (
+        cues & {"more", "less", "share", "makes_up", "percent", "against"}
+        and not cues & {"over", "minus"}
+        and not marks <= {"from", "on", "the"}
+    ):
         return 2
     levels = [3 + n for n, kinds in enumerate(_SYMBOLS_LOOSEST_FIRST) if cues.intersection(kinds)]
     return min(levels, default=3 if cues & {"and", "or"} else 5)
@@ -272,8 +362,19 @@ def _tightness(between: Sequence[Word]) -> int:
 def _nesting(way: str, side: str, inner: Draft, tightness: int) -> tuple[str, ...]:
     if inner.tightness == 9:
         return ()
-    order = "looser" if inner.tightness < tightness else "alike" if inner.tightness == tightness else "tighter"
-    return (f"{side} {order}", f"{side} {inner.tightness} in {tightness}", f"{way}|{side} {inner.operations[-1]}", f"{way}|{side} {inner.operations[-1]} {order}")
+    order = (
+        "looser"
+        if inner.tightness < tightness
+        else "alike"
+        if inner.tightness == tightness
+        else "tighter"
+    )
+    return (
+        f"{side} {order}",
+        f"{side} {inner.tightness} in {tightness}",
+        f"{way}|{side} {inner.operations[-1]}",
+        f"{way}|{side} {inner.operations[-1]} {order}",
+    )
 
 
 def _breaks_brackets(inside: Sequence[Word], lead: Sequence[Word], trail: Sequence[Word]) -> bool:

@@ -33,7 +33,11 @@ def names_of_company(file: str, filing: Filing) -> tuple[str, ...]:
     first = re.match(r"[^\W\d_]{3,}", PurePath(file).name)
     if not first or key_of(first[0]) <= _accounting_words():
         return filing.names
-    if any(key_of(own.segment or own.label) == key_of(first[0]) for own in filing.facts if not own.sentence):
+    if any(
+        key_of(own.segment or own.label) == key_of(first[0])
+        for own in filing.facts
+        if not own.sentence
+    ):
         return filing.names
     named = re.compile(rf"(?<=[a-z,] )(?=\w?[A-Z])(?i:{first[0]})\b")
     uses = sum(bool(named.search(own)) for own in {fact.sentence for fact in filing.facts})
@@ -50,7 +54,10 @@ def own_names(names: tuple[str, ...], segments: tuple[str, ...] = ()) -> re.Patt
     either = "|".join(sorted(wordings, key=lambda own: (-len(own), own)))
     named = rf"\$?(?:{either})(?:\.com)?(?:[ ,&]+(?:{forms})\b)*(?![\w&])"
     starts = (re.match(rf"{named} \w+", own, re.IGNORECASE) for own in segments)
-    unless = "".join(rf"(?!{re.escape(own)}\b)" for own in {own[0] for own in starts if own and _is_a_part(own[0])})
+    unless = "".join(
+        rf"(?!{re.escape(own)}\b)"
+        for own in {own[0] for own in starts if own and _is_a_part(own[0])}
+    )
     return re.compile(rf"(?<![\w&]){unless}{named}", re.IGNORECASE)
 
 
@@ -69,7 +76,9 @@ def _wordings(words: tuple[str, ...]) -> Iterator[str]:
         *leading, last = words[:count]
         is_common = len(last) == 1 or last in _TOO_COMMON or word_of(last) in _accounting_words()
         if leading or not is_common:
-            yield _BETWEEN.join([*(f"{re.escape(own)}(?:'?s)?" for own in leading), re.escape(last)])
+            yield _BETWEEN.join(
+                [*(f"{re.escape(own)}(?:'?s)?" for own in leading), re.escape(last)]
+            )
     if len(words) > 1:
         initials = [own[0].upper() for own in words]
         if not key_of("".join(initials)) <= _accounting_words():

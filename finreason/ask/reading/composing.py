@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from finreason.ask.reading.arithmetic import MOST_OPERANDS, Chart
 from finreason.ask.reading.drafts import Draft, Weights, best
 from finreason.ask.reading.grammar import Grammar
 from finreason.ask.reading.layout import NAME, Layout, tokens_of
 from finreason.ask.reading.terms import Terms
-from finreason.ask.reading.words import NUMBER
+from finreason.ask.reading.words import NUMBER, PLAIN
 from finreason.rules.queries.tree import Query, Text, call
 
 _WIDTH = 20
@@ -32,7 +33,10 @@ def drafts_of(layout: Layout, terms: Terms, weights: Weights, breadth: int = 1) 
             cores += [own.then("", own.query, evidence, weights) for own in dated]
         cores = [own.then("", own.query, features, weights) for own in cores]
         found += grammar.drafts(cores, group, rank)
-    return best((own.then("", own.query, _leftovers(layout, own), weights) for own in found), _WIDTH * breadth)
+    return best(
+        (own.then("", own.query, _leftovers(layout, own), weights) for own in found),
+        _WIDTH * breadth,
+    )
 
 
 def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[str]]]:
@@ -50,9 +54,15 @@ def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[s
             operands = [own for own in operands if own != place]
     if not 0 < len(operands) <= _MOST_IN_A_SET:
         return
-    falls_due = bool(_FALLS_DUE.search(layout.text)) and not layout.cues.isdisjoint({"list", "period_group"})
+    falls_due = bool(_FALLS_DUE.search(layout.text)) and not layout.cues.isdisjoint(
+        {"list", "period_group"}
+    )
     features = [f"group unnamed {len(operands)}", f"group unnamed {falls_due}"]
-    yield operands, call("maturities" if falls_due else "parts"), rank, features
+    is_named = any(
+        a.text == "by" and b.kind == PLAIN and not b.cues for a, b in pairwise(layout.near)
+    )
+    if falls_due or not is_named:
+        yield operands, call("maturities" if falls_due else "parts"), rank, features
     for place in operands if len(operands) > 1 else ():
         if words[place].kind == NAME:
             before = ["^", "^", *tokens_of(words[:place])]

@@ -64,14 +64,18 @@ def _figures(query: Query) -> Iterator[Query]:
         yield query
     elif isinstance(query, Infix):
         yield from (*_figures(query.left), *_figures(query.right))
-    elif isinstance(query, Call) and query.arguments and not isinstance(query.arguments[0], Constant):
+    elif (
+        isinstance(query, Call) and query.arguments and not isinstance(query.arguments[0], Constant)
+    ):
         yield from _figures(query.arguments[0])
 
 
 def _is_movement(query: Query) -> bool:
     figure = figure_of(query)
     if isinstance(figure, Call):
-        return figure.function == "change" or (figure.function == NEGATIVE and _is_movement(figure.arguments[0]))
+        return figure.function == "change" or (
+            figure.function == NEGATIVE and _is_movement(figure.arguments[0])
+        )
     return isinstance(figure, Infix) and figure.symbol == "-"
 
 
@@ -128,16 +132,31 @@ class Conversation:
         """The change or the difference that a question means, which names no figure."""
         if len(periods) == 2:
             return call("change", self.subject, *sorted(periods, key=moment))
-        if self.has_just_moved and not (periods and _is_movement(self.turns[-1]) and periods[0] not in str(self.turns[-1])):
+        if self.has_just_moved and not (
+            periods and _is_movement(self.turns[-1]) and periods[0] not in str(self.turns[-1])
+        ):
             return next(own for own in self.turns[::-1] if _is_movement(own))
         if periods and self.period and periods[0] != self.period:
             ends = sorted((periods[0], self.period), key=moment)
-            return call("at", call("change", self.subject, periods[0]), self.period) if is_shift(periods[0]) else call("change", self.subject, *ends)
+            return (
+                call("at", call("change", self.subject, periods[0]), self.period)
+                if is_shift(periods[0])
+                else call("change", self.subject, *ends)
+            )
         pair = list(dict.fromkeys(self.turns[::-1]))[1::-1]
         if len(pair) < 2:
-            return call("at", call("change", self.subject), self.period) if self.period else call("change", self.subject)
+            return (
+                call("at", call("change", self.subject), self.period)
+                if self.period
+                else call("change", self.subject)
+            )
         dates = [period_of(own) for own in pair]
-        if figure_of(pair[0]) == figure_of(pair[1]) and dates[0] and dates[1] and dates[0] != dates[1]:
+        if (
+            figure_of(pair[0]) == figure_of(pair[1])
+            and dates[0]
+            and dates[1]
+            and dates[0] != dates[1]
+        ):
             pair.sort(key=lambda own: moment(period_of(own) or ""), reverse=True)
         return Infix("-", *pair)
 

@@ -4,33 +4,31 @@ Each formula is read by itself, and so is the question without them.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, product, takewhile
 from typing import NamedTuple
 
 from finreason.ask.reading.layout import SKIPPED, cues_of
 from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
 from finreason.ask.reading.tagging import Span
-from finreason.ask.reading.terms import Terms, key_of
+from finreason.ask.reading.terms import Labels, Terms, key_of, without_basis
 from finreason.ask.reading.times import Time, completed
 from finreason.ask.reading.words import PLAIN, TIME, Word
-from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Call, Name, Query, Text, call, nodes_of, rewritten
 
 DEFINED = "own formula"
 
 _TERM = (
     r"(?:(?:the|our|its|a|an) )?\"?(?!(?:what|which|that|this|it|how|there|here|and|i|we)\b)"
-    r"(?P<term>(?:(?!(?:is|are|and|as|where|with|that|which|let)\b)[\w&/'-]+ ?){1,5}?)\"?(?: \((?P<short>[A-Z&]{2,7})\))?"
-)
-_MEANS = (
-    r"(?:=|(?:is|are|should be|can be) (?:defined|calculated|computed|measured|taken) as"
-    r"|(?:defined|calculated|computed) as|equals?|means|being|is|are)"
+    r"(?P<term>(?:(?!(?:is|are|and|as|where|with|that|which|let)\b)[\w&/'-]+\b ?){1,5}?)\"?"
+    r"(?: \((?P<short>[A-Z&]{2,7})\))? ?(?:here )?"
 )
 _STATED = re.compile(
-    rf"(?:\b(?:define|take|treat|build|calculate|compute|let|count) {_TERM}"
-    r" ?(?:here )?(?:as|to be|to mean|be|equal|=)"
-    rf"|(?:^|(?<=[.?;:,] )|\b(?:and|where|with|if|that) ){_TERM.replace('?P<', '?P<other_')} ?(?:here )?{_MEANS})"
+    rf"(?:\b(?:define|take|treat|build|calculate|compute|let|count)s? {_TERM}"
+    r"(?:as|to be|to mean|be|equal|using|=)"
+    rf"|(?:^|(?<=[.?;:,] )|\b(?:and|where|with|if|that) ){_TERM.replace('?P<', '?P<other_')}"
+    r"(?:=|(?:is|are|should be|can be) (?:defined|calculated|computed|measured|taken) as"
+    r"|(?:defined|calculated|computed) as|equals?|means|being|is|are))"
     r"(?![\w-])(?: simply| just| here)?:? ?",
     re.IGNORECASE,
 )
@@ -40,7 +38,9 @@ _APPOSED = re.compile(
     r":? ?",
     re.IGNORECASE,
 )
-_ENDS_A_FORMULA = re.compile(r";|,? (?:and |so |then )?(?:what|how|give|tell|round|show)\b", re.IGNORECASE)
+_ENDS_A_FORMULA = re.compile(
+    r";|,? (?:and |so |then )?(?:what|how|give|tell|round|show)\b", re.IGNORECASE
+)
 _ARITHMETIC = frozenset({"plus", "minus", "over", "times", "without", "sum", "share", "percent"})
 _MEASURES = frozenset({"ratio", "margin", "rate", "turnover", "cover", "coverage", "yield", "days"})
 _LONGEST_TERM = 6
@@ -54,27 +54,52 @@ class _Definition(NamedTuple):
     formula: Span
 
 
-def defined_parses(text: str, words: Sequence[Word], parser: QuestionParser, labels: Collection[Words]) -> list[Parse]:
+def defined_parses(
+    text: str, words: Sequence[Word], parser: QuestionParser, labels: Labels
+) -> list[Parse]:
     terms, definitions = parser.terms, _definitions(text, words, parser)
     if not 0 < len(definitions) <= _MOST_DEFINITIONS:
         return []
     formulas = [_within(words, own.formula) for own in definitions]
-    rest = [own for own in words if not any(each.start <= own.start < each.formula[1] for each in definitions)]
+    rest = [
+        own
+        for own in words
+        if not any(each.start <= own.start < each.formula[1] for each in definitions)
+    ]
     mentions = _mentions(text, rest, definitions, terms)
     if not mentions and not _uses_one(text, rest, definitions, terms):
-        used = {text[slice(*span)].lower() for own in formulas for span in _mentions(text, own, definitions, terms)}
-        asked = next((own for own in definitions if not used & {name.lower() for name in own.names}), definitions[0])
-        rest, mentions = sorted([*rest, *_within(words, asked.term)], key=lambda own: own.start), [asked.term]
-    options = [parser.parses(text, rest, labels, mentions[-1:])[:3]]
+        used = {
+            text[slice(*span)].lower()
+            for own in formulas
+            for span in _mentions(text, own, definitions, terms)
+        }
+        asked = next(
+            (own for own in definitions if not used & {name.lower() for name in own.names}),
+            definitions[0],
+        )
+        rest, mentions = (
+            sorted([*rest, *_within(words, asked.term)], key=lambda own: own.start),
+            [asked.term],
+        )
+    last = {_identity(text[slice(*own)], terms): own for own in mentions}.values()
+    repeats = [word for own in mentions if own not in last for word in _within(rest, own)]
+    rest = [own for own in rest if own not in repeats]
+    options = [parser.parses(text, rest, labels, [*last])[:3]]
     for definition, formula in zip(definitions, formulas, strict=True):
         others = [own for own in definitions if own is not definition]
-        options.append(_formula_parses(text, formula, parser, labels, _mentions(text, formula, others, terms)))
-    chosen = sorted(islice(product(*options), 200), key=lambda own: -sum(each.log_probability for each in own))
+        options.append(
+            _formula_parses(text, formula, parser, labels, _mentions(text, formula, others, terms))
+        )
+    chosen = sorted(
+        islice(product(*options), 200), key=lambda own: -sum(each.log_probability for each in own)
+    )
     periods = _periods([own for formula in formulas for own in formula])
     is_dated = any(own.kind == TIME for own in rest)
     found = (_combined(own, definitions, terms) for own in chosen[:4])
     return [
-        own if is_dated or not periods else own._replace(query=call("at", own.query, max(periods, key=lambda each: each[-4:])))
+        own
+        if is_dated or not periods
+        else own._replace(query=call("at", own.query, max(periods, key=lambda each: each[-4:])))
         for own in found
         if own
     ]
@@ -89,18 +114,35 @@ def _definitions(text: str, words: Sequence[Word], parser: QuestionParser) -> li
     begun = []
     for match in _STATED.finditer(text):
         group = "term" if match["term"] else "other_term"
-        names = tuple(own.strip() for own in (match[group], match["short"] or match["other_short"]) if own)
-        if all(own.kind != TIME for own in _within(words, match.span(group))) or parser.terms.known(names[0]):
-            begun.append(_Definition(names, match.span(group), match.start(), (match.end(), len(text))))
+        names = tuple(
+            own.strip() for own in (match[group], match["short"] or match["other_short"]) if own
+        )
+        if all(own.kind != TIME for own in _within(words, match.span(group))) or parser.terms.known(
+            names[0]
+        ):
+            begun.append(
+                _Definition(names, match.span(group), match.start(), (match.end(), len(text)))
+            )
     for match in _APPOSED.finditer(text):
         is_stated = any(own.start <= match.start() < own.formula[0] for own in begun)
         if not is_stated and (term := _term_before(text, words, match.start(), parser)):
-            begun.append(_Definition((text[slice(*term)],), term, match.start(), (match.end(), len(text))))
+            begun.append(
+                _Definition((text[slice(*term)],), term, match.start(), (match.end(), len(text)))
+            )
     found: list[_Definition] = []
     for own in sorted(begun, key=lambda each: -each.start):
         start, limit = own.formula[0], min(found[0].start, found[0].term[0]) if found else len(text)
-        formula = start, _end_of_formula(text, _within(words, (start, limit)), text[own.start : start].count("("))
-        if cues_of(_within(words, formula)) & _ARITHMETIC and len(_within(words, formula)) > 2:
+        formula = (
+            start,
+            _end_of_formula(
+                text, _within(words, (start, limit)), text[own.start : start].count("(")
+            ),
+        )
+        # An amount that is worked out `using` two others is their sum.
+        ours = parser.terms.measures.get(parser.terms.known(_usual(own.names[0])) or "")
+        is_sum = ours and ours.unit == "money" and "using" in text[own.start : start]
+        cues = cues_of(_within(words, formula))
+        if (cues & _ARITHMETIC or (is_sum and "and" in cues)) and len(_within(words, formula)) > 2:
             found.insert(0, own._replace(formula=formula))
     return found
 
@@ -110,7 +152,9 @@ def _end_of_formula(text: str, words: Sequence[Word], opened: int) -> int:
     for word in words:
         depth += (word.text == "(") - (word.text == ")")
         is_over = word.sentence != words[0].sentence or (opened and depth < 0)
-        is_last_mark = word.text in ".?" and text[word.end : word.end + 1] in ("", " ") and word is words[-1]
+        is_last_mark = (
+            word.text in ".?" and text[word.end : word.end + 1] in ("", " ") and word is words[-1]
+        )
         if is_over or is_last_mark or _ENDS_A_FORMULA.match(text, word.start):
             return word.start
     return words[-1].end if words else 0
@@ -121,13 +165,19 @@ def _term_before(text: str, words: Sequence[Word], end: int, parser: QuestionPar
     if text[end] == '"' and (start := text.rfind('"', 0, end)) >= 0:
         return start + 1, end
     before = [own for own in words if own.end <= end]
-    while before and (before[-1].kind != PLAIN or not key_of(before[-1].text) or before[-1].text == "as"):
+    while before and (
+        before[-1].kind != PLAIN or not key_of(before[-1].text) or before[-1].text == "as"
+    ):
         before.pop()  # `for Acme in 2024`
     before = before[-_LONGEST_TERM:]
     spans = [(own.start, before[-1].end) for own in before if key_of(own.text)]
     if known := next((own for own in spans if parser.terms.known(text[slice(*own)])), None):
         return known
-    named = [*takewhile(lambda own: own.kind == PLAIN and parser.background_of(own.text) < 0.5, before[-2::-1])]
+    named = [
+        *takewhile(
+            lambda own: own.kind == PLAIN and parser.background_of(own.text) < 0.5, before[-2::-1]
+        )
+    ]
     is_measure = before and before[-1].text.lower() in _MEASURES
     return ([before[-1], *named][-1].start, before[-1].end) if is_measure else None
 
@@ -140,11 +190,19 @@ def _runs(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, str]]:
                 yield (first.start, last.end), text[first.start : last.end]
 
 
+def _usual(name: str) -> str:
+    """Without words that only name the usual basis."""
+    bases, rest = without_basis(name)
+    return name if bases else rest
+
+
 def _identity(name: str, terms: Terms) -> object:
-    return terms.known(name) or key_of(name)
+    return terms.known(name) or terms.known(_usual(name)) or key_of(name)
 
 
-def _mentions(text: str, words: Sequence[Word], definitions: Sequence[_Definition], terms: Terms) -> list[Span]:
+def _mentions(
+    text: str, words: Sequence[Word], definitions: Sequence[_Definition], terms: Terms
+) -> list[Span]:
     """Where these words name a defined term, but for within the name of another."""
     defined = {_identity(name, terms) for own in definitions for name in own.names}
     taken: list[Span] = []
@@ -157,11 +215,15 @@ def _mentions(text: str, words: Sequence[Word], definitions: Sequence[_Definitio
     return sorted(found)
 
 
-def _uses_one(text: str, words: Sequence[Word], definitions: Sequence[_Definition], terms: Terms) -> bool:
+def _uses_one(
+    text: str, words: Sequence[Word], definitions: Sequence[_Definition], terms: Terms
+) -> bool:
     """As `EBITDA margin` uses a definition of EBITDA."""
-    defined = {Name(terms.known(name) or "") for own in definitions for name in own.names}
+    defined = {Name(str(_identity(name, terms))) for own in definitions for name in own.names}
     measures = (terms.measures.get(terms.known(name) or "") for _, name in _runs(text, words))
-    return any(own.names and not defined.isdisjoint(nodes_of(own.formula)) for own in measures if own)
+    return any(
+        own.names and not defined.isdisjoint(nodes_of(own.formula)) for own in measures if own
+    )
 
 
 def _periods(words: Sequence[Word]) -> list[str]:
@@ -170,7 +232,11 @@ def _periods(words: Sequence[Word]) -> list[str]:
 
 
 def _formula_parses(
-    text: str, words: Sequence[Word], parser: QuestionParser, labels: Collection[Words], names: list[Span]
+    text: str,
+    words: Sequence[Word],
+    parser: QuestionParser,
+    labels: Labels,
+    names: list[Span],
 ) -> list[Parse]:
     """A formula's periods only repeat the question's, unless they tell its figures apart."""
     if len(_periods(words)) > 1 and cues_of(words).isdisjoint({"average", "change", "rise"}):
@@ -181,9 +247,13 @@ def _formula_parses(
     return [own._replace(unused=own.unused + skipped) for own in parses[:2]]
 
 
-def _combined(parses: Sequence[Parse], definitions: Sequence[_Definition], terms: Terms) -> Parse | None:
+def _combined(
+    parses: Sequence[Parse], definitions: Sequence[_Definition], terms: Terms
+) -> Parse | None:
     """None unless every definition is used."""
-    places = {_identity(name, terms): n for n, own in enumerate(definitions, 1) for name in own.names}
+    places = {
+        _identity(name, terms): n for n, own in enumerate(definitions, 1) for name in own.names
+    }
     used = set()
 
     def expanded(query: Query, within: tuple[int, ...]) -> Query:
@@ -194,7 +264,11 @@ def _combined(parses: Sequence[Parse], definitions: Sequence[_Definition], terms
             if (place := places.get(identity)) and place not in within:
                 used.add(place)
                 formula = expanded(parses[place].query, (*within, place))
-            elif (ours := terms.measures.get(str(identity))) and ours.names and isinstance(node, Text):
+            elif (
+                (ours := terms.measures.get(str(identity)))
+                and ours.names
+                and isinstance(node, Text)
+            ):
                 if (formula := expanded(ours.formula, within)) == ours.formula:
                     return node
             else:

@@ -21,8 +21,8 @@ _PLACES = {"tenth": 1, "hundredth": 2, "cent": 2, "penny": 2, "basis point": 2}
 _WORDINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?:\b(?P<whole>nearest|whole) )?(?:{_MONEY} ?)?(?<!\d )(?<![\w.])(?P<scale>{_SCALE})s?\b"
-        rf"(?: (?:of )?{_MONEY})?",
+        rf"(?:\b(?P<whole>nearest|whole) )?(?:{_MONEY} ?)?(?<!\d )(?<![\w.])"
+        rf"(?P<scale>{_SCALE})s?\b(?: (?:of )?{_MONEY})?",
         rf"(?:{_MONEY} ?|(?<=\bin ))(?P<scale>bn|mn|mm|m|b|k|'?000)s?\b",
         rf"\b(?P<places>{_COUNT})[- ]?(?:decimal(?:s| places?| points?)?\b|d\.?p\b|places\b)",
         r"\b(?:nearest(?: whole)?|to (?:the|a)(?= tenth| hundredth| cent\b| penny)"
@@ -62,7 +62,9 @@ class Display(NamedTuple):
 
 
 def find_displays(text: str) -> list[tuple[int, int, Display]]:
-    found = [(*own.span(), _display(own)) for pattern in _WORDINGS for own in pattern.finditer(text)]
+    found = [
+        (*own.span(), _display(own)) for pattern in _WORDINGS for own in pattern.finditer(text)
+    ]
     return found + [
         (*own.span(), Display(statement=statement))
         for statement, pattern in _STATEMENTS.items()

@@ -19,7 +19,12 @@ class Draft(NamedTuple):
     tightness: int = 9  # of the words that join its two sides
 
     def then(
-        self, operation: str, query: Query, features: Iterable[str], weights: Weights, explains: str = ""
+        self,
+        operation: str,
+        query: Query,
+        features: Iterable[str],
+        weights: Weights,
+        explains: str = "",
     ) -> "Draft":
         added = tuple(features)
         return self._replace(

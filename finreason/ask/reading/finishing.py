@@ -15,17 +15,23 @@ _STATEMENTS = {
     "income": "income statement",
     "equity": "statement of equity",
 }
-_KEEP_A_COUNT = frozenset({"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"})
+_KEEP_A_COUNT = frozenset(
+    {"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"}
+)
 _KEEP_A_RATE = frozenset({"of", "opening", "mean", "average", "parts", "series"})
 
 
-def finished(text: str, parse: Parse, query: Query, display: Display, currency: str, terms: Terms) -> tuple[Query, tuple[Unused, ...]]:
+def finished(
+    text: str, parse: Parse, query: Query, display: Display, currency: str, terms: Terms
+) -> tuple[Query, tuple[Unused, ...]]:
     """The query as it is to be run, and the words that even so it does not use. Raises QueryError.
 
     `query` is the parse's with its names made out. `currency` is the filing's own.
     """
     bases, unused = _bases(text, parse.unused)
-    bases += [display.currency] if display.currency and currency and display.currency != currency else []
+    bases += (
+        [display.currency] if display.currency and currency and display.currency != currency else []
+    )
     query = call("basis", query, *bases) if bases else query
     if display.statement:
         query = call("within", query, _STATEMENTS[display.statement])
@@ -58,12 +64,19 @@ def _bases(text: str, unused: Sequence[Unused]) -> tuple[list[str], tuple[Unused
     return list(dict.fromkeys(bases)), tuple(left)
 
 
-def _kind(parse: Parse, unused: Sequence[Unused], display: Display, cues: frozenset[str]) -> str | None:
+def _kind(
+    parse: Parse, unused: Sequence[Unused], display: Display, cues: frozenset[str]
+) -> str | None:
     operations = set(parse.operations)
     if display.kind in ("percent", "points"):
         return None if operations & {"growth", "cagr"} else "percent"
     if "divide" in operations or "two periods /" in operations:
-        is_rate = cues & {"percent", "share", "makes_up"} and "per" not in cues and "multiply" not in operations and not display.scale
+        is_rate = (
+            cues & {"percent", "share", "makes_up"}
+            and "per" not in cues
+            and "multiply" not in operations
+            and not display.scale
+        )
         return "percent" if is_rate and not display.kind else None
     if operations <= _KEEP_A_RATE and _said(unused, "percent share"):
         return "percent"

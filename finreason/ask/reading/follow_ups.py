@@ -4,19 +4,24 @@ Each reading edits or combines the queries of the conversation so far.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import product
 
-from finreason.ask.reading.conversation import Conversation, bare_query, figure_of, in_period, period_of
+from finreason.ask.reading.conversation import (
+    Conversation,
+    bare_query,
+    figure_of,
+    in_period,
+    period_of,
+)
 from finreason.ask.reading.grammar import as_period
 from finreason.ask.reading.layout import Layout, cues_of, display_of
 from finreason.ask.reading.parsing import Parse, QuestionParser
 from finreason.ask.reading.tagging import OTHER, USED, Span
-from finreason.ask.reading.terms import Terms, bare, key_of, names_of
+from finreason.ask.reading.terms import Labels, Terms, bare, key_of, names_of
 from finreason.ask.reading.times import Time, completed
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
-from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of, rewritten
 
 _RESULTS = "change difference increase decrease decline variation sum ratio product result quotient"
@@ -24,14 +29,18 @@ _FIGURES = "value amount number figure balance one total price"
 _OF_THE_TALK = frozenset(
     f"""{_RESULTS} {_FIGURES} that this these those it them they then so now same both two three
     value year period time net original initial specifically term throughout during between again
-    about respective previous""".split()  # noqa: SIM905
+    about respective previous""".split()
 )
+_NOUNS = "|".join(f"{_RESULTS} {_FIGURES}".split())
 _REFERENCE = re.compile(
-    rf"\b(?:(?:that|this|the)(?: same| net)?(?: (?P<year>\d{{4}}))? (?P<noun>{'|'.join((_RESULTS + ' ' + _FIGURES).split())})"
-    r"\b(?! (?:of|in|for) (?!the year|\d|percent|relation))|(?:that|this|it)\b(?! (?:same|year|period|time|date)))",
+    rf"\b(?:(?:that|this|the)(?: same| net)?(?: (?P<year>\d{{4}}))? (?P<noun>{_NOUNS})\b"
+    r"(?! (?:of|in|for) (?!the year|\d|percent|relation))"
+    r"|(?:that|this|it)\b(?! (?:same|year|period|time|date)))",
     re.IGNORECASE,
 )
-_ELLIPTICAL = re.compile(r"^\W*(?:(?:ok|okay|so|now)\W+)?(?:and|what about|how about|(?:the )?same)\b", re.IGNORECASE)
+_ELLIPTICAL = re.compile(
+    r"^\W*(?:(?:ok|okay|so|now)\W+)?(?:and|what about|how about|(?:the )?same)\b", re.IGNORECASE
+)
 _MOVES = "change rise fall difference growth more less yearly"
 _SHARES = "percent share makes_up ratio over"
 _OPERATES = frozenset(f"{_MOVES} {_SHARES} sum plus average minus times".split())
@@ -39,17 +48,31 @@ _ON_ITS_OWN = -3.0  # for a reading that takes nothing from the conversation, wh
 
 
 def follow_up_parses(
-    text: str, words: Sequence[Word], parser: QuestionParser, labels: Collection[Words], alone: list[Parse], earlier: Sequence[Query]
+    text: str,
+    words: Sequence[Word],
+    parser: QuestionParser,
+    labels: Labels,
+    alone: list[Parse],
+    earlier: Sequence[Query],
 ) -> list[Parse]:
     """`alone` are the question's parses without the conversation."""
     talk = Conversation([bare_query(own) for own in earlier])
     if not _names_anything(words, parser):
-        return _of_earlier_answers(text, words, parser, talk) + _with_references(text, words, parser, labels, talk)
+        return _of_earlier_answers(text, words, parser, talk) + _with_references(
+            text, words, parser, labels, talk
+        )
     found = _with_references(text, words, parser, labels, talk)
     penalty = _ON_ITS_OWN if found else 0
     for parse in alone:
         edits = list(_edits(parse, talk, parser.terms, bool(_ELLIPTICAL.match(text))))
-        found += [parse._replace(query=query, log_probability=parse.log_probability + chance + penalty, is_follow_up=query != parse.query) for query, chance in edits]
+        found += [
+            parse._replace(
+                query=query,
+                log_probability=parse.log_probability + chance + penalty,
+                is_follow_up=query != parse.query,
+            )
+            for query, chance in edits
+        ]
     return [_without_talk(own) for own in found]
 
 
@@ -58,20 +81,35 @@ def _is_of_the_talk(word: Word) -> bool:
 
 
 def _without_talk(parse: Parse) -> Parse:
-    return parse._replace(unused=tuple(own for own in parse.unused if not _is_of_the_talk(own.word) or own.word.cues & _OPERATES - {"sum"}))
+    return parse._replace(
+        unused=tuple(
+            own
+            for own in parse.unused
+            if not _is_of_the_talk(own.word) or own.word.cues & _OPERATES - {"sum"}
+        )
+    )
 
 
 def _names_anything(words: Sequence[Word], parser: QuestionParser) -> bool:
     return any(
-        own.kind == PLAIN and own.text[0].isalpha() and not own.cues and not _is_of_the_talk(own) and parser.background_of(own.text) < 0.5
+        own.kind == PLAIN
+        and own.text[0].isalpha()
+        and not own.cues
+        and not _is_of_the_talk(own)
+        and parser.background_of(own.text) < 0.5
         for own in words
     )
 
 
-def _of_earlier_answers(text: str, words: Sequence[Word], parser: QuestionParser, talk: Conversation) -> list[Parse]:
+def _of_earlier_answers(
+    text: str, words: Sequence[Word], parser: QuestionParser, talk: Conversation
+) -> list[Parse]:
     """For a question with no name of its own."""
     said = [own for word in words if isinstance(word.meaning, Time) for own in word.meaning.periods]
-    periods = [as_period(own) if len(said) > 1 or own != "last year" else "previous year" for own in completed(said)]
+    periods = [
+        as_period(own) if len(said) > 1 or own != "last year" else "previous year"
+        for own in completed(said)
+    ]
     counted = [own for own in words if own.kind == NUMBER and not _is_of_the_talk(own)]
     if counted:
         return []
@@ -79,7 +117,15 @@ def _of_earlier_answers(text: str, words: Sequence[Word], parser: QuestionParser
     layout = Layout(text, words, "".join(USED if own.kind == TIME else OTHER for own in words))
     options = _operations(cues, periods, talk, bool(_ELLIPTICAL.match(text)), text.lower())
     return [
-        _without_talk(Parse(query, -3.0 * place, parser.unused(layout, frozenset(explained.split())), (operation,) if operation else (), is_follow_up=True))
+        _without_talk(
+            Parse(
+                query,
+                -3.0 * place,
+                parser.unused(layout, frozenset(explained.split())),
+                (operation,) if operation else (),
+                is_follow_up=True,
+            )
+        )
         for place, (operation, query, explained) in enumerate(options)
     ]
 
@@ -102,13 +148,17 @@ def _operations(
     elif cues & {"sum", "plus"} and len(listed := talk.listed(periods, "plus" in cues)) > 1:
         yield "add", reduce(lambda a, b: Infix("+", a, b), listed), "sum plus"
     elif len(periods) == 1:
-        is_the_figure = re.search(rf"\b(?:{'|'.join(_FIGURES.split())})\b", text) or not is_elliptical
+        is_the_figure = (
+            re.search(rf"\b(?:{'|'.join(_FIGURES.split())})\b", text) or not is_elliptical
+        )
         yield "", in_period(talk.subject if is_the_figure else last, periods[0], talk.period), "sum"
     elif not periods and cues.isdisjoint(_OPERATES):
         yield "", last, ""
 
 
-def _shares(periods: list[str], talk: Conversation, movement: Query | None) -> Iterator[tuple[str, Query, str]]:
+def _shares(
+    periods: list[str], talk: Conversation, movement: Query | None
+) -> Iterator[tuple[str, Query, str]]:
     last = talk.turns[-1]
     if talk.has_just_moved and movement:
         yield "growth", _as_growth(movement), f"{_MOVES} {_SHARES}"
@@ -128,9 +178,19 @@ def _as_growth(movement: Query) -> Query:
     return Call(movement.function, (_as_growth(movement.arguments[0]), *movement.arguments[1:]))
 
 
-def _with_references(text: str, words: Sequence[Word], parser: QuestionParser, labels: Collection[Words], talk: Conversation) -> list[Parse]:
+def _with_references(
+    text: str,
+    words: Sequence[Word],
+    parser: QuestionParser,
+    labels: Labels,
+    talk: Conversation,
+) -> list[Parse]:
     """`That divided by revenue`: each reference is a name, which stands for an earlier query."""
-    matches = [own for own in _REFERENCE.finditer(text) if own["noun"] or _stands_alone(words, own.end(), parser)]
+    matches = [
+        own
+        for own in _REFERENCE.finditer(text)
+        if own["noun"] or _stands_alone(words, own.end(), parser)
+    ]
     if not matches:
         return []
     spans: list[Span] = [own.span() for own in matches]
@@ -138,11 +198,26 @@ def _with_references(text: str, words: Sequence[Word], parser: QuestionParser, l
     for parse in parser.parses(text, words, labels, spans)[:4]:
         if not any(isinstance(own, Infix) for own in nodes_of(parse.query)):
             continue
-        options = [talk.referred_to(own["noun"] or "", own["year"], own["noun"] in _RESULTS.split()) for own in matches]
-        for place, chosen in enumerate(own for own in product(*options) if len(set(own)) == len(own)):
-            meanings: dict[Query, Query] = {Text(own[0]): query for own, query in zip(matches, chosen, strict=True)}
+        options = [
+            talk.referred_to(own["noun"] or "", own["year"], own["noun"] in _RESULTS.split())
+            for own in matches
+        ]
+        for place, chosen in enumerate(
+            own for own in product(*options) if len(set(own)) == len(own)
+        ):
+            meanings: dict[Query, Query] = {
+                Text(own[0]): query for own, query in zip(matches, chosen, strict=True)
+            }
             query = _resolved(_in_earlier_words(parse.query, talk), meanings, talk)
-            found.append(_without_talk(parse._replace(query=query, log_probability=parse.log_probability - 2.5 * place, is_follow_up=True)))
+            found.append(
+                _without_talk(
+                    parse._replace(
+                        query=query,
+                        log_probability=parse.log_probability - 2.5 * place,
+                        is_follow_up=True,
+                    )
+                )
+            )
             if place:
                 break
     return found
@@ -153,37 +228,73 @@ def _stands_alone(words: Sequence[Word], end: int, parser: QuestionParser) -> bo
     after = next((own for own in words if own.start >= end), None)
     if after is None or after.kind == TIME:
         return after is None
-    return after.kind != PLAIN or bool(after.cues) or not after.text[0].isalpha() or parser.background_of(after.text) > 0.5
+    return (
+        after.kind != PLAIN
+        or bool(after.cues)
+        or not after.text[0].isalpha()
+        or parser.background_of(after.text) > 0.5
+    )
 
 
 def _resolved(query: Query, meanings: dict[Query, Query], talk: Conversation) -> Query:
     match query:
         case Call("at", (Text() as name, Text(period))) if name in meanings:
             return in_period(talk.subject, period, talk.period)
-        case Call("at", (Infix(symbol, left, right), Text() as period)) if left in meanings and right in meanings:
+        case Call("at", (Infix(symbol, left, right), Text() as period)) if (
+            left in meanings and right in meanings
+        ):
             return Infix(symbol, meanings[left], in_period(talk.subject, period.words, talk.period))
     if isinstance(query, Infix):
-        return Infix(query.symbol, _resolved(query.left, meanings, talk), _resolved(query.right, meanings, talk))
+        return Infix(
+            query.symbol,
+            _resolved(query.left, meanings, talk),
+            _resolved(query.right, meanings, talk),
+        )
     if isinstance(query, Call):
-        return Call(query.function, tuple(_resolved(own, meanings, talk) for own in query.arguments))
+        return Call(
+            query.function, tuple(_resolved(own, meanings, talk) for own in query.arguments)
+        )
     return meanings.get(query, query)
 
 
 def _in_earlier_words(query: Query, talk: Conversation) -> Query:
     """`That balance`, after `the balance of the allowance`, is the same figure."""
     names = set(names_of(query))
-    return rewritten(query, lambda node: talk.called(node.words) or node if isinstance(node, Text) and node.words in names else node)
+    return rewritten(
+        query,
+        lambda node: (
+            talk.called(node.words) or node
+            if isinstance(node, Text) and node.words in names
+            else node
+        ),
+    )
 
 
-def _edits(parse: Parse, talk: Conversation, terms: Terms, is_elliptical: bool) -> Iterator[tuple[Query, float]]:
+def _edits(
+    parse: Parse, talk: Conversation, terms: Terms, is_elliptical: bool
+) -> Iterator[tuple[Query, float]]:
     """A question with names of its own: in the conversation's period, or in its last query."""
     query, period = parse.query, period_of(parse.query)
-    is_dated = period or any(isinstance(own, Call) and own.function in ("at", "years", "periods") or (isinstance(own, Call) and own.function in ("change", "growth", "cagr") and len(own.arguments) > 1) for own in nodes_of(query))
+    is_dated = period or any(
+        (isinstance(own, Call) and own.function in ("at", "years", "periods"))
+        or (
+            isinstance(own, Call)
+            and own.function in ("change", "growth", "cagr")
+            and len(own.arguments) > 1
+        )
+        for own in nodes_of(query)
+    )
     if is_elliptical and isinstance(name := figure_of(query), Text) and not talk.called(name.words):
-        edited = [(in_period(own, period, talk.period) if period else own, chance) for own, chance in _replaced(talk.turns[-1], name.words, terms)]
+        edited = [
+            (in_period(own, period, talk.period) if period else own, chance)
+            for own, chance in _replaced(talk.turns[-1], name.words, terms)
+        ]
         yield from edited
         if edited:
-            yield (query if is_dated or not talk.period else call("at", query, talk.period)), _ON_ITS_OWN
+            yield (
+                (query if is_dated or not talk.period else call("at", query, talk.period)),
+                _ON_ITS_OWN,
+            )
             return
     for chance, own in enumerate(dict.fromkeys([_in_earlier_words(query, talk), query])):
         if is_dated or not talk.period:

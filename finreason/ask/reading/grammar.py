@@ -10,11 +10,28 @@ from itertools import permutations
 from finreason.ask.reading.arithmetic import EITHER, is_either, is_figure
 from finreason.ask.reading.drafts import Draft, Weights, best, score_of
 from finreason.ask.reading.layout import Layout, tokens_of
-from finreason.ask.reading.times import LATEST_YEAR, PREVIOUS_QUARTER, PREVIOUS_YEAR, Time, completed
+from finreason.ask.reading.times import (
+    LATEST_YEAR,
+    PREVIOUS_QUARTER,
+    PREVIOUS_YEAR,
+    Time,
+    completed,
+)
 from finreason.core.periods import Period
 from finreason.rules.queries.functions import DAYS, MONTHS
 from finreason.rules.queries.periods import Shift, named_period
-from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, Query, QueryError, Text, call, children
+from finreason.rules.queries.tree import (
+    NEGATIVE,
+    Call,
+    Constant,
+    Infix,
+    Name,
+    Query,
+    QueryError,
+    Text,
+    call,
+    children,
+)
 
 LAST_YEAR = "last year"  # the latest, unless something is compared with it
 
@@ -45,18 +62,30 @@ class Grammar:
         self.periods = tuple(completed([period for own in self._times for period in own.periods]))
         self._stretch = next((own for own in self._times if own.stretch in ("last", "next")), None)
         self._is_range = any(own.stretch == "range" for own in self._times)
-        self._leads = [(["^", *tokens_of(layout.words[max(0, place - 3) : place])])[-1] for place in layout.times]
+        self._leads = [
+            (["^", *tokens_of(layout.words[max(0, place - 3) : place])])[-1]
+            for place in layout.times
+        ]
 
     def drafts(self, cores: list[Draft], group: Query | None = None, rank: int = 0) -> list[Draft]:
         """`group` is the set that the question ranges over, and `rank` a number that it gives."""
         drafts = cores
-        steps: list[Callable[[Draft], Iterator[Draft]]] = [self._levels, self._movements, self._series]
+        steps: list[Callable[[Draft], Iterator[Draft]]] = [
+            self._levels,
+            self._movements,
+            self._series,
+        ]
         for step in steps:
             drafts = best([*drafts, *(new for own in drafts for new in step(own))], self._width)
-        drafts = best([*drafts, *(new for own in drafts for new in self._comparisons(own, group))], self._width)
+        drafts = best(
+            [*drafts, *(new for own in drafts for new in self._comparisons(own, group))],
+            self._width,
+        )
         in_sets = [new for own in drafts for new in self._sets(own, group, rank)]
         if not group:
-            in_sets += [own for own in drafts if not _is_condition(own.query) or self._layout.asks_whether]
+            in_sets += [
+                own for own in drafts if not _is_condition(own.query) or self._layout.asks_whether
+            ]
         return best([new for own in in_sets for new in self._placed(own)], self._width)
 
     def started(self, core: Draft) -> Draft:
@@ -65,12 +94,16 @@ class Grammar:
     def _has(self, kinds: str) -> bool:
         return not self._layout.cues.isdisjoint(kinds.split())
 
-    def _apply(self, draft: Draft, operation: str, query: Query, explains: str, *more: str) -> Draft:
+    def _apply(
+        self, draft: Draft, operation: str, query: Query, explains: str, *more: str
+    ) -> Draft:
         inner = draft.operations[-1] if draft.operations else ""
         is_near = not explains or not self._layout.near_cues.isdisjoint(explains.split())
         periods = f"periods {min(len(draft.periods), 3)} {self._is_range} {draft.has_stretch}"
         features = [f"{operation}|on {inner}", f"{operation}|{periods}", *more]
-        features += ["cue far away"] * (not is_near) + ["done twice"] * (operation in draft.operations)
+        features += ["cue far away"] * (not is_near) + ["done twice"] * (
+            operation in draft.operations
+        )
         if operation not in self._in_context:
             shared = tuple(f"{operation}|{own}" for own in ("", *self._layout.context))
             self._in_context[operation] = shared, score_of(shared, self._weights)
@@ -83,27 +116,36 @@ class Grammar:
         for function in ("opening", "average", "annualized"):
             if self._has(function):
                 explains = "average opening" if function == "average" else function
-                yield self._apply(draft, function, _inside(draft.query, lambda own: call(function, own)), explains)  # noqa: B023
+                yield self._apply(draft, function, _inside(draft.query, function), explains)
         for kind, length in _RATES.items():
             if self._has(kind):
-                query = _inside(draft.query, lambda own: Infix("/", own, length))  # noqa: B023
+                query = _inside(draft.query, "/", length)
                 yield self._apply(draft, "rate", query, f"{kind} average")
 
     def _movements(self, draft: Draft) -> Iterator[Draft]:
         for function, kinds in _MOVEMENTS.items():
-            is_allowed = self._has("compound growth rise" if function == "cagr" else kinds.replace(" percent", "") + " against" * bool(draft.periods))
+            is_allowed = self._has(
+                "compound growth rise"
+                if function == "cagr"
+                else kinds.replace(" percent", "") + " against" * bool(draft.periods)
+            )
             if not is_allowed and not (function != "cagr" and len(draft.periods) == 2):
                 continue
             for way, ends, rest in self._ends(draft):
                 if function == "cagr" and ends in ((), (PREVIOUS_YEAR,)):
                     continue
-                query = _inside(draft.query, lambda own: call(function, own, *ends))  # noqa: B023
-                leads = [f"ends {way}", f"ends {way} {self._leads[:2]}", f"ends {way} {self._leads[:1]}", f"ends {way} {self._leads[-1:]}"]
+                query = _inside(draft.query, function, *ends)
+                leads = [
+                    f"ends {way}",
+                    f"ends {way} {self._leads[:2]}",
+                    f"ends {way} {self._leads[:1]}",
+                    f"ends {way} {self._leads[-1:]}",
+                ]
                 moved = self._apply(draft, function, query, kinds, *leads)
                 moved = moved._replace(periods=rest, has_stretch=draft.has_stretch and not ends)
                 yield moved
                 if self._has("fall less") and function != "cagr":
-                    yield self._apply(moved, "fall", _inside(query, lambda own: call(NEGATIVE, own)), "fall less")
+                    yield self._apply(moved, "fall", _inside(query, NEGATIVE), "fall less")
 
     def _ends(self, draft: Draft) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
         """How a movement may be dated: in a word, its base and end, and the periods left over."""
@@ -116,7 +158,13 @@ class Grammar:
         if len(periods) == 1:
             yield f"since {is_shift(_as_base(periods[0]))}", (_as_base(periods[0]),), ()
         for base, end in permutations(periods, 2) if len(periods) == 2 else ():
-            order = "onward" if moment(base) < moment(end) else "backward" if moment(base) > moment(end) else "level"
+            order = (
+                "onward"
+                if moment(base) < moment(end)
+                else "backward"
+                if moment(base) > moment(end)
+                else "level"
+            )
             way = f"{order} {base == periods[0]}"
             if is_shift(_as_base(base)):
                 yield "shifted", (_as_base(base),), (end,)
@@ -136,7 +184,9 @@ class Grammar:
         if len(periods) > 1:
             return call("periods", *map(as_period, periods)), ()
         if draft.has_stretch and stretch and stretch.stretch == "next":
-            return call(f"{stretch.unit}s", f"next {stretch.unit}", f"{stretch.count} {stretch.unit}s later"), periods
+            return call(
+                f"{stretch.unit}s", f"next {stretch.unit}", f"{stretch.count} {stretch.unit}s later"
+            ), periods
         if draft.has_stretch and stretch:
             return call(f"{stretch.unit}s", stretch.count), periods
         if any(own.text.lower().startswith("quarter") for own in self._layout.near):
@@ -148,13 +198,27 @@ class Grammar:
             return
         series = call("by", draft.query, found[0])
         is_named = bool(children(found[0])) and found[0] != call("quarters", 4)
-        options = [(function, call(function, series), kinds) for function, kinds in _SUMMARIES.items() if self._has(kinds.split()[0]) or (function == "sum" and is_named)]
+        options = [
+            (function, call(function, series), kinds)
+            for function, kinds in _SUMMARIES.items()
+            if self._has(kinds.split()[0]) or (function == "sum" and is_named)
+        ]
         if is_named or (self._has("list") and (self._has("period_group") or not found[1])):
             options.append(("series", series, "list per period_group"))
         if self._has("which"):
-            options += [(f"which period {end}", call("which", call(end, series)), f"which words period_group {kinds}") for end, kinds in _ENDS.items() if self._has(kinds) and self._has("top bottom more less")]
+            options += [
+                (
+                    f"which period {end}",
+                    call("which", call(end, series)),
+                    f"which words period_group {kinds}",
+                )
+                for end, kinds in _ENDS.items()
+                if self._has(kinds) and self._has("top bottom more less")
+            ]
         for operation, query, explains in options:
-            new = self._apply(draft, operation, query, explains, f"over named {is_named} {operation}")
+            new = self._apply(
+                draft, operation, query, explains, f"over named {is_named} {operation}"
+            )
             yield new._replace(periods=found[1], has_stretch=False)
 
     def _comparisons(self, draft: Draft, group: Query | None) -> Iterator[Draft]:
@@ -165,22 +229,42 @@ class Grammar:
                 yield self._apply(draft, f"{symbol} zero", Infix(symbol, query, zero), kinds)
         if len(draft.periods) != 2 or not is_figure(query):
             return
-        first, second = (call("at", query, _as_base(own) if n else as_period(own)) for n, own in enumerate(draft.periods))
+        first, second = (
+            call("at", query, _as_base(own) if n else as_period(own))
+            for n, own in enumerate(draft.periods)
+        )
         if is_shift(_as_base(draft.periods[1])):
             second = call("at", second, as_period(draft.periods[0]))
-        joins = [("/", first, second, "over ratio share makes_up percent against more"), ("/", second, first, "over ratio share makes_up percent against")]
-        joins += [(symbol, first, second, kinds) for symbol, kinds in signs.items() if self._layout.asks_whether]
+        joins = [
+            ("/", first, second, "over ratio share makes_up percent against more"),
+            ("/", second, first, "over ratio share makes_up percent against"),
+        ]
+        joins += [
+            (symbol, first, second, kinds)
+            for symbol, kinds in signs.items()
+            if self._layout.asks_whether
+        ]
         for way, (symbol, left, right, kinds) in enumerate(joins):
             if self._has(kinds):
-                leads = (f"two periods {way} {self._leads[:2]}", f"two periods {way} {moment(draft.periods[0]) > moment(draft.periods[1])}")
-                yield self._apply(draft, f"two periods {symbol}", Infix(symbol, left, right), kinds, *leads)._replace(periods=())
+                leads = (
+                    f"two periods {way} {self._leads[:2]}",
+                    f"two periods {way} {moment(draft.periods[0]) > moment(draft.periods[1])}",
+                )
+                yield self._apply(
+                    draft, f"two periods {symbol}", Infix(symbol, left, right), kinds, *leads
+                )._replace(periods=())
 
     def _sets(self, draft: Draft, group: Query | None, rank: int) -> Iterator[Draft]:
         query = draft.query
         if group and _is_condition(query):
             for function in ("which", "count"):
                 if self._has(function):
-                    yield self._apply(draft, f"{function} of those", call(function, call("by", query, group)), f"{function} list")
+                    yield self._apply(
+                        draft,
+                        f"{function} of those",
+                        call(function, call("by", query, group)),
+                        f"{function} list",
+                    )
             return
         if group and is_figure(query):
             members = call("by", query, group)
@@ -195,9 +279,16 @@ class Grammar:
             function = "rank" if "rank" in self._layout.near_cues else end
             chosen = call(function, members, rank) if rank else call(end, members)
             explains = f"{kinds} which words or list rank"
-            yield self._apply(draft, f"which {end}", call("which", chosen), explains, f"which of {bool(group)}")
+            yield self._apply(
+                draft, f"which {end}", call("which", chosen), explains, f"which of {bool(group)}"
+            )
             summary = "sum" if rank and function != "rank" else "max" if end == "top" else "min"
-            yield self._apply(draft, f"{summary} of set", call(summary, chosen if rank else members), f"{kinds} sum rank")
+            yield self._apply(
+                draft,
+                f"{summary} of set",
+                call(summary, chosen if rank else members),
+                f"{kinds} sum rank",
+            )
             if rank > 1:
                 yield self._apply(draft, f"{end} few", chosen, explains)
         if self._has("average"):
@@ -207,9 +298,12 @@ class Grammar:
         """Every period must find a place, unless it only repeats another."""
         query, periods = draft.query, list(map(as_period, draft.periods))
         if any(own.stretch == "ttm" for own in self._times):
-            query = _inside(query, lambda own: call("ttm", own)) if is_figure(query) else query
+            query = _inside(query, "ttm") if is_figure(query) else query
         features = [f"stretch left {bool(periods)}"] * draft.has_stretch
-        shifts, dated = [own for own in periods if is_shift(own)], [own for own in periods if not is_shift(own)]
+        shifts, dated = (
+            [own for own in periods if is_shift(own)],
+            [own for own in periods if not is_shift(own)],
+        )
         vague = [own for own in dated if not isinstance(_named(own), Period)]
         dated = [own for own in dated if own not in vague] or vague[:1]
         if len(dated) > 1 or len(shifts) > 1:
@@ -218,17 +312,25 @@ class Grammar:
             placed = query
             for period in (*applied, *dated):
                 placed = call("at", placed, period)
-            ways = [f"shift {bool(applied)} {self._leads[-1:]}", f"shift {bool(applied)} {periods[0] in shifts}"] if shifts and dated else []
+            ways = (
+                [
+                    f"shift {bool(applied)} {self._leads[-1:]}",
+                    f"shift {bool(applied)} {periods[0] in shifts}",
+                ]
+                if shifts and dated
+                else []
+            )
             yield draft.then("", placed, features + ways, self._weights)._replace(periods=())
 
 
-def _inside(query: Query, wrap: Callable[[Query], Query]) -> Query:
+def _inside(query: Query, function: str, *arguments: Query | str) -> Query:
     """What is said of a comparison or a list is said of each figure in it."""
     if isinstance(query, Constant):
         return query
     if is_figure(query):
-        return wrap(query)
-    inner = tuple(_inside(own, wrap) for own in children(query))
+        called = call(function, query, *arguments)
+        return Infix(function, *called.arguments) if function == "/" else called
+    inner = tuple(_inside(own, function, *arguments) for own in children(query))
     return Infix(query.symbol, *inner) if isinstance(query, Infix) else Call(EITHER, inner)
 
 
@@ -237,7 +339,9 @@ def _as_set(query: Query) -> Query:
     items = children(query)
     heads = {_without_part(own) for own in items}
     if len({head for head, _ in heads}) == 1 and all(part for _, part in heads):
-        return call("by", next(iter(heads))[0], call("among", *(_without_part(own)[1] for own in items)))
+        return call(
+            "by", next(iter(heads))[0], call("among", *(_without_part(own)[1] for own in items))
+        )
     return query
 
 
@@ -279,4 +383,8 @@ def moment(period: str) -> tuple[float, ...]:
     named = _named(period)
     if not isinstance(named, Period):
         return (9999 + (named.months if isinstance(named, Shift) else 0),)
-    return named.year or 9999, named.month or 3 * (named.quarter or 2 * (named.half or 2)), named.day or 0
+    return (
+        named.year or 9999,
+        named.month or 3 * (named.quarter or 2 * (named.half or 2)),
+        named.day or 0,
+    )

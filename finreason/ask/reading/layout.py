@@ -21,11 +21,15 @@ _ASKS_WHETHER = re.compile(
 )
 _ASKS_HOW_MUCH = re.compile(r"\b(?:how (?:much|many)|what (?:is|was|are|were))\b", re.IGNORECASE)
 _A_PERIOD = re.compile(r"(?:fiscal |financial )?(?:year|quarter|period)s?", re.IGNORECASE)
-_SAY_NOTHING = frozenset({"the", "a", "an", "its", "their", "'s", "'", "<company>", f"<{STRANGER}>", "<aside>"})
+_SAY_NOTHING = frozenset(
+    {"the", "a", "an", "its", "their", "'s", "'", "<company>", f"<{STRANGER}>", "<aside>"}
+)
 
 
 class Layout:
-    def __init__(self, text: str, words: Sequence[Word], tags: str, is_one_name: bool = False) -> None:
+    def __init__(
+        self, text: str, words: Sequence[Word], tags: str, is_one_name: bool = False
+    ) -> None:
         """`is_one_name` joins all of the names, however far apart they stand."""
         joined = _with_horizons(_joined(text, words, tags))
         self.text, self.words = text, _as_one_name(joined) if is_one_name else joined

@@ -7,7 +7,16 @@ from finreason.ask.reading.terms import key_of
 from finreason.core.numbers import literal_value
 from finreason.rules.finance.wording import Words
 from finreason.rules.queries.periods import Landmark, Shift, named_period
-from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, Query, QueryError, Text
+from finreason.rules.queries.tree import (
+    NEGATIVE,
+    Call,
+    Constant,
+    Infix,
+    Name,
+    Query,
+    QueryError,
+    Text,
+)
 
 _Moment = tuple[int, object]  # a count of quarters, and whatever else tells periods apart
 _NOW: _Moment = (4 * 2100, None)
@@ -20,7 +29,9 @@ def _made_up(*key: object) -> float:
 def are_alike(marked: Words, wanted: Query | None, query: Query) -> bool:
     """`marked` are the words that tell one figure from another."""
     try:
-        values = [_MadeUpFiling(marked).value(own, frozenset(), _NOW) for own in (query, wanted) if own]
+        values = [
+            _MadeUpFiling(marked).value(own, frozenset(), _NOW) for own in (query, wanted) if own
+        ]
     except (QueryError, ArithmeticError, TypeError, ValueError):
         return False
     return len(values) == 2 and abs(values[0] - values[1]) <= 1e-9 * abs(values[1])
@@ -37,7 +48,11 @@ class _MadeUpFiling:
         if isinstance(named, Landmark):
             return (now[0] - 4, None) if "start" in named.name else now
         quarter = (named.quarter or 4) - 4
-        return 4 * (named.year or 2100) + quarter, (named.month, named.half, named.months) if named.month or named.half else None
+        return 4 * (named.year or 2100) + quarter, (
+            named.month,
+            named.half,
+            named.months,
+        ) if named.month or named.half else None
 
     def _words(self, query: Query) -> frozenset[str] | None:
         """Of one figure."""
@@ -67,7 +82,12 @@ class _MadeUpFiling:
         if one and other and other > one and query.symbol == "-":
             right = _made_up(sorted(other - one | part), now)
         if query.symbol in ("+", "-", "*", "/"):
-            return {"+": left + right, "-": left - right, "*": left * right, "/": left / (right or 1e-9)}[query.symbol]
+            return {
+                "+": left + right,
+                "-": left - right,
+                "*": left * right,
+                "/": left / (right or 1e-9),
+            }[query.symbol]
         return (left - right) * (1 if ">" in query.symbol else -1) + 100 * len(query.symbol)
 
     def _members(self, query: Query, part: frozenset[str], now: _Moment) -> list[float]:
@@ -75,22 +95,33 @@ class _MadeUpFiling:
             case Call("list", figures):
                 return [self.value(own, part, now) for own in figures]
             case Call("by", (figure, Call("among", names))):
-                return [self.value(figure, part | (self._words(own) or set()), now) for own in names]
+                return [
+                    self.value(figure, part | (self._words(own) or set()), now) for own in names
+                ]
             case Call("by", (figure, Call("periods", periods))):
                 return [self.value(figure, part, self._moment(own, now)) for own in periods]
             case Call("by", (figure, Call("years" | "quarters" as unit, (first, last)))):
                 (start, _), (end, shape) = self._moment(first, now), self._moment(last, now)
-                return [self.value(figure, part, (own, shape)) for own in range(start, end + 1, 4 if unit == "years" else 1)]
+                return [
+                    self.value(figure, part, (own, shape))
+                    for own in range(start, end + 1, 4 if unit == "years" else 1)
+                ]
             case Call("by", (figure, Call(group, given))):
                 given = () if (group, given) == ("quarters", (Constant("4"),)) else given
                 named = [self._words(own) or frozenset({str(own)}) for own in given]
-                return [self.value(figure, part.union({group, member}, *named), now) for member in "ab"]
+                return [
+                    self.value(figure, part.union({group, member}, *named), now) for member in "ab"
+                ]
         return [self.value(query, part, now)]
 
-    def _call(self, function: str, arguments: Sequence[Query], part: frozenset[str], now: _Moment) -> float:
+    def _call(
+        self, function: str, arguments: Sequence[Query], part: frozenset[str], now: _Moment
+    ) -> float:
         inner, earlier = arguments[0], (now[0] - 4, now[1])
         if function in ("at", "prior"):
-            return self.value(inner, part, self._moment(arguments[1], now) if function == "at" else earlier)
+            return self.value(
+                inner, part, self._moment(arguments[1], now) if function == "at" else earlier
+            )
         if function in ("basis", "percent"):
             return self.value(inner, part, now)
         if function == "of":

@@ -15,11 +15,18 @@ from finreason.ask.reading.tagging import ANOTHER_COMPANY, BEGINS, INSIDE, OTHER
 from finreason.ask.reading.terms import key_of
 from finreason.ask.reading.times import PREVIOUS_YEAR, START_OF_YEAR, Time, completed, find_times
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word, plain_text, read_words
-from finreason.core.numbers import literal_value
-from finreason.core.periods import Period
 from finreason.rules.queries.parser import parse_query
-from finreason.rules.queries.periods import Landmark, Shift, named_period
-from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, Query, QueryError, Text, call, rewritten
+from finreason.rules.queries.tree import (
+    NEGATIVE,
+    Call,
+    Constant,
+    Infix,
+    Name,
+    Query,
+    Text,
+    call,
+    rewritten,
+)
 
 MARK = re.compile(r"\[([mpn]\d+|co|fmt) ([^\]]*)\]")
 
@@ -45,8 +52,16 @@ class MarkedQuestion(NamedTuple):
 
     @property
     def company(self) -> re.Pattern[str] | None:
-        names = [re.escape(plain_text(words)) for name, words in MARK.findall(self.marked) if name == "co"]
-        return re.compile(rf"(?<!\w)(?:{'|'.join(sorted(names, key=len, reverse=True))})(?!\w)") if names else None
+        names = [
+            re.escape(plain_text(words))
+            for name, words in MARK.findall(self.marked)
+            if name == "co"
+        ]
+        return (
+            re.compile(rf"(?<!\w)(?:{'|'.join(sorted(names, key=len, reverse=True))})(?!\w)")
+            if names
+            else None
+        )
 
     def tagged(self, knows_company: bool = True) -> tuple[list[Word], str]:
         text, spans, reached = self.text, [], 0
@@ -57,7 +72,12 @@ class MarkedQuestion(NamedTuple):
                 spans.append((start, reached := start + len(words), match[1]))
         spans += self._repeats(spans)
         words, tags, last = read_words(text, self.company if knows_company else None), "", None
-        asking = {own.sentence for own in words for start, _, name in spans if name[0] == "m" and own.start == start}
+        asking = {
+            own.sentence
+            for own in words
+            for start, _, name in spans
+            if name[0] == "m" and own.start == start
+        }
         for word in words:
             span = next((own for own in spans if own[0] < word.end and word.start < own[1]), None)
             kind = span[2][0] if span else ""
@@ -65,7 +85,11 @@ class MarkedQuestion(NamedTuple):
                 tags += INSIDE if span == last else BEGINS
             elif word.kind in (TIME, NUMBER):
                 is_one = word.meaning == "1" and re.search(r"\bone\b", self.notation)
-                is_said = word.sentence in asking and _is_relative(word) and _LOOKS_BACK.search(self.notation)
+                is_said = (
+                    word.sentence in asking
+                    and _is_relative(word)
+                    and _LOOKS_BACK.search(self.notation)
+                )
                 tags += USED if kind in ("p", "n") or is_one or is_said else OTHER
             else:
                 tags += ANOTHER_COMPANY if kind == "c" and word.kind == PLAIN else OTHER
@@ -77,8 +101,15 @@ class MarkedQuestion(NamedTuple):
         text, found = self.text, []
         for start, end, name in spans:
             uses = len(re.findall(rf"(?<!of\()\b{name}\b", self.notation)) if name[0] == "m" else 0
-            later = [own.span() for own in re.finditer(rf"\b{re.escape(text[start:end])}\b", text, re.IGNORECASE)]
-            later = [own for own in later if own[0] > start and not any(a < own[1] and own[0] < b for a, b, _ in spans)]
+            later = [
+                own.span()
+                for own in re.finditer(rf"\b{re.escape(text[start:end])}\b", text, re.IGNORECASE)
+            ]
+            later = [
+                own
+                for own in later
+                if own[0] > start and not any(a < own[1] and own[0] < b for a, b, _ in spans)
+            ]
             found += [(*own, name) for own in later[: max(uses - 1, 0)]]
         return found
 
@@ -109,7 +140,10 @@ def _time(words: Query) -> Time:
 
 
 def _periods(*marks: Query) -> list[str]:
-    return [own.replace("last year", "latest year") for own in completed([period for own in marks for period in _time(own).periods])]
+    return [
+        own.replace("last year", "latest year")
+        for own in completed([period for own in marks for period in _time(own).periods])
+    ]
 
 
 def _at(figure: Query, mark: Query) -> Query:
@@ -124,7 +158,11 @@ def _over(mark: Query) -> Query:
         return call(f"{time.unit}s", time.count)
     if time.stretch == "next":
         return call(f"{time.unit}s", f"next {time.unit}", f"{time.count} {time.unit}s later")
-    return call("quarters" if "Q" in "".join(periods) else "years", *periods) if time.stretch == "range" else call("periods", *periods)
+    return (
+        call("quarters" if "Q" in "".join(periods) else "years", *periods)
+        if time.stretch == "range"
+        else call("periods", *periods)
+    )
 
 
 def _between(function: str) -> Callable[..., Query]:
@@ -139,11 +177,16 @@ def _between(function: str) -> Callable[..., Query]:
 
 def _members(figure: Query, group: Query) -> Query:
     unit = group.words.lower().split()[-1].rstrip("s") if isinstance(group, Text) else ""
-    return call("by", figure, call(f"{unit}s") if unit in ("year", "quarter") else call("parts", group))
+    return call(
+        "by", figure, call(f"{unit}s") if unit in ("year", "quarter") else call("parts", group)
+    )
 
 
 _NOTATION: dict[str, Callable[..., Query]] = {
-    **{name: (lambda a, b, symbol=symbol: Infix(symbol, a, b)) for name, symbol in {"add": "+", "sub": "-", "mul": "*", "div": "/", "greater": ">"}.items()},
+    **{
+        name: (lambda a, b, symbol=symbol: Infix(symbol, a, b))
+        for name, symbol in {"add": "+", "sub": "-", "mul": "*", "div": "/", "greater": ">"}.items()
+    },
     "at": _at,
     "neg": lambda figure: call(NEGATIVE, figure),
     **{f"{name}_between": _between(name) for name in ("change", "growth")},
@@ -166,7 +209,11 @@ def _translated(node: Query, marks: dict[str, str]) -> Query:
         return Constant(str(int(node.name == "one")))
     if isinstance(node, Name) and node.name in marks:
         numbers = [own for own in read_words(marks[node.name]) if own.kind == NUMBER]
-        return Constant(str(numbers[0].meaning)) if node.name[0] == "n" and numbers else Text(marks[node.name])
+        return (
+            Constant(str(numbers[0].meaning))
+            if node.name[0] == "n" and numbers
+            else Text(marks[node.name])
+        )
     if isinstance(node, Call) and node.function in _NOTATION:
         return _NOTATION[node.function](*node.arguments)
     return node

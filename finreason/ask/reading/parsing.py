@@ -11,11 +11,18 @@ import numpy as np
 from finreason.ask.reading.composing import drafts_of
 from finreason.ask.reading.drafts import Weights
 from finreason.ask.reading.layout import NAME, SKIPPED, STRANGER, Layout
-from finreason.ask.reading.tagging import ANOTHER_COMPANY, BEGINS, IN_A_NAME, INSIDE, OTHER, Span, taggings
-from finreason.ask.reading.terms import Terms
+from finreason.ask.reading.tagging import (
+    ANOTHER_COMPANY,
+    BEGINS,
+    IN_A_NAME,
+    INSIDE,
+    OTHER,
+    Span,
+    taggings,
+)
+from finreason.ask.reading.terms import Labels, Terms
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
 from finreason.models.judge.tagger import WordTagger
-from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Query
 
 TAGGER, GRAMMAR = "tagger.json", "grammar.json"
@@ -67,7 +74,12 @@ class QuestionParser:
         return min((self.background.get(f"<{kind}>", 0) for kind in cues), default=0)
 
     def parses(
-        self, text: str, words: Sequence[Word], labels: Collection[Words], names: Sequence[Span] = (), joins_names: bool = False
+        self,
+        text: str,
+        words: Sequence[Word],
+        labels: Labels,
+        names: Sequence[Span] = (),
+        joins_names: bool = False,
     ) -> list[Parse]:
         """The likeliest first. `names` must be names. `joins_names` adds parses with just one."""
         if not words:
@@ -88,8 +100,15 @@ class QuestionParser:
     def _of_layout(self, layout: Layout, chance: float, way: str, named: set[int]) -> list[Parse]:
         drafts = drafts_of(layout, self.terms, self.weights)
         total = float(np.logaddexp.reduce([0, *(own.score for own in drafts)]))
+        drafts = [own for own in drafts if way != WHOLE_QUESTION or not own.operations]
         return [
-            Parse(own.query, chance + own.score - total, self.unused(layout, own.explained, named), own.operations, way)
+            Parse(
+                own.query,
+                chance + own.score - total,
+                self.unused(layout, own.explained, named),
+                own.operations,
+                way,
+            )
             for place, own in enumerate(drafts[: _DRAFTS if way == COMPOSED else 2])
             if not place or chance + own.score - total > _LEAST_LIKELY
         ]
@@ -101,17 +120,28 @@ class QuestionParser:
             is_free = word.kind == PLAIN and (word.text[0].isalnum() or word.text == "%")
             background = self.background_of(word.text, word.cues)
             if takes_cues:
-                is_taken = word.kind == NUMBER or (is_free and background < ALWAYS_BACKGROUND and not word.cues & {"against", "count", "and"})
+                is_taken = word.kind == NUMBER or (
+                    is_free
+                    and background < ALWAYS_BACKGROUND
+                    and not word.cues & {"against", "count", "and"}
+                )
             else:
                 is_taken = is_free and not word.cues and background < 0.5
             is_taken = is_taken or tag == ANOTHER_COMPANY
             if is_taken and tag not in IN_A_NAME and word.sentence in asking:
                 tag = INSIDE if widened[-1:] in (BEGINS, INSIDE) else BEGINS
             widened += tag
-        is_dated = any(own.kind == TIME and tag not in OTHER + IN_A_NAME for own, tag in zip(words, tags, strict=True))
-        return widened if is_dated or not takes_cues else _with_times_in_names(words, widened, asking)
+        is_dated = any(
+            own.kind == TIME and tag not in OTHER + IN_A_NAME
+            for own, tag in zip(words, tags, strict=True)
+        )
+        return (
+            widened if is_dated or not takes_cues else _with_times_in_names(words, widened, asking)
+        )
 
-    def unused(self, layout: Layout, explained: frozenset[str], named: Collection[int] = ()) -> tuple[Unused, ...]:
+    def unused(
+        self, layout: Layout, explained: frozenset[str], named: Collection[int] = ()
+    ) -> tuple[Unused, ...]:
         """`named` are where the words start that the likeliest tagging has in names."""
         found = []
         opening = {own.sentence: own for own in reversed(layout.words)}.values()
@@ -120,7 +150,9 @@ class QuestionParser:
         for place, word in enumerate(layout.words):
             is_word = word.kind == PLAIN and (word.cues or word.text[0].isalnum())
             is_link = not word.cues.isdisjoint(_LINKS)
-            if word.kind in (SKIPPED, STRANGER) or (is_word and not is_link and word.cues.isdisjoint(explained)):
+            if word.kind in (SKIPPED, STRANGER) or (
+                is_word and not is_link and word.cues.isdisjoint(explained)
+            ):
                 background = self.background_of(word.text, word.cues) if is_word else 0
                 is_beside = word.start in named or _qualifies(layout.words, place)
                 found.append(Unused(word, background, word.sentence in asking, is_beside))

@@ -29,8 +29,19 @@ _SUMMARIES = {"table_sum": "sum", "table_average": "mean", "table_max": "max", "
 # FinQA's programs turn ratios into percentages and millions into units. The executor tracks both.
 _OF_UNITS = {Constant(own) for own in ("100", "1000", "1000000", "1000000000")}
 _RELATIVE = frozenset({"percent", "growth", "share", "ratio", "makes_up"})
-_CALCULATES = _RELATIVE | {"change", "difference", "average", "sum", "plus", "minus", "over", "times"}
-_NO_PROGRAM_HAS = frozenset({"words", "which", "without", "daily", "weekly", "monthly", "median", "guidance", "opening"})
+_CALCULATES = _RELATIVE | {
+    "change",
+    "difference",
+    "average",
+    "sum",
+    "plus",
+    "minus",
+    "over",
+    "times",
+}
+_NO_PROGRAM_HAS = frozenset(
+    {"words", "which", "without", "daily", "weekly", "monthly", "median", "guidance", "opening"}
+)
 
 _Cells = dict[tuple[int, int], Cited]
 
@@ -40,20 +51,34 @@ def wants_a_calculation(question: ReadQuestion) -> bool:
     cues = cues_of(question.words)
     is_lookup = not any(set(own.operations) - {"of"} for own in question.readings[:2])
     is_short = len(question.text) <= _LONGEST_QUESTION
-    return is_short and not is_lookup and bool(cues & _CALCULATES) and cues.isdisjoint(_NO_PROGRAM_HAS)
+    return (
+        is_short and not is_lookup and bool(cues & _CALCULATES) and cues.isdisjoint(_NO_PROGRAM_HAS)
+    )
 
 
-def program_readings(question: ReadQuestion, index: FactIndex, parser: QuestionParser, model: "QuestionModel") -> list[Reading]:
+def program_readings(
+    question: ReadQuestion, index: FactIndex, parser: QuestionParser, model: "QuestionModel"
+) -> list[Reading]:
     unused = _unused(question, parser)
-    name = " ".join(own.word.text for own in unused if own.word.kind == PLAIN and own.background < 0.5)
-    tables = [_page(index.in_passage(*own)) for own in index.finder.tables(name, _TABLES)] if name else []
+    name = " ".join(
+        own.word.text for own in unused if own.word.kind == PLAIN and own.background < 0.5
+    )
+    tables = (
+        [_page(index.in_passage(*own)) for own in index.finder.tables(name, _TABLES)]
+        if name
+        else []
+    )
     predictions = model.predict([Question(question.text, page) for page, _ in tables])
-    is_relative = bool(cues_of(question.words) & _RELATIVE) or display_of(question.words).kind == "percent"
+    is_relative = (
+        bool(cues_of(question.words) & _RELATIVE) or display_of(question.words).kind == "percent"
+    )
     readings = []
     for place, ((_, cells), prediction) in enumerate(zip(tables, predictions, strict=True)):
         if query := _query(prediction, cells, index):
             query = _as_asked(query, is_relative, "ratio" in cues_of(question.words))
-            operations = tuple(_SUMMARIES.get(own.operator, own.operator) for own in prediction.program)
+            operations = tuple(
+                _SUMMARIES.get(own.operator, own.operator) for own in prediction.program
+            )
             chance = math.log(max(prediction.confidence, 1e-3)) - place
             readings.append(Reading(query, chance, unused, operations, BY_A_MODEL))
     return readings
@@ -66,7 +91,8 @@ def _unused(question: ReadQuestion, parser: QuestionParser) -> tuple[Unused, ...
         if own.kind == PLAIN
         else Unused(own._replace(kind=SKIPPED), 0, True, False)
         for own in question.words
-        if own.kind in (TIME, NUMBER) or (own.kind == PLAIN and own.text[0].isalnum() and not own.cues)
+        if own.kind in (TIME, NUMBER)
+        or (own.kind == PLAIN and own.text[0].isalnum() and not own.cues)
     )
 
 
@@ -81,9 +107,13 @@ def _page(figures: Sequence[Cited]) -> tuple[Page, _Cells]:
         if fact.row in rows and fact.cell in columns:
             row, column = rows.index(fact.row) + 1, columns.index(fact.cell) + 1
             is_rate = fact.unit == PERCENT
-            table[row][column] = f"{fact.value * 100 if is_rate else fact.value / fact.scale:.12g}{'%' * is_rate}"
+            table[row][column] = (
+                f"{fact.value * 100 if is_rate else fact.value / fact.scale:.12g}{'%' * is_rate}"
+            )
             table[row][0] = fact.label.lower()
-            table[0][column] = fact.column.lower().replace(" > ", " ") or str(fact.fiscal_year or "")
+            table[0][column] = fact.column.lower().replace(" > ", " ") or str(
+                fact.fiscal_year or ""
+            )
             cells[row, column] = own
     title = figures[0].fact.title.lower()
     return Page((title,) if title else (), tuple(map(tuple, table)), ()), cells
@@ -106,7 +136,11 @@ def _query(prediction: Prediction, cells: _Cells, index: FactIndex) -> Query | N
         return [pin_of(own, index) for own in found if own]
 
     for operator, left, right in prediction.program:
-        sides = [figures(left)] if operator in TABLE_OPERATORS else [figures(left)[:1], figures(right)[:1]]
+        sides = (
+            [figures(left)]
+            if operator in TABLE_OPERATORS
+            else [figures(left)[:1], figures(right)[:1]]
+        )
         if not all(sides):
             return None
         if operator in TABLE_OPERATORS:
@@ -121,7 +155,9 @@ def _query(prediction: Prediction, cells: _Cells, index: FactIndex) -> Query | N
 def _as_asked(query: Query, is_relative: bool, is_ratio: bool) -> Query:
     """FinQA's models often give a percentage where a change was asked for."""
     match query:
-        case Infix("/", Infix("-", _, base) as change, divisor) if divisor == base and not is_relative:
+        case Infix("/", Infix("-", _, base) as change, divisor) if (
+            divisor == base and not is_relative
+        ):
             return change
         case Infix("/", _, Call()) if is_relative and not is_ratio:
             return call("percent", query)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -14,10 +14,9 @@ from finreason.ask.reading.finishing import finished
 from finreason.ask.reading.follow_ups import follow_up_parses
 from finreason.ask.reading.layout import display_of
 from finreason.ask.reading.parsing import COMPOSED, GRAMMAR, Parse, QuestionParser, Unused
-from finreason.ask.reading.terms import Terms, key_of, names_of
+from finreason.ask.reading.terms import Labels, Terms, names_of, spelling_of
 from finreason.ask.reading.words import Word, plain_text, read_words
 from finreason.core.report_facts import Filing
-from finreason.rules.finance.wording import Words
 from finreason.rules.queries.checker import check
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Query, QueryError
@@ -33,7 +32,7 @@ class Setting(NamedTuple):
     """All that the reader knows of the filings that are asked about."""
 
     company: re.Pattern[str] | None = None
-    labels: Collection[Words] = ()  # the words of each row's label, together and one by one
+    labels: Labels = ()
     currency: str = ""
 
     @classmethod
@@ -42,11 +41,13 @@ class Setting(NamedTuple):
         facts = [fact for _, own in filings for fact in own.facts if not fact.sentence]
         names = tuple(dict.fromkeys(name for own in filings for name in names_of_company(*own)))
         parts = {part for fact in facts if fact.segment for part in fact.segment.split(", ")}
-        keys = {key_of(own) for own in {fact.label for fact in facts} if len(own) < _LONGEST_LABEL}
+        keys = {
+            spelling_of(own) for own in {fact.label for fact in facts} if len(own) < _LONGEST_LABEL
+        }
         units = Counter(fact.unit for fact in facts if fact.unit.isupper())
         return cls(
             own_names(names, tuple(sorted(parts))),
-            keys | {frozenset({word}) for own in (*keys, *map(key_of, parts)) for word in own},
+            keys | {(word,) for own in (*keys, *map(spelling_of, parts)) for word in own},
             max(units, key=units.__getitem__, default=""),
         )
 
@@ -64,6 +65,7 @@ class ReadQuestion(NamedTuple):
     text: str
     words: tuple[Word, ...]
     readings: tuple[Reading, ...]  # the likeliest first
+    labels: Labels
 
 
 class Reader:
@@ -87,18 +89,28 @@ class Reader:
                     query, unused = finished(text, parse, variant, display, setting.currency, terms)
                     check(query, terms.measures)
                     chance = parse.log_probability + place * _FOR_EACH_VARIANT
-                    found.setdefault(query, Reading(query, chance, unused, parse.operations, parse.way, parse.is_follow_up))
+                    found.setdefault(
+                        query,
+                        Reading(
+                            query, chance, unused, parse.operations, parse.way, parse.is_follow_up
+                        ),
+                    )
         ranked = sorted(found.values(), key=lambda own: -own.log_probability)
         firsts = {own.way: own for own in reversed(ranked)}.values()
         kept = (
             own
             for place, own in enumerate(ranked)
             if own in firsts
-            or (place < MOST_READINGS and own.log_probability - ranked[0].log_probability > _LEAST_BESIDE_THE_FIRST)
+            or (
+                place < MOST_READINGS
+                and own.log_probability - ranked[0].log_probability > _LEAST_BESIDE_THE_FIRST
+            )
         )
-        return ReadQuestion(text, tuple(words), tuple(kept))
+        return ReadQuestion(text, tuple(words), tuple(kept), setting.labels)
 
-    def parses(self, text: str, words: Sequence[Word], setting: Setting, earlier: Sequence[Query] = ()) -> list[Parse]:
+    def parses(
+        self, text: str, words: Sequence[Word], setting: Setting, earlier: Sequence[Query] = ()
+    ) -> list[Parse]:
         parses = self.parser.parses(text, words, setting.labels, joins_names=True)
         parses += defined_parses(text, words, self.parser, setting.labels)
         if earlier:

@@ -1,14 +1,13 @@
 """Which words of a question name figures, which periods and numbers count, and which do neither."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from finreason.ask.reading.terms import Terms, key_of
-from finreason.ask.reading.words import ASIDE, COMPANY, DISPLAY, NUMBER, PLAIN, TIME, Word
-from finreason.ask.reading.times import Time
 from finreason.ask.reading.display import Display
+from finreason.ask.reading.terms import Labels, Terms, key_of, spelling_of
+from finreason.ask.reading.times import Time
+from finreason.ask.reading.words import ASIDE, COMPANY, DISPLAY, NUMBER, PLAIN, TIME, Word
 from finreason.models.judge.tagger import Tagging, WordTagger
-from finreason.rules.finance.wording import Words
 
 OTHER, BEGINS, INSIDE, USED, ANOTHER_COMPANY = "O", "B", "I", "U", "C"
 IN_A_NAME = BEGINS + INSIDE
@@ -41,8 +40,16 @@ def token_of(word: Word) -> str:
 def word_features(text: str, words: Sequence[Word], terms: Terms) -> list[list[str]]:
     tokens = ["^", "^", *map(token_of, words), "$", "$"]
     known = _known_places(text, words, terms)
-    shapes = ["^", *(_shape(own, words[place - 1] if place else None) for place, own in enumerate(words)), "$"]
-    classes = ["^", *(known[n] or min(own.cues, default="") or shapes[n + 1] for n, own in enumerate(words)), "$"]
+    shapes = [
+        "^",
+        *(_shape(own, words[place - 1] if place else None) for place, own in enumerate(words)),
+        "$",
+    ]
+    classes = [
+        "^",
+        *(known[n] or min(own.cues, default="") or shapes[n + 1] for n, own in enumerate(words)),
+        "$",
+    ]
     sentences = _sentence_features(words, known)
     rows, seen = [], set()
     for place, word in enumerate(words):
@@ -50,17 +57,40 @@ def word_features(text: str, words: Sequence[Word], terms: Terms) -> list[list[s
         is_plain = word.kind == PLAIN
         identity = token if is_plain else word.text.lower()
         row = [
-            *("bias", f"w {token}", f"-1 {before}", f"+1 {after}", f"-2 {two_back}", f"+2 {two_on}"),
-            *(f"-1w {before} {token}", f"w+1 {token} {after}", f"-2-1 {two_back} {before}", f"+1+2 {after} {two_on}"),
+            *(
+                "bias",
+                f"w {token}",
+                f"-1 {before}",
+                f"+1 {after}",
+                f"-2 {two_back}",
+                f"+2 {two_on}",
+            ),
+            *(
+                f"-1w {before} {token}",
+                f"w+1 {token} {after}",
+                f"-2-1 {two_back} {before}",
+                f"+1+2 {after} {two_on}",
+            ),
             *(f"shape {shapes[place + 1]}", f"shapes {' '.join(shapes[place : place + 3])}"),
-            *(f"class-1 {classes[place]} {classes[place + 1]}", f"class+1 {classes[place + 1]} {classes[place + 2]}"),
-            *(f"-1class {before} {classes[place + 1]}", f"w+class {token} {classes[place + 2]}", f"class-w {classes[place]} {token}"),
+            *(
+                f"class-1 {classes[place]} {classes[place + 1]}",
+                f"class+1 {classes[place + 1]} {classes[place + 2]}",
+            ),
+            *(
+                f"-1class {before} {classes[place + 1]}",
+                f"w+class {token} {classes[place + 2]}",
+                f"class-w {classes[place]} {token}",
+            ),
             *(f"cue {kind}" for kind in sorted(word.cues)),
             *(f"{own} {word.kind} {known[place][:1]}" for own in sentences[word.sentence]),
         ]
         row += [f"known {known[place]}"] if known[place] else []
         row += [f"suffix {token[-3:]}", f"stem {token[:4]}"] if is_plain and len(token) > 3 else []
-        row += [f"again {word.kind} {known[place][:1]}"] if identity in seen and len(identity) > 3 else []
+        row += (
+            [f"again {word.kind} {known[place][:1]}"]
+            if identity in seen and len(identity) > 3
+            else []
+        )
         row += ["glued"] if place and words[place - 1].end == word.start else []
         seen.add(identity)
         rows.append(row)
@@ -71,7 +101,13 @@ def _shape(word: Word, before: Word | None) -> str:
     if word.kind != PLAIN or not word.text[0].isalnum():
         return token_of(word)
     is_first = before is None or before.sentence != word.sentence
-    return "XX" if word.text[1:].isupper() else ("^X" if is_first else "X") if word.text[0].isupper() else "x"
+    return (
+        "XX"
+        if word.text[1:].isupper()
+        else ("^X" if is_first else "X")
+        if word.text[0].isupper()
+        else "x"
+    )
 
 
 def _known_places(text: str, words: Sequence[Word], terms: Terms) -> list[str]:
@@ -99,7 +135,9 @@ def _sentence_features(words: Sequence[Word], known: list[str]) -> dict[int, lis
     sentences = dict.fromkeys(word.sentence for word in words)
     if len(sentences) == 1:
         return {words[0].sentence: ["only sentence"]}
-    with_terms = [word.sentence for place, word in zip(known, words, strict=True) if place.endswith("first")]
+    with_terms = [
+        word.sentence for place, word in zip(known, words, strict=True) if place.endswith("first")
+    ]
     is_asked = any(word.text == "?" for word in words)
     features = {}
     for sentence in sentences:
@@ -109,13 +147,22 @@ def _sentence_features(words: Sequence[Word], known: list[str]) -> dict[int, lis
         row += [f"others {min(len(with_terms) - terms, 2)} {min(terms, 2)}"]
         row += [f"has {kind}" for kind in sorted({word.kind for word in own} - {PLAIN})]
         row += ["has arithmetic"] if any(word.cues & _ARITHMETIC for word in own) else []
-        row += [f"has {token}" for token in ("what", "how", "i", "we", "my", "our", "you") if token in tokens]
+        row += [
+            f"has {token}"
+            for token in ("what", "how", "i", "we", "my", "our", "you")
+            if token in tokens
+        ]
         features[sentence] = row + ["another asks"] * (is_asked and tokens[-1] != "?")
     return features
 
 
 def taggings(
-    text: str, words: Sequence[Word], terms: Terms, tagger: WordTagger, labels: Collection[Words], names: Sequence[Span] = ()
+    text: str,
+    words: Sequence[Word],
+    terms: Terms,
+    tagger: WordTagger,
+    labels: Labels,
+    names: Sequence[Span] = (),
 ) -> list[Tagging]:
     """The likeliest few; and the likeliest in which operators, or a filing's labels, stand whole.
 
@@ -123,12 +170,17 @@ def taggings(
     """
     scores = tagger.scores(word_features(text, words, terms))
     # A word of the filing's own rows is a part of the company, and no other company.
-    free = [_ALLOWED[own.kind].replace(ANOTHER_COMPANY * (key_of(own.text) in labels), "") for own in words]
+    free = [
+        _ALLOWED[own.kind].replace(ANOTHER_COMPANY * (spelling_of(own.text) in labels), "")
+        for own in words
+    ]
     fixed = _fixed(words, names)
     allowed = [own or other for own, other in zip(fixed, free, strict=True)]
     found = tagger.best(scores, allowed, _TAGGINGS + 3 * (len(words) > 25))
     likeliest = found[0]
-    found = [own for own in found if own.log_probability >= likeliest.log_probability + _LEAST_LIKELY]
+    found = [
+        own for own in found if own.log_probability >= likeliest.log_probability + _LEAST_LIKELY
+    ]
     known = _known_places(text, words, terms)
     apart = [
         OTHER if word.cues & _OPERATORS and not place and not _is_hyphenated(text, word) else own
@@ -136,14 +188,20 @@ def taggings(
     ]
 
     def is_label(name: str) -> bool:
-        return len(key_of(name)) > 1 and (key_of(name) in labels or bool(terms.known(name)))
+        return len(key_of(name)) > 1 and (spelling_of(name) in labels or bool(terms.known(name)))
 
     dated = [USED if word.kind == TIME else own for word, own in zip(words, free, strict=True)]
-    for tags, least in ((apart, -4), (dated, -5), (_as_labels(text, words, free, is_label, likeliest.tags), -0.7)):
+    for tags, least in (
+        (apart, -4),
+        (dated, -5),
+        (_as_labels(text, words, free, is_label, likeliest.tags), -0.3),
+    ):
         constraint = [own or other for own, other in zip(fixed, tags, strict=True)]
         if any(tag not in own for tag, own in zip(likeliest.tags, constraint, strict=True)):
             [other] = tagger.best(scores, constraint, 1)
-            found.append(Tagging(other.tags, max(other.log_probability, likeliest.log_probability + least)))
+            found.append(
+                Tagging(other.tags, max(other.log_probability, likeliest.log_probability + least))
+            )
     given = likeliest.log_probability if names else 0
     return [Tagging(tags, own - given) for tags, own in dict(found).items()]
 
@@ -163,7 +221,9 @@ def _is_hyphenated(text: str, word: Word) -> bool:
     return bool(re.search(r"\w-$", text[: word.start]) or re.match(r"-\w", text[word.end :]))
 
 
-def _as_labels(text: str, words: Sequence[Word], allowed: list[str], is_label: Callable[[str], bool], tags: str) -> list[str]:
+def _as_labels(
+    text: str, words: Sequence[Word], allowed: list[str], is_label: Callable[[str], bool], tags: str
+) -> list[str]:
     """Where a row's whole label, or a term that we know, overlaps a name, it is the name."""
     forced, is_free = list(allowed), [True] * len(words)
     for start, end in _spans(words, _LONGEST_LABEL):
@@ -171,8 +231,14 @@ def _as_labels(text: str, words: Sequence[Word], allowed: list[str], is_label: C
             continue
         is_plain = all(INSIDE in own for own in allowed[start:end])
         # In `the average of weighted-average shares`, the first word is no part of the label.
-        is_plain &= not words[start].cues or all(own.text != words[start].text for own in words[start + 1 : end])
-        if is_plain and all(is_free[start:end]) and is_label(text[words[start].start : words[end - 1].end]):
+        is_plain &= not words[start].cues or all(
+            own.text != words[start].text for own in words[start + 1 : end]
+        )
+        if (
+            is_plain
+            and all(is_free[start:end])
+            and is_label(text[words[start].start : words[end - 1].end])
+        ):
             is_free[start:end] = [False] * (end - start)
             forced[start:end] = [IN_A_NAME, *[INSIDE] * (end - start - 1)]
     return forced

@@ -1,7 +1,7 @@
 """What the words of a name may be: a concept, a measure, either with a part, or for the finder."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from itertools import islice, product
 
@@ -11,41 +11,56 @@ from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import Words, word_of, words_of
 from finreason.rules.queries.functions import BASES, DAYS, forms_of
 from finreason.rules.queries.measures import Measure
-from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of, rewritten
+from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call
 
 MOST_VARIANTS = 3
+
+Labels = Collection[tuple[str, ...]]
+"""The spelling of each of a filing's rows, and of each word in them."""
 
 _HOLD_FIGURES = ("figure", "any", "list", "condition")
 _BASIS_CUES = frozenset({"guidance", "parent", "whole", "high", "low", "midpoint"})
 _OF_A_FORECAST = frozenset({"guidance", "forecast", "budget", "high", "low", "midpoint"})
+_HAVE_PARTS = ("revenue", "goodwill", "capex", "employees", "ebitda")
 _TOKEN = re.compile(r"[^\W_]+(?:[&/'.-][^\W_]+)*")
-_LINKS = frozenset({"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"})
+_LINKS = frozenset(
+    {"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"}
+)
 _NAMES_A_PART = frozenset({"segment", "division", "region", "business", "category", "unit"})
 
 
 @lru_cache(maxsize=2**14)
-def key_of(text: str) -> Words:
-    """Alike for two spellings of one name. Unlike a label's words, it drops no bracket or number."""
+def spelling_of(text: str) -> tuple[str, ...]:
+    """Alike for two spellings of one name. Unlike a label's words, it keeps brackets and numbers.
+
+    The order of the words counts only in names like `debt to equity`.
+    """
     plain = re.sub(r"\b(non|pre)[- ]", r"\1", text.lower().replace(" & ", " and "))
     plain = re.sub(r"\((?:loss|deficit|expense|benefit|used in)(?:e?s)?\)|'s\b", "", plain)
     plain = re.sub(r"is(ation|ed)\b", r"iz\1", plain).replace("%", " percent ")
     plain = re.sub(r"percent +margin|margin +percent(?:age)?", "margin", plain)
-    return frozenset(filter(None, map(word_of, re.findall(r"[^\W_]+(?:&[^\W_]+)?", plain))))
+    words = [*filter(None, map(word_of, re.findall(r"[^\W_]+(?:&[^\W_]+)?", plain)))]
+    return tuple(words if "to" in words[1:-1] else sorted(words))
+
+
+@lru_cache(maxsize=2**14)
+def key_of(text: str) -> Words:
+    return frozenset(spelling_of(text))
 
 
 class Terms:
     def __init__(self, measures: Mapping[str, Measure]) -> None:
         self.measures = measures
-        self._names: dict[Words, str] = {}
+        self._names: dict[tuple[str, ...], str] = {}
         self._spelt: dict[str, str] = {}
         for own in (*reversed(concepts().values()), *measures.values()):
             for name in own.names:
-                self._names[key_of(name)] = self._spelt[name.lower()] = own.name
-        self._names.pop(frozenset(), None)
+                self._names[spelling_of(name)] = self._spelt[name.lower()] = own.name
+        self._names.pop((), None)
 
     def known(self, text: str) -> str | None:
         """The concept or the measure that has just this name."""
-        return self._spelt.get(text.lower()) or self._names.get(key_of(text))
+        return self._spelt.get(text.lower()) or self._names.get(spelling_of(text))
 
     def is_ratio(self, text: str) -> bool:
         measure = self.measures.get(self.known(text) or "")
@@ -80,7 +95,11 @@ class Terms:
         if named := [own for own in wholes if self.known(without_basis(own)[1])]:
             return self._figures(named[0])
         apart = self._part(self._figures(head)[0], part)
-        return [apart, Text(wholes[0])] if self.known(without_basis(head)[1]) else [Text(wholes[0]), apart]
+        return (
+            [apart, Text(wholes[0])]
+            if self.known(without_basis(head)[1])
+            else [Text(wholes[0]), apart]
+        )
 
     def _named(self, words: str) -> Query | None:
         """In the question's own words where they may be one statement line's among several."""
@@ -123,7 +142,9 @@ class Terms:
                 (words[spans[-size][0] :], words[: spans[-size][0]]),
                 (words[: spans[size - 1][1]], words[spans[size - 1][1] :]),
             ):
-                is_linked = words.endswith(term) or rest.split()[0] in _LINKS or not rest.islower()
+                # `Deferred tax assets` is no part of the assets, as `cloud revenue` is of revenue.
+                leads = words.endswith(term) and (size > 1 or self.known(term) in _HAVE_PARTS)
+                is_linked = leads or rest.split()[0] in _LINKS or not rest.islower()
                 if (name := self.known(term)) and is_linked and bare(rest):
                     return name, bare(rest)
         return None
@@ -131,9 +152,16 @@ class Terms:
     def _with_shared_head(self, query: Infix) -> list[Query]:
         """Beside `revenue` or `Mac revenue`, `Services` is the revenue of Services."""
         for part, other in ((query.left, query.right), (query.right, query.left)):
-            if not isinstance(part, Text) or self.known(part.words) or not (words := _joined(other)):
+            if (
+                not isinstance(part, Text)
+                or self.known(part.words)
+                or not (words := _joined(other))
+            ):
                 continue
-            is_within = part is (query.left if query.symbol == "/" else query.right) and query.symbol in "/-"
+            is_within = (
+                part is (query.left if query.symbol == "/" else query.right)
+                and query.symbol in "/-"
+            )
             whole = self._variants(other)[0]
             if own := self.split(part.words):  # `Europe's revenue as a share of the total`
                 is_total = is_within and not key_of(words)
@@ -143,7 +171,10 @@ class Terms:
                 heads = [whole] * is_within + ([Name(split[0])] if split else [])
                 sides = [(self._part(head, part.words), whole) for head in heads]
             if sides:
-                return [Infix(query.symbol, *(own if part is query.left else own[::-1])) for own in sides]
+                return [
+                    Infix(query.symbol, *(own if part is query.left else own[::-1]))
+                    for own in sides
+                ]
         return []
 
 

@@ -83,7 +83,9 @@ _LIST_LINK = re.compile(
 _AN_AMOUNT = re.compile(r" (?:per|each|apiece|units|shares|dollars|euros|pounds)\b")
 _DATES_IT = re.compile(r"\b(?:in|for|fiscal|the|and|to|from) $", re.IGNORECASE)
 # In `which quarter of 2024` only the year is a period.
-_ONE_OF_MANY = re.compile(r"\b(?:which|what|each|every|by|per|\w+est|worst) (?:fiscal )?$", re.IGNORECASE)
+_ONE_OF_MANY = re.compile(
+    r"\b(?:which|what|each|every|by|per|\w+est|worst) (?:fiscal )?$", re.IGNORECASE
+)
 _A_QUARTER = re.compile(r"quarters?\b", re.IGNORECASE)
 
 
@@ -144,7 +146,10 @@ def _dated(text: str) -> list[tuple[int, int, Period]]:
         start, end = period.span
         is_price = text[start:end].isdigit() and _AN_AMOUNT.match(text, end)
         if _ONE_OF_MANY.search(text, 0, start) and (unit := _A_QUARTER.match(text, start)):
-            found += [(a + unit.end(), b + unit.end(), own) for a, b, own in _dated(text[unit.end() : end])]
+            found += [
+                (a + unit.end(), b + unit.end(), own)
+                for a, b, own in _dated(text[unit.end() : end])
+            ]
         elif not is_price or _DATES_IT.search(text, max(0, start - 8), start):
             found.append((start, end, period))
     return sorted(found, key=lambda own: own[0])

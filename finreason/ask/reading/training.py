@@ -93,7 +93,11 @@ def _varied(questions: Sequence[MarkedQuestion], random: Random) -> Iterator[Mar
 
 
 def train_grammar(
-    questions: Sequence[MarkedQuestion], terms: Terms, folder: Path, weights: Weights = _PRIOR, rounds: int = _ROUNDS
+    questions: Sequence[MarkedQuestion],
+    terms: Terms,
+    folder: Path,
+    weights: Weights = _PRIOR,
+    rounds: int = _ROUNDS,
 ) -> None:
     """Each round searches with the last one's weights, and learns from all that was found."""
     cases = [(Layout(own.text, *own.tagged()), own.meaning()) for own in questions]
@@ -108,7 +112,9 @@ def train_grammar(
                         own |= {key: (draft, is_right)} if is_right or place < _KEPT else {}
                 if done or len(layout.operands) > _FEW or any(right for _, right in own.values()):
                     break
-        lists = [[(Counter(draft.features), right) for draft, right in own.values()] for own in found]
+        lists = [
+            [(Counter(draft.features), right) for draft, right in own.values()] for own in found
+        ]
         weights = fit_weights(lists, _PRIOR, _PULL)
     right = ([draft for draft, is_right in own.values() if is_right] for own in found)
     read = [(case[0], drafts) for case, drafts in zip(cases, right, strict=True) if drafts]
@@ -130,4 +136,6 @@ def _background(read: Iterable[tuple[Layout, list[Draft]]]) -> dict[str, float]:
                 for key in (own.text.lower(), *(f"<{kind}>" for kind in own.cues)):
                     idle[key].append(own.cues.isdisjoint(explained))
     shares = {key: sum(own) / (len(own) + 0.4) for key, own in sorted(idle.items())}
-    return {key: round(own, 2) for key, own in shares.items()} | dict.fromkeys(sorted(_GRAMMATICAL), 1.0)
+    return {key: round(own, 2) for key, own in shares.items()} | dict.fromkeys(
+        sorted(_GRAMMATICAL), 1.0
+    )

@@ -12,38 +12,76 @@ from finreason.core.numbers import find_numbers, unit_beside
 from finreason.core.periods import MONTH, count_in_words
 from finreason.core.units import CURRENCY, SCALE, SCALE_FACTORS
 
-PLAIN, TIME, NUMBER, DISPLAY, COMPANY, ASIDE = "plain", "time", "number", "display", "company", "aside"
+PLAIN, TIME, NUMBER, DISPLAY, COMPANY, ASIDE = (
+    "plain",
+    "time",
+    "number",
+    "display",
+    "company",
+    "aside",
+)
 
-_WORD = re.compile(r"(?:[A-Za-z]\.){2,}|[A-Z]/[A-Z]\b|'s\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)[^\W_]+|\.com\b)*|\S")
-_ABBREVIATIONS = frozenset({"vs", "inc", "corp", "co", "ltd", "no", "avg", "incl", "excl", "adj", "op", "approx", "mr", "st"})
-_FACTORS = {"half": "0.5", "twice": "2", "double": "2", "doubled": "2", "triple": "3", "tripled": "3"}
+_WORD = re.compile(
+    r"(?:[A-Za-z]\.){2,}|[A-Z]/[A-Z]\b|'s\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)[^\W_]+|\.com\b)*|\S"
+)
+_ABBREVIATIONS = frozenset(
+    {
+        "vs",
+        "inc",
+        "corp",
+        "co",
+        "ltd",
+        "no",
+        "avg",
+        "incl",
+        "excl",
+        "adj",
+        "op",
+        "approx",
+        "mr",
+        "st",
+    }
+)
+_FACTORS = {
+    "half": "0.5",
+    "twice": "2",
+    "double": "2",
+    "doubled": "2",
+    "triple": "3",
+    "tripled": "3",
+}
 _IN_WORDS = re.compile(
-    r"\b(?:(?P<many>a|one|two|three)[- ](?P<part>third|quarter|fifth|tenth)s?(?= of\b(?! a (?:percent|point|day))|\W*$)"
+    r"\b(?:(?P<many>a|one|two|three)[- ](?P<part>third|quarter|fifth|tenth)s?"
+    r"(?= of\b(?! a (?:percent|point|day))|\W*$)"
     r"|(?<!first[ -])(?<!second[ -])(?<!1st )(?<!2nd )(?<!the )"
     r"(?P<factor>half(?![- ]year)|twice|doubled?|tripled?))\b",
     re.IGNORECASE,
 )
-_COUNTS = re.compile(r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b", re.IGNORECASE)
+_COUNTS = re.compile(
+    r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b", re.IGNORECASE
+)
 _CURRENCY_BEFORE = re.compile(rf"(?:{CURRENCY}) ?$")
 _UNIT_AFTER = re.compile(
-    rf" ?(?:(?:{SCALE})\b|(?P<percent>per ?cent\b|(?:percentage )?points?\b)|(?P<basis>basis points?|bps?)\b|x\b)",
+    rf" ?(?:(?:{SCALE})\b|(?P<percent>per ?cent\b|(?:percentage )?points?\b)"
+    r"|(?P<basis>basis points?|bps?)\b|x\b)",
     re.IGNORECASE,
 )
-# What is not wanted, and what a calculation is not to do.
+# What is not wanted, how to show a sign, and the 100 that makes a percentage.
 _ASIDE = re.compile(
-    r"(?:(?:(?<=[,(;] )|(?<=\()|\band )not(?! counting| including| yet)|\b(?:rather than|as opposed to|instead of)"
-    r"|(?:^|(?<=[,.;:?] )|(?<=and )|(?<=so )|(?<=[Pp]lease ))(?:ignore|skip|disregard|forget|do not|don't|never mind))"
-    r"\b[^,.;:?()]*"
-    r"|(?:^|(?<=[,.;:?] ))[^,.;:?]{0,40}\b(?:as (?:a )?negative|negative if|minus sign)\b[^,.;:?]*"
+    r"(?:(?:(?<=[,(;] )|(?<=\()|\band )not(?! counting| including| yet)"
+    r"|\b(?:rather than|as opposed to|instead of)"
+    r"|(?:^|(?<=[,.;:?] )|(?<=and )|(?<=so )|(?<=[Pp]lease ))"
+    r"(?:ignore|skip|disregard|forget|do not|don't|never mind))\b[^,.;:?()]*"
+    r"|(?:^|(?<=[,.;:?] ))[^,.;:?]{0,40}\b(?:as (?:a )?negative|negative if|minus sign)\b"
+    r"(?:(?! and )[^,.;:?])*"
     r"|(?:[x*\u00d7]|times|multipl(?:y|ied)(?: it)? by) ?100\b(?![,.]\d)%?",
     re.IGNORECASE,
 )
-
 # The dates of a fiscal year that has just been named: `FY21, the year to June 2021`.
 _GLOSS = re.compile(
     r"\b(?:FY ?'?\d{2,4}|fiscal (?:year )?\d{4})(?P<gloss> \((?!vs|versus|compared|against)[^()]*"
-    rf"{MONTH}[^()]*\d{{4}}\)|,? (?:(?:the latter being )?the (?:fiscal )?year |which )?end(?:ed|ing)"
-    rf"(?: on| in)? (?:\d\d? )?{MONTH}(?: \d\d?,)? \d{{4}})",
+    rf"{MONTH}[^()]*\d{{4}}\)|,? (?:(?:the latter being )?the (?:fiscal )?year |which )?"
+    rf"end(?:ed|ing)(?: on| in)? (?:\d\d? )?{MONTH}(?: \d\d?,)? \d{{4}})",
     re.IGNORECASE,
 )
 
@@ -98,7 +136,9 @@ def _in_sentences(words: list[Word], text: str) -> list[Word]:
     for place, word in enumerate(words):
         numbered.append(word._replace(sentence=sentence))
         is_short_form = word.text == "." and words[place - 1].text.lower() in _ABBREVIATIONS
-        sentence += word.text in ".?!" and not is_short_form and text[word.end : word.end + 1] == " "
+        sentence += (
+            word.text in ".?!" and not is_short_form and text[word.end : word.end + 1] == " "
+        )
     return numbered
 
 
