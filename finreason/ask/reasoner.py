@@ -112,7 +112,7 @@ class Reasoner:
         `earlier` are the answers so far, or their queries, oldest first. The question may then be a
         follow-up, such as "and the year before?".
         """
-        question, turns = checked_question(question), self._turns(earlier)
+        question, turns = checked_question(question, bool(earlier)), self._turns(earlier)
         index = self._index(path, decimal, encoding)
         if self._prompted:
             return self._prompted.ask(Executor(index, self._measures), question, self._engine)
@@ -150,9 +150,9 @@ def load_measures(formulas: str | os.PathLike[str] | None) -> Mapping[str, Measu
     return measures_with(path) if formulas or path.exists() else standard_measures()
 
 
-def checked_question(question: str) -> str:
+def checked_question(question: str, may_follow: bool = False) -> str:
     if len(question) > MAX_QUESTION_CHARACTERS:
         raise InputError(f"A question may have at most {MAX_QUESTION_CHARACTERS:,} characters.")
-    if not any(map(str.isalpha, question)):
+    if not any(map(str.isalnum if may_follow else str.isalpha, question)):
         raise InputError("The question is empty. Ask it in words, inside quotation marks.")
     return clean(question)

@@ -162,11 +162,11 @@ def test_a_printed_measure_comes_first(ask, tmp_path):
 
 
 def test_several_filings_give_a_trend_and_the_latest_wins(ask, tmp_path):
-    statement(tmp_path, "new.csv", ",2025,2024\nRevenue,121,111\nNet income,9,8")
+    statement(tmp_path, "new.csv", ",2025,2024\nRevenue,121,110\nNet income,9,8.5")
     statement(tmp_path, "old.csv", ",2024,2023\nRevenue,110,100\nNet income,8,7")
     assert ask(tmp_path, "Revenue CAGR from 2023 to 2025").answer == 0.1
-    answer = ask(sorted(tmp_path.glob("*.csv")), "Revenue in 2024")
-    assert (answer.answer, answer.operands[0].source[:7]) == (111, "new.csv")
+    answer = ask(sorted(tmp_path.glob("*.csv")), "Net income in 2024")
+    assert (answer.answer, answer.operands[0].source[:7]) == (8.5, "new.csv")
     with pytest.raises(finreason.InputError, match="different companies"):
         ask([APPLE, COLA], "Revenue")
 

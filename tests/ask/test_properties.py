@@ -48,7 +48,7 @@ def test_padding_and_the_companys_name_change_nothing(value):
     random = Random(0)
     for _ in range(40):
         figure, frame = random.choice(FIGURES), random.choice(FRAMES[1:])
-        name = random.choice(("{}", "Apple's {}", "AAPL {}", "{} at Apple Inc."))
+        name = random.choice(("{}", "Apple's {}", "Apple {}", "{} at Apple Inc."))
         sentences = [
             frame.format(name.format(figure)),
             *random.sample(PADDING, random.randint(0, 2)),

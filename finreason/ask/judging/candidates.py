@@ -63,7 +63,8 @@ class Candidates:
             except MissingError as lack:
                 self.failures.append((reading, lack))
                 continue
-            except QueryError:
+            except QueryError as error:
+                self.failures.append((reading, MissingError(str(error), "type")))
                 continue
             self.executed += [self._candidate(reading, own) for own in outcomes]
             first = self.executed[-len(outcomes)]

@@ -110,7 +110,11 @@ def _of_leftovers(left: Sequence[Leftover], length: str) -> Iterator[_Feature]:
 
 def _of_bindings(bindings: Sequence[Binding], size: str) -> Iterator[_Feature]:
     for way in {own.way for own in bindings}:
-        chances = [max(own.probability, 1e-3) for own in bindings if own.way == way]
+        chances = [
+            max(own.probability, 0.5 if way == "concept" else 1e-3)
+            for own in bindings
+            if own.way == way
+        ]
         least = min(*chances, 0.995)
         yield from ((f"bound by {way}", 1), (f"bound by {way}, {size}", 1))
         yield f"chance by {way}", sum(map(math.log, chances))

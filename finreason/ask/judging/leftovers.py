@@ -8,7 +8,13 @@ from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
 from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.layout import SKIPPED, STRANGER
-from finreason.ask.reading.parsing import ALWAYS_BACKGROUND, QuestionParser, Unused
+from finreason.ask.reading.parsing import (
+    ALWAYS_BACKGROUND,
+    CHANGE_ANY_FIGURE,
+    QuestionParser,
+    Unused,
+)
+from finreason.ask.reading.programs import BY_A_MODEL
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.ask.reading.terms import key_of, spelling_of
 from finreason.ask.reading.times import Time
@@ -20,13 +26,10 @@ COMPANY, PERIOD, NUMBER, CUE, TERM, WORD = "company", "period", "number", "cue",
 PRINTED = "word of another row"
 SELDOM_BACKGROUND = 0.3
 
+_MAY_QUALIFY = 0.45
 _SAID = 0.6  # the finder's coverage, from which a word counts as printed beside a figure
 _FIGURES_CONSULTED = 4
-_CHANGE_ANY_FIGURE = frozenset(
-    """without daily weekly monthly growth compound median annualized words
-    negation""".split()  # noqa: SIM905
-)
-_OPERATE = _CHANGE_ANY_FIGURE | frozenset(
+_OPERATE = CHANGE_ANY_FIGURE | frozenset(
     """opening average top bottom change rise fall sequential yearly times minus plus per share
     percent difference over more less supposing quarterly list""".split()  # noqa: SIM905
 )
@@ -56,6 +59,7 @@ def leftovers(
     labels = [f"{own.fact.label} {own.fact.segment or ''}" for own in outcome.cited]
     said = key_of(" ".join((*named, *labels, outcome.reading, *outcome.definitions)))
     is_headline = all(own.fact.concept or own.fact.statement for own in outcome.cited)
+    is_headline |= reading.way == BY_A_MODEL  # which answers whatever it is asked
     found = [
         _leftover(own, question, parser, is_headline)
         for own in reading.unused
@@ -136,7 +140,10 @@ def _leftover(
         kind = TERM if parser.terms.known(word.text) else WORD
         opens = question.text[: word.start].endswith((". ", "? "))
         is_noun = is_short and bool(_AFTER_A_LINK.search(question.text, 0, word.start))
-        rules_out = is_telling and (place == "beside" or is_noun) and is_headline and not opens
+        qualifies = (
+            unused.background < _MAY_QUALIFY if place == "beside" else is_telling and is_noun
+        )
+        rules_out = qualifies and is_headline and not opens
         kind = PRINTED if kind == WORD and spelling_of(word.text) in question.labels else kind
     return Leftover(word.text, kind, unused.background, place, rules_out)
 
@@ -146,25 +153,25 @@ def _of_name(
 ) -> Iterator[Leftover]:
     """`Online sales` is never taken for sales."""
     fact = binding.fact
-    is_dropped = not binding.unasked and bool(fact.concept or fact.statement) and not fact.segment
+    rest = " ".join(own for own in binding.name.split() if own not in binding.unaccounted)
+    is_rest = not binding.unasked or parser.terms.known(rest) == (fact.concept or "")
+    is_dropped = is_rest and bool(fact.concept or fact.statement) and not fact.segment
     is_found = binding.way == "finder"
     lacking = [
         own
         for own in binding.name.split()
         if is_found
-        and cue_kinds(own) & _CHANGE_ANY_FIGURE - _printed_cues(fact) - cue_kinds(fact.sentence)
+        and cue_kinds(own) & CHANGE_ANY_FIGURE - _printed_cues(fact) - cue_kinds(fact.sentence)
     ]
     for printed in dict.fromkeys((*binding.unaccounted, *lacking)):
         word = printed.strip("(),:;\"'")
         cues = cue_kinds(word)
-        background = parser.background_of(word, cues)
+        is_proper = word[:1].isupper() and re.search(rf"[^.?!] {re.escape(word)}", question.text)
+        background = 0 if is_proper else parser.background_of(word, cues)
         if background >= ALWAYS_BACKGROUND or not word:
             continue
-        is_proper = (
-            bool(re.search(rf"[^.?!] {re.escape(word)}", question.text)) and word[0].isupper()
-        )
         kind = CUE if cues else NUMBER if word[0].isdigit() else COMPANY if is_proper else WORD
-        rules_out = bool(cues & _CHANGE_ANY_FIGURE and word.lower() not in _ALSO_IN_NAMES) or (
+        rules_out = bool(cues & CHANGE_ANY_FIGURE and word.lower() not in _ALSO_IN_NAMES) or (
             is_dropped and background < SELDOM_BACKGROUND
         )
         yield Leftover(word, kind, background, "name", rules_out)

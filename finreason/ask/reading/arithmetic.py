@@ -64,6 +64,7 @@ _A_PROFIT = re.compile(
     re.IGNORECASE,
 )
 _A_GAIN = re.compile(r"\b(?:gains?|benefits?|credits?|income)\b", re.IGNORECASE)
+_OF_A_BALANCE = frozenset({"average", "opening", "closing"})
 _SYMBOLS_LOOSEST_FIRST = (("plus", "minus", "without"), ("over", "times", "per"))
 
 
@@ -252,7 +253,7 @@ class Chart:
                     f"part {function} {words[distance].text.lower()}",
                     f"part {side} first {start == 0} {function}",
                     f"part over {min(end - start, 2)}",
-                    f"part with {function} {sorted(cues_of(words) & {'average', 'opening', 'closing'})}",
+                    f"part with {function} {sorted(cues_of(words) & _OF_A_BALANCE)}",
                 ]
                 explains = f"{kinds} opening" if function == "average" else f"{kinds} yearly"
                 for draft in drafts:

@@ -27,7 +27,8 @@ _WORDINGS = [
         rf"\b(?P<places>{_COUNT})[- ]?(?:decimal(?:s| places?| points?)?\b|d\.?p\b|places\b)",
         r"\b(?:nearest(?: whole)?|to (?:the|a)(?= tenth| hundredth| cent\b| penny)"
         r"|whole(?= (?:number|day|percent|dollar)))"
-        r" (?P<unit>tenth|hundredth|cent|penny|basis point|day|year|dollar|percent|integer|number|whole)s?\b"
+        r" (?P<unit>tenth|hundredth|cent|penny|basis point|day|year"
+        r"|dollar|percent|integer|number|whole)s?\b"
         r"(?: of a (?:percent(?:age point)?|day|point))?",
         r"(?<![\d] )\b(?P<points>(?:percentage|basis|%) points?|"
         r"bps?|p?pts?|pp|(?<=in )points|(?<=many )points)\b(?!&)",

@@ -209,6 +209,8 @@ def _with_references(
                 Text(own[0]): query for own, query in zip(matches, chosen, strict=True)
             }
             query = _resolved(_in_earlier_words(parse.query, talk), meanings, talk)
+            if talk.period and not period_of(parse.query):
+                query = call("at", query, talk.period)
             found.append(
                 _without_talk(
                     parse._replace(

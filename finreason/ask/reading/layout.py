@@ -13,6 +13,12 @@ from finreason.ask.reading.words import COMPANY, NUMBER, PLAIN, TIME, Word
 
 NAME, SKIPPED, STRANGER = "name", "skipped", "another company"
 
+# These join a name's words as often as they stand outside it, and say nothing either way.
+FUNCTION_WORDS = frozenset(
+    """a an the of in on for from to at with and or as 's , & its it their they is are was were did
+    do does has have had than""".split()  # noqa: SIM905
+)
+
 _ASKS_WHETHER = re.compile(
     r"(?:^|[.?!,:;-] |\b(?:and|but|so) )(?:did|does|do|is|are|was|were|has|have|had|will|can|could)"
     r"(?:n't)? (?!you|i\b|we\b|anyone|someone|there a figure|what|how|which)"
@@ -107,6 +113,9 @@ def _joined(text: str, words: Sequence[Word], tags: str) -> list[Word]:
 
 def _printed(text: str, run: Sequence[Word]) -> str:
     """A name's words, less the company's own name."""
+    is_said = [own.text not in FUNCTION_WORDS for own in run]
+    if True in is_said:
+        run = run[is_said.index(True) : len(run) - is_said[::-1].index(True)]
     printed = text[run[0].start : run[-1].end]
     for own in run:
         if own.kind == COMPANY:

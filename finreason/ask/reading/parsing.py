@@ -27,7 +27,11 @@ from finreason.rules.queries.tree import Query
 
 TAGGER, GRAMMAR = "tagger.json", "grammar.json"
 COMPOSED, ONE_NAME, WHOLE_QUESTION = "grammar", "one name", "whole question"
-ALWAYS_BACKGROUND = 0.8
+ALWAYS_BACKGROUND = 0.75
+CHANGE_ANY_FIGURE = frozenset(
+    """without daily weekly monthly growth compound median annualized words
+    negation""".split()  # noqa: SIM905
+)
 
 _DRAFTS = 4
 _LEAST_LIKELY = -7.0
@@ -69,6 +73,8 @@ class QuestionParser:
 
     def background_of(self, text: str, cues: frozenset[str] = frozenset()) -> float:
         """0 for a word that no marked question has."""
+        if cues & CHANGE_ANY_FIGURE:
+            return 0
         if (known := self.background.get(text.lower())) is not None:
             return known
         return min((self.background.get(f"<{kind}>", 0) for kind in cues), default=0)
@@ -154,6 +160,8 @@ class QuestionParser:
                 is_word and not is_link and word.cues.isdisjoint(explained)
             ):
                 background = self.background_of(word.text, word.cues) if is_word else 0
+                if word.text[0].isupper() and word not in opening and background < 0.9:
+                    background = 0  # `US` is not `us`
                 is_beside = word.start in named or _qualifies(layout.words, place)
                 found.append(Unused(word, background, word.sentence in asking, is_beside))
         return tuple(found)

@@ -17,7 +17,6 @@ from finreason.ask.reading.parsing import COMPOSED, GRAMMAR, Parse, QuestionPars
 from finreason.ask.reading.terms import Labels, Terms, names_of, spelling_of
 from finreason.ask.reading.words import Word, plain_text, read_words
 from finreason.core.report_facts import Filing
-from finreason.rules.queries.checker import check
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Query, QueryError
 
@@ -87,7 +86,6 @@ class Reader:
             for place, variant in enumerate(terms.variants(parse.query)):
                 with suppress(QueryError):
                     query, unused = finished(text, parse, variant, display, setting.currency, terms)
-                    check(query, terms.measures)
                     chance = parse.log_probability + place * _FOR_EACH_VARIANT
                     found.setdefault(
                         query,

@@ -73,7 +73,7 @@ _RELATIVE = [
         rf"{_END}{_NOW} (?:{_YEARS}|annual period)(?! ?'?\d)": LATEST_YEAR,
         rf"{_END}(?:{_NOW}|last) {_QUARTERS}|quarter just ended|mrq": LATEST_QUARTER,
         rf"{_NOW} (?:reporting )?(?:period|balance sheet date)|(?:period|qtr|quarter)[- ]end"
-        rf"(?!,? ?(?:{MONTH}|\d))": LATEST,
+        rf"(?!,? ?(?:{MONTH}|\d))|latest|most recent(?:ly)?|currently": LATEST,
     }.items()
 ]
 _YEAR_END = re.compile(rf"\b(?:{_YEARS}[- ]end|end of the {_YEARS})\b", re.IGNORECASE)

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 
 from finreason.ask.reading.composing import drafts_of
 from finreason.ask.reading.drafts import Draft, Weights
-from finreason.ask.reading.layout import Layout
+from finreason.ask.reading.layout import FUNCTION_WORDS, NAME, Layout
 from finreason.ask.reading.marked import MARK, MarkedQuestion
 from finreason.ask.reading.parsing import GRAMMAR, TAGGER
 from finreason.ask.reading.proposing import Reader, Setting
@@ -34,11 +34,8 @@ _PRIOR = {
     **{"a reading": 3.0, "breaks brackets": -4.0, "done twice": -2.0, "cue far away": -1.0},
     **{"cue elsewhere": -1.0, "left looser": -2.0, "right looser": -2.0, "right alike": -1.0},
 }
-# These join a name's words as often as they stand outside it, and say nothing either way.
-_GRAMMATICAL = frozenset(
-    """a an the of in on for from to at with and or as 's , & its it their is was were total
-    than""".split()  # noqa: SIM905
-)
+# A long request's sentences hold nouns that would narrow a short question, so they count for less.
+_IN_A_QUESTION, _IN_A_REQUEST, _DOUBT = 5, 2, 5
 _A_NOUN_FOLLOWS = re.compile(r"(?:^|\b(?:the|of|in|is|was|were|and|by|to|over)|'s?|[\]/+-]) ?$")
 
 
@@ -124,18 +121,17 @@ def train_grammar(
 
 def _background(read: Iterable[tuple[Layout, list[Draft]]]) -> dict[str, float]:
     """For each word of an asking sentence, and each kind of cue: how often it changes nothing."""
-    idle: dict[str, list[bool]] = defaultdict(list)
+    idle, seen = Counter[str](), Counter[str]()
     for layout, drafts in read:
         explained = max(drafts, key=lambda own: own.score).explained
-        names = [own.text for own in layout.near if own.kind == "name"]
+        weight = _IN_A_REQUEST if layout.words[-1].sentence else _IN_A_QUESTION
+        names = [own.text for own in layout.near if own.kind == NAME]
         in_names = {own.text.lower() for name in names for own in read_words(plain_text(name))}
-        for word in in_names - _GRAMMATICAL:
-            idle[word].append(False)
+        seen.update(dict.fromkeys(in_names, _IN_A_QUESTION))
         for own in layout.near:
-            if own.kind == PLAIN and (own.text.lower() not in in_names - _GRAMMATICAL):
+            if own.kind == PLAIN and own.text.lower() not in in_names:
                 for key in (own.text.lower(), *(f"<{kind}>" for kind in own.cues)):
-                    idle[key].append(own.cues.isdisjoint(explained))
-    shares = {key: sum(own) / (len(own) + 0.4) for key, own in sorted(idle.items())}
-    return {key: round(own, 2) for key, own in shares.items()} | dict.fromkeys(
-        sorted(_GRAMMATICAL), 1.0
-    )
+                    seen[key] += weight
+                    idle[key] += weight * own.cues.isdisjoint(explained)
+    shares = {key: round(idle[key] / (seen[key] + _DOUBT), 2) for key in sorted(seen)}
+    return shares | dict.fromkeys(sorted({*FUNCTION_WORDS, "total"}), 1.0)
