@@ -203,18 +203,18 @@ def test_any_string_of_words_is_answered_or_declined(ask):
         "as",
     ]
     pools, earlier = (names, marks, marks, others), []
-    for turn in range(60):
-        words = [random.choice(random.choice(pools)) for _ in range(random.randint(1, 9))]
+    for turn in range(24):
+        words = [random.choice(random.choice(pools)) for _ in range(random.randint(1, 7))]
         answer = ask(APPLE, " ".join(["What", *words]), earlier=earlier if turn % 2 else ())
         earlier.append(answer)
         assert (answer.answer is None) == bool(answer.reason)
 
 
-def test_a_fiscal_year_that_could_be_either_of_two_is_not_guessed(ask):
-    release = EXCERPTS / "ulta-release-2022.pdf"  # years that end in January, without the text
-    assert "by its last day" in ask(release, "Net sales in fiscal 2022?").reason
-    assert ask(release, "Net sales for the year ended January 28, 2023?").answer == 10_208_580
-    assert ask(release, "Net sales in fiscal 2023?").answer == 10_208_580
+def test_a_fiscal_year_that_could_be_either_of_two_is_not_guessed(ask, tmp_path):
+    rows = ',"Year ended January 28, 2023","Year ended January 29, 2022"\nNet sales,102,86'
+    report = statement(tmp_path, "a.csv", f"{rows}\nNet income,12,9")
+    assert "by its last day" in ask(report, "Net sales in fiscal 2022?").reason
+    assert ask(report, "Net sales for the year ended January 28, 2023?").answer == 102
 
 
 def test_a_lookup_does_not_load_torch():

@@ -12,9 +12,11 @@ from finreason.ask.judging.features import features_of
 from finreason.ask.judging.leftovers import PRINTED, WORD, Leftover, leftovers
 from finreason.ask.reading.parsing import COMPOSED, QuestionParser
 from finreason.ask.reading.proposing import Reading, ReadQuestion
+from finreason.rules.queries.printer import query_text
 from finreason.rules.queries.tree import QueryError
 
 _OUTCOMES = (3, 2, 2)  # of the first readings; each later one gives its likeliest alone
+_MOST_BREAKDOWNS = 3  # each asks the finder about every part
 _BEYOND_DOUBT, _LIKELY, _NO_RIVAL = 0.6, 0.4, 0.1
 
 
@@ -54,12 +56,18 @@ class Candidates:
 
     def execute(self, readings: Iterable[Reading]) -> None:
         """It stops at a plain reading of known concepts, so that most questions need no finder."""
+        breakdowns = 0
         for place, reading in enumerate(readings):
+            breakdowns += (is_breakdown := "parts(" in query_text(reading.query))
+            if is_breakdown and breakdowns > _MOST_BREAKDOWNS:
+                continue
             best = max((own.chance for own in self.executed), default=0)
             if reading.way == COMPOSED and math.exp(reading.log_probability) < _NO_RIVAL * best:
                 continue
             try:
-                outcomes = self.executor.run(reading.query, (*_OUTCOMES[place:], 1)[0])
+                outcomes = self.executor.run(
+                    reading.query, 1 if is_breakdown else (*_OUTCOMES[place:], 1)[0]
+                )
             except MissingError as lack:
                 self.failures.append((reading, lack))
                 continue

@@ -19,6 +19,7 @@ from finreason.models.judge.judge import Judge
 from finreason.models.judge.preferences import Features
 from finreason.rules.queries.describing import describe
 from finreason.rules.queries.printer import query_text
+from finreason.rules.queries.tree import QueryError
 
 _ALIKE = 1e-3
 _WORDS_NAMED = 4
@@ -87,7 +88,10 @@ def decline(candidates: Candidates, choice: Choice | None) -> Answer:
         return Answer(reason=f"The report does not cover {strangers[0]!r}.{about}")
     lack = next((own for reading, own in candidates.failures if reading is first), None)
     if lack and (not choice or choice.confidence < 0.3 or lack.kind != "figure"):
-        return declined(lack, first.query, describe(first.query, executor.measures))
+        try:
+            return declined(lack, first.query, describe(first.query, executor.measures))
+        except QueryError:  # which is what the reason says
+            return declined(lack)
     tried = next((own for own in candidates.executed if own.reading is first), None)
     closest = (
         choice.candidate

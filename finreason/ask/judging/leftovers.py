@@ -1,7 +1,7 @@
 """The words of a question that an executed reading does not account for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from finreason.ask.executing.fact_index import FactIndex
@@ -18,6 +18,7 @@ from finreason.ask.reading.programs import BY_A_MODEL
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.ask.reading.terms import key_of, spelling_of
 from finreason.ask.reading.times import Time
+from finreason.ask.reading.words import TIME, Word
 from finreason.core.periods import Period, years_in
 from finreason.core.report_facts import PERCENT, ReportFact
 from finreason.rules.queries.tree import Constant, Text, nodes_of
@@ -36,7 +37,7 @@ _OPERATE = CHANGE_ANY_FIGURE | frozenset(
 _ALSO_IN_NAMES = ("before", "outside")
 _MOVES = frozenset({"change", "rise", "fall", "growth", "yearly", "difference"})
 _AFTER_A_LINK = re.compile(
-    r"\b(?:the|a|an|its|their|of|in|for|from|with|on|at|to|by) $", re.IGNORECASE
+    r"^$|\b(?:the|a|an|its|their|of|in|for|from|with|on|at|to|by) $", re.IGNORECASE
 )
 
 
@@ -63,12 +64,15 @@ def leftovers(
     found = [
         _leftover(own, question, parser, is_headline)
         for own in reading.unused
-        if own.background < ALWAYS_BACKGROUND and not _is_covered(own, said, outcome, index)
+        if own.background < ALWAYS_BACKGROUND
+        and not _is_covered(own, question.words, said, outcome, index)
     ]
     return found + [own for each in outcome.bindings for own in _of_name(each, question, parser)]
 
 
-def _is_covered(unused: Unused, said: frozenset[str], outcome: Outcome, index: FactIndex) -> bool:
+def _is_covered(
+    unused: Unused, words: Sequence[Word], said: frozenset[str], outcome: Outcome, index: FactIndex
+) -> bool:
     """It repeats the query, or is printed beside a figure that the query gave."""
     word, facts = unused.word, [own.fact for own in outcome.cited]
     if isinstance(word.meaning, Time):
@@ -76,7 +80,9 @@ def _is_covered(unused: Unused, said: frozenset[str], outcome: Outcome, index: F
         years |= {own.period_end.year for own in facts if own.period_end}
         years |= {int(year) for own in facts for year in years_in(f"{own.column} | {own.label}")}
         if word.meaning.stretch != "horizon":
-            return _is_among(word.meaning, years - {None}, len({own.fiscal_year for own in facts}))
+            looks_back = any(own.fiscal_year != index.latest.fiscal_year for own in facts)
+            is_dated = any(own.kind == TIME and own != word._replace(kind=TIME) for own in words)
+            return _is_among(word.meaning, years, looks_back and (is_dated or len(facts) > 1))
     elif word.kind == SKIPPED and Constant(str(word.meaning)) in nodes_of(outcome.query):
         return True
     if (key := key_of(word.text)) and key <= said:
@@ -109,13 +115,13 @@ def _printed_cues(fact: ReportFact) -> frozenset[str]:
     )
 
 
-def _is_among(time: Time, years: set[int | None], count: int) -> bool:
+def _is_among(time: Time, years: set[int | None], looks_back: bool) -> bool:
     def holds(period: str | Period) -> bool:
         if isinstance(period, Period):
             return not period.year or period.year in years
-        return period.startswith(("la", "year end")) or count > 1
+        return period.startswith(("la", "year end")) or looks_back
 
-    return all(map(holds, time.periods)) and (bool(time.periods) or count > 1)
+    return all(map(holds, time.periods)) and (bool(time.periods) or looks_back)
 
 
 def _leftover(

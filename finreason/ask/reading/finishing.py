@@ -7,7 +7,7 @@ from finreason.ask.reading.display import Display
 from finreason.ask.reading.parsing import Parse, Unused
 from finreason.ask.reading.terms import Terms, bases_in
 from finreason.rules.queries.checker import check
-from finreason.rules.queries.tree import Name, Query, Text, call, nodes_of
+from finreason.rules.queries.tree import Query, call
 
 _STATEMENTS = {
     "cash flow": "cash flow statement",
@@ -35,7 +35,7 @@ def finished(
     query = call("basis", query, *bases) if bases else query
     if display.statement:
         query = call("within", query, _STATEMENTS[display.statement])
-    if _said(unused, "closing") and any(_is_measure(own, terms) for own in nodes_of(query)):
+    if _said(unused, "closing") and "average" not in parse.operations:
         query, unused = call("closing", query), _without(unused, "closing")
     shape = check(query, terms.measures).shape
     if shape not in ("figure", "list"):
@@ -84,12 +84,6 @@ def _kind(
         return "money"
     is_count = _said(unused, "count") and not display.scale and not display.kind
     return "number" if is_count and operations <= _KEEP_A_COUNT else None
-
-
-def _is_measure(node: Query, terms: Terms) -> bool:
-    if isinstance(node, Name):
-        return node.name in terms.measures
-    return isinstance(node, Text) and terms.is_ratio(node.words)
 
 
 def _said(unused: Sequence[Unused], kinds: str) -> bool:

@@ -199,7 +199,7 @@ class Grammar:
         series = call("by", draft.query, found[0])
         is_named = bool(children(found[0])) and found[0] != call("quarters", 4)
         options = [
-            (function, call(function, series), kinds)
+            (function, _summary(function, draft.query, found[0]), kinds)
             for function, kinds in _SUMMARIES.items()
             if self._has(kinds.split()[0]) or (function == "sum" and is_named)
         ]
@@ -308,19 +308,22 @@ class Grammar:
         dated = [own for own in dated if own not in vague] or vague[:1]
         if len(dated) > 1 or len(shifts) > 1:
             return
-        for applied in (shifts, [])[: 1 + bool(shifts and dated)]:
-            placed = query
-            for period in (*applied, *dated):
-                placed = call("at", placed, period)
-            ways = (
-                [
-                    f"shift {bool(applied)} {self._leads[-1:]}",
-                    f"shift {bool(applied)} {periods[0] in shifts}",
-                ]
-                if shifts and dated
-                else []
-            )
-            yield draft.then("", placed, features + ways, self._weights)._replace(periods=())
+        for period in (*shifts, *dated):
+            query = call("at", query, period)
+        features += [f"shift {self._leads[-1:]}"] * bool(shifts and dated)
+        yield draft.then("", query, features, self._weights)._replace(periods=())
+
+
+def _summary(function: str, query: Query, periods: Query) -> Query:
+    """A ratio over several periods together is the ratio of its two sums."""
+    if (
+        function == "sum"
+        and isinstance(query, Infix)
+        and query.symbol == "/"
+        and is_figure(query.right)
+    ):
+        return Infix("/", *(_summary(function, own, periods) for own in children(query)))
+    return call(function, call("by", query, periods))
 
 
 def _inside(query: Query, function: str, *arguments: Query | str) -> Query:

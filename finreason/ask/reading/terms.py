@@ -22,6 +22,7 @@ _HOLD_FIGURES = ("figure", "any", "list", "condition")
 _BASIS_CUES = frozenset({"guidance", "parent", "whole", "high", "low", "midpoint"})
 _OF_A_FORECAST = frozenset({"guidance", "forecast", "budget", "high", "low", "midpoint"})
 _HAVE_PARTS = ("revenue", "goodwill", "capex", "employees", "ebitda")
+_SPENT_ON = re.compile(r"(?:cash )?(?:spen[dt]|spending|pa(?:y|id)(?: out)?) (?:on|for|in) ")
 _TOKEN = re.compile(r"[^\W_]+(?:[&/'.-][^\W_]+)*")
 _LINKS = frozenset(
     {"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"}
@@ -92,7 +93,9 @@ class Terms:
         if self.known(part) and not self.known(head):
             head, part = part, head
         wholes = [f"{head} {part}", f"{part} {head}"]
-        if named := [own for own in wholes if self.known(without_basis(own)[1])]:
+        if named := [
+            own for own in wholes if self.known(without_basis(own)[1]) or _SPENT_ON.match(own)
+        ]:
             return self._figures(named[0])
         apart = self._part(self._figures(head)[0], part)
         return (
@@ -112,6 +115,8 @@ class Terms:
     def _figures(self, words: str) -> list[Query]:
         if named := self._named(words):
             return [named]
+        if (spent := _SPENT_ON.match(words)) and (flow := self._outlay(words[spent.end() :])):
+            return [Name(flow), Text(words)]
         if words.lower() in ("days", "days in the year", "days in the period"):
             return [Name(DAYS)]
         bases, rest = without_basis(words.replace("% margin", "margin"))
@@ -128,6 +133,11 @@ class Terms:
         if rest.endswith(" margin") and (named := self._named(rest.removesuffix(" margin"))):
             found.insert(0, call("percent", Infix("/", based(named), Name("revenue"))))
         return found
+
+    def _outlay(self, thing: str) -> str | None:
+        """What is spent on a balance is its purchases."""
+        found = (concepts().get(self.known(own) or "") for own in (thing, f"purchases of {thing}"))
+        return next((own.name for own in found if own and own.sign == "cost"), None)
 
     def _part(self, figure: Query, part: str) -> Query:
         bases, rest = without_basis(part)
