@@ -137,7 +137,8 @@ class Terms:
     def _outlay(self, thing: str) -> str | None:
         """What is spent on a balance is its purchases."""
         found = (concepts().get(self.known(own) or "") for own in (thing, f"purchases of {thing}"))
-        return next((own.name for own in found if own and own.sign == "cost"), None)
+        flows = (own for own in found if own and not own.is_balance and own.sign != "signed")
+        return next((own.name for own in flows if own.name != "revenue"), None)
 
     def _part(self, figure: Query, part: str) -> Query:
         bases, rest = without_basis(part)
