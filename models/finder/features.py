@@ -1,9 +1,10 @@
-"""A shortlist as the trees see it: each candidate beside the name, and beside its rivals."""
+"""A shortlist as the network sees it: each candidate beside the name, and beside its rivals."""
 
 import re
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from finreason.models.finder.lines import Field
 from finreason.models.finder.matching import ANYWHERE, NEAR, OWN, SAME
@@ -18,7 +19,8 @@ Needs = Mapping[str, float]
 
 _GROUPS = {"own": OWN, "near": NEAR, "anywhere": ANYWHERE}
 _CUES = {
-    "percent": r"%|percent|\b(?:rates?|margins?|ratios?|yield|coupon|stake|fast|share of|growth)\b",
+    "percent": r"%|percent|what (?:share|prop|frac)|a share of"
+    r"|\b(?:rates?|margins?|ratios?|yield|coupon|stake|fast|growth|returns? on)\b",
     "count": r"\b(?:many|number|count|headcount|shares|units|employees)\b",
     "per_share": r"per[- ](?:\w+ )?share|\b(?:[ed]ps|price|strike)\b",
     "amount": r"\b(?:much|amount|value|worth|spen[dt]|costs?|expenses?)\b",
@@ -29,6 +31,7 @@ _CUES = {
 _AGAINST_RIVALS = (
     *("rough", "said_own", "said_near", "said_anywhere", "said_LABEL", "same_anywhere"),
     *("cosine_own", "cosine_all", "cosine_LABEL", "asked_share_LABEL", "both_ways", "pairs"),
+    "fitting",
 )
 
 
@@ -63,6 +66,7 @@ def _coverage(shortlist: Shortlist, needs: Floats) -> dict[str, Floats]:
         "worst_that_rivals_say": (weights[:, None] * elsewhere).max(0),
         "lacks_in_table_too": weights @ np.minimum(lacks, 1 - said[..., Field.OTHER_ROWS]),
         "lacks_number": is_number @ lacks,
+        "lacks_proper": (shortlist.is_proper * needs) @ (said[..., ANYWHERE] < SAME),
         "first_said": said[0, :, NEAR],
         "last_said": said[-1, :, NEAR],
         "unasked": unasked,
@@ -75,13 +79,26 @@ def _asking(shortlist: Shortlist, features: Mapping[str, Floats]) -> dict[str, F
     wanted, ones = shortlist.wanted, np.ones(len(shortlist.candidates), np.float32)
     cues = {kind: bool(re.search(words, wanted.name.lower())) for kind, words in _CUES.items()}
     found = {f"asks_{kind}": ones * is_asked for kind, is_asked in cues.items()}
-    for kind in ("percent", "count", "per_share"):
-        is_settled = wanted.type not in (None, "amount")
+    kinds, is_settled = ("percent", "count", "per_share"), wanted.type not in (None, "amount")
+    for kind in kinds:
         is_asked = features[f"is_{kind}"] if is_settled else cues[kind]
         found[f"{kind}_unasked"] = features[f"is_{kind}"] - is_asked
+    is_other = np.any([found[f"{kind}_unasked"] > 0 for kind in kinds], axis=0)
+    is_money = ~np.any([features[f"is_{kind}"] for kind in kinds], axis=0)
+    is_ratio = cues["percent"] or cues["per_share"] or cues["count"]
+    found["type_fits"] = np.float32(1) * ~(is_other | is_money & (is_ratio and not is_settled))
     year = wanted.period.year if wanted.period else None
     is_due = [year is not None and own.fact.due_year == year for own in shortlist.candidates]
+    found["fitting"] = features["both_ways"] * (0.6 + 0.4 * found["type_fits"])
+    found["fitting"] *= 0.7 + 0.1 * features["period"]
     return found | {"asks_period": ones * bool(year), "due_then": np.array(is_due, np.float32)}
+
+
+def _places(shortlist: Shortlist) -> dict[str, NDArray[np.int64]]:
+    """Numbers that are alike for candidates of one table or sentence, and of one row."""
+    passages = np.array([own.fact.passage for own in shortlist.candidates])
+    rows = np.array([own.fact.row for own in shortlist.candidates])
+    return {"passage": passages, "row": passages * 2**20 + rows}
 
 
 def _rivalry(shortlist: Shortlist, features: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -94,6 +111,12 @@ def _rivalry(shortlist: Shortlist, features: Mapping[str, Floats]) -> dict[str, 
     fit, in_period = features["both_ways"], features["period"] == IN_PERIOD
     is_as_good = ~is_twin & (features["said_anywhere"] >= features["said_anywhere"][:, None] - 0.03)
     is_as_good &= in_period & (features["is_percent"] == features["is_percent"][:, None])
+    for name, places in _places(shortlist).items():
+        is_beside = ~is_twin & (places[:, None] == places)
+        for measure in ("both_ways", "said_anywhere", "said_CLAUSE"):
+            best = np.where(is_beside, features[measure], 0).max(1)
+            found[f"lead_{measure}_in_{name}"] = features[measure] - best
+        found[f"rivals_in_{name}"] = is_beside.sum(1)
     return found | {
         "twins": is_twin.sum(1),
         "best_twin": np.where(is_twin, fit, 0).max(1),

@@ -31,7 +31,7 @@ class Field(IntEnum):
     TITLE = 8
     HEADING = 9
     SENTENCE = 10
-    OTHER_ROWS = 11
+    OTHER_ROWS = 11  # of its table; or the sentences just before its own
 
 
 class Line(NamedTuple):
@@ -87,17 +87,21 @@ def _lines_of(file: str, filing: Filing) -> list[Line]:
     grouped: dict[object, list[ReportFact]] = defaultdict(list)
     repeats: Counter[object] = Counter()
     labels: dict[int, dict[str, None]] = defaultdict(dict)
+    before: dict[int, dict[str, None]] = defaultdict(dict)
     for fact in filing.facts:
         said = fact.label, fact.segment, fact.column, fact.unit, fact.tag, fact.due_year
         key = fact.passage, fact.row, said, fact.full_basis
         dated = key, fact.fiscal_year, fact.fiscal_period, fact.months, fact.period_end
         repeats[dated] += 1  # two figures of one period are two lines
         grouped[key, repeats[dated]].append(fact)
-        if fact.passage >= 0 and not fact.sentence:
+        if fact.sentence:  # the next two sentences may go on from this one
+            for later in (1, 2):
+                before[fact.passage + later][fact.sentence] = None
+        elif fact.passage >= 0:
             labels[fact.passage][fact.label] = None
     rows = {
         passage: tuple(dict.fromkeys(term for label in own for term in terms_of(label)))
-        for passage, own in labels.items()
+        for passage, own in (before | labels).items()
     }
     return [
         Line(file, facts, (*texts_of(facts[0]), rows.get(facts[0].passage, ())))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from finreason.models.finder.equivalents import Rewording, opposites, rewordings, standard_wordings
 from finreason.models.finder.lines import Field, Lines
 from finreason.models.finder.terms import Terms
-from finreason.models.finder.vectors import Floats, WordVectors, unit_rows
+from finreason.models.finder.vectors import Floats, WordVectors
 
 SAME = 0.85
 """From this likeness on, two terms are one word: the same, of one stem, or listed as equal."""
@@ -41,17 +41,22 @@ class Vocabulary:
     def __init__(self, lines: Lines, vectors: WordVectors) -> None:
         self.lines, self.vectors, self._terms = lines, vectors, list(lines.texts_with)
         self._rows = vectors.of_terms(self._terms)
-        self._weights = dict(zip(self._terms, vectors.weights(self._terms).tolist(), strict=True))
+        weights = vectors.weights(self._terms)
+        self._weighted = self._rows * weights[:, None]
+        self._places = {term: place for place, term in enumerate(self._terms)}
+        # Of printed terms. Dates and notes' numbers say little of what a figure is.
+        self.weights = {
+            term: 0.1 if term[0].isdigit() else own
+            for term, own in zip(self._terms, weights.tolist(), strict=True)
+        }
         self._with_start: dict[str, list[str]] = defaultdict(list)
         for term in self._terms:
             self._with_start[term[:3]].append(term)
-        self.text_weights = np.array([sum(map(self.weight, own)) for own in lines.texts], "f")
+        self.text_weights = np.array(
+            [sum(map(self.weights.__getitem__, own)) for own in lines.texts], "f"
+        )
         self.spread = lru_cache(maxsize=128)(self._spread)
         self.phrase = lru_cache(maxsize=2**12)(self._phrase)
-
-    def weight(self, term: str) -> float:
-        """Of a printed term. Its dates and notes' numbers say little of what a figure is."""
-        return 0.1 if term[0].isdigit() else self._weights.get(term, 1.0)
 
     def rarity(self, term: str) -> float:
         uses = np.count_nonzero(self.spread(term).by_line[2] >= SAME)
@@ -60,7 +65,9 @@ class Vocabulary:
         )
 
     def _phrase(self, text: Terms) -> Floats:
-        return unit_rows(self.vectors.weights(text) @ self.vectors.of_terms(text))
+        """Of a printed text. Those of several texts can be added up."""
+        places = [self._places[term] for term in text]
+        return np.asarray(self._weighted[places].sum(0), np.float32)
 
     def _spread(self, term: str) -> Spread:
         likeness, lines = self._likeness(term), self.lines
@@ -89,6 +96,7 @@ class Vocabulary:
         return {other: own for other, own in found.items() if other not in unlike}
 
 
+@lru_cache(maxsize=2**12)
 def opposites_of(term: str) -> frozenset[str]:
     negated = {f"non{term}", f"un{term}", term.removeprefix("non"), term.removeprefix("un")}
     return opposites().get(term, frozenset()) | negated - {term}

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,16 +17,19 @@ from finreason.models.finder.equivalents import concept_term
 from finreason.models.finder.lines import Field, Line
 from finreason.models.finder.matching import ANYWHERE, SAME, Match, Vocabulary, opposites_of
 from finreason.models.finder.terms import Terms, terms_of
-from finreason.models.finder.vectors import Floats
+from finreason.models.finder.vectors import Floats, unit_rows
 from finreason.models.finder.wanted import Wanted, WantedPeriod, is_of_type
 
 SIZE, LONGEST_NAME = 40, 40
 ANOTHER_YEAR, UNDATED, SAME_YEAR, IN_PERIOD = range(4)
 
-_LOOKED_AT = 240
+_LOOKED_AT, _LEAST_ROUGH = 240, 0.2
 _PERIOD_BONUS = (0.0, 0.2, 0.15, 0.3)
 _QUARTERS = {"Q1": 1, "Q2": 2, "6M": 2, "Q3": 3, "9M": 3}
-_COMPARED = (Field.LABEL, Field.SEGMENT, Field.COLUMN, Field.SECTION, Field.TAG, Field.CLAUSE)
+_COMPARED = {
+    field: (f"unasked_{field.name}", f"asked_share_{field.name}")
+    for field in (*list(Field)[: Field.CONCEPT], Field.TAG, Field.CLAUSE, Field.TITLE)
+}
 _SAY_NOTHING = frozenset(
     terms_of(
         "total net amount balance year ended consolidated million thousand billion following table "
@@ -60,6 +64,7 @@ class Shortlist:
     wanted: Wanted
     terms: Terms
     rarities: Floats  # of each term in these filings
+    is_proper: NDArray[np.bool_]  # a place's or a product's name, for which a similar one won't do
     candidates: list[Candidate]
     said: Floats  # by term, candidate and field
     traits: Mapping[str, Floats]  # for each candidate
@@ -87,17 +92,18 @@ def shortlist_for(wanted: Wanted, vocabulary: Vocabulary) -> Shortlist | None:
     ranked = []
     for number in np.argsort(-rough, kind="stable")[: _LOOKED_AT * len(lines.files)].tolist():
         fact, fit = _dated(lines.all[number], wanted.period)
-        if rough[number] > 0 and is_of_type(fact, wanted.type):
+        if rough[number] > _LEAST_ROUGH and is_of_type(fact, wanted.type):
             ranked.append((rough[number] + _PERIOD_BONUS[fit], number, fact, fit))
     ranked = _once_each(sorted(ranked, key=lambda own: -own[0]), vocabulary)[:SIZE]
     if not ranked:
         return None
     said, reworded = match.table([number for _, number, *_ in ranked])
     basis = read_basis(wanted.name) | dict(wanted.basis)
+    asked_with = cache(lambda others: match.likeness | dict.fromkeys(others, 1.0))
     candidates, rows = [], []
     for place, (score, number, fact, fit) in enumerate(ranked):
         line = lines.all[number]
-        asked = match.likeness | dict.fromkeys(reworded[place], 1.0)
+        asked = asked_with(frozenset(reworded[place]))
         own_terms = dict.fromkeys(term for text in line.texts[: Field.SECTION] for term in text)
         unasked = [own for own in own_terms if asked.get(own, 0) < 0.6 and own.isalpha()]
         candidates.append(Candidate(line, fact, tuple(t for t in unasked if t not in _SAY_NOTHING)))
@@ -109,8 +115,19 @@ def shortlist_for(wanted: Wanted, vocabulary: Vocabulary) -> Shortlist | None:
             | _figure(line, fact, vocabulary)
         )
     columns = np.array([list(row.values()) for row in rows], np.float32).T
-    traits = dict(zip(rows[0], columns, strict=True))
-    return Shortlist(wanted, terms, match.rarities, candidates, said, traits)
+    traits = dict(zip(rows[0], columns, strict=True)) | _cosines(terms, candidates, vocabulary)
+    return Shortlist(
+        wanted, terms, match.rarities, _are_proper(terms, wanted), candidates, said, traits
+    )
+
+
+def _are_proper(terms: Terms, wanted: Wanted) -> NDArray[np.bool_]:
+    """A capital says nothing at the start, or where every word has one."""
+    words = f"{wanted.name} {wanted.segment}".split()[1:]
+    capitalised = [own for own in words if own[0].isupper() and own[1:2].islower()]
+    is_title = len(capitalised) == len(words) > 2
+    proper = () if is_title else terms_of(" ".join(capitalised))
+    return np.array([term in proper for term in terms])
 
 
 def _once_each(
@@ -144,21 +161,17 @@ def _recency(fact: ReportFact) -> tuple[int, int]:
 
 
 def _wording(line: Line, match: Match, asked: dict[str, float], said: Floats) -> dict[str, float]:
-    """What the line says that the name does not, and how alike the two are as phrases."""
-    vocabulary, texts, row = match.vocabulary, line.texts, {}
-    for field in (*_COMPARED, Field.TITLE):
+    """What the line says that the name does not."""
+    weights, texts, row = match.vocabulary.weights, line.texts, {}
+    for field, (weight_name, share_name) in _COMPARED.items():
         whole = left = 0.0
         for term in texts[field]:
             if term not in _SAY_NOTHING:
-                whole += (weight := vocabulary.weight(term))
+                whole += (weight := weights[term])
                 left += weight * (1 - asked.get(term, 0))
-        row[f"unasked_{field.name}"] = left
-        row[f"asked_share_{field.name}"] = 1 - left / whole if whole else -1
+        row[weight_name] = left
+        row[share_name] = 1 - left / whole if whole else -1
     own = tuple(term for text in texts[: Field.CONCEPT] for term in text)
-    phrases = {"own": own, "all": own + texts[Field.CLAUSE] + texts[Field.TITLE]}
-    phrases |= {field.name: texts[field] for field in (Field.LABEL, Field.TAG, Field.TITLE)}
-    name = vocabulary.phrase(match.terms)
-    row |= {f"cosine_{key}": name @ vocabulary.phrase(text) for key, text in phrases.items()}
     unasked = {term for term in own + texts[Field.KIND] if asked.get(term, 0) < SAME}
     for kind, words in _QUALIFIER_TERMS.items():
         row[f"unasked_{kind}"] = not unasked.isdisjoint(words)
@@ -167,11 +180,28 @@ def _wording(line: Line, match: Match, asked: dict[str, float], said: Floats) ->
     row["has_opposite"] = sum(not unasked.isdisjoint(opposites_of(term)) for term in match.terms)
     pairs = set(pairwise(match.terms))
     row["pairs_own"] = len(pairs.intersection(pairwise(own)))
-    row["pairs"] = len(pairs.intersection(pairwise(phrases["all"] + texts[Field.SENTENCE])))
+    row["pairs"] = len(
+        pairs.intersection(pairwise(own + texts[Field.TITLE] + texts[Field.SENTENCE]))
+    )
     row["label_begins_asked"] = asked.get(texts[0][0], 0) if texts[0] else -1
     row["label_ends_asked"] = asked.get(texts[0][-1], 0) if texts[0] else -1
     row["is_total"], row["is_net"] = "total" in own, "net" in own
     return row
+
+
+def _cosines(
+    terms: Terms, candidates: list[Candidate], vocabulary: Vocabulary
+) -> dict[str, Floats]:
+    """How alike the name and each line are as phrases."""
+    each = {
+        field: np.array([vocabulary.phrase(own.line.texts[field]) for own in candidates])
+        for field in _COMPARED
+    }
+    phrases = {field.name: each[field] for field in (Field.LABEL, Field.TAG, Field.TITLE)}
+    phrases["own"] = np.sum([each[field] for field in each if field < Field.CONCEPT], axis=0)
+    phrases["all"] = phrases["own"] + each[Field.CLAUSE] + each[Field.TITLE]
+    name = vocabulary.vectors.of_phrases([terms])[0]
+    return {f"cosine_{key}": unit_rows(own) @ name for key, own in phrases.items()}
 
 
 def _basis(fact: ReportFact, asked: Mapping[str, str]) -> dict[str, float]:

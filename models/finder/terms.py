@@ -16,6 +16,7 @@ _GRAMMAR = frozenset(
 _SPELLINGS = {
     r"\(\w\)|\[[^\[\]]*\]|\(notes? [\d.]+\w?\)|['\u2019]s\b": " ",
     r"\b(non|pre|re|e)[-\u2010\u2011 ](?=[a-z]{3})": r"\1",
+    r"\bnot (?=[a-z]{3,}ed\b)": "non",
     r"\bu\.s\.(?:a\.?)?|\bu\.s\b|\busa\b|\bunited states(?: of america)?": " us ",
     r"\bu\.k\.?|\bunited kingdom": " uk ",
     r"(?<=\b[a-z])&(?=[a-z]\b)|(?<=\b[a-z]{2})&(?=[a-z]\b)|(?<=\b[a-z])/(?=[a-z]\b)": "_",

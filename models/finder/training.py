@@ -13,25 +13,13 @@ from numpy.typing import NDArray
 from finreason.models.finder.features import USUAL_NEED, Needs, features_of
 from finreason.models.finder.matching import ANYWHERE
 from finreason.models.finder.model import FinderModel, rows_of
+from finreason.models.finder.network import FinderNetwork, RankedList, trained
 from finreason.models.finder.shortlist import ANOTHER_YEAR, SAME_YEAR, Shortlist
-from finreason.models.finder.trees import RankedList, fit_trees
 from finreason.models.finder.vectors import WordVectors
 
-_SETTINGS = {
-    "num_leaves": 20,
-    "max_depth": 7,
-    "feature_fraction": 0.25,
-    "min_sum_hessian_in_leaf": 2.0,
-    "lambda_l2": 15,
-    "max_delta_step": 2.0,
-    "max_bin": 31,
-}
-_TOTAL_RATE = 24  # trees times the learning rate
-_REMOVED, _UNDATED = 0.4, 0.06  # the shares of lessons that are also taught so
+_RATE, _TUNING_RATE = 4e-3, 4e-4
+_REMOVED, _UNDATED, _NARROWED = 0.4, 0.06, 0.1  # the shares of lessons that are also taught so
 _NEED_PRIOR = 2.5  # companies
-# More of these is never worse, and more of those never better.
-_GOOD = ("said_own", "said_near", "said_anywhere", "same_", "cosine_", "lead_", "both_", "rough")
-_BAD = ("lacks", "worst_", "contradicts", "basis_differs", "unasked_LABEL", "as_good_and_plainer")
 
 
 class Lesson(NamedTuple):
@@ -42,25 +30,21 @@ class Lesson(NamedTuple):
 
 
 def fit_finder(
-    lessons: Sequence[Lesson], vectors: WordVectors, trees: int, seed: int
+    lessons: Sequence[Lesson], vectors: WordVectors, epochs: int, seed: int
 ) -> FinderModel:
     needs = _needs(lessons)
     names = tuple(features_of(lessons[0].shortlist, needs))
-    settings = _settings(names, seed) | {"learning_rate": min(_TOTAL_RATE / trees, 0.3)}
-    fitted = fit_trees(list(_lists(lessons, needs, names, seed)), trees, settings)
-    return FinderModel(vectors, fitted, names, needs)
+    lists = list(_lists(lessons, needs, names, seed))
+    network = trained(FinderNetwork.untrained(lists, seed), lists, epochs, _RATE, seed)
+    return FinderModel(vectors, network, names, needs)
 
 
-def tune_finder(base: FinderModel, lessons: Sequence[Lesson], trees: int, seed: int) -> FinderModel:
-    """Adds small trees. Give some of the base's lessons too, so that it forgets little."""
-    settings = _settings(base.features, seed) | {"learning_rate": 0.04, "num_leaves": 8}
+def tune_finder(
+    base: FinderModel, lessons: Sequence[Lesson], epochs: int, seed: int
+) -> FinderModel:
+    """Give some of the base's lessons too, so that it forgets little."""
     lists = list(_lists(lessons, base.needs, base.features, seed))
-    return replace(base, trees=fit_trees(lists, trees, settings, base.trees))
-
-
-def _settings(names: Sequence[str], seed: int) -> dict[str, object]:
-    directions = [name.startswith(_GOOD) - name.startswith(_BAD) for name in names]
-    return _SETTINGS | {"monotone_constraints": directions, "seed": seed}
+    return replace(base, network=trained(base.network, lists, epochs, _TUNING_RATE, seed))
 
 
 def _needs(lessons: Sequence[Lesson]) -> Needs:
@@ -84,9 +68,9 @@ def _needs(lessons: Sequence[Lesson]) -> Needs:
 def _lists(
     lessons: Sequence[Lesson], needs: Needs, names: tuple[str, ...], seed: int
 ) -> Iterator[RankedList]:
-    """Without its right figure a lesson teaches `none`.
+    """Without its figure, or narrowed to a place that no line has, a lesson teaches `none`.
 
-    With it in another period, it teaches that the name decides: the executor may work that out.
+    In another period, it teaches that the name decides: the executor may work the period out.
     """
     random = Random(seed)
     for shortlist, is_right, _, weight in lessons:
@@ -96,8 +80,23 @@ def _lists(
         if random.random() < _REMOVED:
             rest = rows_of(shortlist.only(~is_right), needs, names)
             yield RankedList(rest, is_right[~is_right], 0.6 * weight)
+        if random.random() < _NARROWED:
+            narrowed = rows_of(_in_another_place(shortlist, random), needs, names)
+            yield RankedList(narrowed, np.zeros_like(is_right), weight)
         if shortlist.wanted.period and random.random() < _UNDATED:
             fit = np.float32(random.choice([ANOTHER_YEAR, SAME_YEAR]))
             periods = np.where(is_right, fit, shortlist.traits["period"])
             moved = replace(shortlist, traits={**shortlist.traits, "period": periods})
             yield RankedList(rows_of(moved, needs, names), is_right, weight)
+
+
+def _in_another_place(shortlist: Shortlist, random: Random) -> Shortlist:
+    """As if `in Japan` were added, and the lines spoke at best of Asia."""
+    likeness = np.full_like(shortlist.said[:1], random.choice([0, 0, 0.3, 0.6, 0.8]))
+    return replace(
+        shortlist,
+        terms=(*shortlist.terms, "_place"),
+        rarities=np.append(shortlist.rarities, np.float32(random.uniform(0.5, 1))),
+        is_proper=np.append(shortlist.is_proper, True),
+        said=np.concatenate([shortlist.said, likeness * (shortlist.said.max(0) > 0)]),
+    )

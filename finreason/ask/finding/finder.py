@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from finreason.models.families import SHIPPED
 from finreason.models.finder.features import needed_terms
 from finreason.models.finder.glossary import glossed
 from finreason.models.finder.lines import Lines
-from finreason.models.finder.matching import ANYWHERE, Match, Vocabulary
+from finreason.models.finder.matching import ANYWHERE, SAME, Match, Vocabulary
 from finreason.models.finder.model import FinderModel
 from finreason.models.finder.shortlist import Shortlist, shortlist_for
 from finreason.models.finder.terms import terms_of
@@ -71,7 +72,8 @@ class FigureFinder:
         """One figure may be best described in a sentence, and most exactly printed in a table."""
         line, fact, unasked = shortlist.candidates[shown]
         said = shortlist.said[:, [shown, best], ANYWHERE].max(1)
-        unsaid = {term for term, own in zip(shortlist.terms, said, strict=True) if own < _ACCOUNTED}
+        lacks = said < np.where(shortlist.is_proper, SAME, _ACCOUNTED)
+        unsaid = set(compress(shortlist.terms, lacks))
         words = f"{shortlist.wanted.segment} {shortlist.wanted.name}".split()
         lacking = (
             own for own in words if unsaid & {*needed_terms(terms_of(own), self.model.needs)}

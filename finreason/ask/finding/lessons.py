@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from random import Random
 
 import numpy as np
@@ -42,6 +43,7 @@ def right_facts(example: ReportExample, filing: Filing) -> list[ReportFact]:
     return [own for own in facts if _is_answer(own, example)]
 
 
+@lru_cache(maxsize=2**15)
 def _digits(printed: str) -> str:
     return re.sub(r"\D", "", re.sub(r"(?<=\d) +\(\w\)", "", printed)) or printed
 
