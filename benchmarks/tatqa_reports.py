@@ -3,10 +3,11 @@
 import csv
 import html
 import json
-import re
 from pathlib import Path
 
 import openpyxl
+
+from finreason.sources.tatqa import as_markdown
 
 
 def load_contexts(path):
@@ -19,13 +20,7 @@ def _parts(context):
 
 
 def save_markdown(context, path):
-    def escape(text):
-        return re.sub(r"[\\|*_`<\[]", r"\\\g<0>", " ".join(text.split()))
-
-    paragraphs, table = _parts(context)
-    rows = [f"| {' | '.join(map(escape, row))} |" for row in table]
-    rows.insert(1, "|---" * len(table[0]) + "|")
-    path.write_text("\n\n".join([*map(escape, paragraphs), "\n".join(rows)]), encoding="utf-8")
+    path.write_text(as_markdown(*_parts(context)), encoding="utf-8")
 
 
 def save_html(context, path):

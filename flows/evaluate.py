@@ -22,7 +22,14 @@ from finreason.flows.prepare_data import prepared
 from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import ProfileName
 from finreason.models.prompted.settings import is_language_model
-from finreason.registry.models import find_any_model, find_model, kind_of
+from finreason.registry.models import (
+    CHAMPION,
+    champion_id,
+    find_any_model,
+    find_model,
+    kind_of,
+    kind_scored_on,
+)
 from finreason.stages.evaluation.models import Facts
 from finreason.tasks.arithmetic import solve_test_sets
 from finreason.tasks.evaluation import predict_and_score
@@ -57,6 +64,8 @@ def evaluate(
         return evaluate_prompted.fn(
             model, dataset, source, split, solver, limit, device=device, force=force
         )
+    if model == CHAMPION and kind_scored_on(dataset) == "filings":
+        model = champion_id("filings")
     manifest = read_manifest(find_any_model(model))
     if kind_of(manifest) == "arithmetic":
         return evaluate_arithmetic.fn(model, device=device, force=force)

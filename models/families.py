@@ -114,7 +114,7 @@ FAMILIES = (
         train=_imported("finder.training:fit_finder"),
         load=_imported("finder.model:FinderModel.load"),
         kind="filings",
-        flags=("profile", "dataset", "source", "seed", "start_from", "promote", "force"),
+        flags=("profile", "dataset", "source", "seed", "start_from", "split", "promote", "force"),
     ),
 )
 

@@ -5,12 +5,19 @@ from finreason.core.files import user_path
 from finreason.core.settings import home
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.datasets import load_dataset
-from finreason.registry.starting import is_own_dataset
+from finreason.registry.starting import check_filings_choices, is_for_the_finder, is_own_dataset
 from finreason.tasks.stage import is_deployed
 
 
-def check_choices(options: TrainingOptions, dataset: str, source: str) -> None:
+def check_choices(
+    options: TrainingOptions, dataset: str, source: str, may_train_finder: bool = False
+) -> None:
     _check_encoder(options.encoder)
+    if may_train_finder and is_for_the_finder(dataset):
+        if source:
+            raise InputError(f"--source says where FinQA is, so it cannot go with {dataset}.")
+        check_filings_choices(dataset, options.start_from)
+        return
     if source and "://" not in source and not (home() / user_path(source)).is_dir():
         raise InputError(f"{source} is not a folder. Set --source to a folder or URL with FinQA.")
     if is_own_dataset(dataset):

@@ -7,6 +7,7 @@ from prefect.artifacts import create_image_artifact, create_table_artifact
 from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 
+from finreason.core.report_example import SAMPLE_FILINGS
 from finreason.tasks.stage import Summary, stage, terminal, this_run_id
 from finreason.warehouse.reader import fetch
 
@@ -27,7 +28,7 @@ def question_summaries(
 ) -> list[Summary]:
     """Every model on the dataset; then, for these models, where they are right and wrong."""
     label = ", ".join(
-        ["sample (synthetic data)" if dataset == "sample" else dataset]
+        [f"{dataset} (synthetic data)" if dataset in ("sample", SAMPLE_FILINGS) else dataset]
         + (["gold facts"] if facts == "gold" else [])
         + (["solved by MetaRuleGPT"] if solver == "metarule" else [])
     )
@@ -50,6 +51,12 @@ def question_summaries(
             kind,
             "model_id || ', ' || split, exe_acc, exe_low, exe_high, n",
             lambda row: _QUESTIONS.format(label, **row) if row["model_id"] in model_ids else None,
+        ),
+        Summary(
+            f"Models behind ask: {label}",
+            "select distinct model_id, models from evaluations join evaluation_inputs"
+            f" using (evaluation_id) where {chosen} and models is not null order by all",
+            parameters,
         ),
         Summary(
             f"Questions by kind: {label}",

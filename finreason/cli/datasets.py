@@ -38,7 +38,10 @@ def add(
     ] = False,
     whole_reports: Annotated[
         bool,
-        Option("--whole-reports", help="Score `ask` on the whole reports. It needs only answers."),
+        Option(
+            "--whole-reports",
+            help="Score and train `ask` on the whole reports. It needs only answers.",
+        ),
     ] = False,
     decimal: Annotated[
         Literal["point", "comma"] | None,

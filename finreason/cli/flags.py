@@ -17,7 +17,7 @@ from finreason.flows.parameters import (
 )
 from finreason.models.profiles import ProfileName, TrainingOptions
 
-_SOURCE = "A folder or mirror URL with FinQA's files; for `concepts`, a folder of tagged filings."
+_SOURCE = "A folder or mirror URL with FinQA's files; for `concepts` and `finder`, with filings."
 
 
 def _setting(name: str, **more: Any) -> Any:

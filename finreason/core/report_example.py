@@ -1,11 +1,13 @@
 """Questions about whole reports, and their labels. `ask` is handed a ReportQuestion alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from finreason.core.example import Split
+
+OUR_QUESTIONS, SAMPLE_FILINGS = OUR_REPORT_DATASETS = "filing_questions", "sample_filings"
 
 ReportAnswer = float | str | dict[str, float]
 """A number in full, with 12.5% as 0.125; yes, no or a name; or a list of named numbers."""
@@ -44,6 +46,10 @@ class ReportExample:
         further = (self.query, self.cell) if self.query or self.cell else ()
         return self.answer, self.rounding, self.kind, self.format, *further
 
+    def about(self, report: Path) -> "ReportExample":
+        """On another copy of its report."""
+        return replace(self, question=replace(self.question, report=report))
+
 
 @dataclass(frozen=True)
 class ReportDataset:
@@ -51,3 +57,8 @@ class ReportDataset:
     content_hash: str
     splits: Mapping[Split, tuple[ReportExample, ...]]
     is_official: bool = False
+
+    @property
+    def taught_split(self) -> Split:
+        """Rows are dev unless they say otherwise, so with none marked train, dev is trained on."""
+        return "train" if self.splits["train"] else "dev"

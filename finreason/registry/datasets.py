@@ -55,6 +55,16 @@ def load_any_dataset(name: str) -> Dataset | ReportDataset:
     return load_dataset(name)
 
 
+def load_report_dataset(name: str) -> ReportDataset:
+    dataset = load_any_dataset(name)
+    if not isinstance(dataset, ReportDataset):
+        raise InputError(
+            f"{name} has questions on single pages. The finder learns from a dataset that was "
+            "added with --whole-reports, or by `finreason correct`."
+        )
+    return dataset
+
+
 def read_dataset(name: str, path: Path) -> Dataset | ReportDataset:
     stored = _read(name, path)
     if "pages" in stored:
@@ -168,12 +178,14 @@ def _row(example: Example, pages: dict[Page, int]) -> tuple[object, ...]:
 def _read(name: str, path: Path | None = None) -> dict[str, Any]:
     if path is None and is_of_whole_reports(name):
         raise InputError(
-            f"{name} is a dataset of whole reports, which is not trained on. "
-            f"Run `finreason evaluate --dataset {name}`."
+            f"{name} is a dataset of whole reports, which only the finder is trained on. "
+            f"Run `finreason run --dataset {name}`."
         )
     path = path or dataset_folder(name) / PREPARED
     if name in ("finqa", "sample"):
         remedy = f"`finreason run --dataset {name}`"
+    elif name == "corrections":
+        remedy = "`finreason correct REPORT QUESTION --answer N`"
     else:
         remedy = f"`finreason dataset add {name} FILE`"
     try:

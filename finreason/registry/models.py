@@ -8,6 +8,7 @@ from pathlib import Path
 
 from finreason.core.errors import CheckpointError, InputError
 from finreason.core.files import user_path
+from finreason.core.report_example import OUR_REPORT_DATASETS
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
 from finreason.models.families import SHIPPED, Kind, kind_of_system, variant_names
@@ -38,6 +39,12 @@ def find_model(name: str | None, kind: Kind) -> Path:
             f"{name} is not a model for {_PURPOSES[kind]}. `finreason models` lists the models."
         )
     return folder
+
+
+def find_answering_model(name: str | None) -> Path:
+    """Of a model that is scored on questions: a finder, or else one for FinQA's."""
+    folder = find_any_model(name or CHAMPION)
+    return folder if kind_of(read_manifest(folder)) == "filings" else find_model(name, "finqa")
 
 
 def find_arithmetic_model(name: str | None) -> Path:
@@ -101,6 +108,17 @@ def succession(kind: Kind) -> list[str]:
 
 def champion_id(kind: Kind) -> str:
     return succession(kind)[-1]
+
+
+def kind_scored_on(dataset: str) -> Kind:
+    """Whose results a dataset's are, unless a model is named."""
+    return "filings" if dataset in OUR_REPORT_DATASETS else "finqa"
+
+
+def models_behind_ask(**chosen: str) -> str:
+    """The id of every model that an answer on a filing depends on: these, or else the champions."""
+    kinds: tuple[Kind, ...] = ("filings", "concepts", "finqa")
+    return ", ".join(chosen.get(kind) or champion_id(kind) for kind in kinds)
 
 
 def is_shipped(model_id: str) -> bool:

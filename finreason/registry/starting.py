@@ -4,10 +4,12 @@ import logging
 from collections.abc import Sequence
 
 from finreason.core.errors import InputError
+from finreason.core.report_example import OUR_REPORT_DATASETS
 from finreason.models.checkpoint import Manifest, read_manifest
-from finreason.models.families import family_of, pipeline_variants, variant_names
+from finreason.models.families import Kind, family_of, pipeline_variants, variant_names
 from finreason.models.job import tunable_variants
 from finreason.models.profiles import TrainingOptions
+from finreason.registry.datasets import is_of_whole_reports, load_report_dataset
 from finreason.registry.models import find_model, stored_models, succession
 
 logger = logging.getLogger(__name__)
@@ -39,12 +41,25 @@ def is_own_dataset(name: str) -> bool:
     return name not in ("auto", "finqa", "sample")
 
 
+def is_for_the_finder(name: str) -> bool:
+    """Whether it names questions on whole reports."""
+    return name in OUR_REPORT_DATASETS or (is_own_dataset(name) and is_of_whole_reports(name))
+
+
+def check_filings_choices(dataset: str, start_from: str) -> None:
+    """Before any long work."""
+    if dataset not in OUR_REPORT_DATASETS:
+        load_report_dataset(dataset)
+    if start_from not in ("", "scratch"):
+        find_model(start_from, "filings")
+
+
 def _planned(plan: list[TrainingOptions], dataset: str) -> list[TrainingOptions]:
     """The plan's steps differ only in variant. Own data starts from the champion, if it fits."""
     first = plan[0]
     start = "" if first.start_from == "scratch" else first.start_from
     if not first.start_from and is_own_dataset(dataset):
-        base = _champion_before(dataset)
+        base = champion_before(dataset, "finqa")
         if base and (fitting := [options for options in plan if _fits(base, options)]):
             logger.info("Fine-tuning %s. `--start-from scratch` would not.", base.model_id)
             plan, start = fitting, base.model_id
@@ -53,10 +68,10 @@ def _planned(plan: list[TrainingOptions], dataset: str) -> list[TrainingOptions]
     return [options.model_copy(update={"start_from": start}) for options in plan]
 
 
-def _champion_before(dataset: str) -> Manifest | None:
+def champion_before(dataset: str, kind: Kind) -> Manifest | None:
     """Not one that this dataset made, or each rerun would fine-tune the last one's result."""
     stored = {manifest.model_id: manifest for manifest in stored_models().values()}
-    champions = [stored[model_id] for model_id in succession("finqa") if model_id in stored]
+    champions = [stored[model_id] for model_id in succession(kind) if model_id in stored]
     return next((model for model in reversed(champions) if model.dataset != dataset), None)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example
+from finreason.core.report_example import ReportExample
 from finreason.models.checkpoint import Manifest
 from finreason.models.job import page_keys
 from finreason.registry.datasets import load_dataset, prepared_names
@@ -40,6 +41,11 @@ def _training_data(manifest: Manifest) -> Dataset | None:
     except InputError:
         return None
     return earlier if isinstance(earlier, Dataset) else None
+
+
+def report_key(example: ReportExample) -> str:
+    """A dataset keeps each report in a folder that is named after its content."""
+    return example.question.report.parent.name[:10]
 
 
 def trained_on(manifest: Manifest, dataset: str, examples: Sequence[Example]) -> list[Example]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Split
 from finreason.core.files import atomic_path, write_text
-from finreason.core.report_example import ReportDataset
+from finreason.core.report_example import SAMPLE_FILINGS, ReportDataset
 from finreason.registry.datasets import (
     FORMAT_VERSION,
     PREPARED,
@@ -88,7 +88,7 @@ def load_version(name: str, wanted: str) -> Dataset | ReportDataset:
 
 def watched_names() -> list[str]:
     """FinQA, at hand or not, and then the user's own datasets."""
-    own = [name for name in dataset_names() if name not in ("finqa", "sample")]
+    own = [name for name in dataset_names() if name not in ("finqa", "sample", SAMPLE_FILINGS)]
     return [name for name in ("finqa", *own) if _stored_history(name).is_watched]
 
 

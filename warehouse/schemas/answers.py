@@ -1,6 +1,6 @@
 """Answers to users' questions about their own reports."""
 
-from finreason.warehouse.schemas.columns import CONFIDENCE, MODEL_ID, QUESTION, TEXT, table
+from finreason.warehouse.schemas.columns import CONFIDENCE, MODEL_ID, MODELS, QUESTION, TEXT, table
 
 TABLES = {
     "answers": table(
@@ -21,5 +21,6 @@ TABLES = {
         query=(TEXT, "The query that the question became; `ask --query` runs it again."),
         reading=(TEXT, "That query in plain words."),
         notes=(TEXT, "What to know about the answer, a line each: annualised, derived, restated."),
+        models=MODELS,
     ),
 }

@@ -42,6 +42,7 @@ DATASET = (TEXT, "`finqa`, `sample` (synthetic) or a name given to `dataset add`
 SPLIT = (TEXT, "`train`, `dev` or `test`.")
 SEED = (INTEGER, "The random seed.")
 DATA_HASH = (TEXT, "The content hash of the data.")
+MODELS = (TEXT, "On whole reports: the ids of the finder, the concept model and the FinQA model.")
 MODEL_HASH = (TEXT, "The content hash of the checkpoint.")
 EXAMPLE_ID = (TEXT, "The question's id in its dataset.")
 QUESTION = (TEXT, "The question as it was asked.")
@@ -61,4 +62,5 @@ EVALUATION_KEYS: dict[str, Column] = {
     "data_hash": DATA_HASH,
     "trained_on": (INTEGER, "How many of the questions are on a page that the model trained on."),
     "stage_version": (INTEGER, "The version of the code that scored the answers."),
+    "models": MODELS,
 }

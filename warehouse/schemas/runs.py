@@ -57,7 +57,7 @@ TABLES = {
         tag=(TEXT, "Your own word for it, from `--tag`."),
     ),
     "promotions": table(
-        kind=(TEXT, "Which champion: `finqa`, `arithmetic` or `concepts`."),
+        kind=(TEXT, "Which champion: `finqa`, `arithmetic`, `concepts` or `filings`."),
         model_id=MODEL_ID,
         reason=(TEXT, "Why."),
         promoted_at=(TIME, "When the model became the champion."),

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +9,11 @@ from typing import NamedTuple
 from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Split
 from finreason.core.files import content_hash
-from finreason.core.report_example import ReportDataset, ReportExample
+from finreason.core.report_example import OUR_QUESTIONS, ReportDataset, ReportExample
 from finreason.core.settings import home, source_setting
 from finreason.sources.download import fetch_files, unpacked_hash
 from finreason.sources.report_questions import read_report_questions
 
-NAME = "filing_questions"
 FOLDER = Path(__file__).parent
 
 
@@ -56,15 +54,13 @@ def shipped_questions(
     hashes = {report: unpacked_hash(path) for report, path in paths.items()}
     dealt = {
         split: tuple(
-            replace(own, question=replace(own.question, report=paths[own.page_id]))
-            for own in examples
-            if pins[own.page_id].split == split
+            own.about(paths[own.page_id]) for own in examples if pins[own.page_id].split == split
         )
         for split in SPLITS
     }
     labelled = [(own.page_id, own.question.text, *own.labels) for own in examples]
     is_official = all(pins[report].sha256 == own for report, own in hashes.items())
-    return ReportDataset(NAME, content_hash(labelled, hashes), dealt, is_official)
+    return ReportDataset(OUR_QUESTIONS, content_hash(labelled, hashes), dealt, is_official)
 
 
 def _fetched(pin: PinnedFiling, source: str | None) -> Path:

@@ -8,6 +8,7 @@ from finreason.ask.answer import Answer
 from finreason.ask.reasoner import Reasoner
 from finreason.core.context import show_progress
 from finreason.core.errors import InputError
+from finreason.registry.models import models_behind_ask
 from finreason.sources.records import read_records, report_name, report_path
 from finreason.warehouse.writer import Run
 
@@ -26,7 +27,8 @@ def answer_questions(run: Run, questions_file: Path, model: str | None = None) -
             answer = Answer(reason=str(error))
         answers[report, question] = answer
         show_progress("Answering", done, len(by_report))
-    run.add("answers", (_row(reasoner.model_id, *asked, answers[asked]) for asked in questions))
+    shared = {"model_id": reasoner.model_id, "models": models_behind_ask(finqa=reasoner.model_id)}
+    run.add("answers", (shared | _row(*asked, answers[asked]) for asked in questions))
     return [answers[asked] for asked in questions]
 
 
@@ -43,11 +45,10 @@ def read_questions(path: Path) -> list[tuple[str, str]]:
     return questions
 
 
-def _row(model_id: str, report: str, question: str, answer: Answer) -> dict[str, object]:
+def _row(report: str, question: str, answer: Answer) -> dict[str, object]:
     fields = asdict(answer)
     del fields["nearest"]
     return fields | {
-        "model_id": model_id,
         "report": report,
         "question": question,
         "answer": _text(answer.answer),

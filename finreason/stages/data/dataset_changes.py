@@ -4,7 +4,7 @@ import shutil
 
 from finreason.core.errors import InputError
 from finreason.core.example import Example
-from finreason.core.report_example import ReportExample
+from finreason.core.report_example import SAMPLE_FILINGS, ReportExample
 from finreason.registry.datasets import PREPARED, REPORTS, dataset_folder, load_any_dataset
 from finreason.registry.versions import load_version, read_history, save_history
 
@@ -37,12 +37,16 @@ def changes_between(name: str, old: str = "", new: str = "") -> list[tuple[str, 
 
 
 def _label(example: Example | ReportExample) -> object:
-    return example.gold if isinstance(example, Example) else (example.answer, example.rounding)
+    return example.gold if isinstance(example, Example) else _report_label(example)
+
+
+def _report_label(example: ReportExample) -> object:
+    return example.answer, example.rounding, example.query, example.cell
 
 
 def set_watched(name: str, is_watched: bool) -> None:
-    if name == "sample":
-        raise InputError("sample is synthetic, and is never watched.")
+    if name in ("sample", SAMPLE_FILINGS):
+        raise InputError(f"{name} is synthetic, and is never watched.")
     if name != "finqa":
         load_any_dataset(name)  # refuses a name that is not there
     save_history(name, read_history(name).model_copy(update={"is_watched": is_watched}))

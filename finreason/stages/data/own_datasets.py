@@ -17,7 +17,7 @@ from finreason.core.example import SPLITS, Dataset, Example, Split
 from finreason.core.files import content_hash
 from finreason.core.numbers import DecimalMark
 from finreason.core.page import Page
-from finreason.core.report_example import ReportDataset, ReportExample
+from finreason.core.report_example import OUR_REPORT_DATASETS, ReportDataset, ReportExample
 from finreason.documents.reading import read_report
 from finreason.registry.datasets import dataset_folder, dataset_names, load_any_dataset
 from finreason.registry.models import stored_models
@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 SHARES: dict[Split, float] = {"train": 0.7, "dev": 0.15, "test": 0.15}
 REPORTS_TO_KEEP_WHOLE = 10
 
-_RESERVED_NAMES = ("auto", "finqa", "sample", "rule_records", "report_facts")
+_RESERVED_NAMES = ("auto", "finqa", "sample", "rule_records", "report_facts", *OUR_REPORT_DATASETS)
 _REASONS_SHOWN = 20
 
 _Faults = Sequence[tuple[str, str]]
@@ -69,9 +69,11 @@ class NewVersion:
 
 
 @contextmanager
-def new_version(name: str, is_whole_reports: bool, may_lose: bool) -> Iterator[NewVersion]:
+def new_version(
+    name: str, is_whole_reports: bool, may_lose: bool, is_ours: bool = False
+) -> Iterator[NewVersion]:
     folder = dataset_folder(name)  # refuses a bad name before any report is read
-    if name in _RESERVED_NAMES:
+    if name in _RESERVED_NAMES and not is_ours:
         raise InputError(f"The name {name} is finreason's own. Choose another.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f".{name}.adding.lock")):

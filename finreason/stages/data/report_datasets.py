@@ -1,5 +1,6 @@
-"""Adds questions about whole reports as a dataset, which is evaluated but never trained on."""
+"""Adds questions about whole reports as a dataset, which keeps a copy of each report."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -31,15 +32,10 @@ def add_report_dataset(
     def kept_copy(report: Path) -> Path | str:
         """Or why there is none."""
         try:
-            file = ReportFile(report, decimal, encoding)
-            file.filing()
+            ReportFile(report, decimal, encoding).filing()
         except InputError as error:
             return str(error)
-        copy = dataset_folder(name) / "reports" / file.content_hash[:16] / report.name
-        if not copy.exists():
-            with atomic_path(copy) as temporary:
-                temporary.write_bytes(read_bytes(report, MAX_BYTES))
-        return copy
+        return keep_report(name, report)
 
     with new_version(name, is_whole_reports=True, may_lose=may_lose) as version:
         found, unread = read_report_questions(path), []
@@ -55,8 +51,24 @@ def add_report_dataset(
         examples = [own for split in SPLITS for own in splits[split]]
         report_faults(run, name, path, len(examples), found.left_out, unread)
         version.check_nothing_is_lost(examples, [which for which, _ in found.left_out + unread])
-        kept = {split: tuple(own) for split, own in splits.items()}
-        dataset = ReportDataset(name, content_hash(report_rows(name, kept)), kept)
-        save_report_dataset(dataset)
+        dataset = keep_dataset(name, splits)
     run.describe(dataset=name, data_hash=dataset.content_hash)
+    return dataset
+
+
+def keep_report(name: str, report: Path) -> Path:
+    copy = dataset_folder(name) / "reports" / ReportFile(report).content_hash[:16] / report.name
+    if not copy.exists():
+        with atomic_path(copy) as temporary:
+            temporary.write_bytes(read_bytes(report, MAX_BYTES))
+    return copy
+
+
+def keep_dataset(
+    name: str, splits: Mapping[Split, Sequence[ReportExample]], is_official: bool = False
+) -> ReportDataset:
+    """Its questions are about copies from `keep_report`."""
+    kept = {split: tuple(own) for split, own in splits.items()}
+    dataset = ReportDataset(name, content_hash(report_rows(name, kept)), kept, is_official)
+    save_report_dataset(dataset)
     return dataset

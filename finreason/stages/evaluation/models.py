@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from finreason.core.context import show_progress
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Question, Split
 from finreason.core.report_example import ReportDataset, ReportQuestion
-from finreason.models.checkpoint import Manifest, open_checkpoint
+from finreason.models.checkpoint import Manifest, open_checkpoint, read_manifest
 from finreason.models.families import QuestionModel
 from finreason.registry.loading import load_checkpoint
-from finreason.registry.models import find_model
+from finreason.registry.models import find_answering_model, kind_of, models_behind_ask
 from finreason.registry.solvers import SolverName
-from finreason.registry.trained_pages import trained_on
+from finreason.registry.trained_pages import report_key, trained_on
 from finreason.stages.evaluation.harness import System, evaluate
 from finreason.stages.evaluation.question_sets import PageAnswer, PageQuestions, ReportQuestions
 from finreason.warehouse.writer import Run
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 Facts = Literal["retrieved", "gold"]
+_Items = TypeVar("_Items", PageQuestions, ReportQuestions)
 
 
 def evaluate_model(
@@ -44,8 +45,12 @@ def evaluate_model(
     On whole reports, what is scored is `ask` with this model behind it.
     """
     sets = question_sets(dataset, splits, facts, solver, limit)
-    folder = find_model(model_id, "finqa")
+    folder = find_answering_model(model_id)
     manifest = open_checkpoint(folder)
+    if kind_of(manifest) == "filings" and isinstance(dataset, Dataset):
+        raise InputError(
+            f"{manifest.model_id} answers on whole reports, which {dataset.name} lacks."
+        )
     describe_questions(run, dataset, splits=list(splits), facts=facts, solver=solver, limit=limit)
     run.describe(seed=manifest.seed)
     predictor = cache(partial(load_checkpoint, folder))
@@ -53,6 +58,8 @@ def evaluate_model(
     items: Any
     for items in sets:
         if isinstance(items, ReportQuestions):
+            models = models_behind_ask(**{str(kind_of(manifest)): manifest.model_id})
+            items = replace(_with_overlap(items, manifest), models=models)
             system = _system(manifest, partial(_ask, folder, solver))
         else:
             items = _with_overlap(items, manifest)
@@ -75,6 +82,8 @@ def question_sets(
         raise InputError(f"{dataset.name} has no gold facts. Leave out --facts.")
     # Such a dataset is all dev unless a row says otherwise.
     splits = [split for split in splits if dataset.splits.get(split)] or splits
+    if "dev" in splits and not dataset.splits["dev"] and dataset.splits["train"]:
+        splits = ["train"]  # as corrections are
     return [ReportQuestions(dataset, split, facts, solver, limit) for split in splits]
 
 
@@ -87,8 +96,11 @@ def describe_questions(run: Run, dataset: Dataset | ReportDataset, **config: obj
     )
 
 
-def _with_overlap(items: PageQuestions, manifest: Manifest) -> PageQuestions:
-    seen = len(trained_on(manifest, items.dataset.name, items.examples))
+def _with_overlap(items: _Items, manifest: Manifest) -> _Items:
+    if isinstance(items, PageQuestions):
+        seen = len(trained_on(manifest, items.dataset.name, items.examples))
+    else:
+        seen = sum(report_key(own) in manifest.trained_pages for own in items.examples)
     if seen:
         logger.warning(
             "%s was trained on the pages of %d of these %s questions, so its score is too high.",
@@ -114,7 +126,10 @@ def _ask(
 ) -> list["Answer | InputError"]:
     from finreason.ask.reasoner import Reasoner
 
-    reasoner = Reasoner.load(folder, solver=solver)
+    if kind_of(read_manifest(folder)) == "filings":
+        reasoner = Reasoner.load(solver=solver, filings_model=folder)
+    else:
+        reasoner = Reasoner.load(folder, solver=solver)
     answers: dict[ReportQuestion, Answer | InputError] = {}
     by_report = sorted(dict.fromkeys(questions), key=lambda each: each.report)  # each is read once
     for each in by_report:

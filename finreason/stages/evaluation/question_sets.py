@@ -47,6 +47,7 @@ class _Questions:
     solver: SolverName = "float"
     limit: int | None = None  # only the first so many
     trained_on: int | None = None  # how many of them are on a page that the model trained on
+    models: str | None = None  # all that `ask` depends on
 
     def __post_init__(self) -> None:
         if not self.dataset.splits.get(self.split):
@@ -76,6 +77,7 @@ class _Questions:
 
     def _labelled(self, system: System[Any, Any], rows: Sequence[Row]) -> list[Row]:
         keys = self._inputs(system) | {"profile": system.profile, "trained_on": self.trained_on}
+        keys["models"] = self.models
         return [keys | row for row in rows]
 
 

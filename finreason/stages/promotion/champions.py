@@ -8,11 +8,13 @@ from datetime import UTC, datetime
 from filelock import FileLock
 
 from finreason.core.errors import CheckpointError, FinreasonError, InputError
+from finreason.core.report_example import SAMPLE_FILINGS
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
 from finreason.registry.models import (
     ROLLBACK,
     Kind,
+    find_answering_model,
     find_any_model,
     find_model,
     is_shipped,
@@ -38,7 +40,7 @@ def promotion_lock() -> FileLock:
 
 
 def is_real(manifest: Manifest) -> bool:
-    return manifest.dataset != "sample" and manifest.profile != "smoke"
+    return manifest.dataset not in ("sample", SAMPLE_FILINGS) and manifest.profile != "smoke"
 
 
 def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
@@ -48,17 +50,17 @@ def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
         where dataset = ? and split = 'dev' and facts = 'retrieved'
     """
     accuracies = {row["model_id"]: row["exe_acc"] for row in fetch(sql, [dataset])}
-    return max(model_ids, key=accuracies.__getitem__)
+    return max(model_ids, key=lambda own: accuracies.get(own, 0))  # corrections have no dev
 
 
 def offer_model(run: Run, model_id: str, policy: Policy | None = None) -> None:
-    """Promote a new model for questions if it passes the gate."""
-    challenger = open_checkpoint(find_model(model_id, "finqa"))
+    """Promote a new model for questions, or a new finder, if it passes the gate."""
+    challenger = open_checkpoint(find_answering_model(model_id))
     run.describe(model_id=model_id, model_hash=challenger.model_hash)
     if fetch("select 1 from promotions where model_id = ?", [model_id]):
         return  # it has had its turn: running the pipeline again must not undo a rollback
     try:
-        champion = open_checkpoint(find_model(None, "finqa"))
+        champion = open_checkpoint(find_model(None, kind_of(challenger)))
     except CheckpointError as error:
         logger.warning("%s To replace it: `finreason models promote %s`.", error, model_id)
         return
@@ -88,7 +90,7 @@ def _hold_contest(run: Run, challenger: Manifest, champion: Manifest, policy: Po
 def _warn_if_worse(run: Run, manifest: Manifest) -> None:
     """A champion that is damaged must still be replaceable."""
     with suppress(FinreasonError):
-        champion = open_checkpoint(find_model(None, "finqa"))
+        champion = open_checkpoint(find_model(None, kind_of(manifest)))
         if champion.model_id == manifest.model_id:
             return
         findings = examine(run, manifest, champion, stored_policy(), may_fetch=False)
@@ -113,7 +115,7 @@ def promote_model(run: Run, name: str) -> None:
         )
     if kind_of(manifest) == "arithmetic":
         recheck_certificate(run, manifest.model_id)
-    if kind_of(manifest) == "finqa":
+    if kind_of(manifest) in ("finqa", "filings"):
         _warn_if_worse(run, manifest)
     record_promotion(run, manifest, "chosen by hand")
 

@@ -7,10 +7,11 @@ from math import ceil, sqrt
 
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError
-from finreason.core.example import Dataset
-from finreason.core.report_example import ReportDataset
+from finreason.core.example import Dataset, Split
+from finreason.core.report_example import OUR_QUESTIONS, ReportDataset
 from finreason.models.checkpoint import Manifest
-from finreason.registry.datasets import dataset_names, load_any_dataset
+from finreason.registry.datasets import dataset_names, is_of_whole_reports, load_any_dataset
+from finreason.registry.models import kind_of
 from finreason.registry.trained_pages import trained_on
 from finreason.registry.versions import watched_names
 from finreason.sources.records import name_some
@@ -33,13 +34,14 @@ class Finding:
     verdict: str
     comparison: Comparison | None = None
     note: str = ""
+    split: Split = "dev"
 
     def __str__(self) -> str:
         if not (found := self.comparison):
             return f"no result on {self.dataset} ({self.note})"
         return (
             f"{found.accuracy_b:.2%} against {found.accuracy_a:.2%} on {found.n:,} questions of "
-            f"{self.dataset} dev ({self.verdict}, p = {found.p_value:.2g}"
+            f"{self.dataset} {self.split} ({self.verdict}, p = {found.p_value:.2g}"
             f"{'; ' * bool(self.note)}{self.note})"
         )
 
@@ -47,10 +49,18 @@ class Finding:
 def examine(
     run: Run, challenger: Manifest, champion: Manifest, policy: Policy, may_fetch: bool = True
 ) -> list[Finding]:
+    if kind_of(challenger) == "filings":
+        watched = filter(is_of_whole_reports, watched_names())
+        names = dict.fromkeys([challenger.dataset, OUR_QUESTIONS, *watched])
+        return [_finding(run, challenger, champion, name, policy) for name in names]
     names = dict.fromkeys([challenger.dataset, *watched_names()])
     if may_fetch and "finqa" in names and "finqa" not in dataset_names():
         _fetch_finqa(run)
-    return [_finding(run, challenger, champion, name, policy) for name in names]
+    findings: list[Finding] = []
+    for name in sorted(names, key=OUR_QUESTIONS.__eq__):  # which take minutes, so only if needed
+        if name != OUR_QUESTIONS or all(own.passes for own in findings):
+            findings.append(_finding(run, challenger, champion, name, policy))
+    return findings
 
 
 def _fetch_finqa(run: Run) -> None:
@@ -68,31 +78,39 @@ def _finding(
     is_own = name == challenger.dataset
     if name not in dataset_names():
         fix = f"; fetch it, or run `finreason dataset watch {name} --off`" * (not is_own)
+        fix = "; set FINREASON_FILINGS, or promote it by hand" if name == OUR_QUESTIONS else fix
         return Finding(name, False, "skipped", note=f"it is not at hand{fix}")
     dataset = load_any_dataset(name)
-    if not dataset.splits["dev"]:
+    is_finder = kind_of(challenger) == "filings"
+    # Corrections hold nothing out. A finder must learn its own, and keep those of other datasets.
+    split: Split = "train" if is_finder and not dataset.splits["dev"] else "dev"
+    if not dataset.splits[split]:
         return Finding(name, not is_own, "skipped", note="it has no dev questions")
     for model in (champion, challenger):
         # Runs of their own, since only what is stored can be compared.
         with record_run("promote", parent_run_id=run.run_id) as own, run_context(force=False):
-            evaluate_model(own, model.model_id, dataset)
+            evaluate_model(own, model.model_id, dataset, [split])
     seen = _on_trained_pages(dataset, champion, challenger)
     notes = [f"left out, as their pages were trained on: {name_some(seen)}"] * bool(seen)
     try:
-        found = compare(champion.model_id, challenger.model_id, "dev", name, left_out=seen)
+        found = compare(champion.model_id, challenger.model_id, split, name, left_out=seen)
     except InputError as error:
         return Finding(name, False, "skipped", note="; ".join(notes) or str(error))
     is_clear = found.p_value < SIGNIFICANT
     side = "ahead" if found.difference > 0 else "behind" if found.difference < 0 else "level"
     verdict = side if is_clear or side == "level" else f"{side}, within noise"
-    if is_own:
+    if is_own and isinstance(dataset, ReportDataset) and split == dataset.taught_split:
+        passes = found.difference > 0
+        notes.append("it was trained on them")
+    elif is_own:
         passes = found.difference > 0 and (is_clear or not policy.require_significance)
         if found.difference > 0 and not passes:
             notes.insert(0, f"about {questions_to_settle(found):,} dev questions would settle it")
     else:  # `ask` on a user's own reports may not get worse at all
-        allowed = 0 if isinstance(dataset, ReportDataset) else policy.gate_tolerance
+        is_strict = isinstance(dataset, ReportDataset) and not (is_finder and name == OUR_QUESTIONS)
+        allowed = 0 if is_strict else policy.gate_tolerance
         passes = found.difference >= -allowed - 1e-12
-    return Finding(name, passes, verdict, found, "; ".join(notes))
+    return Finding(name, passes, verdict, found, "; ".join(notes), split)
 
 
 def _on_trained_pages(dataset: Dataset | ReportDataset, *models: Manifest) -> list[str]:

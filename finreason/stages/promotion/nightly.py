@@ -12,13 +12,16 @@ from typing import Any
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError
 from finreason.core.example import Dataset
+from finreason.core.report_example import OUR_QUESTIONS
 from finreason.models.checkpoint import open_checkpoint
+from finreason.models.families import Kind, kind_of_system
 from finreason.models.profiles import ProfileName
 from finreason.registry.datasets import dataset_names, load_any_dataset
-from finreason.registry.models import ROLLBACK, champion_id, find_model, is_shipped
+from finreason.registry.models import ROLLBACK, champion_id, find_model, is_shipped, kind_scored_on
 from finreason.registry.versions import watched_names
 from finreason.sources.records import name_some
 from finreason.stages.data.datasets import prepare_dataset
+from finreason.stages.data.filing_questions import prepare_report_questions
 from finreason.stages.evaluation.arithmetic import evaluate_arithmetic, recheck_certificate
 from finreason.stages.evaluation.models import evaluate_model
 from finreason.stages.promotion.champions import BEAT
@@ -32,8 +35,9 @@ _VERSIONS_HELD_TO = 10
 _SIDES = (("wrong", -1), ("right", 1))
 
 _RESULTS = """
-    select run_id, model_id, dataset, exe_acc, n, evaluation_id, commit_number, versions,
-        model_hash, data_hash, stage_version, trained_on, flow like 'nightly%' as is_nightly,
+    select run_id, model_id, system, models, dataset, exe_acc, n, evaluation_id, commit_number,
+        versions, model_hash, data_hash, stage_version, trained_on,
+        flow like 'nightly%' as is_nightly,
         flow like 'nightly%' or flow = 'promote' as is_automatic
     from leaderboard join evaluation_inputs using (evaluation_id)
     join (select run_id, flow, versions, commit_number from runs) as runs using (run_id)
@@ -51,7 +55,7 @@ _ANSWERS = """
 _PROMOTIONS = """
     select model_id, reason, commit_number from promotions
     join (select run_id, commit_number from runs) using (run_id)
-    where kind = 'finqa' order by commit_number, promoted_at
+    where kind = ? order by commit_number, promoted_at
 """
 
 
@@ -72,9 +76,13 @@ def _has_dev(name: str) -> bool:
 
 def reevaluate_champion(run: Run, name: str = "finqa") -> None:
     """Validate the data again from its source, and score the champion on dev afresh."""
-    champion, dataset = open_checkpoint(find_model(None, "finqa")), load_any_dataset(name)
+    champion = open_checkpoint(find_model(None, kind_scored_on(name)))
+    checked = load_any_dataset(name)
     with run_context(force=True):
-        checked = prepare_dataset(run, name) if isinstance(dataset, Dataset) else dataset
+        if isinstance(checked, Dataset):
+            checked = prepare_dataset(run, name)
+        elif name == OUR_QUESTIONS:
+            checked = prepare_report_questions(run, name)
         evaluate_model(run, champion.model_id, checked)
 
 
@@ -152,8 +160,9 @@ def _accepted(results: list[Result], tonight: Result) -> list[Result]:
     One that was chosen by hand is also held to those before it, back to an accepted one.
     """
     standards, until = [], float("inf")
-    reigns = _reigns()
-    shipped = [own["model_id"] for own in results if is_shipped(own["model_id"])]
+    reigns = _reigns(kind := kind_scored_on(tonight["dataset"]))
+    of_kind = (own["model_id"] for own in results if kind_of_system(own["system"]) == kind)
+    shipped = list(filter(is_shipped, of_kind))
     first = {"model_id": shipped[-1] if reigns and shipped else tonight["model_id"]}
     if reigns and reigns[0]["model_id"] != tonight["model_id"]:
         reigns = []  # a release has replaced the shipped model
@@ -172,10 +181,10 @@ def _accepted(results: list[Result], tonight: Result) -> list[Result]:
     return standards
 
 
-def _reigns() -> list[Result]:
+def _reigns(kind: Kind) -> list[Result]:
     """The promotions that no rollback has undone, the latest first."""
     reigns: list[Result] = []
-    for promotion in fetch(_PROMOTIONS):
+    for promotion in fetch(_PROMOTIONS, [kind]):
         if promotion["reason"] != ROLLBACK:
             reigns.append(promotion)
             continue
@@ -202,6 +211,9 @@ def _changes(before: Result, after: Result) -> str:
         said.append(f"the model changed from {before['model_id']}")
     elif before["model_hash"] and before["model_hash"] != after["model_hash"]:
         said.append("the model's weights changed")
+    if before["models"] and after["models"]:
+        new = set(after["models"].split(", ")) - {after["model_id"], *before["models"].split(", ")}
+        said += [f"{own} became a champion" for own in sorted(new)]
     counts = {
         "added": sum(row["is_added"] for row in rows),
         "deleted": sum(row["is_deleted"] for row in rows),

@@ -8,6 +8,7 @@ SELECT
     coalesce(
         evaluated.data_hash, CASE WHEN runs.dataset = evaluated.dataset THEN runs.data_hash END
     ) AS data_hash,
-    coalesce(stage_version, 1) AS stage_version
+    coalesce(stage_version, 1) AS stage_version,
+    models
 FROM stored.evaluations AS evaluated
 JOIN runs USING (commit_number)

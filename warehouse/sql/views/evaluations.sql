@@ -3,7 +3,8 @@
 -- where there is no other.
 SELECT
     evaluated.* EXCLUDE (
-        commit_number, evaluation_id, is_part, model_hash, data_hash, stage_version, trained_on
+        commit_number, evaluation_id, is_part, model_hash, data_hash, stage_version, trained_on,
+        models
     ),
     runs.finished_at,
     row_number() OVER (
