@@ -1,6 +1,7 @@
 """One question's whole way: readings are proposed, executed and judged."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -64,11 +65,12 @@ class Asker:
     ) -> Answer:
         candidates = self.candidates(index, question, earlier)
         choice = choose(candidates, judge)
-        if not (choice and choice.confidence >= judge.threshold) and not earlier:
+        follows = any(own.is_follow_up for own in candidates.question.readings[:1])
+        if not (choice and choice.confidence >= judge.threshold) and not follows:
             self.consult_finqa(candidates)
             choice = choose(candidates, judge)
         if not choice or choice.confidence < judge.threshold:
-            return decline(candidates, choice)
+            return replace(decline(candidates, choice), path=FOLLOW_UP if follows else None)
         reading, outcome, *_ = choice.candidate
         way = "" if reading.way in (COMPOSED, ONE_NAME, WHOLE_QUESTION) else reading.way
         return answer_of(

@@ -18,7 +18,8 @@ _ASKS = {
     for name, pattern in {
         "whether": r"^(?:did|does|do|is|are|was|were|has|have|had)\b|\bwhether\b|yes or no",
         "which": r"(?:^|[.,?] )(?:\w+ )?which\b(?! is| are| was| percent| share| portion)",
-        "a list": r"\bbreak|\bsplit|\blist\b|\beach\b|ma[kd]es? up\b|\bladder|\bcomponents",
+        "a list": r"\bbreak|\bsplit|\blist\b|\beach\b|ma[kd]es? up\b|\bladder|\bcomponents"
+        r"|\b(?:amounts?|figures?|it) by (?!\w+(?:ing|ly)\b|the\b)[a-z]",
         "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth"
         r"|points?|return|coupon|bps?|cagr|how fast|what share|share of)\b",
         "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|turnover|days)\b",
@@ -36,6 +37,11 @@ _FITS = {
     "an amount": ("money", "number", "per share"),
     "anything": ("money", "number", "per share", "percent", "ratio"),
 }
+# `Profit after dividends` may be a printed line, or a line less another.
+_MAY_BE_IN_IT = re.compile(r"\b(?:after|before|includ\w+|net of)\b", re.IGNORECASE)
+_SURELY_ARITHMETIC = re.compile(
+    r"[+\u2212]| - |\b(?:minus|less|plus|add|subtract|would|and)\b", re.IGNORECASE
+)
 _SETS = frozenset({"parts", "series", "which", "count", "max", "min", "top", "bottom"})
 # So that a few odd questions cannot teach it that an unused word is a good sign.
 _AGAINST = ("left ", "telling", "a likelier", "asks", "share unaccounted", "odd:")
@@ -146,6 +152,8 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
     if outcome.kind not in _FITS[asked]:
         yield from (("asks for another kind", 1), (f"asks {asked}, gets another kind", 1))
     yield "the kind was said", asked != "anything" and outcome.kind in _FITS[asked]
+    is_loose = _MAY_BE_IN_IT.search(question.text) and not _SURELY_ARITHMETIC.search(question.text)
+    yield "odd: may be so already", bool(is_loose and operations & {"add", "subtract"})
     if isinstance(value, float):
         yield "odd: zero", value == 0
         yield "odd: a negative fall", value < 0 and "fall" in operations

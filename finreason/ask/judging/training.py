@@ -30,6 +30,7 @@ _PRIOR = {
     **{"least odds by finder": 0.5, "bound by finder": -1.0, "bound by breakdown": -1.0},
     **{
         "plain": 1.5,
+        "odd: may be so already": -2.0,
         "asks for another kind": -1.5,
         "odd: a ratio over 50, or under a 5000th": -1.0,
     },

@@ -6,7 +6,7 @@ Learned weights on those cues and words say which way is likeliest, and so settl
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from finreason.ask.reading.drafts import Draft, Weights, best, score_of
@@ -155,25 +155,25 @@ class Chart:
                 shared += ("breaks brackets",) * breaks_brackets
                 score = score_of(shared, self._weights)
                 explained = frozenset(join.cues.split())
-                for left in lefts:
-                    for right in rights:
-                        sides = (right, left) if is_reversed else (left, right)
-                        if (
-                            query := _combined(join.symbol, sides[0].query, sides[1].query)
-                        ) is None:
-                            continue
-                        nested = (
-                            *_nesting(way, "left", left, tightness),
-                            *_nesting(way, "right", right, tightness),
-                        )
-                        yield Draft(
-                            query,
-                            left.score + right.score + score + score_of(nested, self._weights),
-                            left.features + right.features + shared + nested,
-                            left.explained | right.explained | explained,
-                            (*left.operations, *right.operations, name),
-                            tightness=tightness,
-                        )
+                for left, right in product(lefts, rights):
+                    nested = (
+                        *_nesting(way, "left", left, tightness),
+                        *_nesting(way, "right", right, tightness),
+                    )
+                    for second, more in _right_sides(join.symbol, left.query, right.query, between):
+                        sides = (second, left.query) if is_reversed else (left.query, second)
+                        if (query := _combined(join.symbol, *sides)) is not None:
+                            yield Draft(
+                                query,
+                                left.score
+                                + right.score
+                                + score
+                                + score_of(nested + more, self._weights),
+                                left.features + right.features + shared + nested + more,
+                                left.explained | right.explained | explained,
+                                (*left.operations, *right.operations, name),
+                                tightness=tightness,
+                            )
 
     def _allows(self, name: str, cues: frozenset[str], types: str) -> bool:
         join, has_number = _JOINS[name], "number" in types
@@ -303,6 +303,22 @@ def is_figure(query: Query) -> bool:
 
 def is_either(query: Query) -> bool:
     return isinstance(query, Call) and query.function == EITHER
+
+
+def _right_sides(
+    symbol: str, left: Query, right: Query, between: Sequence[Word]
+) -> Iterator[tuple[Query, tuple[str, ...]]]:
+    """In `Retail's margin less that of Wholesale`, the right side has the left one's figure."""
+    yield right, ()
+    is_echoed = any(own.text in ("that", "those") for own in between)
+    if (
+        is_echoed
+        and symbol != "of"
+        and isinstance(left, Call)
+        and left.function == "of"
+        and isinstance(right, Text)
+    ):
+        yield call("of", left.arguments[0], right), ("that of",)
 
 
 def _combined(symbol: str, left: Query, right: Query) -> Query | None:

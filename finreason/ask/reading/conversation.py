@@ -7,7 +7,7 @@ from finreason.ask.reading.grammar import is_shift, moment
 from finreason.ask.reading.terms import key_of, names_of
 from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, Query, Text, call
 
-_SHOWING = ("round", "scale", "money", "number", "percent", "ratio")
+_SHOWING = ("round", "scale", "money", "number", "percent", "ratio", "abs")
 _OF_ONE_FIGURE = ("of", "basis", "within", "cell")
 _OVER_TIME = ("change", "growth", "cagr")
 

@@ -1,5 +1,6 @@
 """What a question says of its whole query: on what basis, from where, and how to show it."""
 
+import re
 from collections.abc import Sequence
 
 from finreason.ask.reading.cues import cue_kinds
@@ -7,7 +8,7 @@ from finreason.ask.reading.display import Display
 from finreason.ask.reading.parsing import Parse, Unused
 from finreason.ask.reading.terms import Terms, bases_in
 from finreason.rules.queries.checker import check
-from finreason.rules.queries.tree import Query, call
+from finreason.rules.queries.tree import Query, Text, call, nodes_of
 
 _STATEMENTS = {
     "cash flow": "cash flow statement",
@@ -15,6 +16,12 @@ _STATEMENTS = {
     "income": "income statement",
     "equity": "statement of equity",
 }
+# A roll-forward prints these in brackets, and a question about one asks for its size.
+_GOES_OUT = re.compile(
+    r"\b(?:wr[io]t\w+[- ](?:off|down)|charge[ds]?[- ]offs?|(?:re)?pa(?:y|id)|repurchased?|b\w+ back"
+    r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?)\b",
+    re.IGNORECASE,
+)
 _KEEP_A_COUNT = frozenset(
     {"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"}
 )
@@ -43,7 +50,10 @@ def finished(
     if kind := _kind(parse, unused, display, cue_kinds(text)):
         query = call(kind, query)
         unused = _without(unused, "percent share" if kind == "percent" else "count")
-    if display.is_size and shape == "figure":
+    is_lookup = set(parse.operations) <= {"of"} and any(
+        isinstance(own, Text) and _GOES_OUT.search(own.words) for own in nodes_of(query)
+    )
+    if shape == "figure" and (display.is_size or is_lookup):
         query = call("abs", query)
     if display.scale:
         query = call("scale", query, display.scale)

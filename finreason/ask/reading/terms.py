@@ -113,10 +113,10 @@ class Terms:
         return Text(words) if is_worded and "(" not in words else Name(name)
 
     def _figures(self, words: str) -> list[Query]:
+        if (spent := _SPENT_ON.match(words)) and (flow := self._outlay(words[spent.end() :])):
+            return [Name(flow)]
         if named := self._named(words):
             return [named]
-        if (spent := _SPENT_ON.match(words)) and (flow := self._outlay(words[spent.end() :])):
-            return [Name(flow), Text(words)]
         if words.lower() in ("days", "days in the year", "days in the period"):
             return [Name(DAYS)]
         bases, rest = without_basis(words.replace("% margin", "margin"))

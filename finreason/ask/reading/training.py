@@ -31,7 +31,13 @@ _KEPT = 20  # wrong queries, of a search
 _WIDER, _FEW = 6, 4  # times, for a second search among so few operands
 # Enough for the first round's search to keep the right query among the few that it tries.
 _PRIOR = {
-    **{"a reading": 3.0, "breaks brackets": -4.0, "done twice": -2.0, "cue far away": -1.0},
+    **{
+        "a reading": 3.0,
+        "that of": 2.0,
+        "breaks brackets": -4.0,
+        "done twice": -2.0,
+        "cue far away": -1.0,
+    },
     **{"cue elsewhere": -1.0, "left looser": -2.0, "right looser": -2.0, "right alike": -1.0},
 }
 # A long request's sentences hold nouns that would narrow a short question, so they count for less.
