@@ -119,10 +119,11 @@ def _show_statement(facts: list["ReportFact"]) -> None:
         return " ".join(map(str, filter(None, (*said, currency))))
 
     periods = list(dict.fromkeys(map(heading, facts)))
-    rows: dict[int, list[object]] = {}
+    rows: dict[object, list[object]] = {}
     for fact in facts:
         concept = None if fact.segment else fact.concept
-        row = rows.setdefault(fact.row, [fact.label[:60], concept, *[None] * len(periods)])
+        label = f"{fact.label} (derived)" if fact.derivation else fact.label[:60]
+        row = rows.setdefault((fact.row, label), [label, concept, *[None] * len(periods)])
         place = 2 + periods.index(heading(fact))
         row[place] = row[place] or amount(fact.value / fact.scale, str(fact.printed_unit))
     show_table(facts[0].source, ["line", "concept", *periods], list(rows.values()))
