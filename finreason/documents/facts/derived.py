@@ -132,6 +132,7 @@ def with_basic_too(facts: Sequence[ReportFact]) -> Iterator[ReportFact]:
     for fact in facts:
         yield fact
         other = _BASIC.get(fact.concept or "")
-        said = other and f"{fact.section.rpartition(' > ')[2]} {fact.label} {fact.tag}"
-        if said and _BOTH.search(said) and (fact.passage, fact.row, other) not in basic:
-            yield fact._replace(concept=other)
+        if other and (fact.passage, fact.row, other) not in basic:
+            section = "" if "dilut" in fact.label.lower() else fact.section.rpartition(" > ")[2]
+            if _BOTH.search(f"{section} {fact.label} {fact.tag}"):
+                yield fact._replace(concept=other)

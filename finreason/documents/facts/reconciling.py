@@ -12,7 +12,7 @@ from functools import lru_cache
 from finreason.core.basis import Basis, find_basis
 from finreason.core.report_facts import PERCENT, SHARES, ReportFact, Statement
 from finreason.documents.tables.figures import parsed_figure
-from finreason.rules.finance.concepts import concepts, concepts_by_name
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
 AGREES = 0.9  # the confidence in a figure that a statement has too
@@ -31,6 +31,8 @@ _NO_SEGMENT = re.compile(
 )
 _BREAKDOWN = re.compile(r"\s(?:by|for|from)\s.*|:$|^(?:segment|disaggregat\w+(?: of)?) ", re.I)
 
+_MOST_OTHER_WORDS = 2  # in what a sentence calls a concept
+_OF_A_PLAN = re.compile(r"pension|retirement|benefit (?:obligation|plan|scheme)", re.IGNORECASE)
 _ON_SEGMENTS = re.compile(r"segment|geograph|region|countr|business|identifiable", re.IGNORECASE)
 
 _Key = tuple[str, int | None, str | None, bool, Basis]
@@ -116,7 +118,7 @@ def _may_stand_alone(fact: ReportFact, statements: set[Statement | None]) -> boo
         return (
             not concept.is_balance and concept.sign == "cost" and concept.name != "cost_of_revenue"
         )
-    if concept.name == "total_costs" and "income" in statements:
+    if (concept.name == "total_costs" and "income" in statements) or not _bears_name(fact, concept):
         return False
     is_core = concept.name in _BROKEN_DOWN or (concept.sign == "signed" and concept.unit == "money")
     is_line = concept.statement == "balance" and concept.name not in (
@@ -127,6 +129,19 @@ def _may_stand_alone(fact: ReportFact, statements: set[Statement | None]) -> boo
     if concept.statement in statements and concept.statement and (is_core or is_line):
         return False
     return bool(_NO_SEGMENT.match(_part_named(fact.column)))
+
+
+def _bears_name(fact: ReportFact, concept: Concept) -> bool:
+    """A label that was learned, as `Corporate` was, means its concept only in a statement."""
+    words = words_of(fact.label)
+    section = words_of(fact.section.rpartition(" > ")[2]) if not fact.sentence else frozenset()
+    if "note" in words or (concept.statement and _OF_A_PLAN.search(f"{fact.title} {fact.heading}")):
+        return False
+    if concept.unit == SHARES:
+        return "share" in words | section
+    said = words or section or words_of(fact.title)
+    most = _MOST_OTHER_WORDS if fact.sentence else len(said)
+    return any(name <= said and len(said - name) <= most for name in map(words_of, concept.names))
 
 
 def _as_segment(fact: ReportFact) -> ReportFact:

@@ -272,6 +272,32 @@ def test_a_notes_total_is_what_its_title_names(laid_out):
     assert of_2024(laid_out(note)) == {"personnel_expense": {19566}}
 
 
+def test_a_line_of_a_note_needs_the_concepts_own_name(laid_out):
+    report = """Statements of Income
+        |2024|2023
+        Revenue|900|800
+        Net income|90|80
+
+        Other information
+        |2024|2023
+        Corporate|64|60
+        Property|19|17
+        Total net of tax|9|8
+        Advertising expense|31|30"""
+    assert of_2024(laid_out(report)).keys() == {"revenue", "net_income", "advertising"}
+
+
+def test_a_heading_for_both_kinds_does_not_make_a_line_both(laid_out):
+    income = """Statements of Income
+        |2024|2023
+        Revenue|900|800
+        Net income|90|80
+        Net income per common share - basic and diluted||
+        Basic|2.64|1.94
+        Diluted|2.58|1.92"""
+    assert of_2024(laid_out(income))["eps_basic"] == {2.64}
+
+
 def test_the_years_profit_among_the_reserves_is_no_flow(laid_out):
     sheet = """Balance Sheet
         |Dec 31, 2024|Dec 31, 2023

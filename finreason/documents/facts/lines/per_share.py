@@ -18,6 +18,7 @@ _OF_OTHERS = frozenset(
 
 def settle_per_share(rows: list[FactRow]) -> None:
     """Under `Diluted earnings per share:`, a line called `Net income` is not an amount of money."""
+    counts: dict[object, FactRow] = {}
     for row in rows:
         label, sections = row.label.lower(), [title.lower() for title in row.sections[-2:]]
         whole = " ".join([*sections, label])
@@ -27,6 +28,10 @@ def settle_per_share(rows: list[FactRow]) -> None:
         kinds, words = next(filter(None, said), []), words_of(label)
         if kinds and row.concept in ("shares_basic", "shares_diluted"):
             row.concept = "shares_diluted" if "dilut" in kinds else "shares_basic"
+            earlier = counts.get((row.concept, row.sections))
+            if earlier and "dilut" in kinds and not _names_kind(earlier):
+                earlier.concept = None  # the basic count, to which the options are then added
+            counts[row.concept, row.sections] = row
         if not any(_CENTS.search(figure.cell.printed) for figure in row.figures[:2]):
             continue
         is_earnings = not (words | words_of(" ".join(sections[-1:]))) & _OF_OTHERS
@@ -36,6 +41,10 @@ def settle_per_share(rows: list[FactRow]) -> None:
                 row.confidence = 0.9
         elif row.concept and concepts()[row.concept].unit == "money":
             row.concept = None
+
+
+def _names_kind(row: FactRow) -> bool:
+    return bool(re.search(r"dilut|class", row.label, re.IGNORECASE))
 
 
 def share_basis(row: FactRow) -> tuple[str, str]:
