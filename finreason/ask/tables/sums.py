@@ -17,24 +17,47 @@ TOTAL_CONCEPTS = frozenset(
 _MOST_PARTS = 60
 _MOST_WITH_ANY_SIGNS = 6
 _TOTAL = re.compile(r"(sub-?)?total\b", re.IGNORECASE)
-_NET = re.compile(r"\b(net|less)\b", re.IGNORECASE)
+_NET = re.compile(r"\b(net|less|working capital)\b", re.IGNORECASE)
 
 _Parts = list[tuple[PrintedLine, int]]
 
 
 def find_sums(statement: PrintedStatement) -> None:
-    """Set each subtotal's `parts`: the nearest lines above it that no other subtotal has taken."""
+    """Set each subtotal's `parts`: the nearest lines above it that no other subtotal has taken.
+
+    Where that leaves a total untraced, a line may stand over its own parts, as revenue often does.
+    """
+    if (untraced := _trace(statement, False)) and _trace(statement, True) >= untraced:
+        _trace(statement, False)
+
+
+def _trace(statement: PrintedStatement, may_head: bool) -> int:
+    """Returns how many totals are untraced."""
     waiting: list[PrintedLine] = []
-    for line in statement.lines:
-        if not line.is_additive:
-            continue
+    for line in filter(lambda own: own.is_additive, statement.lines):
+        line.is_untraced = False
         line.parts = _parts(line, waiting[-_MOST_PARTS:], statement.periods)
+        if may_head and _is_last_part(line) and not (head := line.parts[0][0]).parts:
+            head.parts, line.parts = [(own, 1) for own, _ in (*line.parts[1:], (line, 1))], []
+            del waiting[waiting.index(head) + 1 :]
+            continue
         if line.parts:
             del waiting[waiting.index(line.parts[0][0]) :]
         elif _is_total(line) and (loose := _since_last_total(waiting)):
             line.is_untraced = len(loose) > 1
             del waiting[len(waiting) - len(loose) * line.is_untraced :]
         waiting.append(line)
+    return sum(own.is_untraced for own in statement.lines)
+
+
+def _is_last_part(line: PrintedLine) -> bool:
+    return not _is_total(line) and _is_remainder(line, line.parts)
+
+
+def _is_remainder(line: PrintedLine, parts: _Parts) -> bool:
+    """Whether it is one line less all that follow, and its label does not say that it is."""
+    signs = [sign for _, sign in parts]
+    return signs[:1] == [1] and set(signs[1:]) == {-1} and not _NET.search(line.first.label)
 
 
 def rounding_allowed(line: PrintedLine, parts: int) -> float:
@@ -66,10 +89,12 @@ def _parts(line: PrintedLine, above: list[PrintedLine], periods: Sequence[Column
         and sum(len(f"{abs(line.value(p)) / line.first.scale:.0f}") for p in periods) < 4
     ):
         return []
-    is_net = bool(_NET.search(line.first.label))
+    is_net, is_balance = bool(_NET.search(line.first.label)), line.first.statement == "balance"
     for parts in _candidates(above, is_total, len(periods) > 1):
         # The last line of equity is the assets less every other line, and is no subtotal of them.
         if parts[0][0].first.concept == "total_assets" and not is_net:
+            continue
+        if is_balance and not is_total and _is_remainder(line, parts):
             continue
         gaps = [
             abs(line.value(p) - sum(own.value(p) * sign for own, sign in parts)) for p in periods
@@ -106,6 +131,9 @@ def _candidates(above: list[PrintedLine], is_total: bool, has_columns: bool) -> 
             # Costs that are printed without a sign, after one or more lines of income.
             for count in range(2, len(run)):
                 yield [(own, 1 if place < count else -1) for place, own in enumerate(run)]
+            # A subtotal of such costs, among lines that have their own signs.
+            for costs in (own for own in run[1:] if own.parts):
+                yield [(own, -1 if own is costs else 1) for own in run]
             # A line in passing, such as `of which`.
             for skipped in run[1:] if len(run) > 2 else ():
                 yield [(own, 1) for own in run if own is not skipped]

@@ -94,6 +94,31 @@ def test_a_column_that_does_not_add_up_says_so(tmp_path):
     assert '"Total current assets" is -40 from the sum' in invoke(path).stdout
 
 
+@pytest.mark.parametrize(
+    ("rows", "subtotals"),
+    [
+        (
+            "Revenue 900 800;Oil 610 500;Power 270 285;Fees 20 15;Wages (413) (402);"
+            "Depreciation (51) (47);Finance costs (12) (9);Profit before tax 424 342",
+            ["Revenue", "Profit before tax"],
+        ),
+        (
+            "Revenue 900 800;Rent 111 104;Wages 413 402;Total expenses 524 506;Fines (7) (3);"
+            "Grants 31 17;Interest 5 8;Impairment (43) (61);Exchange 2 (1);"
+            "Profit before tax 364 254",
+            ["Total expenses", "Profit before tax"],
+        ),
+    ],
+)
+def test_totals_over_their_parts_and_costs_among_signed_lines_are_traced(tmp_path, rows, subtotals):
+    lines = (",".join(own.rsplit(" ", 2)) for own in rows.split(";"))
+    heading = "Consolidated income statement\n(in millions),2024,2023\n"
+    (path := tmp_path / "a.csv").write_text(heading + "\n".join(lines))
+    income = statements(path)["income"]
+    assert [own["label"] for own in income["lines"] if own["is_subtotal"]] == subtotals
+    assert all(own["adds_up"] for own in income["columns"])
+
+
 def test_the_workbook_has_live_subtotals_formats_and_sources(tmp_path):
     invoke(EXCERPTS / "apple-10-k-2024.html.gz", "--out", out := tmp_path / "model.xlsx")
     sheet = openpyxl.load_workbook(out)["Income statement"]
