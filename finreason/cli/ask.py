@@ -11,6 +11,7 @@ import typer
 
 from finreason.cli.answers import show_answer
 from finreason.cli.console import notices, results
+from finreason.cli.evidence import show_excerpts
 from finreason.cli.report_options import FORMATS, AsJson, Decimal, Encoding
 from finreason.cli.tables import show_table
 from finreason.core.errors import InputError
@@ -28,7 +29,7 @@ Formulas = Annotated[
 
 @app.command()
 def ask(
-    report: Annotated[Path, typer.Argument(help=f"A file or a folder: {FORMATS}")],
+    report: Annotated[Path, typer.Argument(help=f"A file, a folder or a ticker: {FORMATS}")],
     question: Annotated[
         str | None,
         typer.Argument(help="Without one, it takes questions and follow-ups, a line each."),
@@ -80,6 +81,7 @@ def ask(
             print(json.dumps(asdict(answer), indent=indent), flush=True)
         else:
             show_answer(answer)
+            show_excerpts(reports, answer, decimal, encoding)
 
     if query is not None:
         show(reasoner.query(reports, query, decimal=decimal, encoding=encoding))
