@@ -25,6 +25,7 @@ from finreason.cli import (
     statements,
     train,
     warehouse,
+    workbench,
 )
 from finreason.cli.console import notices
 from finreason.core.errors import FinreasonError
@@ -47,6 +48,7 @@ for commands in (
     ask,
     statements,
     fetch,
+    workbench,
     arithmetic,
     predict,
     score,

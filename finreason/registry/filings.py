@@ -40,7 +40,7 @@ def report_files(paths: Iterable[Path]) -> list[Path]:
     files = []
     for path in map(path_or_ticker, map(user_path, paths)):
         inside = sorted(path.iterdir()) if path.is_dir() else None
-        found = [path] if inside is None else list(filter(_is_report, inside))
+        found = [path] if inside is None else list(filter(is_report, inside))
         if not found:
             raise InputError(f"{path} holds no reports. Name a file, or a folder of them.")
         files += found
@@ -58,7 +58,7 @@ def file_names(paths: Iterable[Path]) -> dict[Path, str]:
     return names
 
 
-def _is_report(path: Path) -> bool:
+def is_report(path: Path) -> bool:
     name = path.name.lower().removesuffix(".gz")
     return Path(name).suffix in _SUFFIXES and not name.startswith((".", "~$")) and path.is_file()
 

@@ -19,7 +19,7 @@ from finreason.ask.executing.spans import span_of
 from finreason.core.report_facts import PERCENT, ReportFact
 from finreason.models.finder.wanted import FigureType
 from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
-from finreason.rules.finance.wording import Words, words_of
+from finreason.rules.finance.wording import Words, words_in_order, words_of
 from finreason.rules.queries.checker import literal_of
 from finreason.rules.queries.describing import formula_words, title_of
 from finreason.rules.queries.functions import DAYS, MONTHS
@@ -30,6 +30,22 @@ _CLOSE = 0.002
 _ANOTHER_SCOPE = 0.1  # a printed ratio this far from ours is some segment's
 _MOST_MEASURES = 20  # within one another
 _DAYS_IN_A_MONTH = 30.4
+
+
+def known_name(text: str, measures: Mapping[str, Measure]) -> str | None:
+    """The concept or the measure that has just these words for a name."""
+    words = words_of(text)
+    if "(" in text or not words:  # an aside may narrow it
+        return None
+    if words in concepts_by_name():
+        return concepts_by_name()[words].name
+    return measure_named(text, measures)
+
+
+def measure_named(text: str, measures: Mapping[str, Measure]) -> str | None:
+    ordered = words_in_order(text)  # equity to debt is not debt to equity
+    named = (own for own in measures.values() if ordered in map(words_in_order, own.names))
+    return next((own.name for own in reversed([*named])), None)
 
 
 class Names:
@@ -48,13 +64,7 @@ class Names:
         """The concept or the measure that a name is, if it is just one of theirs."""
         if not isinstance(leaf, Text):
             return leaf.name if isinstance(leaf, Name) else None
-        words = words_of(leaf.words)
-        if "(" in leaf.words or not words:  # an aside may narrow it
-            return None
-        if words in concepts_by_name():
-            return concepts_by_name()[words].name
-        measures = reversed(list(self._measures.values()))
-        return next((own.name for own in measures if words in map(words_of, own.names)), None)
+        return known_name(leaf.words, self._measures)
 
     def amount(self, leaf: Query, scope: Scope) -> Amount:
         """Of a Name, a Text or a cell. A range gives its midpoint, unless an end is named."""

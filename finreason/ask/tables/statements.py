@@ -148,7 +148,12 @@ def _statement_json(statement: CompanyStatement) -> dict[str, Any]:
             "reason": column.reasons.get(line),
         }
 
-    columns = statement.columns
+    columns, headings, waiting = statement.columns, {}, list[str]()
+    for entry in statement.outline():
+        if isinstance(entry, str):
+            waiting.append(entry)
+        else:
+            headings[entry], waiting = waiting, []
     return {
         "statement": statement.kind,
         "title": statement.title,
@@ -168,9 +173,11 @@ def _statement_json(statement: CompanyStatement) -> dict[str, Any]:
             {
                 "label": (fact := line.latest.first).label,
                 "section": fact.section,
+                "headings": headings[line],
                 "concept": None if fact.segment else fact.concept,
                 "unit": fact.unit,
                 "scale": fact.scale,
+                "shown_unit": shown_unit(line),
                 "is_subtotal": bool(line.latest.parts),
                 "cells": [
                     cell(line, *own)

@@ -1,0 +1,1 @@
+"""The analyst's page, its JSON API, and the MCP server."""
