@@ -3,9 +3,8 @@ from typing import Annotated
 from pydantic import Field
 
 from finreason.flows.parameters import Text
-from finreason.tasks.edgar import fetch_and_store, fetched_summaries
+from finreason.tasks.edgar import fetch_and_store, publish_fetched
 from finreason.tasks.flow_runs import named_flow
-from finreason.tasks.summary import publish
 
 
 @named_flow("fetch {tickers}")
@@ -25,5 +24,5 @@ def fetch(
         watch: Have `watch-filings` add their new filings each day.
         contact: Your name and email, which the SEC asks for. Empty: FINREASON_CONTACT.
     """
-    fetch_and_store(tickers.replace(",", " ").split(), years, quarters, watch, contact)
-    publish(*fetched_summaries())
+    named = tickers.replace(",", " ").split()
+    publish_fetched(fetch_and_store(named, years, quarters, watch, contact))

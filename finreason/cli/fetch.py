@@ -28,7 +28,12 @@ def fetch(
     ] = "",
 ) -> None:
     """Download a company's reports from the SEC's EDGAR. Its ticker then stands for those files."""
-    from finreason.stages.data.fetching import FetchOrder, fetch_filings, stop_watching
+    from finreason.stages.data.fetching import (
+        FetchOrder,
+        check_all_fetched,
+        fetch_filings,
+        stop_watching,
+    )
     from finreason.stages.data.statements import RESTATED_BY_RUN
     from finreason.warehouse import reader
     from finreason.warehouse.writer import record_run
@@ -39,7 +44,8 @@ def fetch(
             results.print(f"{ticker} is no longer watched. Its filings are kept.")
         return
     with record_run("fetch") as run, progress_display():
-        fetch_filings(run, [FetchOrder(own, years, quarters, contact) for own in tickers], watch)
+        orders = [FetchOrder(own, years, quarters, contact) for own in tickers]
+        failures = fetch_filings(run, orders, watch)
     if restated := reader.fetch(RESTATED_BY_RUN, [run.run_id]):
         rows = [
             [f"{own:,.15g}" if isinstance(own, float) else own for own in row.values()][1:]
@@ -49,4 +55,5 @@ def fetch(
         show_table(title, list(restated[0])[1:], rows)
     if watch:
         notices.print("While `finreason up` runs, `watch-filings` looks for new ones each day.")
+    check_all_fetched(failures)
     results.print(f"Now try: finreason statements {tickers[0].upper()}")

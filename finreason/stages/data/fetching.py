@@ -34,21 +34,33 @@ class FetchOrder(NamedTuple):
     contact: str  # empty for that of the environment
 
 
-def fetch_filings(run: Run, orders: Sequence[FetchOrder], watch: bool = False) -> None:
-    """Only what is not here yet is downloaded, so an interrupted run carries on."""
+def fetch_filings(run: Run, orders: Sequence[FetchOrder], watch: bool = False) -> list[str]:
+    """Only what is not here yet is downloaded, so an interrupted run carries on.
+
+    Returns why each ticker failed that did. One that is no longer listed stops no other.
+    """
     folders = [ticker_folder(order.ticker) for order in orders]
-    missing = []
+    paths, failures = [], []
     for order, folder in zip(orders, folders, strict=True):
         order = order._replace(contact=order.contact or os.environ.get(CONTACT_SETTING, ""))
         with closing(Edgar(order.contact)) as edgar:
-            missing += _download(edgar, order, folder)
+            try:
+                _download(edgar, order, folder)
+            except (InputError, MissingDocumentError) as error:
+                failures.append(str(error))
+                continue
+        paths += report_files([folder])
         if watch:
             write_text(folder / _WATCH, json.dumps(order._asdict()))
-    filled = [folder for folder in folders if any(folder.glob("*.gz"))]
-    for folder in folders:
-        if folder not in filled:
-            raise InputError(" ".join([f"No report of {folder.name} can be read.", *missing[:1]]))
-    store_facts(run, [path for folder in filled for path in report_files([folder])])
+    if not paths:
+        raise InputError(" ".join(failures))
+    store_facts(run, paths)
+    return failures
+
+
+def check_all_fetched(failures: Sequence[str]) -> None:
+    if failures:
+        raise InputError(f"{' '.join(failures)} The others were fetched.")
 
 
 def watched_orders() -> list[FetchOrder]:
@@ -69,8 +81,7 @@ def stop_watching(ticker: str) -> None:
         raise InputError(f"{ticker} is not being watched.") from None
 
 
-def _download(edgar: Edgar, order: FetchOrder, folder: Path) -> list[str]:
-    """Returns what was said of each document that EDGAR lists and does not have."""
+def _download(edgar: Edgar, order: FetchOrder, folder: Path) -> None:
     cik = edgar.company_number(folder.name)
     listed = edgar.submissions(cik, order.years)
     wanted = {folder / _name(folder.name, own): own for own in listed}
@@ -89,7 +100,8 @@ def _download(edgar: Edgar, order: FetchOrder, folder: Path) -> list[str]:
     logger.info(
         "%s: %d filings, %d of them new.", folder.name, len(wanted), len(new) - len(missing)
     )
-    return missing
+    if not any(folder.glob("*.gz")):
+        raise InputError(" ".join([f"No report of {folder.name} can be read.", *missing[:1]]))
 
 
 def _keep(path: Path, content: bytes, submission: Submission) -> None:

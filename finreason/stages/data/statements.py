@@ -8,7 +8,7 @@ from pathlib import Path
 from finreason.ask.tables.statements import NamedFilings, company_statements, statement_versions
 from finreason.core.errors import InputError
 from finreason.core.report_facts import Filing
-from finreason.registry.filings import ReportFile
+from finreason.registry.filings import ReportFile, file_names
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
 
@@ -24,20 +24,22 @@ RESTATED_BY_RUN = """
 
 def store_statements(run: Run, company_key: str, added: Mapping[Path, Filing]) -> None:
     """Of the company's filings that this run adds, with those that were stored before."""
-    filings = [(path.name, filing) for path, filing in added.items()]
+    files = dict(added)
     sql = "select distinct file from report_facts where company_key = ? order by file"
     for row in fetch(sql, [company_key]):
         if (path := Path(row["file"])) not in added:
             try:
-                filings.append((path.name, ReportFile(path).filing()))
+                files[path] = ReportFile(path).filing()
             except InputError:
                 logger.warning("%s is gone, so the `statements` view leaves it out.", path)
+    named = file_names(files)
+    filings = [(name, files[path]) for path, name in named.items()]
     latest = max((own for _, own in filings), key=lambda own: own.fiscal_year or 0)
     company = {"company": latest.company, "company_key": company_key}
     for quarterly in (False, True):
         with suppress(InputError):  # it has no statements, or no quarters
             run.add("statement_cells", (company | own for own in _cells(filings, quarterly)))
-    names = {path.name for path in added}
+    names = {named[path] for path in added}
     with suppress(InputError):
         changes = (company | own | {"is_new": own["file"] in names} for own in _changes(filings))
         run.add("restatements", changes)

@@ -59,6 +59,17 @@ def test_a_ticker_is_fetched_stands_for_its_files_and_is_watched(edgar, home):
     assert watched_orders() == []
 
 
+def test_a_ticker_that_is_not_listed_stops_no_other(edgar):
+    edgar.add("10-K", "2023-12-31", "2024-02-20", "10-k-2023")
+    with pytest.raises(InputError, match=r"lists no ticker GONE.*The others were fetched"):
+        invoke("fetch", "GONE", "TARN", "--contact", CONTACT)
+    assert fetch("select max(value) as most from statements where label = 'Revenue'") == [
+        {"most": 2e9}
+    ]
+    shown = json.loads(invoke("peers", "tarn", "--measures", "revenue", "--json").stdout)
+    assert shown["rows"][0]["cells"][0]["value"] == 2e9
+
+
 def test_older_pages_are_read_only_as_far_back_as_is_wanted(edgar):
     for year in range(2015, 2025):
         edgar.add("10-Q", f"{year}-03-31", f"{year}-05-02", b"")
