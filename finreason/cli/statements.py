@@ -127,7 +127,7 @@ def _peer_remarks(table: "PeerTable") -> Iterator[str]:
     """Why each empty cell is empty, and what was assumed in the others."""
     yield from (f"{own.name}: {own.definition}" for own in table.columns if not own.query)
     for row in table.rows:
-        names = defaultdict(list)
+        names: dict[str, list[str]] = defaultdict(list)
         for column, cell in zip(table.columns, row.cells, strict=True):
             for remark in row.remarks(cell):
                 names[remark] += [column.name] * bool(column.query)

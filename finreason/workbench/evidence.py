@@ -90,7 +90,7 @@ def _table(filing: Filing, table: PrintedTable, fact: ReportFact) -> dict[str, A
 
 def _sentence(filing: Filing, fact: ReportFact) -> list[dict[str, Any]]:
     """In pieces, of which some are figures."""
-    text, pieces, end = fact.sentence, [], 0
+    text, pieces, end = fact.sentence, list[dict[str, Any]](), 0
     for (_, cell), figure in sorted(_neighbours(filing, fact).items()):
         if figure["printed"] and (start := text.find(figure["printed"], max(cell, end))) >= 0:
             pieces.append({"text": text[end:start], "figure": None})

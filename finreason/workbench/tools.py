@@ -61,7 +61,7 @@ class NamedFolders:
 
     def files(self, names: Sequence[str]) -> list[Path]:
         """A name may be relative to a folder, or be that of one of the folders, as a ticker is."""
-        paths = []
+        paths: list[Path] = []
         for name in names:
             places = [own for own in self._folders if own.name.lower() == name.lower()]
             places += [own / name for own in self._folders]
