@@ -1,23 +1,25 @@
 """The time and memory that reading takes: python benchmarks/reading_speed.py FILING.html FILING.pdf
 
-Each real filing is repeated until it is 4 MB or 500 pages long, and then ten times that. Every
-reading is by a new process, and its start is counted.
+Each real filing is repeated until it is 4 MB or 500 pages long, and then ten times that. A long
+ledger follows. Every reading is by a new process, and its start is counted.
 """
 
 import argparse
 import os
+import random
 import re
 import subprocess
 import sys
 import tempfile
 import time
+from datetime import date, timedelta
 from pathlib import Path
 
 import pypdfium2 as pdfium
 
 from finreason.documents.reading import read_content
 
-HTML_BYTES, PDF_PAGES = 4_000_000, 500
+HTML_BYTES, PDF_PAGES, LEDGER_ROWS = 4_000_000, 500, 100_000
 READ = """
 import sys, time, pathlib
 from finreason.registry.filings import ReportFile
@@ -40,6 +42,20 @@ def save_pdf(source, times, path):
     repeated.import_pages(original, [page % len(original) for page in range(PDF_PAGES * times)])
     repeated.save(path)
     return f"{len(repeated):,} pages of PDF"
+
+
+def save_ledger(path):
+    """Invented entries, each with a date, an account, a memo, an amount and a balance."""
+    draw, balance = random.Random(0), 0.0
+    lines = ["Date,Account,Description,Debit,Credit,Balance"]
+    for number in range(LEDGER_ROWS):
+        day = date(2024, 1, 1) + timedelta(365 * number // LEDGER_ROWS)
+        account = draw.choice(["4000 Sales", "5100 Rent", "5200 Payroll", "1200 Receivables"])
+        balance += (amount := round(draw.uniform(-9000, 9000), 2))
+        sides = f"{amount}," if amount > 0 else f",{-amount}"
+        lines.append(f"{day},{account},Invoice {10_000 + number},{sides},{balance:.2f}")
+    path.write_text("\n".join(lines))
+    return f"A ledger of {LEDGER_ROWS:,} rows"
 
 
 def read(path, home):
@@ -69,6 +85,9 @@ def main():
             with tempfile.TemporaryDirectory() as home:
                 size = save(getattr(arguments, suffix), times, path := Path(home, f"a.{suffix}"))
                 print(f"{size}: {read(path, home)}\n    again: {read(path, home)}", flush=True)
+    with tempfile.TemporaryDirectory() as home:
+        size = save_ledger(path := Path(home, "a.csv"))
+        print(f"{size}: {read(path, home)}\n    again: {read(path, home)}")
 
 
 if __name__ == "__main__":

@@ -385,7 +385,7 @@ def test_a_ledgers_entries_are_dated_and_keep_their_accounts(filing):
     rows = (f"2024-{1 + n % 12:02}-15,4000 Sales,Invoice {n},{n}.5" for n in range(2_100))
     last = filing("\n".join(["Date,Account,Memo,Amount", *rows]), "a.csv").facts[-1]
     assert last.label == "2024-12-15 4000 Sales Invoice 2099"
-    assert (last.value, str(last.period_end)) == (2099.5, "2024-12-15")
+    assert (last.value, str(last.period_end), last.place) == (2099.5, "2024-12-15", "row 2101")
 
 
 def test_a_date_in_a_label_does_not_outweigh_its_columns(facts):

@@ -1,13 +1,15 @@
 """A fact for each figure of a table, from its tag or else from what is printed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
 from finreason.core.calendar import Calendar, When
 from finreason.core.context import when_slow
+from finreason.core.report import Cell
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, ReportFact
+from finreason.documents.blocks import LONG_TABLE
 from finreason.documents.facts.dating import TableDates
 from finreason.documents.facts.rows import (
     LONGEST_STATEMENT,
@@ -21,6 +23,7 @@ from finreason.documents.facts.table_units import Conventions, TableUnits
 from finreason.documents.facts.tag_facts import TagFacts
 from finreason.documents.facts.titles import context_of
 from finreason.documents.facts.xbrl import STANDARD_PREFIXES
+from finreason.documents.tables.figures import is_plain_number
 from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
 from finreason.rules.finance.wording import words_of
 
@@ -43,13 +46,15 @@ class FactBuilder:
         corner = table.source.header[0].text if table.source.header else ""
         heading = "" if table.statement else context_of(table.title, corner, table.around)
         groups = {} if table.statement else _groups(table.rows)
+        records = _Records(units)
         for row in when_slow("Reading the facts", table.rows):
+            if row.index > LONG_TABLE and (alike := records.like_earlier(row)):
+                yield from alike
+                continue
             in_row, section = basis.of_row(row), " > ".join(row.sections)
             context = " > ".join(filter(None, (heading, groups.get(row.index))))
             for figure in row.figures:
-                cell = figure.cell
-                page = f"page {cell.page}" if cell.page else cell.place
-                place = f"sheet {cell.sheet}, cell {cell.address}" if cell.sheet else page
+                cell, place = figure.cell, _place_of(figure.cell)
                 is_line = row.concept and not (figure.due_year or is_comparison(figure.heading))
                 concept = concepts()[row.concept or ""] if is_line else None
                 when, role = dates.of(row, figure, concept)
@@ -76,7 +81,60 @@ class FactBuilder:
                     yield from (_with_basis(_named(own, row), said) for own in tagged)
                 else:
                     fields.update(said)
-                    yield _printed(row, figure, concept, units, when, fields)
+                    fact = _printed(row, figure, concept, units, when, fields)
+                    yield records.keep(row, figure, fact) if row.index > LONG_TABLE else fact
+
+
+class _Records:
+    """In a long list, a fact differs from the last of its column and day only in its own cell."""
+
+    def __init__(self, units: TableUnits) -> None:
+        self._units = units
+        self._last: dict[object, tuple[ReportFact, float]] = {}
+
+    def keep(self, row: FactRow, figure: RowFigure, fact: ReportFact) -> ReportFact:
+        factor = self._units.measure(row, replace(figure, number=1.0), None).value
+        self._last[self._kind(row, figure)] = fact, factor
+        return fact
+
+    def like_earlier(self, row: FactRow) -> list[ReportFact]:
+        """Empty unless each of the row's figures has had its like."""
+        facts = []
+        for figure in row.figures:
+            cell, last = figure.cell, self._last.get(self._kind(row, figure))
+            if last is None or cell.tags or not is_plain_number(cell.printed):
+                return []
+            (fact, factor), place = last, _place_of(cell)
+            facts.append(
+                fact._replace(
+                    label=row.label,
+                    value=figure.number if factor == 1 else float(f"{figure.number * factor:.15g}"),
+                    source=f"{fact.title}, {place}" if fact.title else place,
+                    place=place,
+                    row=row.index,
+                    printed=cell.printed,
+                    page=cell.page,
+                )
+            )
+        return facts
+
+    @staticmethod
+    def _kind(row: FactRow, figure: RowFigure) -> object:
+        """Rows of one day share their period, which is slow to hash."""
+        return (
+            figure.place,
+            id(figure.period),
+            figure.unit,
+            figure.cell.counts,
+            figure.bound,
+            row.sections,
+        )
+
+
+def _place_of(cell: Cell) -> str:
+    if cell.sheet:
+        return f"sheet {cell.sheet}, cell {cell.address}"
+    return f"page {cell.page}" if cell.page else cell.place
 
 
 def _groups(rows: list[FactRow]) -> dict[int, str]:

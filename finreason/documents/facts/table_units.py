@@ -54,7 +54,7 @@ class Measured(NamedTuple):
 def usual_unit(tables: Sequence[FactTable]) -> Unit:
     """The currency and the scale that most figures have, in the statements if there are any."""
     main = [table for table in tables if table.statement] or tables
-    units = Counter(figure.unit for table in main for row in table.rows for figure in row.figures)
+    units = Counter(figure.unit for table in main for figure in table.figures)
     currencies, scales = Counter[str](), Counter[str]()
     for unit, count in units.items():
         currencies[unit.currency] += count * bool(unit.currency)

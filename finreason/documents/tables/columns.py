@@ -98,39 +98,41 @@ def _gather(body: list[Row], margin: Margin) -> list[Column]:
         for index, row in enumerate(body)
         if row.spans and not margin.holds(row.spans[-1])
     ]
-    # A remark that runs across several columns must not join them, so figures go first.
-    figures: list[tuple[Span, int]] = []
-    words: set[Span] = set()
-    seen: set[tuple[float, float]] = set()
-    for index, row in rows:
-        for span in row.spans:
-            if index > LONG_TABLE and span[1:3] in seen:
-                continue
-            seen.add(span[1:3])
-            if is_value(span.text):
-                figures.append((span, index))
-            else:
-                words.add(Span("", span.left, span.right))
-    extents = _extents(figures)
-    extents += _merge_overlaps([w for w in words if not any(map(w.overlaps, extents))])
+    extents = _all_extents(rows)
     columns = [Column(extent) for extent in sorted(extents, key=lambda extent: extent.left)]
     rights = [column.extent.right for column in columns]
-    for span, index in ((span, index) for index, row in rows for span in row.spans):
+
+    def column_of(span: Span) -> Column:
+        if span.left <= margin.first_label:
+            return columns[0]
         at = min(bisect_right(rights, span.left), len(columns) - 1)
         # A figure that is wider than its column reaches into the one on its left.
         reaches_on = at + 1 < len(columns) and span.right > columns[at + 1].extent.left
-        if reaches_on and is_value(span.text) and 2 * rights[at] < span.left + span.right:
-            at += 1
-        column = columns[at]
-        if span.left <= margin.first_label:
-            column = columns[0]
-        earlier = column.cells.get(index)
-        if earlier:
-            span = earlier._replace(
-                text=f"{earlier.text} {span.text}", tags=earlier.tags + span.tags
-            )
-        column.cells[index] = span
+        is_wide = reaches_on and is_value(span.text) and 2 * rights[at] < span.left + span.right
+        return columns[at + is_wide]
+
+    exact = {
+        column.extent[1:3]: column for column in columns if column.extent.left > margin.first_label
+    }
+    for index, row in rows:
+        for span in row.spans:
+            cells = (exact.get(span[1:3]) or column_of(span)).cells
+            if earlier := cells.get(index):
+                text, tags = f"{earlier.text} {span.text}", earlier.tags + span.tags
+                span = earlier._replace(text=text, tags=tags)
+            cells[index] = span
     return [column for column in columns if column.cells]
+
+
+def _all_extents(rows: list[tuple[int, Row]]) -> list[Span]:
+    """A remark that runs across several columns must not join them, so figures go first."""
+    placed = [(span, index) for index, row in rows[:LONG_TABLE] for span in row.spans]
+    placed += {
+        span[1:3]: (span, at) for at, row in rows[LONG_TABLE:] for span in row.spans
+    }.values()
+    extents = _extents([own for own in placed if is_value(own[0].text)])
+    words = {Span("", span.left, span.right) for span, _ in placed if not is_value(span.text)}
+    return extents + _merge_overlaps([own for own in words if not any(map(own.overlaps, extents))])
 
 
 def _extents(figures: list[tuple[Span, int]]) -> list[Span]:

@@ -155,11 +155,8 @@ def _only_currency(columns: list[Column]) -> str:
 def _lines(
     body: list[Row], labels: list[Column], columns: list[Column], unit: Unit
 ) -> Iterator[BodyLine]:
-    in_section, group, name_of = (
-        NO_UNIT,
-        "",
-        _names(text for column in labels for text in column.texts),
-    )
+    in_section, group, is_long = NO_UNIT, "", len(body) > LONG_TABLE
+    name_of = {} if is_long else _names(text for column in labels for text in column.texts)
     for index, row in enumerate(body):
         values = tuple([column.cells.get(index, _EMPTY) for column in columns])
         indent = row.spans[0].left + row.spans[0].indent
@@ -170,16 +167,17 @@ def _lines(
                 unit = in_section.within(unit)
             yield BodyLine(without_marks(without_unit(row.text)), row, indent=indent)
             continue
-        names = [name_of[c.cells[index].text] if index in c.cells else "" for c in labels]
+        printed = [column.cells.get(index, _EMPTY).text for column in labels]
+        names = list(map(name_of.get, printed, printed))
         if len(names) > 1 and any(names[1:]):  # an outer label is printed once for its group
             names[0] = group = names[0] or group
         else:
             group = ""
-        own = stated_unit(" ".join([c.cells[index].text for c in labels if index in c.cells]))
         own, label = (
-            own.within(in_section) if any(own) else in_section,
+            NO_UNIT if is_long else stated_unit(" ".join(printed).strip()),
             " ".join(filter(None, names)),
         )
+        own = own.within(in_section) if any(own) else in_section
         yield BodyLine(label, row, values, own.within(unit) if any(own) else unit, "", indent, own)
 
 
@@ -251,8 +249,10 @@ def _row(
     cells = [Cell(label, label, label, "", place, NO_UNIT, page, sheet)]
     spans = line.values or [_EMPTY] * len(names)
     for span, name, own, in_column in zip(spans, names, draft.units, draft.counts, strict=True):
-        is_said = span.text and not (len(draft.lines) > LONG_TABLE and is_plain_number(span.text))
-        counts = counted(span.text, line.label, line.section, in_column) if is_said else in_column
+        if not span.text or (len(draft.lines) > LONG_TABLE and is_plain_number(span.text)):
+            counts = in_column
+        else:
+            counts = counted(span.text, line.label, line.section, in_column)
         unit = cell_unit(counts, own, line.own_unit, line.unit)
         address = f"{column_letters(int(span.right) - 1)}{number}" if number and span.text else ""
         text = plain_text(span, mark)
