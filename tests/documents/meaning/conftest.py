@@ -3,7 +3,15 @@ import pytest
 from tests.documents.layouts import FORMATS
 
 
-@pytest.fixture(params=["html", "csv", "pdf"])
+@pytest.fixture(params=["html", "md", "csv", "pdf"])
 def laid_out(request, filing):
-    """The facts of a report that is saved in each format."""
-    return lambda text: filing(FORMATS[request.param](text), f"a.{request.param}")
+    """The facts of titles and then lines of cells between bars, saved in each format."""
+
+    def read(text):
+        lines = text.split("\n")
+        first = next(place for place, line in enumerate(lines) if "|" in line)
+        rows = (line + "|" * (lines[first].count("|") - line.count("|")) for line in lines[first:])
+        content = FORMATS[request.param]("\n".join([*lines[:first], *rows]))
+        return filing(content, f"a.{request.param}")
+
+    return read
