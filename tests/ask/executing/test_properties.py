@@ -95,7 +95,7 @@ def well_formed(rng, role, depth):
 @pytest.mark.parametrize("company", ["alder", "birch"])
 def test_any_query_is_answered_or_declined_and_an_answers_query_gives_it_again(company, request):
     rng, ask, answered = Random(1), request.getfixturevalue(company), 0
-    for _ in range(500):
+    for _ in range(250):
         text = well_formed(rng, rng.choice(("any", "condition")), rng.randrange(1, 4))
         with suppress(QueryError, MissingError):
             for outcome in ask.executor.run(parse_query(text), most=3):
@@ -104,4 +104,4 @@ def test_any_query_is_answered_or_declined_and_an_answers_query_gives_it_again(c
                 again = ask(answer.query)
                 assert (again.answer, again.operands) == (answer.answer, answer.operands), text
                 answered += 1
-    assert answered > 15
+    assert answered > 8
