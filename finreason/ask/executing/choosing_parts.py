@@ -45,7 +45,7 @@ SAY_ANY_LADDER = words_of(
 )
 _OF_INVESTMENTS = words_of("investment marketable amortized")
 _OF_HOLDINGS = _OF_INVESTMENTS | words_of("securities bond portfolio loan deposit")
-_DEBTS = ("long_term_debt", "total_debt")
+DEBTS = ("long_term_debt", "total_debt")
 _OF_DEBT = [*map(words_of, ("debt", "notes payable", "principal payments", "loans payable"))]
 
 
@@ -141,7 +141,8 @@ def _figure_fit(whole: Breakdown, breakdown: Breakdown, sought: Sought, index: F
             return -math.inf
     else:
         members = breakdown.members.values()  # the finder may have found one of them
-        named = max([named, *(sure for own, sure in sought.wholes if own in members)])
+        found = (sure for own, sure in sought.wholes if own in members and named > 0.55)
+        named = max([named, *found])
         nearness = 0.6
         if adds_up + named / 2 < 0.75 and named < _WHOLLY_NAMED:
             return -math.inf
@@ -173,6 +174,8 @@ def _nearness(
     if not (size and total) or any(abs(own.fact.value) == size for own in members):
         return 0  # the steps from it to another figure
     nearness = min(total, size) / max(total, size)
+    if sought.is_ladder and sought.concept == "amortization":  # of the years to come, not its own
+        return 0.6
     if sought.is_ladder:  # some stop after five years
         is_partial = total < size and not any(map(is_remainder, breakdown.members))
         return nearness * (nearness > 0.5 or is_partial)
@@ -203,7 +206,7 @@ def _naming(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
         printed = [own.fact.label for own, sure in sought.wholes if sure == 1]
         called = concepts()[sought.concept].names[: None if printed else 1]
         names = [words_of(own) - {"net"} for own in (*called, *printed)]
-        names += _OF_DEBT * (sought.is_ladder and sought.concept in _DEBTS)
+        names += _OF_DEBT * (sought.is_ladder and sought.concept in DEBTS)
         names = [own for own in names if own]
         if any(own <= near for own in names):
             return 1

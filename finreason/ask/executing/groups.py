@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.bases import on_basis
-from finreason.ask.executing.choosing_parts import SAY_ANY_LADDER, Sought, choose_breakdown
+from finreason.ask.executing.choosing_parts import DEBTS, SAY_ANY_LADDER, Sought, choose_breakdown
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError, unclear
 from finreason.ask.executing.finding import find, in_period, is_of_type
 from finreason.ask.executing.naming import Names
-from finreason.ask.executing.outcome import Binding
+from finreason.ask.executing.outcome import SURE, Binding
 from finreason.ask.executing.scope import Attempt, Member, Scope
 from finreason.ask.executing.spans import FiscalSpan
 from finreason.ask.executing.timing import during, stretch
@@ -33,6 +33,7 @@ def named_members(group: Call, scope: Scope, index: FactIndex) -> Mapping[str, S
     if group.function == "periods":
         return {own: during(own, scope, index) for own in words}
     spans = stretch(group.function, words, scope, index)
+    scope = replace(scope, is_by_year=len(words) == 2)
     return {_span_label(own): scope.during(own, is_named=True) for own in spans}
 
 
@@ -98,22 +99,25 @@ class PrintedParts:
         return {label: Member(lead, own) for label, own in breakdown.members.items()}
 
     def falling_due(self, leaf: Query, scope: Scope) -> Amount | None:
-        """For a name such as `debt maturities` in a year to come: that rung of its ladder."""
+        """In a year to come, the rung of a ladder: for `debt maturities`, or for debt by year."""
         latest, year = self._index.latest_span, scope.span.year
-        if not isinstance(leaf, Text) or scope.basis or scope.span[:2] <= latest[:2]:
+        is_ahead = scope.span.quarter == 4 and scope.span[:2] > latest[:2]
+        if not is_ahead or isinstance(leaf, Call) or scope.basis or scope.member:
             return None
-        words = leaf.words.split()
+        known = self._names.known_as(leaf)
+        words = leaf.words.split() if isinstance(leaf, Text) and not known else []
         owed = [own for own in words if not words_of(own) & SAY_ANY_LADDER]
-        if owed == words or scope.member or scope.span.quarter != 4:
+        if owed == words and not (known == "amortization" or (known in DEBTS and scope.is_by_year)):
             return None
 
         def rung() -> Amount:
-            lead = Text(" ".join(owed) or leaf.words)
+            lead = Text(" ".join(owed)) if owed else leaf
             members = self.members(call("maturities"), lead, scope.during(latest), False)
             for own in members.values():
                 if own.cited.fact.due_year == year:
+                    self._attempt.notes += ["This is what falls due."] * (known in DEBTS)
                     return self._names.figures.amount_of(own.cited, scope)
-            raise unclear(leaf.words)
+            raise unclear(literal_of(leaf))
 
         found = self._attempt.tried(lambda: self._names.amount(leaf, scope))
         return found or self._attempt.tried(rung)
@@ -128,6 +132,8 @@ class PrintedParts:
                 return [(first._replace(fact=first.fact._replace(value=whole.value)), 1.0)]
         wanted = Wanted(name, scope.part, self._attempt.sized(scope.span), scope.wanted)
         found = find(self._index, wanted).figures[:_WHOLES]
+        if found and found[0].probability > SURE and found[0].fact.statement:
+            return [(self._index.cite(found[0].fact, found[0].file), 1.0)]
         return [
             (self._index.cite(own.fact, own.file), min(own.probability**0.5, 0.99)) for own in found
         ]

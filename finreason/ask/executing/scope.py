@@ -32,6 +32,7 @@ class Scope:
     basis: tuple[tuple[str, str], ...] = ()  # fields of Basis, and `currency`
     where: str = ""
     wanted: FigureType | None = None
+    is_by_year: bool = False  # within a stretch of named years
     uses_closing: bool = False
     is_computed: bool = False
     is_whole_formula: bool = True  # no arithmetic stands between here and the query or the measure

@@ -37,6 +37,7 @@ MILLION = 1e6
         ('basis(revenue, "guidance")', 1350 * MILLION, "$ billion"),
         ('at(basis(growth(revenue), "guidance", "low"), 2025)', 1300 / 1210 - 1, "%"),
         ('sum(by("long-term debt maturities", years(2025, 2027)))', 350 * MILLION, "$ million"),
+        ('sum(by(total_debt, years("next year", "2 years later")))', 175 * MILLION, "$ million"),
         ('growth(cell("Legal fees", "20"))', 20 / 340 - 1, "%"),
         ('guess("legal settlements with competitors")', 13 * MILLION, "$ million"),
         ("growth(revenue) > 10%", "no", ""),
@@ -98,6 +99,7 @@ def test_which_gives_the_label_as_printed(alder, query, label):
     [
         ("at(revenue, 2019)", "It has fiscal 2022, fiscal 2023, fiscal 2024"),
         ("at(revenue, 2025)", "for fiscal 2025"),  # guidance is not a result
+        ("at(total_debt, 2026)", "for fiscal 2026"),  # nor is what falls due a balance
         ('at(revenue, "Q4 2024")', "for Q4"),
         ('of(revenue, "online")', "online revenue"),
         ('of(of(revenue, "Europe"), "Garden")', "Garden; Europe revenue"),
