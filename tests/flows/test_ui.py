@@ -19,16 +19,22 @@ def up(site):
     return site.up()
 
 
-@pytest.fixture
-def page(site, up):
+@pytest.fixture(scope="module")
+def browser():
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(base_url=site.address)
-        page.set_default_timeout(120_000)
-        page.route(lambda url: not url.startswith(site.address), lambda route: route.abort())
-        yield page
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(site, up, browser):
+    page = browser.new_page(base_url=site.address)
+    page.set_default_timeout(120_000)
+    page.route(lambda url: not url.startswith(site.address), lambda route: route.abort())
+    yield page
+    page.close()
 
 
 def nightly_runs(site, *states):
@@ -97,7 +103,7 @@ def test_a_form_starts_a_smoke_run_whose_artifacts_can_be_read(site, page):
     page.wait_for_function("document.querySelector('main img[src^=\"data:\"]')?.naturalWidth > 0")
 
 
-def test_the_graph_has_an_arrow_into_each_stage_that_needs_another(site, page):
+def test_the_graph_has_an_arrow_into_each_stage_that_needs_another(site, up):
     [run] = site.sql("from runs where flow = 'pipeline'")
     graph = site.api("GET", f"/flow_runs/{run['run_id']}/graph-v2")
     sources = {node["label"] for _, node in graph["nodes"] if not node["parents"]}
