@@ -27,7 +27,7 @@ TRADE_WORDS = Path(__file__).parents[1] / "models/finder/equivalents.txt"
 
 
 def encoded(words, tokenizer):
-    model, rows = AutoModel.from_pretrained(ENCODER).eval(), []
+    model, rows = AutoModel.from_pretrained(ENCODER, use_kernels=False).eval(), []
     for start in range(0, len(words), BATCH):
         batch = tokenizer(words[start : start + BATCH], padding=True, return_tensors="pt")
         with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):

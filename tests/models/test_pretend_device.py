@@ -7,8 +7,9 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 from finreason.core.context import run_context
+from finreason.models.rmmanr.config import MINILM
 from finreason.models.rmmanr.encoder import save_random_encoder
-from finreason.models.trial.agreement import Agreement, trials
+from finreason.models.trial.agreement import Agreement, compare_with_cpu, trials
 
 DEVICE = torch.device("mps", 0)  # for `cuda`, torch would call the driver
 MAY_MIX = {"copy_", "__set__", "_has_compatible_shallow_copy_type"}
@@ -107,6 +108,17 @@ def test_every_family_trains_and_answers_on_it(encoder, device):
 def test_it_catches_a_tensor_that_was_left_behind(device, fault):
     with pytest.raises(AssertionError, match="device"):
         fault(torch.ones(3).to(DEVICE))
+
+
+@pytest.mark.e2e
+def test_doctor_trains_on_the_real_encoder(monkeypatch):
+    def taught_alone(encoder):
+        assert encoder == MINILM
+        return {"taught rmmanr": trials(encoder)["taught rmmanr"]}
+
+    monkeypatch.setattr("finreason.models.trial.agreement.trials", taught_alone)
+    [found] = compare_with_cpu("cpu")
+    assert found.holds
 
 
 def test_doctor_fails_a_device_whose_loss_or_answers_are_not_the_cpus():

@@ -1,6 +1,9 @@
 """The tables that flows print, on literal rows."""
 
+from base64 import b64decode
+
 from finreason.tasks.summary import ablation_summary, question_summaries
+from finreason.warehouse.charts import svg_chart
 from finreason.warehouse.reader import fetch
 
 
@@ -17,6 +20,16 @@ def test_each_solver_has_its_own_tables(store, predictions):
         [leader], [], [steps], [wrong] = map(rows_of, summaries)
         assert (leader["exe_acc"], steps["exe_acc"], wrong["n"]) == (accuracy, accuracy, errors)
         assert ("MetaRuleGPT" in summaries[0].title) == (solver == "metarule")
+
+
+def test_an_error_types_share_is_of_all_the_wrong_answers(store, predictions):
+    rows = list(predictions("+ - - - -"))
+    for row, kind in zip(rows[1:], ["operator"] * 3 + ["operand"], strict=True):
+        row["error_type"] = kind
+    store(finqa_predictions=rows)
+    errors = question_summaries(["m"], "finqa")[-1]
+    chart = svg_chart(errors.title, errors.chart, errors.sql, errors.parameters)
+    assert "75.0% of 4" in b64decode(chart.partition(",")[2]).decode()
 
 
 def test_the_ablation_table_has_one_recipe_with_accuracy_by_steps(store, predictions):
