@@ -25,6 +25,10 @@ deployments:
     entrypoint: finreason.flows.train_metarule.train_metarule
     work_pool: {name: gpu}
 
+  - name: train-finder
+    entrypoint: finreason.flows.train_finder.train_finder
+    work_pool: {name: gpu}
+
   # The training stages of `pipeline`, `ablate` and `sweep`.
   - name: train-stage
     entrypoint: finreason.flows.train.train_stage
@@ -32,6 +36,10 @@ deployments:
 
   - name: train-metarule-stage
     entrypoint: finreason.flows.train_metarule.train_metarule_stage
+    work_pool: {name: gpu}
+
+  - name: train-finder-stage
+    entrypoint: finreason.flows.train_finder.train_finder_stage
     work_pool: {name: gpu}
 
   # With FINREASON_STORE, this is all that `gpu` runs: `up` moves its other deployments to `cpu`.

@@ -3,19 +3,28 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from finreason.core.report_example import SAMPLE_FILINGS
 from finreason.flows.evaluate import evaluate, evaluate_arithmetic
+from finreason.flows.prepare_data import prepare_filings
 from finreason.flows.synthesize_rules import synthesize_rules
 from finreason.flows.train import train_retriever, train_stage
+from finreason.flows.train_finder import train_finder_stage
 from finreason.flows.train_metarule import train_metarule_stage
 from finreason.models.families import family_of
 from finreason.models.profiles import TrainingOptions, resolve_recipe
 from finreason.models.rmmanr.config import RANDOM_ENCODER
+from finreason.registry.starting import is_for_the_finder
 from finreason.tasks.dag import Dag, Node, Stage
 from finreason.tasks.remote import device_here, gpu_deployment, trains_through_store
 
 
 class Branch(NamedTuple):
     trained: Node  # gives the model's id
+    evaluated: Node
+
+
+class FilingsBranch(NamedTuple):
+    data: Node  # gives the dataset's name
     evaluated: Node
 
 
@@ -79,6 +88,27 @@ def add_arithmetic_branch(dag: Dag, options: TrainingOptions, force: bool) -> Br
     )
     stage = Stage("evaluate metarulegpt", evaluate_arithmetic)
     return Branch(trained, dag.add(stage, after=[rules], model=trained, **shared))
+
+
+def add_filings_branch(
+    dag: Dag, options: TrainingOptions, dataset: str, split: str, force: bool
+) -> FilingsBranch:
+    """Beside FinQA it trains on our questions about filings, and beside the sample on a sample."""
+    start_from = options.start_from if is_for_the_finder(dataset) else ""
+    if not is_for_the_finder(dataset):
+        dataset = SAMPLE_FILINGS if dataset == "sample" or options.profile == "smoke" else "auto"
+    stage = Stage("prepare filings", prepare_filings)
+    data = dag.add(stage, dataset=dataset, source="", force=force)
+    trained = dag.add(
+        Stage("train finder", train_finder_stage, gpu_deployment("train-finder-stage")),
+        profile=options.profile,
+        dataset=data,
+        seed=options.seed,
+        start_from=start_from,
+        force=force,
+    )
+    stage = Stage("evaluate finder", evaluate)
+    return FilingsBranch(data, dag.add(stage, model=trained, split=split, force=force))
 
 
 def _has_pretrained_encoder(options: TrainingOptions) -> bool:

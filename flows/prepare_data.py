@@ -1,9 +1,12 @@
 from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
+from finreason.core.report_example import OUR_REPORT_DATASETS
 from finreason.flows.parameters import DatasetName, Force, Source
 from finreason.registry.datasets import dataset_names
+from finreason.registry.starting import is_for_the_finder
 from finreason.tasks.data import fetch_and_validate
+from finreason.tasks.filings import fetch_and_validate_filings
 from finreason.tasks.flow_runs import named_flow
 from finreason.tasks.summary import publish, quality_summary
 
@@ -12,7 +15,16 @@ from finreason.tasks.summary import publish, quality_summary
 def prepare_data(dataset: DatasetName = "finqa", source: Source = "", force: Force = False) -> str:
     """Fetch FinQA or another dataset, validate it and quarantine its bad training rows."""
     with run_context(force=force):
-        name = fetch_and_validate(dataset, source)
+        prepare = fetch_and_validate_filings if is_for_the_finder(dataset) else fetch_and_validate
+        name = prepare(dataset, source)
+    publish(quality_summary(name))
+    return name
+
+
+@named_flow("prepare the questions of {dataset}")
+def prepare_filings(dataset: str, source: str, force: bool) -> str:
+    with run_context(force=force):
+        name = fetch_and_validate_filings(dataset, source)
     publish(quality_summary(name))
     return name
 
@@ -20,7 +32,8 @@ def prepare_data(dataset: DatasetName = "finqa", source: Source = "", force: For
 def prepared(dataset: str, source: str, default: str) -> str:
     """A public dataset that a person names is checked against its source; a parent has done so."""
     name = dataset or ("finqa" if source else default)
-    is_asked_for = dataset in ("finqa", "sample") and flow_run.parent_flow_run_id is None
+    is_public = dataset in ("finqa", "sample", *OUR_REPORT_DATASETS)
+    is_asked_for = is_public and flow_run.parent_flow_run_id is None
     if source or is_asked_for or name not in dataset_names():
         return prepare_data(name, source)
     return name

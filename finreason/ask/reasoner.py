@@ -14,7 +14,7 @@ from finreason.ask.open_reports import Paths, open_reports
 from finreason.core.errors import InputError
 from finreason.core.files import user_path
 from finreason.core.numbers import DecimalMark
-from finreason.core.settings import home
+from finreason.core.settings import formulas_file
 from finreason.documents.labels import clean
 from finreason.models.checkpoint import open_checkpoint
 from finreason.models.judge.judge import Judge
@@ -146,7 +146,7 @@ class Reasoner:
 
 
 def load_measures(formulas: str | os.PathLike[str] | None) -> Mapping[str, Measure]:
-    path = user_path(formulas) if formulas else home() / "formulas.toml"
+    path = user_path(formulas) if formulas else formulas_file()
     return measures_with(path) if formulas or path.exists() else standard_measures()
 
 

@@ -12,6 +12,7 @@ import typer
 from finreason.cli import (
     arithmetic,
     ask,
+    correct,
     datasets,
     doctor,
     evaluate,
@@ -46,6 +47,7 @@ for commands in (
     evaluate,
     read,
     ask,
+    correct,
     statements,
     fetch,
     workbench,

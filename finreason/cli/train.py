@@ -29,6 +29,7 @@ _FLOWS: dict[Kind, str] = {
     "finqa": "train",
     "arithmetic": "train_metarule",
     "concepts": "train_concepts",
+    "filings": "train_finder",
 }
 _SYSTEMS = ", ".join(name for family in FAMILIES for name in family.variants)
 

@@ -47,6 +47,10 @@ def models_folder() -> Path:
     return home() / "models"
 
 
+def formulas_file() -> Path:
+    return home() / "formulas.toml"
+
+
 def training_folder() -> Path:
     """What unfinished training resumes from, a folder for each model id."""
     return home() / "training"

@@ -54,8 +54,9 @@ def test_each_stage_is_a_run_under_the_pipeline(site, first_run):
         " where runs.flow = 'pipeline'"
     )
     assert sorted(stage["flow"] for stage in stages) == [
-        *("evaluate", "evaluate", "evaluate-arithmetic", "prepare-data", "promote"),
-        *("synthesize-rules", "train", "train-metarule", "train-retriever"),
+        *("evaluate", "evaluate", "evaluate", "evaluate-arithmetic", "prepare-data"),
+        *("prepare-filings", "promote", "promote", "synthesize-rules", "train", "train-finder"),
+        *("train-metarule", "train-retriever"),
     ]
 
 
@@ -80,6 +81,8 @@ def test_the_graph_has_an_arrow_from_each_stage_to_those_that_need_it(site, up):
         ("train", "evaluate"),
         ("evaluate", "promote"),
         ("synthesize-rules", "train-metarule"),
+        ("prepare-filings", "train-finder"),
+        ("train-finder", "evaluate"),
         ("train-metarule", "evaluate-arithmetic"),
     }
 
@@ -114,6 +117,7 @@ def test_training_is_on_the_gpu_pool_and_the_rest_on_cpu(site, up):
     pools = {deployment["name"]: deployment["work_pool_name"] for deployment in deployments}
     assert {name for name, pool in pools.items() if pool != "cpu"} == {
         *("train", "train-metarule", "train-stage", "train-metarule-stage", "train-from-store"),
+        *("train-finder", "train-finder-stage"),
         *("evaluate-gpu", "evaluate-prompted-gpu", "evaluate-prompted-arithmetic-gpu"),
     }
     assert pools.keys() >= {

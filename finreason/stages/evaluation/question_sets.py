@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from finreason.core.errors import InputError
 from finreason.core.example import Dataset, Example, Question, Split
-from finreason.core.report_example import ReportDataset, ReportExample, ReportQuestion
+from finreason.core.report_example import (
+    OUR_REPORT_DATASETS,
+    ReportDataset,
+    ReportExample,
+    ReportQuestion,
+)
+from finreason.core.settings import formulas_file
+from finreason.documents import reading
 from finreason.registry.solvers import SolverName, open_engine
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.programs.scorer import Attempt, judge
@@ -32,6 +39,7 @@ _STORED = """
     where model_id = $model_id and model_hash = $model_hash and dataset = $dataset
         and data_hash = $data_hash and split = $split and facts = $facts and solver = $solver
         and stage_version = $stage_version and is_part = $is_part and n = $n
+        and models is not distinct from $models::varchar
         and (is_latest or is_part or solver != 'float')
     order by evaluation_id desc limit 1
 """
@@ -72,12 +80,12 @@ class _Questions:
             "facts": self.facts,
             "solver": self.solver,
             "stage_version": VERSION,
+            "models": self.models,
             "is_part": bool(self.limit and self.limit < len(self.dataset.splits[self.split])),
         }
 
     def _labelled(self, system: System[Any, Any], rows: Sequence[Row]) -> list[Row]:
         keys = self._inputs(system) | {"profile": system.profile, "trained_on": self.trained_on}
-        keys["models"] = self.models
         return [keys | row for row in rows]
 
 
@@ -118,8 +126,13 @@ class ReportQuestions(_Questions):
     def questions(self) -> list[ReportQuestion]:
         return [example.question for example in self.examples]
 
-    def stored_result(self, system: System[Any, Any]) -> None:
-        """Never reused: readers, rules and the user's own formulas all shape what `ask` says."""
+    def stored_result(self, system: System[Any, Any]) -> float | None:
+        """A user's own are asked afresh: rules and formulas shape what `ask` says, unrecorded."""
+        is_ours = self.dataset.name in OUR_REPORT_DATASETS
+        return super().stored_result(system) if is_ours and not formulas_file().exists() else None
+
+    def _inputs(self, system: System[Any, Any]) -> Row:
+        return super()._inputs(system) | {"stage_version": 1000 * reading.VERSION + VERSION}
 
     def score(
         self,
