@@ -36,7 +36,8 @@ def main(scratch: Path) -> None:
         manifest = job.run()
         predicted = family_of(variant).load(job.folder).predict(questions)
         answers = [(str(own.program), own.confidence) for own in predicted]
-        show(manifest, manifest.model_hash, answers)
+        weights = [own for name, own in manifest.files.items() if name.endswith(".safetensors")]
+        show(manifest, content_hash(weights), answers)
 
     recipe, rules = metarule_recipe("smoke").model_dump(mode="json"), rule_records()
     names = dict.fromkeys(("model_id", "system", "dataset", "data_hash"), "metarulegpt")

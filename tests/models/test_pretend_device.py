@@ -4,7 +4,6 @@ import pytest
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves
 
 from finreason.core.context import run_context
 from finreason.models.rmmanr.config import MINILM
@@ -22,7 +21,14 @@ def is_moved(tensor):
 
 
 def tensors_in(*values):
-    return [leaf for leaf in tree_leaves(values) if isinstance(leaf, Tensor)]
+    """Called for every operation, so it is plainer and quicker than tree_leaves."""
+    found = []
+    for value in values:
+        if isinstance(value, Tensor):
+            found.append(value)
+        elif isinstance(value, list | tuple | dict):
+            found += tensors_in(*(value.values() if isinstance(value, dict) else value))
+    return found
 
 
 class PretendDevice(TorchFunctionMode):

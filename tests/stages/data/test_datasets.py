@@ -8,7 +8,7 @@ import pytest
 from finreason.core.context import run_context
 from finreason.core.errors import InputError, UnavailableError
 from finreason.rules.questions.sample import sample_dataset
-from finreason.sources import finqa, transfer
+from finreason.sources import finqa
 from finreason.stages.data.datasets import load_dataset, prepare_dataset
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
@@ -22,7 +22,6 @@ def closed_url(monkeypatch):
         url = f"http://127.0.0.1:{reserved.getsockname()[1]}"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(finqa, "PINNED_URL", url)
-        monkeypatch.setattr(transfer, "FIRST_WAIT_SECONDS", 0.001)
         yield url
 
 

@@ -28,6 +28,7 @@ from finreason.warehouse.writer import record_run
 
 SYSTEMS = ("rmmanr", "ranker", "ensemble")
 DATASET = sample_dataset(0, {"train": 200, "dev": 40, "test": 1})
+SMALL = sample_dataset(0, {"train": 40, "dev": 5, "test": 1})  # where no model need learn anything
 
 
 def train(variant, dataset=DATASET, force=False, **choices):
@@ -41,19 +42,19 @@ def evaluate(model, force=False, **choices):
         return evaluate_model(run, model, DATASET, **choices)["dev"]
 
 
-@pytest.fixture(scope="module")
-def trained_home(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trained")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FINREASON_HOME", str(folder))
-        train("ensemble")
-    return folder
+def copy_home(folder, home):
+    shutil.copytree(folder / "home", home)
+    return {row["system"]: row["model_id"] for row in fetch("from models")}
 
 
 @pytest.fixture
-def models(trained_home, home):
-    shutil.copytree(trained_home, home)
-    return {row["system"]: row["model_id"] for row in fetch("from models")}
+def models(made_once, home):
+    return copy_home(made_once("ensemble", lambda _: train("ensemble")), home)
+
+
+@pytest.fixture
+def small_models(made_once, home):
+    return copy_home(made_once("small-ensemble", lambda _: train("ensemble", SMALL)), home)
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -112,15 +113,18 @@ def test_predictions_are_not_written_over_a_pipe_or_a_device(tmp_path):
         predict_file(tmp_path / "questions.json", tmp_path / "pipe")
 
 
-def test_training_that_diverges_in_its_last_step_says_what_to_change(models):
+def test_training_that_diverges_in_its_last_step_says_what_to_change(small_models):
     with pytest.raises(FinreasonError, match="Lower --learning-rate"):
-        train("rmmanr", epochs=1, batch_size=200, learning_rate=1e30)
+        train("rmmanr", SMALL, epochs=1, batch_size=200, learning_rate=1e30)
 
 
-def test_only_the_cells_of_one_ablation_share_a_recipe_hash(models):
-    others = train("manr", heads=2, seed=1, additions=False), train("rmmanr", epochs=1)
+def test_only_the_cells_of_one_ablation_share_a_recipe_hash(small_models):
+    others = (
+        train("manr", SMALL, heads=2, seed=1, additions=False),
+        train("rmmanr", SMALL, epochs=1),
+    )
     hashes = {row["model_id"]: row["recipe_hash"] for row in fetch("from models")}
-    assert [hashes[other] == hashes[models["rmmanr"]] for other in others] == [True, False]
+    assert [hashes[other] == hashes[small_models["rmmanr"]] for other in others] == [True, False]
 
 
 def test_a_finished_model_is_reused_until_its_data_or_recipe_changes(models, home):
@@ -139,26 +143,26 @@ def test_a_finished_model_is_reused_until_its_data_or_recipe_changes(models, hom
     assert Job(DATASET, options.model_copy(update={"device": "cpu"})).model_id == first.model_id
 
 
-def test_force_trains_again_to_the_same_weights(models, home):
-    folder = home / "models" / models["rmmanr"]
+def test_force_trains_again_to_the_same_weights(small_models, home):
+    folder = home / "models" / small_models["rmmanr"]
     first = open_checkpoint(folder)
-    train("rmmanr", force=True)
+    train("rmmanr", SMALL, force=True)
     assert open_checkpoint(folder).created_at > first.created_at
     assert open_checkpoint(folder).model_hash == first.model_hash
 
 
-def test_an_ensemble_follows_a_retrained_part_and_forcing_it_redoes_the_other(models, home):
+def test_an_ensemble_follows_a_retrained_part_and_forcing_it_redoes_the_other(small_models, home):
     def saved():
-        return [saved_at(home / "models" / models[system]) for system in SYSTEMS]
+        return [saved_at(home / "models" / small_models[system]) for system in SYSTEMS]
 
     first = saved()
-    train("ranker", force=True)
+    train("ranker", SMALL, force=True)
     second = saved()
-    train("ensemble", force=True)
+    train("ensemble", SMALL, force=True)
     assert [new > old for old, new in zip(second, saved(), strict=True)] == [True, False, True]
     assert second[1] > first[1]
-    train("ranker", force=True)
-    train("ensemble")
+    train("ranker", SMALL, force=True)
+    train("ensemble", SMALL)
     assert saved()[2] > saved()[1]
 
 
@@ -215,19 +219,19 @@ def test_fine_tuning_keeps_the_retriever_and_moves_the_rest(models, home):
         train("rmmanr", own, start_from=models["ranker"])
 
 
-def test_a_local_encoder_is_used_and_a_change_to_it_is_noticed(models, home, tmp_path):
+def test_a_local_encoder_is_used_and_a_change_to_it_is_noticed(small_models, home, tmp_path):
     from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
-    source, folder = home / "models" / models["rmmanr"] / "rmmanr", tmp_path / "encoder"
+    source, folder = home / "models" / small_models["rmmanr"] / "rmmanr", tmp_path / "encoder"
     PreTrainedTokenizerFast(tokenizer_file=str(source / "tokenizer.json")).save_pretrained(folder)
     ids = []
     for _ in range(2):
         AutoModel.from_config(AutoConfig.from_pretrained(source)).save_pretrained(folder)
-        ids.append(train("baseline", encoder=str(folder), epochs=1))
+        ids.append(train("baseline", SMALL, encoder=str(folder), epochs=1))
     assert ids[0] != ids[1]
     (folder / "model.safetensors").unlink()
     with pytest.raises(InputError, match="not a usable encoder"):
-        train("baseline", encoder=str(folder))
+        train("baseline", SMALL, encoder=str(folder))
 
 
 def test_without_the_hub_the_message_names_the_ways_out(tmp_path):
