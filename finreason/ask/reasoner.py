@@ -98,6 +98,10 @@ class Reasoner:
     def _judge(self) -> Judge:
         return Judge.load(self._filings_folder)
 
+    def preload(self) -> None:
+        """Load the models now, so that no question waits for one."""
+        _ = self._prompted or (self._asker, self._judge, self._model)
+
     def ask(
         self,
         path: Paths,

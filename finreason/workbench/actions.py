@@ -72,9 +72,13 @@ class Workbench:
             found = find(index, Wanted(checked_question(words))).figures
             return [nearby(index.cite(own.fact, own.file), index) for own in found]
 
-    def warm_up(self, paths: Sequence[Path]) -> None:
-        """Load the models and index the files, while the user is still typing."""
+    def load_models(self) -> None:
         with suppress(FinreasonError):  # the first question will say what is wrong
+            self._reasoner.preload()
+
+    def warm_up(self, paths: Sequence[Path]) -> None:
+        """Index the files, while the user is still typing."""
+        with suppress(FinreasonError):
             self.ask(paths, "What were the legal fees?")
 
     def pick(

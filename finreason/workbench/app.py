@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib.resources import files as package_files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import uvicorn
 from starlette.applications import Starlette
@@ -86,6 +87,7 @@ def serve_page(
         app = make_app(workbench, given, Path(scratch))
         config = uvicorn.Config(app, ws="none", log_level="error", timeout_graceful_shutdown=1)
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        Thread(target=workbench.load_models).start()
         server = uvicorn.Server(config)
         # Ctrl-C cancels the requests under way, and each would print a traceback.
         logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)

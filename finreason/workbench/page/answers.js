@@ -18,7 +18,7 @@ export function answerParts(company, answer, beside) {
   return [
     element("div.result-line",
       !count && element("strong", isList ? "none" : amount(answer.answer, answer.unit)),
-      element("span.note", joined(count ? answer.unit !== "%" && answer.unit : answer.period, answer.confidence != null && `${Math.round(answer.confidence * 100)}% confident`)),
+      element("span.note", joined(count ? answer.unit !== "%" && answer.unit : answer.period, answer.confidence != null && `${Math.floor(answer.confidence * 100)}% confident`)),
       beside),
     count && chart(answer),
     answer.notes.map((text) => element("p.warning", text)),
@@ -33,7 +33,7 @@ function operands(company, answer) {
     placeOf(company, answer, own),
     Math.abs(own.value) < 1 ? digits(own.value) : own.value.toLocaleString("en-US"),
     operandName(own),
-    joined(namesFiles && own.file, own.page && `page ${own.page}`)));
+    joined(own.page && `page ${own.page}`, namesFiles && own.file)));
   const rest = buttons.splice(buttons.length > OPERANDS_SHOWN + 1 ? OPERANDS_SHOWN : Infinity);
   return [
     element("div.figures", buttons),

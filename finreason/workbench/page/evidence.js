@@ -64,13 +64,13 @@ export function closeEvidence() {
 // A figure as a row that opens its evidence.
 export function figureButton(place, printed, label, where) {
   const button = element("button.figure", { disabled: place.fact == null, onclick: () => showEvidence(place, button) },
-    element("b", printed), element("span", label), element("small", where));
+    element("b", printed), element("span", label), element("small", { title: where }, where));
   button.dataset.figure = keyOf(place);
   return button;
 }
 
 export function nearbyButton(company, own) {
-  const where = joined(own.section, own.page && `page ${own.page}`, Object.keys(company.files).length > 1 && own.file);
+  const where = joined(own.page && `page ${own.page}`, own.section, Object.keys(company.files).length > 1 && own.file);
   return figureButton({ company, file: own.file, fact: own.fact }, own.printed, joined(own.label, own.column, own.period), where);
 }
 

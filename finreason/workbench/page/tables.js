@@ -32,9 +32,9 @@ const table = (headings, rows) => element("div.scrolls", withArrowKeys(element("
   element("thead", element("tr", headings.map((own) => element("th", { scope: "col" }, own)))),
   element("tbody", rows))));
 
-export function drawStatements() {
+export async function drawStatements() {
   const owner = company();
-  return fill(resultOf("statements"), async () => {
+  await fill(resultOf("statements"), async () => {
     const { statements } = await request("statements", bodyOf("statements"));
     return statements.map((own) => [
       element("h2", own.title),
@@ -42,6 +42,7 @@ export function drawStatements() {
       ...own.notes.map((text) => element("p.warning", text)),
     ]);
   });
+  for (const own of resultOf("statements").querySelectorAll(".scrolls")) own.scrollLeft = own.scrollWidth; // to the latest
 }
 
 const periodHeading = (column) => [
