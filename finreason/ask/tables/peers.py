@@ -51,7 +51,7 @@ class PeerCell(NamedTuple):
         figure = self.answer.answer
         if not isinstance(figure, float):
             return str(figure or "")
-        return f"{figure:,.{self.places}{'%' if self.answer.unit == '%' else 'f'}}"
+        return f"{figure:z,.{self.places}{'%' if self.answer.unit == '%' else 'f'}}"
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class PeerTable:
         if len({own.period.startswith("fiscal") for own in self.rows if own.period}) > 1:
             notes.append("Some rows are for a year, and others for part of one.")
         if len(currencies := sorted({own.currency for own in self.rows if own.currency})) > 1:
-            notes.append(f"Amounts are in {' and '.join(currencies)}, and are not converted.")
+            notes.append(f"Amounts are not converted, and are in {', '.join(currencies)}.")
         return notes
 
 
