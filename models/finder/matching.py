@@ -79,7 +79,8 @@ class Vocabulary:
         return Spread(likeness, by_text, by_line)
 
     def _likeness(self, term: str) -> dict[str, float]:
-        cosines = self._rows @ self.vectors.of_terms([term])[0]
+        # A lone letter, as in `class B`, is like no other term.
+        cosines = self._rows @ self.vectors.of_terms([term])[0] * (len(term) > 1)
         scaled = _MOST_BY_VECTOR * np.minimum(
             (cosines - _UNRELATED) / (_SYNONYMOUS - _UNRELATED), 1
         )
