@@ -24,6 +24,7 @@ OF_TIME = ("years", "quarters", "periods")
 OF_TABLES = ("parts", "maturities")
 
 _WHOLES = 4
+_SCHEDULED = ("amortization", "debt_repaid")  # flows that a filing gives for the years to come
 
 
 def named_members(group: Call, scope: Scope, index: FactIndex) -> Mapping[str, Scope]:
@@ -52,7 +53,9 @@ class PrintedParts:
     ) -> Mapping[str, Member]:
         """`lead` is the figure that is broken down, in the scope that it has there."""
         known = self._names.known_as(lead)
-        concept = concepts().get(known or "")
+        is_ladder = group.function == "maturities"
+        figure = Name("total_debt") if is_ladder and known == "debt_repaid" else lead
+        concept = concepts().get(self._names.known_as(figure) or "")
         name = (
             concept.title
             if concept
@@ -63,8 +66,8 @@ class PrintedParts:
             f"{scope.part} {name}".strip(),
             concept.name if concept and not scope.part else None,
             kind,
-            group.function == "maturities",
-            self._wholes(lead, name, scope),
+            is_ladder,
+            self._wholes(figure, name, scope),
             allows_shares,
         )
         span = self._attempt.sized(scope.span)
@@ -107,7 +110,7 @@ class PrintedParts:
         known = self._names.known_as(leaf)
         words = leaf.words.split() if isinstance(leaf, Text) and not known else []
         owed = [own for own in words if not words_of(own) & SAY_ANY_LADDER]
-        if owed == words and not (known == "amortization" or (known in DEBTS and scope.is_by_year)):
+        if owed == words and not (known in _SCHEDULED or (known in DEBTS and scope.is_by_year)):
             return None
 
         def rung() -> Amount:
