@@ -269,5 +269,9 @@ def _kind_fit(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
     if kind and kind == asked and not kind & _OF_PRODUCTS:
         return said * (1 - places)
     # `Type of issuer` or `product` may not be printed, but they are no places and no times.
-    unlike = (0.45 if asked else 0.3) * places + 0.15 * segments + 0.45 * mean(map(is_rung, labels))
+    unlike = (
+        (0.45 if asked else 0.3) * places
+        + (0.15 if kind else 0.3) * segments
+        + 0.45 * mean(map(is_rung, labels))
+    )
     return (0.55 if kind else 0.7) + 0.4 * said + 0.15 * bool((asked - kind) & around) - unlike

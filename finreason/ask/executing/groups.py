@@ -99,7 +99,10 @@ class PrintedParts:
         )
         self._attempt.bindings[group, lead, scope.part] = binding
         lead = Name(known) if known else lead
-        return {label: Member(lead, own) for label, own in breakdown.members.items()}
+        facts = [own.fact for own in breakdown.members.values()]
+        is_cost = bool(concept and concept.sign != "signed")
+        is_negated = is_cost and all(own.value <= 0 and not own.statement for own in facts)
+        return {label: Member(lead, own, is_negated) for label, own in breakdown.members.items()}
 
     def falling_due(self, leaf: Query, scope: Scope) -> Amount | None:
         """In a year to come, the rung of a ladder: for `debt maturities`, or for debt by year."""

@@ -93,7 +93,8 @@ class Names:
             days = 365 if months == 12 else round(months * _DAYS_IN_A_MONTH)
             return Amount.constant(days if name == DAYS else months)
         if scope.member and scope.member.lead in (leaf, Name(name or "")):
-            return self.figures.beside(scope.member.cited, scope)
+            amount = self.figures.beside(scope.member.cited, scope)
+            return amount.negated() if scope.member.is_negated else amount
         if isinstance(leaf, Call):
             return self._cell(pinned([*map(literal_of, leaf.arguments)], self._index), scope)
         called = leaf.words if isinstance(leaf, Text) else ""

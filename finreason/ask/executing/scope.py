@@ -20,6 +20,7 @@ class Member(NamedTuple):
 
     lead: Query
     cited: Cited
+    is_negated: bool = False  # a cost, in a table that prints it in brackets
 
 
 @dataclass(frozen=True)

@@ -190,6 +190,15 @@ def test_a_note_gives_an_earlier_year_only_if_it_agrees_with_the_statement(compa
     assert company(text + note.format("$31 | $29"))("at(inventory, 2022)").answer is None
 
 
+def test_costs_printed_in_brackets_rank_by_their_size(company, alder):
+    note = (
+        "\n## Note 6. Research\n\nResearch and development, by kind (in millions):\n\n"
+        "| | 2024 |\n|---|---|\n| Laboratories | (90) |\n| Trials | (31) |\n| Total | (121) |\n"
+    )
+    ask = company(alder.paths[0].read_text() + note)
+    assert ask("top(by(research_and_development, parts()))").answer == {"Laboratories": 90}
+
+
 def test_a_growth_or_a_share_is_taken_as_printed_where_its_amounts_are_not(company, alder):
     more = company(
         alder.paths[0].read_text() + "\n## Sales mix\n\nPercentage of revenue by channel:\n\n"
