@@ -40,7 +40,7 @@ def named_flow(
         def attended(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
             return cast(Result, _attend(lambda: work(*args, **kwargs)))
 
-        return cast(Flow[Parameters, Result], flow(attended, flow_run_name=name, **settings))
+        return flow(flow_run_name=name, **settings)(attended)
 
     return decorate
 

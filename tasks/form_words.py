@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
 from coolname.data import config as random_words
 
@@ -22,8 +23,9 @@ _NAMED_BY_FORM = re.compile(
 
 def is_random_name(name: str) -> bool:
     adjective, _, noun = name.partition("-")
+    lists: dict[str, Any] = random_words
     holders = [
-        {kind for kind, own in random_words.items() if word in own.get("words", ())}
+        {kind for kind, own in lists.items() if word in own.get("words", ())}
         for word in (adjective, noun)
     ]
     is_animal = bool(holders[0]) and any(kind.startswith("animal") for kind in holders[1])
