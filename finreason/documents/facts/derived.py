@@ -67,7 +67,7 @@ def named_lines(column: Sequence[ReportFact]) -> dict[str, ReportFact]:
 
 def _sole_lines(column: Sequence[ReportFact]) -> dict[str, ReportFact]:
     """A section of one line has no total, and nor has a landlord's or an insurer's only income."""
-    lines = {}
+    lines: dict[str, ReportFact] = {}
     for name, heading in _SECTIONS.items():
         within = [fact for fact in column if heading.search(fact.section)]
         lines |= {name: within[0]} if len(within) == 1 else {}

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 STATEMENT = """<p>Statements of Income</p><table>
@@ -126,3 +128,66 @@ def test_a_change_is_not_the_thing_itself(stated):
 def test_what_falls_due_later_is_owed_now(stated):
     text = "We have $300 million of notes that mature in 2027."
     assert stated(text, "fiscal_year", "due_year") == [(300e6, 2024, 2027)]
+
+
+def test_any_list_is_dealt_out_to_its_years(stated):
+    chance, sentences, wanted = random.Random(0), [], []
+    for _ in range(60):
+        years = chance.sample(range(2015, 2025), chance.randint(2, 4))
+        amounts = [chance.randint(1, 999) for _ in years]
+        dates, figures = (
+            f"{', '.join(own[:-1])}{chance.choice([',', ''])} and {own[-1]}"
+            for own in ([*map(str, years)], [f"${amount} million" for amount in amounts])
+        )
+        ways = (f"Rent was {figures} in {dates}", f"For {dates}, we paid {figures}")
+        sentences.append(f"{chance.choice(ways)}, respectively.")
+        wanted += [(amount * 1e6, year) for amount, year in zip(amounts, years, strict=True)]
+    assert stated("\n".join(sentences), "fiscal_year") == wanted
+
+
+def test_words_in_any_order_give_only_figures_that_are_printed(filing):
+    words = [
+        "$5",
+        "£4m",
+        "($3) million",
+        "7%",
+        "nil",
+        "no debt",
+        "two stores",
+        "12 cents",
+        "to",
+        "and",
+        ",",
+        "(",
+        ")",
+        ":",
+        "-",
+        "or",
+        "from",
+        "between",
+        "was",
+        "rose",
+        "expects",
+        "compared to",
+        "including",
+        "respectively",
+        "last year",
+        "per share",
+        "2023",
+        "Q2",
+        "fiscal 2025",
+        "March 31",
+        "February 29, 2024",
+        "the quarter",
+        "at",
+        "due in",
+        "(2023:",
+        "rent",
+        "six months ended",
+    ]
+    chance = random.Random(0)
+    lines = (" ".join(chance.choices(words, k=chance.randint(3, 14))) for _ in range(400))
+    facts = filing(STATEMENT + "".join(f"<p>It {line}.</p>" for line in lines)).facts
+    stated = [fact for fact in facts if fact.sentence]
+    assert len(stated) > 300
+    assert all(fact.sentence[fact.cell :].startswith(fact.printed) for fact in stated)
