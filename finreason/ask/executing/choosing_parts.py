@@ -111,7 +111,8 @@ def _trimmed(breakdown: Breakdown, sought: Sought) -> Breakdown:
             return is_rung(label) or label == str(own.fact.due_year)
         if is_deduction(label) and words_of(sought.kind) - _OF_LINES:
             return False
-        is_empty = (is_remainder(label) and own.fact.value <= 0) or not part_words(label)
+        is_all = "segment" in words_of(label) and not part_words(label)
+        is_empty = is_all or (is_remainder(label) and own.fact.value <= 0)
         return not (_asks_of_the_company(sought) and (is_no_segment(label) or is_empty))
 
     members = breakdown.members.items()

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError
@@ -12,17 +13,33 @@ from finreason.core.report_facts import PERCENT, ReportFact, Statement
 from finreason.rules.finance.concepts import Concept
 
 _NOT_THE_FIGURE = re.compile(r"change|increase|decrease|\bvs\b|variance|%", re.IGNORECASE)
-_DEBT = re.compile(
-    r"\bdebt\b|borrowing|(?:notes?|loans?|mortgages?) payable|commercial paper|term loan"
-    r"|(?:senior|convertible|subordinated) notes|(?:lines? of credit|credit facilit)",
-    re.IGNORECASE,
-)
-_NO_DEBT = re.compile(r"^total|securit|receivable|reserve|invest|^(?:deferred|unamort)", re.I)
 _STATEMENTS: dict[Statement, str] = {
     "cash flow": r"cash[- ]?flow",
     "balance": r"balance|financial position",
     "equity": r"equity",
     "income": r"income|operations|earnings|p&l|profit (?:and|or) loss",
+}
+
+
+class PartLines(NamedTuple):
+    words: str
+    pattern: str
+    unless: str
+
+
+# Totals that a statement may print only as several lines.
+ADDED_UP = {
+    "total_debt": PartLines(
+        "the balance sheet's borrowings",
+        r"\bdebt\b|borrowing|(?:notes?|loans?|mortgages?) payable|commercial paper|term loan"
+        r"|(?:senior|convertible|subordinated) notes|(?:lines? of credit|credit facilit)",
+        r"^total|securit|receivable|reserve|invest|^(?:deferred|unamort)",
+    ),
+    "cost_of_revenue": PartLines(
+        "the income statement's costs of goods and services",
+        r"^costs? of ",
+        r"^costs? of (?:risk|fund|debt|financ|borrow|hedg|capital)",
+    ),
 }
 
 
@@ -82,13 +99,15 @@ def named_lines(names: Iterable[str], index: FactIndex) -> list[Cited]:
     ]
 
 
-def debt_lines(index: FactIndex) -> list[Cited]:
+def lines_within(concept: Concept, index: FactIndex) -> list[Cited]:
+    """Of a concept in ADDED_UP."""
+    _, pattern, unless = ADDED_UP[concept.name]
     return [
         own
         for own in index.cited
-        if own.fact.statement == "balance"
-        and _DEBT.search(own.fact.label)
-        and not _NO_DEBT.search(own.fact.label)
+        if own.fact.statement == concept.statement
+        and re.search(pattern, own.fact.label, re.IGNORECASE)
+        and not re.search(unless, own.fact.label, re.IGNORECASE)
     ]
 
 

@@ -7,7 +7,8 @@ from functools import reduce
 from finreason.ask.executing.amounts import Amount, combine, total_of
 from finreason.ask.executing.bases import FIRST_REPORTED, allows, basis_words, on_basis
 from finreason.ask.executing.concept_facts import (
-    debt_lines,
+    ADDED_UP,
+    lines_within,
     named_lines,
     part_figure,
     rounding_of,
@@ -27,6 +28,7 @@ from finreason.models.finder.wanted import FigureType
 from finreason.rules.finance.concepts import Concept
 from finreason.rules.finance.wording import words_of
 
+_SURE_OF_A_PART = 0.9  # a line that is one of several has no confidence in the concept of its own
 _PERIODS_NAMED = 6
 _COVER_DAYS = 120  # after a period's end, within which a filing counts its staff and its shares
 # A line called just `net income` may include the minority's share, which the concept does not.
@@ -57,11 +59,12 @@ class Figures:
             return marked or self._under_whole(concept, facts, then)
 
         amount = self._in_period(choose, facts, scope) or self._at_cover_date(concept, scope)
-        if concept.name == "total_debt" and not scope.part:
-            amount = self._debt(amount, scope)
+        if concept.name in ADDED_UP and not scope.part:
+            amount = self._added_up(concept, amount, scope)
         if amount:
             fact, file, _ = amount.cited[0]
-            name, sure = f"{scope.part} {called or concept.title}".strip(), fact.confidence
+            name = f"{scope.part} {called or concept.title}".strip()
+            sure = fact.confidence or _SURE_OF_A_PART
             binding = Binding(name, fact, file, sure, 2 * sure - 1, "concept")
             self._attempt.bindings.setdefault((concept.name, scope.part, scope.basis), binding)
         return amount
@@ -207,7 +210,7 @@ class Figures:
         lines = self._named(concept.names, concept, scope)
         homes = concept.statement, "income" if found and not concept.is_balance else None
         at_home = [own for own in lines if own.fact.statement in filter(None, homes)]
-        if line := _only([own for own in at_home if not own.fact.concept]):
+        if line := _only([own for own in at_home if own.fact.confidence and not own.fact.concept]):
             return line
         if found and found.fact.sentence:  # a table has more digits
             slack = rounding_of(found.fact) / 2
@@ -264,15 +267,16 @@ class Figures:
         cited = whole_figure(concept, later, "", index)
         return self.amount_of(cited, scope) if cited else None
 
-    def _debt(self, total: Amount | None, scope: Scope) -> Amount | None:
-        """A total in a note may leave out a line of the balance sheet."""
+    def _added_up(self, concept: Concept, total: Amount | None, scope: Scope) -> Amount | None:
+        """A total in a note may leave out a line of the statement."""
         if total and total.cited[0].fact.statement:
             return total
-        lines = self.usable(debt_lines(self._index), scope)
+        lines = self.usable(lines_within(concept, self._index), scope)
         lines = [own for own in lines if own.file == lines[0].file]
         if len(lines) < 2:
             return total
-        self._attempt.definitions["total debt"] = "the balance sheet's borrowings, added up"
+        self._attempt.definitions[concept.title] = f"{ADDED_UP[concept.name].words}, added up"
+        self._attempt.notes.append(f"No line gives {concept.title}, so it is derived.")
         return total_of([self.amount_of(own, scope) for own in lines])
 
 

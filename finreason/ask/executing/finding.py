@@ -1,5 +1,7 @@
 """Binds a name to a line through the finder, and follows that line from period to period."""
 
+import re
+
 from finreason.ask.executing.bases import allows
 from finreason.ask.executing.concept_facts import statement_named
 from finreason.ask.executing.fact_index import Cited, FactIndex
@@ -11,10 +13,11 @@ from finreason.core.basis import DEFAULT_BASIS
 from finreason.core.report_facts import ReportFact
 from finreason.models.finder.wanted import Finding, FoundFigure, Wanted, is_of_type
 from finreason.rules.finance.concepts import Concept, concepts
-from finreason.rules.finance.wording import words_of
+from finreason.rules.finance.wording import words_in_order, words_of
 
 _CHOICES = 8
 _MOST_UNASKED = 2
+_TIES = re.compile(r" (?:to|of|for|from|under|by|per|on|in) ")  # after which a word is not the head
 _FINDINGS_KEPT = 256
 
 
@@ -98,8 +101,10 @@ def _may_be(found: FoundFigure, concept: Concept) -> bool:
     """`Stock issued to employees` is no count of them, nor `Total` under `Investments` debt."""
     fact = found.fact
     above = words_of(fact.section) | words_of(fact.column) | words_of(fact.title)
-    is_named = words_of(fact.label) or any(words_of(own) <= above for own in concept.names)
-    return bool(is_named) and len(found.unasked) <= _MOST_UNASKED and not fact.due_year
+    names = [*map(words_of, concept.names)]
+    is_named = words_of(fact.label) or any(own <= above for own in names)
+    is_head = frozenset(words_in_order(fact.label)[-1:]) in names and not _TIES.search(fact.label)
+    return bool(is_named) and (is_head or len(found.unasked) <= _MOST_UNASKED) and not fact.due_year
 
 
 def key_of(name: str, scope: Scope) -> NameKey:

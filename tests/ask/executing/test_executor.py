@@ -199,6 +199,15 @@ def test_costs_printed_in_brackets_rank_by_their_size(company, alder):
     assert ask("top(by(research_and_development, parts()))").answer == {"Laboratories": 90}
 
 
+def test_several_lines_of_cost_are_all_the_cost_of_revenue(company):
+    ask = company(
+        "## Income Statement\n\n($ in millions)\n\n| | 2024 |\n|---|---|\n| Revenue | 1,000 |\n"
+        "| Cost of services | 250 |\n| Cost of equipment | 150 |\n| Depreciation | 100 |\n"
+        "| Total operating expenses | 500 |\n| Operating income | 500 |\n| Net income | 400 |\n"
+    )
+    assert ask("gross_margin").value == 0.6
+
+
 def test_a_growth_or_a_share_is_taken_as_printed_where_its_amounts_are_not(company, alder):
     more = company(
         alder.paths[0].read_text() + "\n## Sales mix\n\nPercentage of revenue by channel:\n\n"
