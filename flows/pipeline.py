@@ -1,5 +1,7 @@
 """The whole DAG. Each stage is a run of its own, so a late failure loses no earlier stage."""
 
+from typing import Any
+
 from finreason.flows.branches import (
     add_arithmetic_branch,
     add_champion_test,
@@ -59,7 +61,10 @@ def pipeline(
         start_from=start_from,
         processes=processes,
     )
-    gate = {"tolerance": gate_tolerance, "require_significance": require_significance}
+    gate: dict[str, Any] = {
+        "tolerance": gate_tolerance,
+        "require_significance": require_significance,
+    }
     with recorded(f"The {profile} pipeline") as run, running_dag() as dag:
         check_choices(chosen, dataset, source, may_train_finder=True)
         scored: list[tuple[Node, list[Node]]] = []  # each branch's dataset and evaluated models

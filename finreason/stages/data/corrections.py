@@ -3,12 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
+from finreason.ask.answer import Answer
 from finreason.ask.finding.lessons import right_facts
-from finreason.ask.reasoner import checked_question
+from finreason.ask.marking import is_right
+from finreason.ask.reasoner import Reasoner, checked_question
 from finreason.core.errors import InputError
 from finreason.core.example import SPLITS, Split
 from finreason.core.numbers import DecimalMark
 from finreason.core.report_example import PrintedCell, ReportAnswer, ReportDataset, ReportExample
+from finreason.core.report_facts import Filing
 from finreason.registry.filings import ReportFile, report_files
 from finreason.sources.questions import QuestionError
 from finreason.sources.report_questions import report_example
@@ -52,6 +55,9 @@ def add_correction(
             f"{paths[0].name} has no figure {cell.printed} in a row like {cell.label!r}. "
             "`finreason read` lists its figures."
         )
+    if query:
+        result = Reasoner.load().query(paths[0], query, decimal=decimal, encoding=encoding)
+        example = _with_cell(example, result, file.filing())
     with (
         record_run("correct") as run,
         new_version(dataset, is_whole_reports=True, may_lose=True) as version,
@@ -62,6 +68,18 @@ def add_correction(
         kept = keep_dataset(dataset, _with(example, earlier))
         run.describe(dataset=dataset, data_hash=kept.content_hash)
     return sum(map(len, kept.splits.values()))
+
+
+def _with_cell(example: ReportExample, result: Answer, filing: Filing) -> ReportExample:
+    """The query must give the answer. If it takes one figure, that is the cell."""
+    if not is_right(result.value, example):
+        given = result.reason or f"It gives {result.value}."
+        raise InputError(f"The query does not give the answer, so nothing was kept. {given}")
+    places = [own.fact for own in result.operands]
+    if example.cell or len(places) != 1 or places[0] is None:
+        return example
+    fact = filing.facts[places[0]]
+    return replace(example, cell=PrintedCell(fact.label, fact.printed))
 
 
 def _with(new: ReportExample, earlier: ReportDataset | None) -> dict[Split, list[ReportExample]]:

@@ -99,8 +99,8 @@ def judge_champion(run_id: str, policy: Policy) -> str:
     if last["run_id"] != run_id:
         when = "the night before" if nights else "before"
         score += f", after {_score(last)} {when}: {_changes(last, tonight)}"
-    faults = [_regression(own, tonight, policy.nightly_tolerance, last) for own in standards]
-    faults = [*filter(None, faults)][:1]
+    found = (_regression(own, tonight, policy.nightly_tolerance, last) for own in standards)
+    faults = [*filter(None, found)][:1]
     if abs(move := _move_from_data(last, tonight)) > policy.data_tolerance + 1e-9:
         faults.append(
             f"Changed labels or questions moved its score by {100 * move:+.1f} points. Check them "

@@ -77,7 +77,7 @@ def _base(dataset: str, start_from: str) -> Path | None:
     if start_from == "scratch" or (not start_from and dataset in (OUR_QUESTIONS, SAMPLE_FILINGS)):
         return None
     champion = champion_before(dataset, "filings")
-    return find_model(start_from or (champion and champion.model_id), "filings")
+    return find_model(start_from or (champion.model_id if champion else None), "filings")
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,7 @@ def test_corrections_that_spoil_our_dev_questions_fail_the_gate_and_the_night(sa
         ({"answer": "4.2 million"}, "not a number in full"),
         ({"question": "?"}, "empty"),
         ({"query": "at("}, "`query` cannot be read"),
+        ({"query": '"Advertising"'}, "does not give the answer"),
         ({"cell": PrintedCell("Advertising", "7")}, "no figure 7"),
         ({"dataset": OUR_QUESTIONS}, "finreason's own"),
     ],
@@ -121,9 +122,10 @@ def test_a_bad_correction_is_refused(sample, change, message):
         add_correction(**given | change)
 
 
-def test_a_correction_keeps_its_query_and_its_cell(sample):
+def test_a_correction_keeps_its_query_and_the_cell_that_it_takes(sample):
     example = figure(sample["dev"], "Advertising")
     report, text = example.question.report, example.question.text
-    add_correction(report, text, example.answer, query='"Advertising"', cell=example.cell)
+    query = f'at("Advertising", {text[-5:-1]})'
+    add_correction(report, text, example.answer, query=query)
     [kept] = load_report_dataset("corrections").splits["train"]
-    assert (kept.answer, kept.query, kept.cell) == (example.answer, '"Advertising"', example.cell)
+    assert (kept.answer, kept.query, kept.cell) == (example.answer, query, example.cell)
