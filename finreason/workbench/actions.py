@@ -106,8 +106,8 @@ class Workbench:
         """Save the query's answer as the right one, or with none a decline. Returns the count."""
         from finreason.stages.data.corrections import add_correction
 
-        if earlier and (self.ask(paths, question, earlier).path or "").startswith(FOLLOW_UP):
-            raise InputError("A follow-up means nothing by itself. Ask it in full to correct it.")
+        if earlier and self._needs_earlier(paths, question, earlier):
+            raise InputError("A follow-up means nothing by itself. Start afresh, and ask in full.")
         answer = self.query(paths, query) if query else Answer()
         if answer.reason:
             raise InputError(f"That query has no answer. {answer.reason}")
@@ -135,6 +135,15 @@ class Workbench:
     def peers(self, paths: Sequence[Path], listed: str | None, period: str | None) -> PeerTable:
         companies = by_company(read_filings(paths, *self.options))
         return peer_table(companies, listed, self.measures, period, self.ask)
+
+    def _needs_earlier(self, paths: Sequence[Path], question: str, earlier: Sequence[str]) -> bool:
+        """A whole question that took only its period from them, to no effect, does not."""
+        followed = self.ask(paths, question, earlier)
+        if not (followed.path or "").startswith(FOLLOW_UP):
+            return False
+        alone = self.ask(paths, question)
+        is_alike = (alone.value, alone.nearest[:1]) == (followed.value, followed.nearest[:1])
+        return not (alone.query and is_alike)
 
     @contextmanager
     def _indexed(self, paths: Sequence[Path]) -> Iterator[FactIndex]:

@@ -75,6 +75,8 @@ def test_a_picked_figure_is_saved_as_a_correction_but_not_for_a_follow_up(client
     assert example.answer == pytest.approx(172 / 150 - 1)
     follow_up = {"question": "and the year before?", "earlier": ["at(revenue, 2024)"]}
     assert "follow-up" in post(client, "corrections", query="revenue", **follow_up).json()["error"]
+    whole = follow_up | {"question": "What was net income?"}
+    assert post(client, "corrections", query="net_income", **whole).json() == {"corrections": 2}
 
 
 def test_statements_and_peers_come_as_json_or_as_a_workbook(client):

@@ -96,6 +96,9 @@ def test_an_html_filing_is_asked_about_corrected_and_downloaded(page):
     expect(declined).to_contain_text("$391,035 million")
     expect(declined).to_contain_text("Saved as a correction (2 in all)")
 
+    page.get_by_role("button", name="Start afresh").click()
+    expect(page.locator(".turn")).to_have_count(0)
+
     page.get_by_role("button", name="Statements").click()
     page.locator("#statements").get_by_role("button", name="29,915").click()
     expect(marked).to_have_text("29,915")

@@ -14,6 +14,12 @@ export function startConversation() {
     ask(byId("question").value);
     byId("question").value = "";
   });
+  byId("afresh").onclick = () => {
+    conversations.delete(company().name);
+    closeEvidence();
+    drawConversation();
+    byId("question").focus();
+  };
   for (const example of byId("examples").querySelectorAll("button")) {
     example.onclick = () => { ask(example.textContent); byId("question").focus(); };
   }
@@ -22,6 +28,7 @@ export function startConversation() {
 export function drawConversation() {
   const turns = turnsNow();
   byId("turns").replaceChildren(...turns.map((own) => own.article));
+  byId("afresh").hidden = !turns.length;
   byId("examples").hidden = turns.length > 0;
   byId("question").placeholder = turns.length ? "Ask another, or follow up: and the year before?" : `Ask about ${company().name}`;
 }
