@@ -22,6 +22,7 @@ SCALE_POWERS = {
 _FOUR_DIGITS = re.compile(
     rf"(?=\d)(?<![\d{CURRENCY_SYMBOLS}])(?<!{CURRENCY_CODE})(?<!\d,)\d{{4}}(?!\d|,\d{{3}}\b|%)"
 )
+_TWO_DIGITS = re.compile(r"\d\d")
 _JOINED_YEAR = re.compile(
     r"\b(?:(?:FY|CY|F)(\d{4})[AEF]?|(\d{4})(?:[AEF]|Q[1-4]))\b(?!\s\(\d{4}\))", re.I
 )
@@ -49,5 +50,7 @@ def spell_years(text: str) -> str:
     def short(match: re.Match[str]) -> str:
         return f"{match[0]} ({20 if int(match[1]) <= LAST_SHORT_YEAR else 19}{match[1]})"
 
+    if not _TWO_DIGITS.search(text):
+        return text
     joined = _JOINED_YEAR.sub(lambda match: f"{match[0]} ({match[1] or match[2]})", text)
     return _SHORT_YEAR.sub(short, joined)

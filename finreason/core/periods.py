@@ -263,7 +263,9 @@ def _lists(text: str) -> list[list[tuple[_Said, tuple[int, int]]]]:
 
 def _plain(text: str) -> str:
     """In lower case, and as long as it was."""
-    return text.translate(_TYPOGRAPHY).replace("\u0130", "i").lower()
+    for code, plain in _TYPOGRAPHY.items():  # several times as fast as str.translate
+        text = text.replace(chr(code), plain)
+    return text.replace("\u0130", "i").lower()
 
 
 @lru_cache(maxsize=1)

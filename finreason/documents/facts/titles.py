@@ -84,7 +84,7 @@ def surroundings_of(passages: Sequence[Passage]) -> list[Surroundings]:
             )
         if notes or (passage.heading and not run_in_heading(text)):
             continue
-        if _INTRODUCES.search(text) and len(text.split()) > 3:
+        if _introduces(text) and len(text.split()) > 3:
             text = text.removeprefix(passage.heading).lstrip(" :\u2014")
             now, since_lead_in = now._replace(lead_in=text[:_LONGEST_LEAD_IN], runs_on=False), 0
         elif (
@@ -106,6 +106,11 @@ def _is_in_contents(passages: Sequence[Passage], index: int) -> bool:
         if names_statement(passage.text):
             return True
     return False
+
+
+def _introduces(text: str) -> bool:
+    lower = text.lower()
+    return (":" in text or "follow" in lower or "below" in lower) and bool(_INTRODUCES.search(text))
 
 
 def _page_heads(passages: Sequence[Passage]) -> frozenset[str]:

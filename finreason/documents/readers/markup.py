@@ -3,7 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -44,6 +46,7 @@ _INDENT = re.compile(
 _POINTS = {"pt": 1, "px": 0.75, "em": 10, "in": 72}
 _TYPED_TABLE = re.compile(r"<S>\s*<C>", re.IGNORECASE)  # of filings before 2001
 _INLINE_XBRL = re.compile(r"""xmlns:([\w.-]+) ?= ?["']http://www\.xbrl\.org/\d+/inlineXBRL["']""")
+_EXTENT = re.compile(r"\s*([0-9]{1,9})")
 _MOST_HANGING_CELLS = 100
 _RAISED = re.compile(r"vertical-align\s*:\s*super|(?<![-\w])top\s*:\s*-", re.IGNORECASE)
 
@@ -87,12 +90,26 @@ def read_html(root: etree._Element, tags: list[etree._Element]) -> list[Block]:
     return list(_blocks(root, {tag: index for index, tag in enumerate(tags)}))
 
 
+class Style(NamedTuple):
+    is_hidden: bool
+    takes_no_room: bool
+    is_raised: bool
+    indent: float  # in points
+
+
+@lru_cache(maxsize=2**12)  # a filing repeats a few hundred styles on every cell
+def _style(text: str) -> Style:
+    indent = sum(float(size) * _POINTS[unit] for size, unit in _INDENT.findall(text))
+    hidden, no_room, raised = (bool(own.search(text)) for own in (_HIDDEN, _TAKES_NO_ROOM, _RAISED))
+    return Style(hidden, no_room, raised, indent)
+
+
 def _is_unseen(element: etree._Element) -> bool:
     """What a browser would hide, or a raised footnote mark."""
-    style = element.get("style", "")
-    if element.tag in _UNSEEN_TAGS or _HIDDEN.search(style):
+    style, tag = _style(element.get("style", "")), element.tag
+    if tag in _UNSEEN_TAGS or style.is_hidden:
         return True
-    is_raised = element.tag == "sup" or _RAISED.search(style)
+    is_raised = tag == "sup" or style.is_raised
     is_short = is_raised and next(islice(element.iter(), 5, None), None) is None
     return bool(is_short and MARK.fullmatch(clean("".join(element.itertext()))))
 
@@ -172,7 +189,7 @@ def _rows(table: etree._Element, place: str, tags: _Tags) -> Iterator[Row]:
         hanging = [(span, rows - 1) for span, rows in hanging if rows > 1]
         spans, left = list[Span](), 0.0
         for cell in row.iterchildren("td", "th"):
-            if _TAKES_NO_ROOM.search(cell.get("style", "")):
+            if _style(cell.get("style", "")).takes_no_room:
                 continue
             while above and above[0].left <= left:
                 left = max(left, above.pop(0).right)
@@ -187,10 +204,9 @@ def _rows(table: etree._Element, place: str, tags: _Tags) -> Iterator[Row]:
 
 
 def _extent(cell: etree._Element, attribute: str) -> int:
-    digits = re.match(r"\s*([0-9]{1,9})", cell.get(attribute, ""))
+    digits = _EXTENT.match(cell.get(attribute, ""))
     return min(max(int(digits[1]), 1), MAX_COLUMNS) if digits else 1
 
 
 def _indent(cell: etree._Element) -> float:
-    styles = (element.get("style", "") for element in islice(cell.iter(), 3))
-    return sum(float(n) * _POINTS[unit] for style in styles for n, unit in _INDENT.findall(style))
+    return sum(_style(element.get("style", "")).indent for element in islice(cell.iter(), 3))
