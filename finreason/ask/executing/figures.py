@@ -209,7 +209,7 @@ class Figures:
             return lines[0] if len(lines) == 1 else found
         lines = self._named(concept.names, concept, scope)
         homes = concept.statement, "income" if found and not concept.is_balance else None
-        at_home = [own for own in lines if own.fact.statement in filter(None, homes)]
+        at_home = [own for own in lines if own.fact.statement and own.fact.statement in homes]
         if line := _only([own for own in at_home if own.fact.confidence and not own.fact.concept]):
             return line
         if found and found.fact.sentence:  # a table has more digits
