@@ -14,12 +14,12 @@ from finreason.rules.finance.wording import words_of
 _Label = Callable[[ReportFact], str]
 
 
-class Breakdown(NamedTuple):
+class TableParts(NamedTuple):
     members: dict[str, Cited]  # by their labels as printed
     total: Cited | None  # as printed
 
 
-def breakdowns_in(figures: list[Cited]) -> Iterator[Breakdown]:
+def breakdowns_in(figures: list[Cited]) -> Iterator[TableParts]:
     """Of one table's figures for one period."""
     for column in columns_of(figures):
         yield from _along(column, lambda fact: "" if fact.sentence else fact.label)
@@ -31,7 +31,7 @@ def breakdowns_in(figures: list[Cited]) -> Iterator[Breakdown]:
         yield from _along(row, _column_label)
 
 
-def across_tables(figures: list[Cited]) -> Iterator[Breakdown]:
+def across_tables(figures: list[Cited]) -> Iterator[TableParts]:
     """Of one concept's figures for segments, where each segment has a table of its own."""
     tables = defaultdict(list)
     for own in figures:
@@ -42,7 +42,7 @@ def across_tables(figures: list[Cited]) -> Iterator[Breakdown]:
     yield from _labelled([*reversed(first.values())], None, lambda fact: fact.segment or "")
 
 
-def _along(figures: list[Cited], label: _Label) -> Iterator[Breakdown]:
+def _along(figures: list[Cited], label: _Label) -> Iterator[TableParts]:
     """Each run that a total adds up; and each section's figures, which may have no total."""
     tops = nested(figures, [label(own.fact) for own in figures])
     totals = set()
@@ -64,7 +64,7 @@ def _along(figures: list[Cited], label: _Label) -> Iterator[Breakdown]:
     yield from _labelled(rungs, None, label)
 
 
-def _under_headings(column: list[Cited]) -> Iterator[Breakdown]:
+def _under_headings(column: list[Cited]) -> Iterator[TableParts]:
     """One label that comes again under each segment's heading."""
     repeated = defaultdict(list)
     for own in column:
@@ -89,11 +89,11 @@ def _column_label(fact: ReportFact) -> str:
     return levels[-1] if levels else str(fact.due_year or fact.segment or "")
 
 
-def _labelled(figures: list[Cited], total: Cited | None, label: _Label) -> Iterator[Breakdown]:
+def _labelled(figures: list[Cited], total: Cited | None, label: _Label) -> Iterator[TableParts]:
     labels = [label(own.fact).strip(" :-") for own in figures]
     members = {
         f"{_heading(own.fact)}: {name}" if labels.count(name) > 1 else name: own
         for name, own in zip(labels, figures, strict=True)
     }
     if len(members) == len(figures) > 1 and all(labels):
-        yield Breakdown(members, total)
+        yield TableParts(members, total)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import mean
 from typing import NamedTuple
 
-from finreason.ask.executing.breakdowns import Breakdown, across_tables, breakdowns_in
+from finreason.ask.executing.breakdowns import TableParts, across_tables, breakdowns_in
 from finreason.ask.executing.concept_facts import rounding_of
 from finreason.ask.executing.fact_index import Cited, FactIndex, timeless_words
 from finreason.ask.executing.member_kinds import (
@@ -58,8 +58,8 @@ class Sought(NamedTuple):
     allows_shares: bool  # percentages may stand for the amounts
 
 
-class Choice(NamedTuple):
-    breakdown: Breakdown
+class ChosenParts(NamedTuple):
+    breakdown: TableParts
     probability: float
     margin: float
     unaccounted: tuple[str, ...]
@@ -67,9 +67,9 @@ class Choice(NamedTuple):
 
 def choose_breakdown(
     sought: Sought, usable: Callable[[list[Cited]], list[Cited]], index: FactIndex
-) -> Choice | None:
+) -> ChosenParts | None:
     """`usable` keeps the figures of the period and the basis in force."""
-    scored: dict[object, tuple[float, Breakdown, float]] = {}
+    scored: dict[object, tuple[float, TableParts, float]] = {}
     for whole in _candidates(sought, usable, index):
         breakdown = _trimmed(whole, sought)
         if not 1 < len(breakdown.members) <= _MOST_MEMBERS:
@@ -86,12 +86,12 @@ def choose_breakdown(
     (score, breakdown, fit), *others = sorted(scored.values(), key=lambda own: -own[0])
     margin = 1 - math.exp(2 * (others[0][0] - score)) if others else 1
     probability = 0.5 + 0.5 * math.tanh(score - _EVEN_ODDS) * (0.4 + 0.6 * margin)
-    return Choice(breakdown, probability, margin, (*sought.kind.split(),) * (fit < 0.5))
+    return ChosenParts(breakdown, probability, margin, (*sought.kind.split(),) * (fit < 0.5))
 
 
 def _candidates(
     sought: Sought, usable: Callable[[list[Cited]], list[Cited]], index: FactIndex
-) -> Iterator[Breakdown]:
+) -> Iterator[TableParts]:
     of_concept = usable([own for own in index.of_concept(sought.concept or "") if own.fact.segment])
     telling = [own for whole, _ in sought.wholes for own in index.of_size(whole.fact.value)]
     telling += [own for own in index.cited if own.fact.due_year] if sought.is_ladder else []
@@ -103,7 +103,7 @@ def _candidates(
     yield from across_tables(of_concept)
 
 
-def _trimmed(breakdown: Breakdown, sought: Sought) -> Breakdown:
+def _trimmed(breakdown: TableParts, sought: Sought) -> TableParts:
     """Without what only reconciles the members to their total."""
 
     def is_member(label: str, own: Cited) -> bool:
@@ -124,7 +124,9 @@ def _asks_of_the_company(sought: Sought) -> bool:
     return bool(words_of(sought.kind) & (_OF_SEGMENTS | _OF_PLACES | _OF_PRODUCTS))
 
 
-def _figure_fit(whole: Breakdown, breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
+def _figure_fit(
+    whole: TableParts, breakdown: TableParts, sought: Sought, index: FactIndex
+) -> float:
     """Up to about 6; minus infinity for a breakdown of something else."""
     facts = [own.fact for own in breakdown.members.values()]
     if sum(bool(own.value) for own in facts) < 2 - sought.is_ladder:
@@ -153,13 +155,13 @@ def _figure_fit(whole: Breakdown, breakdown: Breakdown, sought: Sought, index: F
     return max(3 * adds_up, 2.6 * nearness**2) + 2.5 * named + detail + layout
 
 
-def _is_named_for_kind(breakdown: Breakdown, sought: Sought) -> bool:
+def _is_named_for_kind(breakdown: TableParts, sought: Sought) -> bool:
     """As `Customer A` and `Customer B` are, which need not be all the customers."""
     kind = words_of(sought.kind) - _SAY_NO_KIND - _OF_SEGMENTS - _OF_PRODUCTS
     return bool(kind) and all(kind <= words_of(own) for own in breakdown.members)
 
 
-def _adds_up(breakdown: Breakdown, figure: Cited) -> bool:
+def _adds_up(breakdown: TableParts, figure: Cited) -> bool:
     facts = [own.fact for own in breakdown.members.values()]
     slack = sum(map(rounding_of, (*facts, figure.fact))) / 2
     size = abs(figure.fact.value)
@@ -167,7 +169,7 @@ def _adds_up(breakdown: Breakdown, figure: Cited) -> bool:
 
 
 def _nearness(
-    breakdown: Breakdown, figure: Cited, sought: Sought, adds_up: bool, index: FactIndex
+    breakdown: TableParts, figure: Cited, sought: Sought, adds_up: bool, index: FactIndex
 ) -> float:
     """Of the members' sum to the figure, up to 1; 0 if they cannot be its parts."""
     members, size = [*breakdown.members.values()], abs(figure.fact.value)
@@ -193,7 +195,7 @@ def _nearness(
     return nearness * (nearness > 0.5 or (is_profit and is_material))
 
 
-def _naming(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
+def _naming(breakdown: TableParts, sought: Sought, index: FactIndex) -> float:
     """From 0 to 1: how fully what is said of all the members names the figure."""
     facts = [own.fact for own in breakdown.members.values()]
     near, above = _shared_words(breakdown)
@@ -230,7 +232,7 @@ def _own_words(facts: list[ReportFact]) -> Words:
     return timeless_words(shared.pop())
 
 
-def _shared_words(breakdown: Breakdown) -> tuple[Words, list[Words]]:
+def _shared_words(breakdown: TableParts) -> tuple[Words, list[Words]]:
     """What is said of all the members: in their table, and in each text above it."""
     facts = [own.fact for own in breakdown.members.values()]
     each = (words_of(own.label) | words_of(own.section) | words_of(own.column) for own in facts)
@@ -241,7 +243,7 @@ def _shared_words(breakdown: Breakdown) -> tuple[Words, list[Words]]:
     return near, [*map(words_of, above)]
 
 
-def _kind_fit(breakdown: Breakdown, sought: Sought, index: FactIndex) -> float:
+def _kind_fit(breakdown: TableParts, sought: Sought, index: FactIndex) -> float:
     """From 0 to about 1: how surely the members are of the kind."""
     labels = [own for own in breakdown.members if not is_remainder(own)] or [*breakdown.members]
     near, above = _shared_words(breakdown)

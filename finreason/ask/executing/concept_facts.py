@@ -11,6 +11,7 @@ from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.member_kinds import part_words
 from finreason.core.report_facts import PERCENT, ReportFact, Statement
 from finreason.rules.finance.concepts import Concept
+from finreason.rules.finance.wording import words_of
 
 _NOT_THE_FIGURE = re.compile(r"change|increase|decrease|\bvs\b|variance|%", re.IGNORECASE)
 _STATEMENTS: dict[Statement, str] = {
@@ -74,17 +75,23 @@ def whole_figure(
     return chosen[0] if chosen else None
 
 
-def part_figure(figures: list[Cited], part: str) -> Cited | None:
-    """The one whose segment, or whose own row in a segment's table, is the part."""
-    wanted = part_words(part)
+def part_figure(figures: list[Cited], part: str, index: FactIndex) -> Cited | None:
+    """The one whose segment, or whose own row in a segment's table, is the part.
+
+    A segment's name may have the company's before it.
+    """
+    wanted, company = part_words(part), words_of(index.latest.company or "")
+
+    if not wanted:
+        return None
 
     def extra_words(own: Cited) -> float:
         named = part_words(own.fact.segment or "")
         if wanted == part_words(own.fact.label):
             return (own.fact.segment or "").count(",")
-        return len(named - wanted) if wanted <= named else math.inf
+        return len(named - wanted - company) if wanted <= named else math.inf
 
-    fitting = [own for own in figures if wanted and own.fact.segment and extra_words(own) < 1]
+    fitting = [own for own in figures if own.fact.segment and extra_words(own) < 1]
     chosen = _majority(_best(fitting, lambda own: _soundness(own.fact)))
     return chosen[0] if chosen else None
 

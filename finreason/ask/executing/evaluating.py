@@ -16,7 +16,7 @@ from finreason.ask.executing.naming import Names
 from finreason.ask.executing.outcome import Executed, Listing
 from finreason.ask.executing.printed_rates import is_growth, printed_rate
 from finreason.ask.executing.ratios import annualized, divided
-from finreason.ask.executing.scope import Attempt, Scope
+from finreason.ask.executing.scope import QueryAttempt, Scope
 from finreason.ask.executing.showing import SHOWING, WANTED, shown
 from finreason.core.report_facts import PERCENT
 from finreason.models.finder.wanted import FigureType
@@ -43,7 +43,9 @@ _CHANGES = ("change", "growth", "cagr")
 
 
 class Evaluator:
-    def __init__(self, index: FactIndex, measures: Mapping[str, Measure], attempt: Attempt) -> None:
+    def __init__(
+        self, index: FactIndex, measures: Mapping[str, Measure], attempt: QueryAttempt
+    ) -> None:
         self._index, self._measures, self._attempt = index, measures, attempt
         self._names = Names(index, measures, attempt, self._amount)
         self._parts = PrintedParts(index, self._names, attempt)

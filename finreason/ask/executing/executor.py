@@ -18,7 +18,7 @@ from finreason.ask.executing.outcome import (
 )
 from finreason.ask.executing.pins import nearby, pinned, with_pins
 from finreason.ask.executing.restatements import restatements
-from finreason.ask.executing.scope import Attempt, Scope
+from finreason.ask.executing.scope import QueryAttempt, Scope
 from finreason.ask.executing.spans import UNDATED, FiscalSpan, is_ambiguous, period_name, span_of
 from finreason.core.periods import Period
 from finreason.models.finder.wanted import Wanted
@@ -44,7 +44,7 @@ class Executor:
         """
         check(query, self.measures)
         self._check_years(query)
-        first = Attempt(self._root(query))
+        first = QueryAttempt(self._root(query))
         outcomes, failure, guess = [], None, _guess_in(query)
         try:
             outcomes.append(self._outcome(query, first, 1))
@@ -101,7 +101,7 @@ class Executor:
                     return span if span.year else self.index.latest_span
         return self.index.latest_span
 
-    def _outcome(self, query: Query, first: Attempt, guess: int) -> Outcome:
+    def _outcome(self, query: Query, first: QueryAttempt, guess: int) -> Outcome:
         attempt, result = self._on_one_basis(query, *self._dated(query, first))
         cited = cited_in(result)
         if not cited:
@@ -131,7 +131,7 @@ class Executor:
             names_files=len(self.index.files) > 1,
         )
 
-    def _evaluated(self, query: Query, attempt: Attempt) -> Executed:
+    def _evaluated(self, query: Query, attempt: QueryAttempt) -> Executed:
         try:
             result = Evaluator(self.index, self.measures, attempt).result(
                 query, Scope(attempt.root)
@@ -143,7 +143,7 @@ class Executor:
             raise MissingError("The calculation has too many parts.", "type") from None
         return result
 
-    def _dated(self, query: Query, first: Attempt) -> tuple[Attempt, Executed]:
+    def _dated(self, query: Query, first: QueryAttempt) -> tuple[QueryAttempt, Executed]:
         """With no length: the quarter, or else the year to date. With no period: the latest."""
         try:
             return first, self._evaluated(query, first)
@@ -169,8 +169,8 @@ class Executor:
         raise failure
 
     def _on_one_basis(
-        self, query: Query, attempt: Attempt, result: Executed
-    ) -> tuple[Attempt, Executed]:
+        self, query: Query, attempt: QueryAttempt, result: Executed
+    ) -> tuple[QueryAttempt, Executed]:
         """After a restatement or a split: one filing for all, or the split undone, or nothing."""
         index, cited = self.index, cited_in(result)
         if len(index.files) == 1 or not cited or "as first reported" in literals_in(query, "basis"):
@@ -197,7 +197,7 @@ class Executor:
         adjusted.notes.append(f"Earlier figures are adjusted for a stock split, since {evidence}.")
         return adjusted, self._evaluated(query, adjusted)
 
-    def _exact(self, query: Query, attempt: Attempt, result: Executed, guess: int) -> Query:
+    def _exact(self, query: Query, attempt: QueryAttempt, result: Executed, guess: int) -> Query:
         """A query that gives this result by itself."""
         if _guess_in(query) or not (attempt.doubts or guess > 1):
             return query

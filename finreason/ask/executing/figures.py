@@ -20,7 +20,7 @@ from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.finding import LineFinder, in_period, is_of_type, ladder_of
 from finreason.ask.executing.outcome import Binding
-from finreason.ask.executing.scope import Attempt, Scope
+from finreason.ask.executing.scope import QueryAttempt, Scope
 from finreason.ask.executing.spans import FiscalSpan, in_time_order, span_of
 from finreason.ask.executing.sums import part_under
 from finreason.core.report_facts import ReportFact
@@ -43,7 +43,7 @@ _Choose = Callable[[FiscalSpan], Cited | None]
 
 
 class Figures:
-    def __init__(self, index: FactIndex, attempt: Attempt) -> None:
+    def __init__(self, index: FactIndex, attempt: QueryAttempt) -> None:
         self._index, self._attempt = index, attempt
         self._finder = LineFinder(index, attempt)
 
@@ -55,7 +55,7 @@ class Figures:
             then = scope.during(span)
             if not scope.part:
                 return self._whole(concept, facts, then, called)
-            marked = part_figure(self.usable(facts, then), scope.part)
+            marked = part_figure(self.usable(facts, then), scope.part, self._index)
             return marked or self._under_whole(concept, facts, then)
 
         amount = self._in_period(choose, facts, scope) or self._at_cover_date(concept, scope)
@@ -173,7 +173,7 @@ class Figures:
             own for own in self._index.of_concept(concept.name) if allows(own, scope, self._index)
         ]
         if scope.part:
-            return [own for own in facts if part_figure([own], scope.part)]
+            return [own for own in facts if part_figure([own], scope.part, self._index)]
         return [own for own in facts if not own.fact.segment]
 
     def _in_period(self, choose: _Choose, facts: list[Cited], scope: Scope) -> Amount | None:

@@ -7,7 +7,7 @@ from finreason.ask.executing.concept_facts import statement_named
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.member_kinds import part_words
 from finreason.ask.executing.outcome import Binding
-from finreason.ask.executing.scope import Attempt, NameKey, Scope
+from finreason.ask.executing.scope import NameKey, QueryAttempt, Scope
 from finreason.ask.executing.spans import UNDATED, FiscalSpan, span_of
 from finreason.core.basis import DEFAULT_BASIS
 from finreason.core.report_facts import ReportFact
@@ -22,7 +22,7 @@ _FINDINGS_KEPT = 256
 
 
 class LineFinder:
-    def __init__(self, index: FactIndex, attempt: Attempt) -> None:
+    def __init__(self, index: FactIndex, attempt: QueryAttempt) -> None:
         self._index, self._attempt = index, attempt
 
     def line(self, name: str, scope: Scope, concept: str | None = None) -> list[Cited]:

@@ -11,7 +11,7 @@ from finreason.ask.executing.failures import MissingError, unclear
 from finreason.ask.executing.finding import find, in_period, is_of_type
 from finreason.ask.executing.naming import Names
 from finreason.ask.executing.outcome import SURE, Binding
-from finreason.ask.executing.scope import Attempt, Member, Scope
+from finreason.ask.executing.scope import GroupMember, QueryAttempt, Scope
 from finreason.ask.executing.spans import FiscalSpan
 from finreason.ask.executing.timing import during, stretch
 from finreason.models.finder.wanted import Wanted
@@ -45,12 +45,12 @@ def _span_label(span: FiscalSpan) -> str:
 
 
 class PrintedParts:
-    def __init__(self, index: FactIndex, names: Names, attempt: Attempt) -> None:
+    def __init__(self, index: FactIndex, names: Names, attempt: QueryAttempt) -> None:
         self._index, self._names, self._attempt = index, names, attempt
 
     def members(
         self, group: Call, lead: Query, scope: Scope, allows_shares: bool
-    ) -> Mapping[str, Member]:
+    ) -> Mapping[str, GroupMember]:
         """`lead` is the figure that is broken down, in the scope that it has there."""
         known = self._names.known_as(lead)
         is_ladder = group.function == "maturities"
@@ -102,7 +102,9 @@ class PrintedParts:
         facts = [own.fact for own in breakdown.members.values()]
         is_cost = bool(concept and concept.sign != "signed")
         is_negated = is_cost and all(own.value <= 0 and not own.statement for own in facts)
-        return {label: Member(lead, own, is_negated) for label, own in breakdown.members.items()}
+        return {
+            label: GroupMember(lead, own, is_negated) for label, own in breakdown.members.items()
+        }
 
     def falling_due(self, leaf: Query, scope: Scope) -> Amount | None:
         """In a year to come, the rung of a ladder: for `debt maturities`, or for debt by year."""

@@ -14,7 +14,7 @@ from finreason.ask.executing.finding import key_of
 from finreason.ask.executing.member_kinds import part_words
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.pins import pinned
-from finreason.ask.executing.scope import Attempt, Scope
+from finreason.ask.executing.scope import QueryAttempt, Scope
 from finreason.ask.executing.spans import span_of
 from finreason.core.report_facts import PERCENT, ReportFact
 from finreason.models.finder.wanted import FigureType
@@ -53,7 +53,7 @@ class Names:
         self,
         index: FactIndex,
         measures: Mapping[str, Measure],
-        attempt: Attempt,
+        attempt: QueryAttempt,
         evaluate: Callable[[Query, Scope], Amount],
     ) -> None:
         self._index, self._measures, self._attempt = index, measures, attempt

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.failures import MissingError, Nearby
-from finreason.ask.executing.scope import Attempt
+from finreason.ask.executing.scope import QueryAttempt
 from finreason.ask.executing.spans import period_name, span_of
 from finreason.rules.queries.printer import query_text
 from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call
@@ -32,7 +32,9 @@ def pin_of(cited: Cited, index: FactIndex) -> Call:
     return call("cell", *words)
 
 
-def with_pins(query: Query, attempt: Attempt, cited: Sequence[Cited], index: FactIndex) -> Query:
+def with_pins(
+    query: Query, attempt: QueryAttempt, cited: Sequence[Cited], index: FactIndex
+) -> Query:
     """With a cell in place of each name that was in doubt."""
     if isinstance(query, Infix):
         sides = (with_pins(own, attempt, cited, index) for own in (query.left, query.right))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.figures import Figures
 from finreason.ask.executing.finding import key_of
-from finreason.ask.executing.scope import Attempt, Scope
+from finreason.ask.executing.scope import QueryAttempt, Scope
 from finreason.core.report_facts import PERCENT, ReportFact
 
 _GROWTH = re.compile(
@@ -32,7 +32,9 @@ def is_share(fact: ReportFact) -> bool:
     return fact.unit == PERCENT and bool(_SHARE.search(said)) and not is_moving
 
 
-def printed_rate(kind: str, name: str, scope: Scope, figures: Figures, attempt: Attempt) -> Amount:
+def printed_rate(
+    kind: str, name: str, scope: Scope, figures: Figures, attempt: QueryAttempt
+) -> Amount:
     """`kind` is `growth` or `share`. Raises MissingError."""
     name = f"{name} growth" if kind == "growth" else f"percentage of {name}"
     amount = figures.found(name, replace(scope, wanted="percent"))

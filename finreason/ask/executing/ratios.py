@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from finreason.ask.executing.amounts import Amount, combine
 from finreason.ask.executing.failures import MissingError
-from finreason.ask.executing.scope import Attempt, Scope
+from finreason.ask.executing.scope import QueryAttempt, Scope
 from finreason.rules.queries.describing import title_of
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Call, Infix, Name, Query
@@ -28,7 +28,7 @@ def divided(
     sides: tuple[Amount, Amount],
     scope: Scope,
     measures: Mapping[str, Measure],
-    attempt: Attempt,
+    attempt: QueryAttempt,
 ) -> Amount:
     """The rules hold for a named ratio, and for one written out. Any other division is literal."""
     top, base = sides
@@ -48,7 +48,7 @@ def divided(
     return combine("/", top, base)
 
 
-def annualized(amount: Amount, attempt: Attempt, months: int | None = None) -> Amount:
+def annualized(amount: Amount, attempt: QueryAttempt, months: int | None = None) -> Amount:
     months = months or amount.months
     if not months or months == 12:
         return amount

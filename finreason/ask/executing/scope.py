@@ -15,7 +15,7 @@ from finreason.models.finder.wanted import FigureType
 from finreason.rules.queries.tree import Query
 
 
-class Member(NamedTuple):
+class GroupMember(NamedTuple):
     """One entry of a breakdown: in it, `lead` is the figure `cited`."""
 
     lead: Query
@@ -29,7 +29,7 @@ class Scope:
     is_assumed: bool = True  # no period is named; `span` is the latest, or counted from it
     shape: Period | None = None  # a period without a year, such as Q3, for years within to take
     part: str = ""  # `Europe; Garden` for a part of a part
-    member: Member | None = None
+    member: GroupMember | None = None
     basis: tuple[tuple[str, str], ...] = ()  # fields of Basis, and `currency`
     where: str = ""
     wanted: FigureType | None = None
@@ -66,7 +66,7 @@ class NameKey(NamedTuple):
 
 
 @dataclass
-class Attempt:
+class QueryAttempt:
     root: FiscalSpan  # the period in force where the query names none
     takes_other_length: bool = False  # for a period that states none: see `sized`
     ranks: Mapping[NameKey, int] = field(default_factory=dict)  # of the finder's choices to take
@@ -86,9 +86,9 @@ class Attempt:
     places: int | None = None
     steps: int = 0
 
-    def again(self, **changes: object) -> "Attempt":
+    def again(self, **changes: object) -> "QueryAttempt":
         """With nothing done yet."""
-        kept = Attempt(self.root, self.takes_other_length, self.ranks, self.file, self.splits)
+        kept = QueryAttempt(self.root, self.takes_other_length, self.ranks, self.file, self.splits)
         return replace(kept, **changes)  # type: ignore[arg-type]
 
     @property

@@ -6,7 +6,7 @@ from finreason.ask.calculation import Leaf
 from finreason.ask.executing.amounts import Amount
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.outcome import Executed, Labels, Listing
-from finreason.ask.executing.scope import Attempt
+from finreason.ask.executing.scope import QueryAttempt
 from finreason.core.report_facts import PERCENT
 from finreason.core.units import SCALE_FACTORS
 from finreason.models.finder.wanted import FigureType
@@ -21,7 +21,7 @@ WANTED: dict[str, FigureType | None] = {
 SHOWING = (*WANTED, "round")
 
 
-def shown(function: str, result: Executed, words: list[str], attempt: Attempt) -> Executed:
+def shown(function: str, result: Executed, words: list[str], attempt: QueryAttempt) -> Executed:
     if function == "round":
         attempt.places = int(words[0])
         return result

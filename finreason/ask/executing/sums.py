@@ -15,14 +15,14 @@ _MOST_PARTS = 60
 _TOTAL = re.compile(r"^\W*(?:sub-?)?totals?\b|\btotal\W*$|^consolidated\b|^group$|^\W*$", re.I)
 
 
-class Subtotal(NamedTuple):
+class NestedTotal(NamedTuple):
     total: Cited
-    parts: tuple["Subtotal", ...] = ()  # none for a plain figure
+    parts: tuple["NestedTotal", ...] = ()  # none for a plain figure
 
     def leaves(self) -> list[Cited]:
         return [own for part in self.parts for own in part.leaves()] or [self.total]
 
-    def subtotals(self) -> Iterator["Subtotal"]:
+    def subtotals(self) -> Iterator["NestedTotal"]:
         if self.parts:
             yield self
         for part in self.parts:
@@ -47,18 +47,18 @@ def columns_of(figures: Sequence[Cited]) -> list[list[Cited]]:
     ]
 
 
-def nested(figures: Sequence[Cited], labels: Sequence[str]) -> list[Subtotal]:
+def nested(figures: Sequence[Cited], labels: Sequence[str]) -> list[NestedTotal]:
     """Figures in printed order, each total having taken in the ones before it that it adds."""
-    stack: list[Subtotal] = []
+    stack: list[NestedTotal] = []
     for own, label in zip(figures, labels, strict=True):
         count = _parts_before(own, stack, is_total(label))
         count *= count > 2 or not is_rung(label)  # round sums that fall due add up by chance
         parts, stack = tuple(stack[len(stack) - count :]), stack[: len(stack) - count]
-        stack.append(Subtotal(own, parts))
+        stack.append(NestedTotal(own, parts))
     return stack
 
 
-def _parts_before(cited: Cited, stack: list[Subtotal], is_called_total: bool) -> int:
+def _parts_before(cited: Cited, stack: list[NestedTotal], is_called_total: bool) -> int:
     value, step, total = cited.fact.value, rounding_of(cited.fact), 0.0
     for count, part in enumerate(reversed(stack[-_MOST_PARTS:]), 1):
         total += part.total.fact.value
@@ -90,7 +90,7 @@ def is_within(part: Cited, whole: Cited, index: FactIndex) -> bool:
     )
 
 
-def subtotals_in(table: Sequence[Cited]) -> Iterator[Subtotal]:
+def subtotals_in(table: Sequence[Cited]) -> Iterator[NestedTotal]:
     for column in columns_of(table):
         for top in nested(column, [own.fact.label for own in column]):
             yield from top.subtotals()
@@ -115,5 +115,5 @@ def part_under(whole: Cited, part: str, index: FactIndex) -> list[Cited]:
     ]
 
 
-def _all_under(subtotal: Subtotal) -> list[Cited]:
+def _all_under(subtotal: NestedTotal) -> list[Cited]:
     return [*subtotal.leaves(), *(own.total for own in subtotal.subtotals())]
