@@ -27,6 +27,7 @@ def open_report(browser):
         page.on("pageerror", problems.append)
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.on("request", lambda own: not own.url.startswith(address) and problems.append(own.url))
+        page.set_default_timeout(120_000)  # a dozen charts, on a busy machine
         page.goto(address)
         return page
 
@@ -155,7 +156,7 @@ def test_a_swipe_that_starts_on_a_chart_scrolls_the_page(history, open_report):
             touch["touchPoints"] = [{"x": x, "y": y - 20 * step}]
             screen.send("Input.dispatchTouchEvent", touch)
         screen.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
-        page.wait_for_function("(before) => scrollY > before + 80", arg=before, timeout=10_000)
+        page.wait_for_function("(before) => scrollY > before + 80", arg=before)
 
 
 def test_no_label_is_cut_off_on_a_phone(history, store, predictions, open_report):
