@@ -207,7 +207,8 @@ def _product(left: Amount, right: Amount) -> Amount:
 
 
 def _quotient(left: Amount, right: Amount) -> Amount:
-    if left.is_ratio and left.cited and right.currency:
+    is_of_money = left.is_pure and any(own.fact.unit.isupper() for own in left.cited)  # as days are
+    if ((left.is_ratio and left.cited) or is_of_money) and right.currency:
         raise MissingError("The formula divides a ratio by an amount.", "type")
     if right.is_ratio or not right.cited:
         if not right.cited and left.currency and abs(right.value) >= 1e6:  # a sum of money

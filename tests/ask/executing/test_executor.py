@@ -109,6 +109,7 @@ def test_which_gives_the_label_as_printed(alder, query, label):
         ('"legal fees" > 5%', "legal fees"),
         ('percent("legal fees")', "legal fees"),
         ("revenue - eps_diluted", "per share"),
+        ("days_sales_outstanding / receivables", "divides a ratio by an amount"),
         ("current_assets + cash", "already includes"),
         ('revenue + of(revenue, "Garden")', "already includes"),
         ("sum(by(cash, years(2)))", "Balances at several dates"),
