@@ -34,8 +34,8 @@ def filings_recipe(profile: ProfileName) -> FilingsRecipe:
             tatqa_tables=0,
             epochs=10,
             folds=2,
-            reader_share=0.3,
-            judged_questions=250,
+            reader_share=0.25,
+            judged_questions=150,
         ),
     }
     return lean.get(profile, FilingsRecipe())
