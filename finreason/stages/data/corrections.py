@@ -1,5 +1,6 @@
 """Adds one correction of `ask` to a dataset of whole reports, to be trained on."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from finreason.sources.report_questions import report_example
 from finreason.stages.data.own_datasets import new_version
 from finreason.stages.data.report_datasets import keep_dataset, keep_report
 from finreason.warehouse.writer import record_run
+
+logger = logging.getLogger(__name__)
 
 CORRECTIONS = "corrections"
 
@@ -55,6 +58,7 @@ def add_correction(
             f"{paths[0].name} has no figure {cell.printed} in a row like {cell.label!r}. "
             "`finreason read` lists its figures."
         )
+    _warn_of_scale(example, file.filing())
     if query:
         result = Reasoner.load().query(paths[0], query, decimal=decimal, encoding=encoding)
         example = _with_cell(example, result, file.filing())
@@ -68,6 +72,20 @@ def add_correction(
         kept = keep_dataset(dataset, _with(example, earlier))
         run.describe(dataset=dataset, data_hash=kept.content_hash)
     return sum(map(len, kept.splits.values()))
+
+
+def _warn_of_scale(example: ReportExample, filing: Filing) -> None:
+    """People copy a figure as it is printed, without its millions or its percent sign."""
+    answer = example.answer
+    if not isinstance(answer, float) or right_facts(replace(example, cell=None), filing):
+        return
+    for scale in (1e3, 1e6, 1e9, 0.01):
+        if printed := right_facts(replace(example, answer=answer * scale, cell=None), filing):
+            logger.warning(
+                "Kept as %.15g, but %r is %.15g in full. If you meant that, correct it again.",
+                *(answer, printed[0].label, printed[0].value),
+            )
+            return
 
 
 def _with_cell(example: ReportExample, result: Answer, filing: Filing) -> ReportExample:

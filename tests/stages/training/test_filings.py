@@ -129,3 +129,11 @@ def test_a_correction_keeps_its_query_and_the_cell_that_it_takes(sample):
     add_correction(report, text, example.answer, query=query)
     [kept] = load_report_dataset("corrections").splits["train"]
     assert (kept.answer, kept.query, kept.cell) == (example.answer, query, example.cell)
+
+
+def test_an_answer_without_its_scale_is_questioned(sample, caplog):
+    example = figure(sample["dev"], "Advertising")
+    add_correction(example.question.report, "Ad spend?", example.answer)
+    assert not caplog.text
+    add_correction(example.question.report, "Ad spend?", example.answer / 1000)
+    assert f"'Advertising' is {example.answer:.0f} in full" in caplog.text

@@ -22,6 +22,7 @@ function fillSelect(id, options) {
 
 function provenance(board) {
   if (board[0]?.dataset === "sample") return "Synthetic questions from finreason's generator, not FinQA.";
+  if (board[0]?.dataset === "sample_filings") return "Synthetic questions on invented reports.";
   const unofficial = board.some((row) => row.dataset === "finqa" && row.official === false);
   return unofficial ? "Measured on a copy of FinQA that differs from the official files." : "";
 }
@@ -130,7 +131,7 @@ function drawAll() {
 
 // Real data comes before synthetic, then a split with the champion, then test before dev.
 const rank = (row) =>
-  (row.dataset === "sample") * 16 + (row.dataset !== "finqa") * 8 + !(row.is_champion && row.place) * 4 + ["test", "dev", "train"].indexOf(row.split);
+  (row.dataset === "sample_filings") * 32 + (row.dataset === "sample") * 16 + (row.dataset !== "finqa") * 8 + !(row.is_champion && row.place) * 4 + ["test", "dev", "train"].indexOf(row.split);
 const splits = distinct([...content.leaderboard].sort((a, b) => rank(a) - rank(b)).map(splitOf));
 const kinds = ["error_type", "error_cause"].flatMap((name) => distinct(column(content.mistakes, name)).filter(Boolean).sort());
 fillSelect("split", splits.map((split) => [split, split]));
