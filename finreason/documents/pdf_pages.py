@@ -23,6 +23,7 @@ _GRID = 100_000  # PDFium converts positions to whole numbers
 _CONTEXT = 80  # characters, on each side of a figure in a sentence
 _DIGITS = re.compile(r"\d(?:.*\d)?")
 _DASH = r"(?<![\w-])[-\u2010-\u2015\u2212]+(?![\w-])"
+_BREAK = r"(?:\r\n)?"
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -37,6 +38,10 @@ class PageBox(NamedTuple):
     def lines_from(self, other: "PageBox") -> float:
         height = max(other.bottom - other.top, 1e-6)
         return abs(self.top + self.bottom - other.top - other.bottom) / 2 / height
+
+    def is_beyond(self, other: "PageBox", side: int) -> bool:
+        """To its right for 1, and to its left for -1."""
+        return self.left >= other.right if side > 0 else self.right <= other.left
 
 
 class PageImage(NamedTuple):
@@ -112,7 +117,7 @@ class _PageText:
                 for index in others:
                     boxes = (own.box for own in self._matches(row[index]))
                     level = (own for own in boxes if own.lines_from(start) < 0.5)
-                    if ahead := [own for own in level if side * (own.left - last.left) > 0]:
+                    if ahead := [own for own in level if own.is_beyond(last, side)]:
                         last = found[index] = min(ahead, key=lambda own: side * own.left)
             return found
 
@@ -125,9 +130,11 @@ class _PageText:
     def _matches(self, fact: ReportFact) -> list[_Match]:
         if fact.printed not in self._found:
             if digits := _DIGITS.search(fact.printed):
-                core = re.sub(r"\D+", lambda _: r"[^\w\n]{1,2}", digits[0])
+                core = re.sub(r"\D+", _between_digits, digits[0])
                 # A footnote's raised digit may follow with no space.
                 patterns = [rf"(?<!\d)(?<!\d[.,]){core}(?={end}(?![.,]?\d))" for end in ("", r"\d")]
+                # On a turned page PDFium may put each character on a line of its own.
+                patterns.append(_BREAK.join(map(re.escape, digits[0])))
             else:
                 word = _WORD.search(fact.printed)
                 patterns = [rf"\b{word[0]}\b" if word else _DASH]
@@ -156,8 +163,8 @@ class _PageText:
 
     def _digits_upright(self, turns: int) -> int:
         """How many pairs of digits run from left to right, were the page turned so."""
-        starts = [own.start() for own in re.finditer(r"\d\d", self._text)][:200]
-        pairs = ([self._box(at, at + 1, turns) for at in (start, start + 1)] for start in starts)
+        spans = [own.span() for own in re.finditer(rf"\d{_BREAK}\d", self._text)][:200]
+        pairs = ([self._box(at, at + 1, turns) for at in (start, end - 1)] for start, end in spans)
         return sum(two.left - one.left > abs(two.top - one.top) for one, two in pairs)
 
     def _box(self, start: int, end: int, turns: int | None = None) -> PageBox:
@@ -167,3 +174,9 @@ class _PageText:
         corners = (image.to_bitmap(*own) for box in boxes for own in (box[:2], box[2:]))
         across, down = zip(*corners, strict=True)
         return PageBox(*(own / _GRID for own in (min(across), min(down), max(across), max(down))))
+
+
+def _between_digits(printed: re.Match[str]) -> str:
+    """A separator, or what joins the ends of a range. The reader may have respelled either."""
+    is_separator = len(printed[0]) == 1
+    return r"[^\w\n]{1,2}" if is_separator else rf"[^\d\n]{{1,{len(printed[0]) + 2}}}"

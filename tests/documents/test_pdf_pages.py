@@ -7,6 +7,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from finreason.core.errors import InputError
+from finreason.core.report_facts import ReportFact
 from finreason.documents.pdf_pages import draw_page
 from finreason.registry.filings import ReportFile
 
@@ -71,6 +72,16 @@ def test_every_figure_of_a_page_is_found_upright_and_on_ink(name):
         )
         assert piece.getextrema()[0] < 100
         assert piece.width > piece.height or len(facts[index].printed) < 5 or facts[index].sentence
+
+
+def test_a_range_is_found_whole(tmp_path):
+    canvas = Canvas(str(path := tmp_path / "a.pdf"), (WIDTH, HEIGHT))
+    canvas.drawString(300, 700, printed := "3.2m - $4.3")
+    canvas.save()
+    fact = ReportFact(None, "Revenue", None, 3.2e6, "USD", printed=f"${printed}m")
+    box = draw_page(path, 1, {0: fact, 1: fact._replace(value=4.3e6)}).boxes[1]
+    width = canvas.stringWidth(printed, "Helvetica", 12)
+    assert (box.left * WIDTH, box.right * WIDTH) == pytest.approx((300, 300 + width), abs=2)
 
 
 def test_a_page_that_is_not_there_is_refused():
