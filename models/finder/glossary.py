@@ -10,7 +10,7 @@ from finreason.models.finder.shortlist import name_terms
 from finreason.models.finder.terms import Terms
 from finreason.models.finder.wanted import Wanted
 
-_MOST_TRIED = 3
+_MOST_TRIED = 4
 
 
 class GlossaryEntry(NamedTuple):
@@ -35,7 +35,9 @@ class GlossaryEntry(NamedTuple):
 def glossed(
     wanted: Wanted, entries: Sequence[GlossaryEntry], needs: Needs
 ) -> Iterator[tuple[GlossaryEntry, Wanted]]:
-    """The name in other words. Whole names go first, then longer phrases, then later entries."""
-    ordered = sorted(entries, key=lambda own: (own.is_whole_name, len(own.said)))[::-1]
+    """The name in other words. Whole names go first, then longer phrases, then plainer entries."""
+    ordered = sorted(
+        entries, key=lambda own: (own.is_whole_name, len(own.said), -len(own.printed))
+    )[::-1]
     fitting = ((entry, own) for entry in ordered if (own := entry.applied(wanted, needs)))
     return islice(fitting, _MOST_TRIED)

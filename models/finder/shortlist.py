@@ -30,7 +30,7 @@ _COMPARED = {
     field: (f"unasked_{field.name}", f"asked_share_{field.name}")
     for field in (*list(Field)[: Field.CONCEPT], Field.TAG, Field.CLAUSE, Field.TITLE)
 }
-_SAY_NOTHING = frozenset(
+SAY_NOTHING = frozenset(
     terms_of(
         "total net amount balance year ended consolidated million thousand billion following table "
         "january february march april may june july august september october november december"
@@ -106,7 +106,7 @@ def shortlist_for(wanted: Wanted, vocabulary: Vocabulary) -> Shortlist | None:
         asked = asked_with(frozenset(reworded[place]))
         own_terms = dict.fromkeys(term for text in line.texts[: Field.SECTION] for term in text)
         unasked = [own for own in own_terms if asked.get(own, 0) < 0.6 and own.isalpha()]
-        candidates.append(Candidate(line, fact, tuple(t for t in unasked if t not in _SAY_NOTHING)))
+        candidates.append(Candidate(line, fact, tuple(t for t in unasked if t not in SAY_NOTHING)))
         rows.append(
             {"rough": score, "period": fit, "position": number / len(lines.all)}
             | {"names_concept": concept_term(fact.concept or "") in reworded[place]}
@@ -166,7 +166,7 @@ def _wording(line: Line, match: Match, asked: dict[str, float], said: Floats) ->
     for field, (weight_name, share_name) in _COMPARED.items():
         whole = left = 0.0
         for term in texts[field]:
-            if term not in _SAY_NOTHING:
+            if term not in SAY_NOTHING:
                 whole += (weight := weights[term])
                 left += weight * (1 - asked.get(term, 0))
         row[weight_name] = left

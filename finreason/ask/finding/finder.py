@@ -11,12 +11,12 @@ from finreason.ask.executing.concept_facts import rounding_of
 from finreason.core.report_facts import Filing, ReportFact
 from finreason.models.families import SHIPPED
 from finreason.models.finder.features import needed_terms
-from finreason.models.finder.glossary import glossed
+from finreason.models.finder.glossary import GlossaryEntry, glossed
 from finreason.models.finder.lines import Lines
 from finreason.models.finder.matching import ANYWHERE, SAME, Match, Vocabulary
 from finreason.models.finder.model import FinderModel
 from finreason.models.finder.shortlist import Shortlist, shortlist_for
-from finreason.models.finder.terms import terms_of
+from finreason.models.finder.terms import Terms, terms_of
 from finreason.models.finder.wanted import Finding, FoundFigure, Wanted
 
 _ACCOUNTED = 0.55  # the likeness from which a word counts as said
@@ -36,13 +36,14 @@ class FigureFinder:
 
     def find(self, wanted: Wanted, count: int = 5) -> Finding:
         """The name as it stands, or as the glossary words it if that finds a likelier figure."""
-        best = self.find_as_worded(wanted)
+        best = plain = self.find_as_worded(wanted)
+        told = []
         for entry, reworded in glossed(wanted, self.model.glossary, self.model.needs):
-            other = self.find_as_worded(reworded)
-            if entry.is_whole_name and _certainty(other) > _SURE:  # someone has said so
-                best = other
-                break
-            best = max(best, other, key=_certainty)
+            if entry.is_whole_name or not _is_explained(entry.said, plain):
+                other = _in_own_words(self.find_as_worded(reworded), entry)
+                told += [other] * (entry.is_whole_name and _certainty(other) > _SURE)
+                best = max(best, other, key=_certainty)
+        best = max(told, key=_certainty, default=best)  # someone has said so, of this very name
         figures = best.figures[:count]
         return Finding(figures, max(1 - sum(own.probability for own in figures), 0))
 
@@ -109,6 +110,24 @@ class FigureFinder:
 
 def _certainty(finding: Finding) -> float:
     return finding.figures[0].probability if finding.figures else 0
+
+
+def _is_explained(phrase: Terms, finding: Finding) -> bool:
+    """Whether this filing prints it, so that the glossary has nothing to add."""
+    if _certainty(finding) < _SURE:
+        return False
+    return set(phrase).isdisjoint(terms_of(" ".join(finding.figures[0].unaccounted)))
+
+
+def _in_own_words(finding: Finding, entry: GlossaryEntry) -> Finding:
+    """The words that were asked are accounted for where most of those that replaced them are."""
+
+    def restored(words: tuple[str, ...]) -> tuple[str, ...]:
+        others = tuple(own for own in words if own not in entry.printed)
+        return others + entry.said * (3 * (len(words) - len(others)) >= len(entry.printed))
+
+    figures = (own._replace(unaccounted=restored(own.unaccounted)) for own in finding.figures)
+    return finding._replace(figures=tuple(figures))
 
 
 def is_one_figure(one: ReportFact, other: ReportFact) -> bool:

@@ -1,4 +1,4 @@
-"""Turns corrections into glossary entries: the words asked, and the words printed."""
+"""Turns a correction into glossary entries: the words asked, and the words printed."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -10,70 +10,75 @@ from finreason.models.finder.features import needed_terms
 from finreason.models.finder.glossary import GlossaryEntry
 from finreason.models.finder.lines import Field, texts_of
 from finreason.models.finder.matching import ANYWHERE, SAME, Match
-from finreason.models.finder.shortlist import name_terms
+from finreason.models.finder.shortlist import SAY_NOTHING, name_terms
 from finreason.models.finder.terms import Terms
 from finreason.models.finder.wanted import Wanted
 
 _KNOWN, _FOUND = 0.85, 0.6  # probabilities
-_MOST_FACTS = 4
-_LONGEST_PHRASE = 4
-# The fewest words that find the figure again are the likeliest to find another company's.
-_DESCRIPTIONS = (
-    (Field.LABEL,),
-    (Field.CLAUSE,),
-    (Field.SEGMENT, Field.COLUMN, Field.LABEL),
-    (Field.SECTION, Field.COLUMN, Field.LABEL),
-    (Field.TITLE, Field.SECTION, Field.COLUMN, Field.LABEL),
-)
+_MOST_FACTS, _MOST_ADDED, _LONGEST_PHRASE, _LONGEST_CONTEXT = 3, 2, 4, 14
+_CONTEXT = (Field.SEGMENT, Field.COLUMN, Field.SECTION, Field.CLAUSE, Field.KIND, Field.TITLE)
 
 
 def entries_for(
     wanted: Wanted, right: Sequence[ReportFact], finder: FigureFinder
 ) -> list[GlossaryEntry]:
     """Only what the finder does not know, and only entries that are seen to find the figure."""
+    needs = finder.model.needs
 
-    def probability(asked: Wanted | None) -> float:
+    def chance(entry: GlossaryEntry | None) -> float:
+        asked = entry.applied(wanted, needs) if entry else wanted
         found = finder.find_as_worded(asked).figures if asked else ()
         return sum(f.probability for f in found if any(is_same_figure(r, f.fact) for r in right))
 
-    needs, before = finder.model.needs, probability(wanted)
-    terms = needed_terms(name_terms(wanted), needs)
+    terms, before = needed_terms(name_terms(wanted), needs), chance(None)
     if not terms or before > _KNOWN:
         return []
-    facts = sorted(right, key=lambda own: (bool(own.sentence), not own.statement))[:_MOST_FACTS]
-    entries = []
-    for proposals in (_phrases(terms, facts, finder), _whole_names(terms, facts)):
-        tried = {own: probability(own.applied(wanted, needs)) for own in dict.fromkeys(proposals)}
-        best = max(tried, key=lambda own: min(tried[own], _KNOWN), default=None)
-        entries += [best] if best and tried[best] > max(before, _FOUND) else []
-    return entries
+    match, entries = Match(terms, finder.vocabulary), {}
+    for fact in _likeliest(right, wanted, match)[:_MOST_FACTS]:
+        texts = texts_of(fact)
+        around = _words(sum((texts[field] for field in _CONTEXT), ()))
+        context = [own for own in around if own in finder.model.vectors][:_LONGEST_CONTEXT]
+        for entry in _by_label(fact, match):
+            if entry.is_whole_name in entries:
+                continue
+            # The fewest words that find the figure again are the likeliest to find another's.
+            best = chance(entry)
+            for _ in range(_MOST_ADDED):
+                more = [own for own in context if own not in entry.printed] * (best < _FOUND)
+                longer = [entry._replace(printed=(own, *entry.printed)) for own in more]
+                best, entry = max([(best, entry), *((chance(own), own) for own in longer)])
+            if best > max(before, _FOUND):
+                entries[entry.is_whole_name] = entry
+    return list(entries.values())
 
 
-def _printed(fact: ReportFact) -> Iterator[Terms]:
-    texts = texts_of(fact)
-    for fields in _DESCRIPTIONS:
-        terms = (term for field in fields for term in texts[field] if not term[0].isdigit())
-        if described := tuple(dict.fromkeys(terms)):
-            yield described
+def _words(terms: Terms) -> Terms:
+    return tuple(own for own in dict.fromkeys(terms) if own.isalpha() and own not in SAY_NOTHING)
 
 
-def _whole_names(terms: Terms, facts: Sequence[ReportFact]) -> Iterator[GlossaryEntry]:
-    return (GlossaryEntry(terms, own, True) for fact in facts for own in _printed(fact))
+def _said_by(fact: ReportFact, match: Match) -> tuple[list[bool], set[str]]:
+    """Which of the name's terms it says, and by which other words."""
+    said, reworded = match.table([match.vocabulary.lines.number_of(fact) or 0])
+    return (said[:, 0, ANYWHERE] >= SAME).tolist(), reworded[0]
 
 
-def _phrases(
-    terms: Terms, facts: Sequence[ReportFact], finder: FigureFinder
-) -> Iterator[GlossaryEntry]:
-    """A run of words that the figure does not say may stand for its words that were not asked."""
-    match = Match(terms, finder.vocabulary)
-    for fact in facts:
-        said, reworded = match.table([finder.vocabulary.lines.number_of(fact) or 0])
-        is_said = (said[:, 0, ANYWHERE] >= SAME).tolist()
-        runs = groupby(zip(terms, is_said, strict=True), key=lambda own: own[1])
-        unsaid = [tuple(term for term, _ in run) for is_there, run in runs if not is_there]
-        if len(unsaid) != 1 or len(unsaid[0]) > _LONGEST_PHRASE:
-            continue
-        asked = reworded[0] | {term for term, own in match.likeness.items() if own >= SAME}
-        for printed in _printed(fact):
-            if unasked := tuple(term for term in printed if term not in asked):
-                yield GlossaryEntry(unsaid[0], unasked, False)
+def _likeliest(right: Sequence[ReportFact], wanted: Wanted, match: Match) -> list[ReportFact]:
+    """Another figure may equal the answer by chance."""
+    period = wanted.period
+    dated = [own for own in right if period and period.holds(own)] or right
+    said = {own: sum(_said_by(own, match)[0]) for own in dated}
+    best = [own for own in dated if said[own] == max(said.values())]
+    return sorted(best, key=lambda own: (bool(own.sentence), not own.statement))
+
+
+def _by_label(fact: ReportFact, match: Match) -> Iterator[GlossaryEntry]:
+    """Its label stands for the whole name; and what of it was not asked, for what it lacks."""
+    is_said, reworded = _said_by(fact, match)
+    runs = groupby(zip(match.terms, is_said, strict=True), key=lambda own: own[1])
+    unsaid = [tuple(term for term, _ in run) for is_there, run in runs if not is_there]
+    label = _words(texts_of(fact)[Field.LABEL])
+    unasked = tuple(t for t in label if t not in reworded and match.likeness.get(t, 0) < SAME)
+    kept = (term for term, is_there in zip(match.terms, is_said, strict=True) if is_there)
+    yield GlossaryEntry(match.terms, (*kept, *unasked), True)
+    if unasked and len(unsaid) == 1 and len(unsaid[0]) <= _LONGEST_PHRASE:
+        yield GlossaryEntry(unsaid[0], unasked, False)

@@ -213,7 +213,8 @@ class FilingsJob:
             finder = FigureFinder([("", filing)], model)
             for example in asked:
                 right = right_facts(example, filing) if id(example) in corrected else []
-                wordings = wanted_by(example, filing, right, names) if right else []
+                # The whole question's words: the reader may have left the team's own out of a name.
+                wordings = wanted_by(example, filing, right, lambda *_: ()) if right else []
                 learned = [own for each in wordings for own in entries_for(each, right, finder)]
                 entries += learned
                 if not learned:  # the network need not stretch to what the glossary explains
@@ -222,7 +223,7 @@ class FilingsJob:
                     )
         if lessons:
             model = tune_finder(model, lessons, self.recipe.tuning_epochs, self.seed)
-        glossary = tuple({(own.said, own.is_whole_name): own for own in entries}.values())
+        glossary = tuple(dict.fromkeys(entries))
         replace(model, glossary=glossary).save(folder)
         metrics = {"finder_lessons": float(len(lessons)), "glossary_entries": len(glossary)}
         return metrics | train_judge(folder, self._taught, (), lambda _: folder, base)
