@@ -27,7 +27,7 @@ from finreason.rules.queries.tree import (
 )
 
 _MEASURES_DEEP = 3
-_CHOOSING = {"at", "prior", "of", "whole", "basis", "within", "cell", "opening", "closing"}
+_CHOOSING = {"at", "prior", "of", "whole", "basis", "within", "cell", "guess", "opening", "closing"}
 _SHOWING = {"percent", "ratio", "money", "number", "scale", "round"}
 
 

@@ -20,6 +20,7 @@ USUAL_MEASURES = (
 )
 MAX_COLUMNS = 50
 
+_PINS = ("cell", "guess")
 _PIECE = re.compile(r'"[^"]*"|[(),]|[^"(),]+|"')
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _LOOKS_LIKE_A_QUERY = re.compile(r'[_"]|\w\(')
@@ -82,7 +83,7 @@ def _asked(answers: Iterable[Answer]) -> tuple[Query | None, str]:
         reason = reason or answer.reason or ""
         with suppress(QueryError):
             nodes = list(nodes_of(parse_query(answer.query or "")))
-            is_pinned = any(isinstance(own, Call) and own.function == "cell" for own in nodes)
+            is_pinned = any(isinstance(own, Call) and own.function in _PINS for own in nodes)
             if not (answer.reason or is_pinned):
                 return nodes[0], ""
     return None, f"It was read for no company, so write it as a query. {reason}".strip()
