@@ -67,8 +67,9 @@ def _tables(name: str) -> BatchDefinition[None]:
 
 def _validate(tables: BatchDefinition[None], suite: Suite) -> ExpectationSuiteValidationResult:
     name = "-".join(filter(None, (suite.name, suite.split)))
+    described = [own.copy(update={"description": own.notes}) for own in suite.expectations]
     return tables.get_batch({"dataframe": _escaped(suite.rows)}).validate(
-        gx.ExpectationSuite(name, expectations=suite.expectations),
+        gx.ExpectationSuite(name, expectations=described),
         result_format={"result_format": "COMPLETE", "unexpected_index_column_names": ["id"]},
     )
 

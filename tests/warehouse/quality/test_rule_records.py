@@ -22,6 +22,7 @@ def test_a_repeated_record_is_only_a_warning(home):
     [page] = (home / "data_docs" / "rule_records").iterdir()
     docs = page.read_text("utf-8")
     assert "{1+1}" in docs
+    assert "No window is repeated." in docs
     assert not re.search(r"<script|https?:|//\w|@import|url\(", docs), "nothing from another host"
 
 
