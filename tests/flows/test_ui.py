@@ -88,7 +88,11 @@ def test_a_form_starts_a_smoke_run_whose_artifacts_can_be_read(site, page):
 
     assert site.ending(run_id)["type"] == "COMPLETED", site.logs(run_id)
     on_gpu = {run["name"] for run in site.children(run_id) if run["work_pool_name"] == "gpu"}
-    assert on_gpu == {"train rmmanr on finqa", "train metarulegpt (smoke)"}
+    assert on_gpu == {
+        "train rmmanr on finqa",
+        "train metarulegpt (smoke)",
+        "train the finder on sample_filings",
+    }
     assert site.logs(run_id).startswith("Reload this page")
     assert re.search(r"Queued: [^\n]*train rmmanr \(gpu pool\)", site.logs(run_id))
 
