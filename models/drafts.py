@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from finreason.core.example import Answer, Gold
 from finreason.core.page import Table
-from finreason.models.retriever.features import Reading
+from finreason.models.retriever.features import PageReading
 from finreason.models.retriever.labels import locate_operands
 from finreason.rules.programs.language import (
     TABLE_OPERATORS,
@@ -16,7 +16,7 @@ from finreason.rules.programs.language import (
     parse_program,
     referenced_step,
 )
-from finreason.rules.programs.prediction import Operand
+from finreason.rules.programs.prediction import PageOperand
 from finreason.rules.programs.solver import ProgramSolver, Rows
 
 RowReader = Callable[[Table], Rows]
@@ -70,7 +70,7 @@ def answer_of(draft: Draft, rows: Rows) -> Answer | None:
         return None
 
 
-def operands_of(draft: Draft, reading: Reading) -> tuple[Operand, ...]:
+def operands_of(draft: Draft, reading: PageReading) -> tuple[PageOperand, ...]:
     operands = []
     for step in draft:
         for text, mention in (step.left, step.right):
@@ -80,11 +80,11 @@ def operands_of(draft: Draft, reading: Reading) -> tuple[Operand, ...]:
             if step.operator in TABLE_OPERATORS:
                 fact = reading.facts[reading.places["fact"][mention]]
                 quantities = [quantity for quantity in fact.quantities if quantity.is_cell]
-            operands.append(Operand(text, tuple(quantities)))
+            operands.append(PageOperand(text, tuple(quantities)))
     return tuple(dict.fromkeys(operands))
 
 
-def usable_rows(reading: Reading, rows: Rows) -> list[Argument]:
+def usable_rows(reading: PageReading, rows: Rows) -> list[Argument]:
     """The rows that a table operator may name. Of two with one name, the last is meant."""
     table, found = reading.question.page.table, {}
     for mention, row in enumerate(reading.places["row"].tolist()):
@@ -93,7 +93,7 @@ def usable_rows(reading: Reading, rows: Rows) -> list[Argument]:
     return [Argument(name, mention) for name, mention in found.items()]
 
 
-def gold_draft(reading: Reading, gold: Gold) -> Draft:
+def gold_draft(reading: PageReading, gold: Gold) -> Draft:
     located = locate_operands(reading, gold)
     return tuple(
         DraftStep(operator, Argument(left, located.get(left)), Argument(right, located.get(right)))

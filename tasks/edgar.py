@@ -2,10 +2,10 @@
 
 from finreason.core.errors import InputError
 from finreason.stages.data.fetching import (
-    FetchOrder,
+    WantedFilings,
     check_all_fetched,
     fetch_filings,
-    watched_orders,
+    watched_tickers,
 )
 from finreason.stages.data.statements import RESTATED_BY_RUN
 from finreason.tasks.stage import Summary, recorded, stage, this_run_id
@@ -21,18 +21,18 @@ def fetch_and_store(
     """Returns why each ticker failed that did."""
     if not tickers:
         raise InputError("Give a ticker, such as MSFT.")
-    orders = [FetchOrder(own, years, quarters, contact) for own in tickers]
+    companies = [WantedFilings(own, years, quarters, contact) for own in tickers]
     with recorded(f"Fetching the filings of {', '.join(tickers)}") as run:
-        return fetch_filings(run, orders, watch)
+        return fetch_filings(run, companies, watch)
 
 
 @stage
 def fetch_watched() -> list[str] | None:
     """The same, or None if no company is watched."""
-    if not (orders := watched_orders()):
+    if not (companies := watched_tickers()):
         return None
     with recorded("Looking for the watched companies' new filings") as run:
-        return fetch_filings(run, orders)
+        return fetch_filings(run, companies)
 
 
 def publish_fetched(failures: list[str]) -> None:

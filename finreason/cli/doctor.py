@@ -13,7 +13,7 @@ from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError
 
 if TYPE_CHECKING:
-    from finreason.models.trial.machine import Check
+    from finreason.models.trial.machine import MachineCheck
 
 app = typer.Typer()
 
@@ -39,11 +39,13 @@ def doctor(
     raise typer.Exit(0 if is_sound else 1)
 
 
-def server_check() -> "Check":
-    from finreason.models.trial.machine import Check
+def server_check() -> "MachineCheck":
+    from finreason.models.trial.machine import MachineCheck
 
     if not os.environ.get("PREFECT_API_URL"):
-        return Check("server", "ok", "PREFECT_API_URL is not set, so each run starts its own")
+        return MachineCheck(
+            "server", "ok", "PREFECT_API_URL is not set, so each run starts its own"
+        )
     from finreason.server.connection import check_server, configure_prefect
 
     configure_prefect(console_level="CRITICAL")
@@ -54,8 +56,8 @@ def server_check() -> "Check":
         check_version()
         check_websockets()
     except FinreasonError as error:
-        return Check("server", "failed", str(error))
-    return Check("server", "ok", "answers, has this version, and takes WebSockets")
+        return MachineCheck("server", "failed", str(error))
+    return MachineCheck("server", "ok", "answers, has this version, and takes WebSockets")
 
 
 def _show_agreement() -> bool:

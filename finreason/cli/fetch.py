@@ -29,7 +29,7 @@ def fetch(
 ) -> None:
     """Download a company's reports from the SEC's EDGAR. Its ticker then stands for those files."""
     from finreason.stages.data.fetching import (
-        FetchOrder,
+        WantedFilings,
         check_all_fetched,
         fetch_filings,
         stop_watching,
@@ -44,8 +44,8 @@ def fetch(
             results.print(f"{ticker} is no longer watched. Its filings are kept.")
         return
     with record_run("fetch") as run, progress_display():
-        orders = [FetchOrder(own, years, quarters, contact) for own in tickers]
-        failures = fetch_filings(run, orders, watch)
+        companies = [WantedFilings(own, years, quarters, contact) for own in tickers]
+        failures = fetch_filings(run, companies, watch)
     if restated := reader.fetch(RESTATED_BY_RUN, [run.run_id]):
         rows = [
             [f"{own:,.15g}" if isinstance(own, float) else own for own in row.values()][1:]

@@ -31,7 +31,7 @@ _DOCUMENT = re.compile(r"\w[\w.-]*\.(htm|html|txt|pdf)", re.ASCII | re.IGNORECAS
 _YEAR_END_DRIFT = timedelta(15)  # a year of 52 or 53 weeks ends on another date each year
 
 
-class Submission(NamedTuple):
+class EdgarSubmission(NamedTuple):
     period_end: date
     filed: date
     form: str  # `10-K`, or `10-K/A` for its amendment
@@ -84,7 +84,7 @@ class Edgar:
             )
         return self._numbers[ticker]
 
-    def submissions(self, cik: int, years: int) -> list[Submission]:
+    def submissions(self, cik: int, years: int) -> list[EdgarSubmission]:
         """For the latest `years` fiscal years that have ended and the one under way, in order."""
         with _expecting("list of filings"):
             filings = self._submissions_page(f"CIK{cik:010}.json")["filings"]
@@ -97,7 +97,7 @@ class Edgar:
         start = _first_day(found, years)
         return sorted(own for own in found if own.period_end >= start)
 
-    def document(self, cik: int, submission: Submission) -> bytes:
+    def document(self, cik: int, submission: EdgarSubmission) -> bytes:
         folder = f"{self._www}/Archives/edgar/data/{cik}/{submission.accession.replace('-', '')}"
         return self._get(f"{folder}/{submission.document}")
 
@@ -132,17 +132,17 @@ def _expecting(what: str) -> Iterator[None]:
         raise UnavailableError(f"EDGAR's {what} cannot be read. Try later.") from error
 
 
-def _periodic(columns: dict[str, list[str]]) -> Iterator[Submission]:
+def _periodic(columns: dict[str, list[str]]) -> Iterator[EdgarSubmission]:
     """Filings from before 2001 name no main document, and are left out."""
     names = ("reportDate", "filingDate", "form", "accessionNumber", "primaryDocument")
     for end, filed, form, accession, document in zip(*(columns[n] for n in names), strict=True):
         is_periodic = form.removesuffix("/A") in _ANNUAL + _QUARTERLY
         if is_periodic and _DOCUMENT.fullmatch(document) and re.fullmatch(r"[\d-]+", accession):
             days = date.fromisoformat(end or filed), date.fromisoformat(filed)
-            yield Submission(*days, form, accession, document)
+            yield EdgarSubmission(*days, form, accession, document)
 
 
-def _first_day(found: list[Submission], years: int) -> date:
+def _first_day(found: list[EdgarSubmission], years: int) -> date:
     ends = [own.period_end for own in found if own.is_annual and not own.is_amendment]
     return max(ends) - timedelta(365.25 * years) + _YEAR_END_DRIFT if ends else date.min
 

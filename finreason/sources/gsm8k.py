@@ -5,7 +5,7 @@ import re
 
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.settings import source_setting
-from finreason.rules.arithmetic.problems import Case, make_case
+from finreason.rules.arithmetic.problems import ArithmeticCase, make_case
 from finreason.sources.download import fetch_files
 from finreason.sources.records import read_json
 
@@ -21,7 +21,7 @@ _NOTE = re.compile(r"<<([^<>=]{1,200})=[^<>]*>>")
 _ADVICE = "Set FINREASON_GSM8K to a folder or mirror that holds GSM8K's test.jsonl."
 
 
-def load_gsm8k(*, may_download: bool = True) -> list[Case]:
+def load_gsm8k(*, may_download: bool = True) -> list[ArithmeticCase]:
     """With no source set and no download, there are no cases. A broken source is an error."""
     source = source_setting(NAME)
     if source is None and not may_download:

@@ -18,17 +18,17 @@ from finreason.sources.records import Record, read_records, report_name, report_
 _ASKS_FOR_A_NAME = re.compile(r"\b(?:which|who|when)\b", re.IGNORECASE)
 
 
-class ReportQuestions(NamedTuple):
+class OwnReportQuestions(NamedTuple):
     examples: list[tuple[ReportExample, Split | None]]
     left_out: list[tuple[str, str]]  # which question, and why
 
 
-def read_report_questions(path: Path) -> ReportQuestions:
+def read_report_questions(path: Path) -> OwnReportQuestions:
     records = [own if isinstance(own, dict) else {} for own in read_records(path, ["question"])]
     if not 1 <= len(records) <= MAX_QUESTIONS:
         raise InputError(f"{path} needs 1 to {MAX_QUESTIONS:,} questions, not {len(records):,}.")
     decimal_comma = has_decimal_commas(path, [record.get("answer") for record in records])
-    found, ids = ReportQuestions([], []), set()
+    found, ids = OwnReportQuestions([], []), set()
     for number, record in enumerate(records, 1):
         try:
             example = report_example(record, path.parent, decimal_comma)

@@ -34,7 +34,7 @@ class Field(IntEnum):
     OTHER_ROWS = 11  # of its table; or the sentences just before its own
 
 
-class Line(NamedTuple):
+class FigureLine(NamedTuple):
     file: str
     facts: list[ReportFact]
     texts: tuple[Terms, ...]  # one for each Field
@@ -83,7 +83,7 @@ def _place(fact: ReportFact) -> object:
     return fact.passage, fact.row, fact.cell, fact.label, fact.printed
 
 
-def _lines_of(file: str, filing: Filing) -> list[Line]:
+def _lines_of(file: str, filing: Filing) -> list[FigureLine]:
     grouped: dict[object, list[ReportFact]] = defaultdict(list)
     repeats: Counter[object] = Counter()
     labels: dict[int, dict[str, None]] = defaultdict(dict)
@@ -104,7 +104,7 @@ def _lines_of(file: str, filing: Filing) -> list[Line]:
         for passage, own in (before | labels).items()
     }
     return [
-        Line(file, facts, (*texts_of(facts[0]), rows.get(facts[0].passage, ())))
+        FigureLine(file, facts, (*texts_of(facts[0]), rows.get(facts[0].passage, ())))
         for facts in grouped.values()
     ]
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from finreason.core.basis import DEFAULT_BASIS, read_basis
 from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, ReportFact
 from finreason.models.finder.equivalents import concept_term
-from finreason.models.finder.lines import Field, Line
+from finreason.models.finder.lines import Field, FigureLine
 from finreason.models.finder.matching import ANYWHERE, SAME, Match, Vocabulary, opposites_of
 from finreason.models.finder.terms import Terms, terms_of
 from finreason.models.finder.vectors import Floats, unit_rows
@@ -53,8 +53,8 @@ _QUALIFIERS = {
 _QUALIFIER_TERMS = {kind: frozenset(terms_of(words)) for kind, words in _QUALIFIERS.items()}
 
 
-class Candidate(NamedTuple):
-    line: Line
+class ShortlistedLine(NamedTuple):
+    line: FigureLine
     fact: ReportFact  # the line's figure in the period that is wanted, or else its latest
     unasked: tuple[str, ...]  # terms of its label, segment and column
 
@@ -65,7 +65,7 @@ class Shortlist:
     terms: Terms
     rarities: Floats  # of each term in these filings
     is_proper: NDArray[np.bool_]  # a place's or a product's name, for which a similar one won't do
-    candidates: list[Candidate]
+    candidates: list[ShortlistedLine]
     said: Floats  # by term, candidate and field
     traits: Mapping[str, Floats]  # for each candidate
 
@@ -106,7 +106,9 @@ def shortlist_for(wanted: Wanted, vocabulary: Vocabulary) -> Shortlist | None:
         asked = asked_with(frozenset(reworded[place]))
         own_terms = dict.fromkeys(term for text in line.texts[: Field.SECTION] for term in text)
         unasked = [own for own in own_terms if asked.get(own, 0) < 0.6 and own.isalpha()]
-        candidates.append(Candidate(line, fact, tuple(t for t in unasked if t not in SAY_NOTHING)))
+        candidates.append(
+            ShortlistedLine(line, fact, tuple(t for t in unasked if t not in SAY_NOTHING))
+        )
         rows.append(
             {"rough": score, "period": fit, "position": number / len(lines.all)}
             | {"names_concept": concept_term(fact.concept or "") in reworded[place]}
@@ -144,7 +146,7 @@ def _once_each(
     return kept
 
 
-def _dated(line: Line, period: WantedPeriod | None) -> tuple[ReportFact, int]:
+def _dated(line: FigureLine, period: WantedPeriod | None) -> tuple[ReportFact, int]:
     if period:
         for fact in line.facts:
             if period.holds(fact) or fact.due_year == period.year:
@@ -160,7 +162,9 @@ def _recency(fact: ReportFact) -> tuple[int, int]:
     return fact.fiscal_year or 0, _QUARTERS.get(fact.fiscal_period or "", 4)
 
 
-def _wording(line: Line, match: Match, asked: dict[str, float], said: Floats) -> dict[str, float]:
+def _wording(
+    line: FigureLine, match: Match, asked: dict[str, float], said: Floats
+) -> dict[str, float]:
     """What the line says that the name does not."""
     weights, texts, row = match.vocabulary.weights, line.texts, {}
     for field, (weight_name, share_name) in _COMPARED.items():
@@ -190,7 +194,7 @@ def _wording(line: Line, match: Match, asked: dict[str, float], said: Floats) ->
 
 
 def _cosines(
-    terms: Terms, candidates: list[Candidate], vocabulary: Vocabulary
+    terms: Terms, candidates: list[ShortlistedLine], vocabulary: Vocabulary
 ) -> dict[str, Floats]:
     """How alike the name and each line are as phrases."""
     each = {
@@ -215,7 +219,7 @@ def _basis(fact: ReportFact, asked: Mapping[str, str]) -> dict[str, float]:
     }
 
 
-def _figure(line: Line, fact: ReportFact, vocabulary: Vocabulary) -> dict[str, float]:
+def _figure(line: FigureLine, fact: ReportFact, vocabulary: Vocabulary) -> dict[str, float]:
     lines = vocabulary.lines
     return {
         "in_sentence": bool(fact.sentence),

@@ -22,7 +22,7 @@ _REMOVED, _UNDATED, _NARROWED = 0.4, 0.06, 0.1  # the shares of lessons that are
 _NEED_PRIOR = 2.5  # companies
 
 
-class Lesson(NamedTuple):
+class FinderLesson(NamedTuple):
     shortlist: Shortlist
     is_right: NDArray[np.bool_]  # for each candidate
     company: str
@@ -30,7 +30,7 @@ class Lesson(NamedTuple):
 
 
 def fit_finder(
-    lessons: Sequence[Lesson], vectors: WordVectors, epochs: int, seed: int
+    lessons: Sequence[FinderLesson], vectors: WordVectors, epochs: int, seed: int
 ) -> FinderModel:
     needs = _needs(lessons)
     names = tuple(features_of(lessons[0].shortlist, needs))
@@ -40,14 +40,14 @@ def fit_finder(
 
 
 def tune_finder(
-    base: FinderModel, lessons: Sequence[Lesson], epochs: int, seed: int
+    base: FinderModel, lessons: Sequence[FinderLesson], epochs: int, seed: int
 ) -> FinderModel:
     """Give some of the base's lessons too, so that it forgets little."""
     lists = list(_lists(lessons, base.needs, base.features, seed))
     return replace(base, network=trained(base.network, lists, epochs, _TUNING_RATE, seed))
 
 
-def _needs(lessons: Sequence[Lesson]) -> Needs:
+def _needs(lessons: Sequence[FinderLesson]) -> Needs:
     """A company counts once for a term, and a term of few companies stays near the usual."""
     said: dict[tuple[str, str], list[float]] = defaultdict(list)
     for shortlist, is_right, company, _ in lessons:
@@ -66,7 +66,7 @@ def _needs(lessons: Sequence[Lesson]) -> Needs:
 
 
 def _lists(
-    lessons: Sequence[Lesson], needs: Needs, names: tuple[str, ...], seed: int
+    lessons: Sequence[FinderLesson], needs: Needs, names: tuple[str, ...], seed: int
 ) -> Iterator[RankedList]:
     """Without its figure, or narrowed to a place that no line has, a lesson teaches `none`.
 

@@ -10,7 +10,7 @@ from finreason.core.numbers import find_numbers
 from finreason.models.prompted.chat import Conversation
 from finreason.models.prompted.prompts import conversation
 from finreason.models.prompted.settings import Prompting, Style
-from finreason.rules.arithmetic.problems import Case, generate_cases
+from finreason.rules.arithmetic.problems import ArithmeticCase, generate_cases
 from finreason.rules.arithmetic.syntax import CROSS, DEFAULT_PLACES, parse_problem
 from finreason.rules.programs.solver import ProgramSolver
 from finreason.sources.replies import plain_text, read_reply, stated_part, written_formula
@@ -72,7 +72,7 @@ def find_answer(problem: str, reply: str) -> str:
     return found[0] if found else reply.strip()
 
 
-def _solution(case: Case, style: Style) -> str:
+def _solution(case: ArithmeticCase, style: Style) -> str:
     if style == "cot":
         return f"{case.problem} gives {case.expected}. The answer is {case.expected}."
     return case.problem if style == "program" else case.expected

@@ -26,7 +26,7 @@ class _Filling(NamedTuple):
     score: float
 
 
-class Candidate(NamedTuple):
+class FilledTemplate(NamedTuple):
     draft: Draft
     answer: Answer
     template: Template
@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
 
 def find_candidates(
     evidence: Evidence, rows: Rows, templates: Sequence[Template], log_probabilities: Floats
-) -> list[Candidate]:
+) -> list[FilledTemplate]:
     """The best by their template's and their numbers' probabilities; every one can be executed."""
     scores, table_rows = evidence.number_scores, evidence.reading.places["row"]
     numbers = [int(m) for m in np.argsort(-scores, kind="stable") if not evidence.rules_out(m)]
@@ -70,7 +70,9 @@ def find_candidates(
             ]
     fillings.sort(key=lambda filling: -_TEMPLATE_WEIGHT * filling.template_score - filling.score)
     return [
-        Candidate(draft, answer, templates[index], mentions, is_bare, index, probability, total)
+        FilledTemplate(
+            draft, answer, templates[index], mentions, is_bare, index, probability, total
+        )
         for index, mentions, probability, total in fillings[:CANDIDATES]
         for draft, answer, is_bare in _readings(evidence, rows, templates[index], mentions, names)
     ]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from finreason.models.boosting import Floats
-from finreason.models.ranker.candidates import Candidate
+from finreason.models.ranker.candidates import FilledTemplate
 from finreason.models.ranker.classifier import question_words
 from finreason.models.retriever.evidence import Evidence
 from finreason.models.retriever.relations import Relations, relations
@@ -43,7 +43,7 @@ class Sheet(NamedTuple):
 
 
 def describe(
-    evidence: Evidence, candidates: Sequence[Candidate], vocabulary: Container[str]
+    evidence: Evidence, candidates: Sequence[FilledTemplate], vocabulary: Container[str]
 ) -> Sheet:
     """Of the question's words, only those in `vocabulary` are common enough to learn from."""
     reading = evidence.reading
@@ -132,7 +132,9 @@ def _choice(evidence: Evidence, pool: list[int], uses: Floats) -> list[NDArray[n
     ]
 
 
-def _conventions(evidence: Evidence, candidates: Sequence[Candidate]) -> list[NDArray[np.floating]]:
+def _conventions(
+    evidence: Evidence, candidates: Sequence[FilledTemplate]
+) -> list[NDArray[np.floating]]:
     """Whether a candidate's constants suit the units, and the count, that the question implies."""
     query, scale = evidence.reading.query, evidence.reading.places["scale"]
     first, second = (scale[[c.mentions[:2][side] for c in candidates]] for side in (0, -1))
@@ -150,7 +152,7 @@ def _conventions(evidence: Evidence, candidates: Sequence[Candidate]) -> list[ND
     ]
 
 
-def _result(evidence: Evidence, candidates: Sequence[Candidate]) -> list[NDArray[np.floating]]:
+def _result(evidence: Evidence, candidates: Sequence[FilledTemplate]) -> list[NDArray[np.floating]]:
     answers = np.array([np.nan if isinstance(c.answer, str) else c.answer for c in candidates])
     answers = answers.clip(-1e30, 1e30)
     size = np.abs(answers)[:, None]

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from finreason.core.example import Example, Gold
 from finreason.models.boosting import Floats
-from finreason.models.retriever.features import Reading
+from finreason.models.retriever.features import PageReading
 from finreason.models.retriever.labels import label
 
 _RULED_OUT = -20.0
@@ -18,7 +18,7 @@ _RULED_OUT = -20.0
 class Evidence:
     """What the retriever makes of one question. Scores are log odds."""
 
-    reading: Reading
+    reading: PageReading
     number_scores: Floats
     fact_scores: Floats
 

@@ -25,7 +25,7 @@ _PLACE = np.dtype(
 
 
 @dataclass(frozen=True)
-class Reading:
+class PageReading:
     """A page as one question sees it. The question is the last of the facts."""
 
     question: Question
@@ -56,7 +56,7 @@ class PageIndex:
         self.fact_years = [set(years(fact.text)) for fact in page.facts]
         self.is_row = np.array([fact.row is not None for fact in page.facts], bool)
 
-    def read(self, question: Question) -> Reading:
+    def read(self, question: Question) -> PageReading:
         query = Query(question.text, self.lexicon)
         asked = text_fact(QUESTION_KEY, question.text)
         facts = (*self.page.facts, asked)
@@ -75,7 +75,7 @@ class PageIndex:
             as_matrix(of_values, len(mentions)),
             fact_features[places["fact"]],
         )
-        return Reading(
+        return PageReading(
             question,
             query,
             facts,
@@ -132,7 +132,7 @@ class PageIndex:
         return holds, columns | {f"asked_after_{n}": v for n, v in zip(LEADS, leads, strict=True)}
 
 
-def fact_features(reading: Reading, number_scores: Floats, by_people: bool = True) -> Floats:
+def fact_features(reading: PageReading, number_scores: Floats, by_people: bool = True) -> Floats:
     """Each fact's own features, and how likely its numbers are to be operands."""
     count, owners = len(reading.facts), reading.places["fact"]
     best, total = np.zeros(count, np.float32), np.zeros(count, np.float32)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from finreason.core.example import Gold
 from finreason.core.numbers import literal_value
-from finreason.models.retriever.features import Reading
+from finreason.models.retriever.features import PageReading
 from finreason.rules.programs.language import (
     CONSTANTS,
     TABLE_OPERATORS,
@@ -19,7 +19,7 @@ Flags = NDArray[np.bool_]
 _DISTINCTIVE_DIGITS = 3
 
 
-def locate_operands(reading: Reading, gold: Gold) -> dict[str, int]:
+def locate_operands(reading: PageReading, gold: Gold) -> dict[str, int]:
     """The mention that each of the gold program's numbers and row names most likely means."""
     places, table = reading.places, reading.question.page.table
     matches: dict[str, Flags] = {}
@@ -45,7 +45,7 @@ def locate_operands(reading: Reading, gold: Gold) -> dict[str, int]:
     }
 
 
-def label(reading: Reading, gold: Gold) -> tuple[Flags, Flags]:
+def label(reading: PageReading, gold: Gold) -> tuple[Flags, Flags]:
     """Which mentions are operands, and which facts are evidence."""
     places = reading.places
     operands = np.zeros(len(places), bool)
@@ -61,7 +61,7 @@ def label(reading: Reading, gold: Gold) -> tuple[Flags, Flags]:
     return operands, facts
 
 
-def mentions_of(reading: Reading, operand: str) -> Flags:
+def mentions_of(reading: PageReading, operand: str) -> Flags:
     value = literal_value(operand_literal(operand))
     found = [any(literal_value(own) == value for own in m.readings) for m in reading.mentions]
     return np.array(found, bool)

@@ -11,7 +11,7 @@ from finreason.core.example import Question
 from finreason.core.page import Page
 from finreason.models.boosting import Booster, score_blocks
 from finreason.models.retriever.evidence import Evidence
-from finreason.models.retriever.features import PageIndex, Reading, fact_features
+from finreason.models.retriever.features import PageIndex, PageReading, fact_features
 from finreason.models.retriever.words import Lexicon
 
 _LEXICON, _NUMBER_TREES, _FACT_TREES = "lexicon.json", "numbers.txt", "facts.txt"
@@ -43,12 +43,12 @@ class Retriever:
         )
 
 
-def read_pages(questions: Sequence[Question], lexicon: Lexicon) -> list[Reading]:
+def read_pages(questions: Sequence[Question], lexicon: Lexicon) -> list[PageReading]:
     """Each page is indexed once, and its index dropped when its questions are done."""
     by_page: dict[Page, list[int]] = {}
     for position, question in enumerate(questions):
         by_page.setdefault(question.page, []).append(position)
-    readings: dict[int, Reading] = {}
+    readings: dict[int, PageReading] = {}
     for page, positions in by_page.items():
         index = PageIndex(page, lexicon)
         readings |= {position: index.read(questions[position]) for position in positions}

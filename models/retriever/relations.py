@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finreason.models.boosting import Floats
-from finreason.models.retriever.features import Reading
+from finreason.models.retriever.features import PageReading
 
 Relations = namedtuple(
     "Relations",
@@ -18,7 +18,7 @@ Relations = namedtuple(
 RELATIONS = len(Relations._fields)
 
 
-def relations(reading: Reading, mentions: NDArray[np.intp]) -> Floats:
+def relations(reading: PageReading, mentions: NDArray[np.intp]) -> Floats:
     """(mentions, mentions, RELATIONS): how the second of each pair stands to the first."""
     places = reading.places[mentions]
     first, second = places[:, None], places[None, :]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from finreason.core.example import Question
 from finreason.models.drafts import gold_draft, mentions_in
 from finreason.models.retriever.evidence import RetrievedExamples
-from finreason.models.retriever.features import Reading
+from finreason.models.retriever.features import PageReading
 from finreason.models.retriever.words import terms, years
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
@@ -22,7 +22,7 @@ _LABEL_WORDS = 5
 
 
 class Asked(NamedTuple):
-    reading: Reading
+    reading: PageReading
     operands: list[int]  # the mentions that its program uses
 
 

@@ -18,7 +18,7 @@ from finreason.core.errors import FinreasonError
 from finreason.models.training.config import CurvePoint, TrainingConfig
 from finreason.models.training.devices import resolve_device
 from finreason.models.training.state import TrainingState
-from finreason.models.training.step import Step
+from finreason.models.training.step import TrainingStep
 
 SECONDS_BETWEEN_SAVES = 60.0
 TRAINING_PER_SAVING = 15  # after a save of one second, this many are spent on training
@@ -85,7 +85,7 @@ class _Trainer:
         if torch.distributed.is_initialized():
             self.rank = torch.distributed.get_rank()
             self.processes = torch.distributed.get_world_size()
-        self.step = Step(model, config, torch.device(resolve_device()))
+        self.step = TrainingStep(model, config, torch.device(resolve_device()))
         self.state = TrainingState(folder, model, self.step.optimizers)
         self.position = self.state.restore()
         self.unread_losses: list[Tensor] = []

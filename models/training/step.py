@@ -17,7 +17,7 @@ from finreason.models.training.muon import Muon, suited_to_muon
 _Groups = dict[tuple[float, float], list[nn.Parameter]]  # by rate and decay
 
 
-class Step:
+class TrainingStep:
     """Moves `model` to the device. `model(**batch)` must return the loss.
 
     A model with a method `in_few_shapes`, which pads a batch, promises never to read a tensor's

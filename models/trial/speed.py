@@ -25,7 +25,7 @@ from finreason.models.rmmanr.encoder import encoder_shape
 from finreason.models.rmmanr.objective import ProgramObjective, starting_writer
 from finreason.models.rmmanr.writer import ProgramWriter
 from finreason.models.training.cuda_graphs import Batch
-from finreason.models.training.step import Step
+from finreason.models.training.step import TrainingStep
 
 _SHIPPED_RETRIEVER = Path(__file__).parents[1] / "shipped" / "retriever"
 _WARM_UP_PASSES = 2  # one makes the libraries' plans, and the next captures the graphs
@@ -53,7 +53,7 @@ def time_profile(
     token_ids = [objective.collate(indices)["token_ids"] for indices in plan]
 
     def time_steps(model: nn.Module, batches: Sequence[Callable[[], Batch]]) -> float:
-        step = Step(model, training, device)
+        step = TrainingStep(model, training, device)
         model.train()  # once it is on the device, as in training
         for _ in range(_WARM_UP_PASSES + 1):
             started = time.perf_counter()

@@ -12,15 +12,15 @@ from finreason.rules.arithmetic.syntax import RELATIONS
 LOG_SPACE_DIGITS = 20
 
 
-class Case(NamedTuple):
+class ArithmeticCase(NamedTuple):
     test_set: str
     digits: int  # of the longest operand
     problem: str
     expected: str
 
 
-def make_case(test_set: str, problem: str) -> Case:
-    return Case(test_set, longest_operand(problem), problem, exact_answer(problem))
+def make_case(test_set: str, problem: str) -> ArithmeticCase:
+    return ArithmeticCase(test_set, longest_operand(problem), problem, exact_answer(problem))
 
 
 def whole_number(random: Random, digits: int) -> int:
@@ -142,7 +142,7 @@ WHOLE_SUM_SETS = ("short_addition", "random_addition", "perfect_decimal_addition
 
 
 @lru_cache(maxsize=2)
-def generate_cases(seed: int, test_sets: tuple[str, ...] = TEST_SETS) -> tuple[Case, ...]:
+def generate_cases(seed: int, test_sets: tuple[str, ...] = TEST_SETS) -> tuple[ArithmeticCase, ...]:
     """No set repeats a problem. Its lengths take turns, so its first few cases cover them all."""
     cases = []
     for name in test_sets:
@@ -156,8 +156,8 @@ def generate_cases(seed: int, test_sets: tuple[str, ...] = TEST_SETS) -> tuple[C
 
 
 def first_of_each(
-    cases: Iterable[Case], count: int | None, max_digits: int | None = None
-) -> list[Case]:
+    cases: Iterable[ArithmeticCase], count: int | None, max_digits: int | None = None
+) -> list[ArithmeticCase]:
     short = (case for case in cases if max_digits is None or case.digits <= max_digits)
     sets = groupby(short, key=lambda case: case.test_set)
     return [case for _, group in sets for case in islice(group, count)]

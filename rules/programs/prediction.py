@@ -7,7 +7,7 @@ from finreason.rules.programs.language import Program
 
 
 @dataclass(frozen=True)
-class Operand:
+class PageOperand:
     """An operand that was read off the page or the question: one number, or a row's numbers."""
 
     text: str  # as the program writes it
@@ -18,7 +18,7 @@ class Operand:
 class Prediction:
     program: Program
     confidence: float  # the probability that the answer is right, calibrated on dev
-    operands: tuple[Operand, ...] = ()  # in the program's order, without constants and `#n`
+    operands: tuple[PageOperand, ...] = ()  # in the program's order, without constants and `#n`
     ranked_facts: tuple[str, ...] = ()  # the retriever's best fact keys, best first
     evidence: tuple[str, ...] = ()  # keys of the facts that the model read
     truncated: tuple[str, ...] = ()  # keys of the facts chosen for it that did not fit whole

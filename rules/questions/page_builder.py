@@ -41,7 +41,7 @@ class Pair:
     second: PlacedFigure
 
 
-class Draft:
+class SampleQuestion:
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
         self.company = (

@@ -3,11 +3,17 @@
 import random
 
 from finreason.rules.questions import vocabulary
-from finreason.rules.questions.page_builder import Breakdown, Draft, Pair, PlacedFigure, Series
+from finreason.rules.questions.page_builder import (
+    Breakdown,
+    Pair,
+    PlacedFigure,
+    SampleQuestion,
+    Series,
+)
 
 
-def draft_page(rng: random.Random) -> Draft:
-    draft = Draft(rng)
+def draft_page(rng: random.Random) -> SampleQuestion:
+    draft = SampleQuestion(rng)
     (add_table,) = rng.choices(list(_TABLE_WEIGHTS), list(_TABLE_WEIGHTS.values()))
     add_table(draft)
     for measure in rng.sample(vocabulary.PROSE_MEASURES, rng.randint(1, 2)):
@@ -28,7 +34,7 @@ def draft_page(rng: random.Random) -> Draft:
     return draft
 
 
-def _begin_table(draft: Draft, subject: str, headers: list[str]) -> None:
+def _begin_table(draft: SampleQuestion, subject: str, headers: list[str]) -> None:
     rng, note = draft.rng, f"(in {draft.unit}s)"
     opening = rng.choice(
         ("The following table presents {}", "The table below summarizes {}", "Details of {} follow")
@@ -39,11 +45,11 @@ def _begin_table(draft: Draft, subject: str, headers: list[str]) -> None:
         draft.rows.append(["" if in_caption else note, *headers])
 
 
-def _recent_years(draft: Draft, count: int) -> list[int]:
+def _recent_years(draft: SampleQuestion, count: int) -> list[int]:
     return list(range(draft.year - count + 1, draft.year + 1))
 
 
-def _items_by_year(draft: Draft) -> None:
+def _items_by_year(draft: SampleQuestion) -> None:
     rng = draft.rng
     whole, items = rng.choice(list(vocabulary.BREAKDOWNS.items()))
     order = rng.choice((-1, -1, 1))
@@ -67,7 +73,7 @@ def _items_by_year(draft: Draft) -> None:
         draft.subjects.breakdowns.append(Breakdown(parts, totals[column], f"in {year}"))
 
 
-def _years_by_item(draft: Draft) -> None:
+def _years_by_item(draft: SampleQuestion) -> None:
     rng = draft.rng
     whole, items = rng.choice(list(vocabulary.BREAKDOWNS.items()))
     years = _recent_years(draft, rng.randint(3, 5))
@@ -82,7 +88,7 @@ def _years_by_item(draft: Draft) -> None:
         draft.subjects.series.append(Series(item.lower(), by_year))
 
 
-def _roll_forward(draft: Draft) -> None:
+def _roll_forward(draft: SampleQuestion) -> None:
     rng = draft.rng
     subject, increases, decreases = rng.choice(vocabulary.ROLL_FORWARDS)
     _begin_table(draft, f"the changes in {subject}", rng.choice(([], ["Amount"])))
@@ -103,7 +109,7 @@ def _roll_forward(draft: Draft) -> None:
     draft.subjects.balances.append(Pair(opening, closing))
 
 
-def _maturities(draft: Draft) -> None:
+def _maturities(draft: SampleQuestion) -> None:
     rng = draft.rng
     subject = rng.choice(vocabulary.COMMITMENTS)
     _begin_table(draft, f"future {subject}", rng.choice(([], ["Amount"], ["Payments due"])))
@@ -121,7 +127,7 @@ def _maturities(draft: Draft) -> None:
     draft.subjects.breakdowns.append(Breakdown([*by_year.values(), *rest], total, when))
 
 
-def _performance_graph(draft: Draft) -> None:
+def _performance_graph(draft: SampleQuestion) -> None:
     rng, years = draft.rng, _recent_years(draft, 6)
     draft.caption = (
         f"The comparison assumes that $100 was invested on December 31, {years[0]}, "
@@ -138,7 +144,7 @@ def _performance_graph(draft: Draft) -> None:
         draft.subjects.investments.append(Series(called, dict(zip(years, figures, strict=True))))
 
 
-def _share_awards(draft: Draft) -> None:
+def _share_awards(draft: SampleQuestion) -> None:
     rng = draft.rng
     award = rng.choice(vocabulary.AWARDS)
     draft.caption = f"Activity in {award} during {draft.year} was as follows:"
@@ -163,7 +169,7 @@ def _share_awards(draft: Draft) -> None:
     draft.subjects.balances.append(Pair(counts[0], counts[-1]))
 
 
-def _prose_series(draft: Draft, measure: str) -> None:
+def _prose_series(draft: SampleQuestion, measure: str) -> None:
     rng = draft.rng
     years = _recent_years(draft, rng.choice((2, 3, 3)))[::-1]
     shrink = 600 if draft.unit == "thousand" else 10
@@ -184,7 +190,7 @@ def _prose_series(draft: Draft, measure: str) -> None:
     draft.subjects.series.append(Series(measure, dict(zip(years, figures, strict=True))))
 
 
-def _borrowing(draft: Draft) -> None:
+def _borrowing(draft: SampleQuestion) -> None:
     rng = draft.rng
     principal, rate = rng.randrange(150, 1000, 25), f"{rng.randrange(200, 900, 5) / 100:.2f}%"
     name = f"notes due {draft.year + rng.choice((5, 7, 10, 30))}"

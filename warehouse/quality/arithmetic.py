@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import great_expectations.expectations as gxe
 import pandas as pd
 
-from finreason.rules.arithmetic.problems import LOG_SPACE_DIGITS, Case
+from finreason.rules.arithmetic.problems import LOG_SPACE_DIGITS, ArithmeticCase
 from finreason.rules.arithmetic.records import Record
 from finreason.rules.arithmetic.reference import exact_answer
 from finreason.warehouse.quality.suites import WARNING, Suite, check_suites
@@ -16,7 +16,9 @@ from finreason.warehouse.writer import Run
 _COLUMNS = ("family", "window", "output")
 
 
-def validate_arithmetic(run: Run, records: Sequence[Record], cases: Sequence[Case]) -> None:
+def validate_arithmetic(
+    run: Run, records: Sequence[Record], cases: Sequence[ArithmeticCase]
+) -> None:
     suites = [_records_suite(records), _cases_suite(cases, records), _spread_suite(cases)]
     check_suites(run, "rule_records", suites)
 
@@ -44,7 +46,7 @@ def _records_suite(records: Sequence[Record]) -> Suite:
     return Suite("rule_records", None, rows, expectations)
 
 
-def _cases_suite(cases: Sequence[Case], records: Sequence[Record]) -> Suite:
+def _cases_suite(cases: Sequence[ArithmeticCase], records: Sequence[Record]) -> Suite:
     taught = {record.window.strip("[]{}") for record in records}
     rows = pd.DataFrame({"id": [f"{case.test_set} {case.problem[:40]}" for case in cases]})
     rows["is_right"] = [case.expected == exact_answer(case.problem) for case in cases]
@@ -57,7 +59,7 @@ def _cases_suite(cases: Sequence[Case], records: Sequence[Record]) -> Suite:
     return Suite("arithmetic_test_sets", "test", rows, expectations)
 
 
-def _spread_suite(cases: Sequence[Case]) -> Suite:
+def _spread_suite(cases: Sequence[ArithmeticCase]) -> Suite:
     problems = " ".join(case.problem for case in cases if case.test_set == "log_space")
     counts = Counter(map(len, re.findall(r"\d+", problems)))
     lengths = range(1, LOG_SPACE_DIGITS + 1)

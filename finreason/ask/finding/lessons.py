@@ -19,7 +19,7 @@ from finreason.models.finder.lines import Lines
 from finreason.models.finder.matching import Vocabulary
 from finreason.models.finder.shortlist import shortlist_for
 from finreason.models.finder.terms import terms_of
-from finreason.models.finder.training import Lesson
+from finreason.models.finder.training import FinderLesson
 from finreason.models.finder.vectors import WordVectors
 from finreason.models.finder.wanted import Wanted
 from finreason.rules.finance.wording import spelled_out
@@ -88,7 +88,7 @@ def question_lessons(
     vocabulary: Vocabulary,
     company: str,
     names_in: NameReader,
-) -> Iterator[Lesson]:
+) -> Iterator[FinderLesson]:
     """From those that ask for one printed figure, or for one that is not there."""
     for example in examples:
         right, random = right_facts(example, filing), Random(example.id)
@@ -114,14 +114,14 @@ def _varied(wanted: Wanted, right: Sequence[ReportFact], random: Random) -> Want
 
 def lesson_of(
     wanted: Wanted, right: Sequence[ReportFact], vocabulary: Vocabulary, company: str
-) -> Lesson | None:
+) -> FinderLesson | None:
     if not (shortlist := shortlist_for(wanted, vocabulary)):
         return None
     is_right = [
         any(fact in line.facts or is_same_figure(fact, shown) for fact in right)
         for line, shown, _ in shortlist.candidates
     ]
-    return Lesson(shortlist, np.array(is_right), company)
+    return FinderLesson(shortlist, np.array(is_right), company)
 
 
 def is_same_figure(right: ReportFact, other: ReportFact) -> bool:
@@ -131,7 +131,9 @@ def is_same_figure(right: ReportFact, other: ReportFact) -> bool:
     return is_reprinted or is_one_figure(right, other)
 
 
-def tag_lessons(filing: Filing, vectors: WordVectors, company: str, count: int) -> Iterator[Lesson]:
+def tag_lessons(
+    filing: Filing, vectors: WordVectors, company: str, count: int
+) -> Iterator[FinderLesson]:
     """A tag and its members are the filer's other words for a figure. They are then hidden."""
     bare = [
         fact._replace(tag=None, concept=None, segment=None) if fact.tag else fact

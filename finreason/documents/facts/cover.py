@@ -15,7 +15,7 @@ from finreason.core.report import Passage, Sentence
 from finreason.documents.facts.company import company_names, find_company, find_ticker
 from finreason.documents.facts.rows import FactTable
 from finreason.documents.facts.stated_periods import named_years, reported_quarter
-from finreason.documents.facts.xbrl import Context, Tagging
+from finreason.documents.facts.xbrl import Context, FilingTags
 
 _FORM = re.compile(r"\b(?:form|document type) (10-?[KQ]|20-?F|40-?F|[68]-?K)\b", re.IGNORECASE)
 _RELEASE = re.compile(r"\b(?:announces|reports)\b.{0,60}\b(?:results|earnings)\b", re.IGNORECASE)
@@ -53,7 +53,9 @@ class Cover(NamedTuple):
     names: tuple[str, ...]
 
 
-def read_cover(passages: Sequence[Passage], tables: Sequence[FactTable], tagging: Tagging) -> Cover:
+def read_cover(
+    passages: Sequence[Passage], tables: Sequence[FactTable], tagging: FilingTags
+) -> Cover:
     lines = _opening(passages)
     text = "\n".join(lines)
     form = _FORM.search(text)
@@ -95,7 +97,7 @@ def _opening(passages: Sequence[Passage]) -> list[str]:
 
 
 def read_calendar(
-    passages: Sequence[Passage], tables: Sequence[FactTable], tagging: Tagging
+    passages: Sequence[Passage], tables: Sequence[FactTable], tagging: FilingTags
 ) -> tuple[Calendar, date | None]:
     """Also the end of the period that the filing reports on."""
     main = [table for table in tables if table.statement not in (None, "equity")] or tables
@@ -201,7 +203,7 @@ def _stated_year_end(sentences: Sequence[str], year: int) -> date | None:
 def _naming(
     calendar: Calendar,
     latest: date,
-    tagging: Tagging,
+    tagging: FilingTags,
     periods: Sequence[Period],
     sentences: Sequence[str],
     tables: Sequence[FactTable],

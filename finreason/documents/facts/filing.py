@@ -22,7 +22,7 @@ from finreason.documents.facts.table_units import assume_scales, conventions_of
 from finreason.documents.facts.tables import read_tables, undated_columns
 from finreason.documents.facts.tag_facts import TagFacts
 from finreason.documents.facts.titles import Surroundings, surroundings_of
-from finreason.documents.facts.xbrl import Tagging, read_tags
+from finreason.documents.facts.xbrl import FilingTags, read_tags
 from finreason.documents.labels import stated_unit
 from finreason.documents.reading import Document
 from finreason.rules.finance.concepts import concepts_by_name
@@ -99,9 +99,9 @@ def tagged_rows(document: Document) -> tuple[str, list[tuple[RowText, str | None
     return filing.company or "", rows
 
 
-def _tagging(document: Document) -> Tagging:
+def _tagging(document: Document) -> FilingTags:
     if document.html is None or not document.tags:
-        return Tagging([], {})
+        return FilingTags([], {})
     return read_tags(document.html, list(document.tags))
 
 

@@ -52,25 +52,25 @@ def reconcile(facts: Sequence[ReportFact]) -> list[ReportFact]:
         if f.concept and _agrees(f, primary.get(_key(f, f.concept)))
     }
     breakdowns = _breakdowns(facts, primary)
-    settled = []
+    resolved = []
     for fact in facts:
         if fact.tag or _is_at_home(fact) or fact.concept is None:
-            settled.append(
+            resolved.append(
                 fact if fact.tag or fact.concept else _as_part(fact, primary, breakdowns)
             )
         elif (fact.passage, fact.row, fact.column) in agreeing:
             known = primary.get(_key(fact, fact.concept))
             is_same = known is None or _agrees(fact, known)
-            settled.append(fact._replace(confidence=AGREES) if is_same else _as_segment(fact))
+            resolved.append(fact._replace(confidence=AGREES) if is_same else _as_segment(fact))
         elif fact.sentence and fact.scenario != "actual":
-            settled.append(fact)  # no statement has guidance to compare it with
+            resolved.append(fact)  # no statement has guidance to compare it with
         elif not (fact.sentence or fact.is_default_basis):
-            settled.append(_on_another_basis(fact, primary))
+            resolved.append(_on_another_basis(fact, primary))
         elif fact.concept in reported or not _may_stand_alone(fact, has_statement):
-            settled.append(_as_segment(fact))
+            resolved.append(_as_segment(fact))
         else:
-            settled.append(fact._replace(confidence=fact.confidence or 0.5))
-    return _with_share_scale(settled)
+            resolved.append(fact._replace(confidence=fact.confidence or 0.5))
+    return _with_share_scale(resolved)
 
 
 def _on_another_basis(fact: ReportFact, primary: dict[_Key, ReportFact]) -> ReportFact:

@@ -34,16 +34,16 @@ _OF_ANY_PART = re.compile(
 
 
 def with_segment_sections(
-    read: Sequence[ReportFact], settled: Sequence[ReportFact], passages: Sequence[Passage]
+    read: Sequence[ReportFact], resolved: Sequence[ReportFact], passages: Sequence[Passage]
 ) -> list[ReportFact]:
     """`read` are the same facts before they were reconciled, with their rows' own concepts."""
-    settled = _with_one_spelling(settled)
-    parts = {fact.segment for fact in settled if fact.concept in _TELLING and fact.segment}
+    resolved = _with_one_spelling(resolved)
+    parts = {fact.segment for fact in resolved if fact.concept in _TELLING and fact.segment}
     names = {words: name for name in sorted(parts) if (words := words_of(name)) - _NO_PART}
     # A table that repeats the statements' figures is the whole company's, wherever it stands.
     whole = {
         fact.passage
-        for fact in settled
+        for fact in resolved
         if fact.statement
         or (fact.concept and not fact.segment and (fact.tag or fact.confidence == AGREES))
     }
@@ -52,7 +52,7 @@ def with_segment_sections(
         fact._replace(segment=sections[fact.passage], concept=before.concept, confidence=0.8)
         if fact.passage in sections and fact.passage not in whole and not (fact.segment or fact.tag)
         else fact
-        for before, fact in zip(read, settled, strict=True)
+        for before, fact in zip(read, resolved, strict=True)
     ]
 
 

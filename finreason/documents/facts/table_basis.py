@@ -193,7 +193,7 @@ def settle_table(facts: list[ReportFact], currency: str) -> list[ReportFact]:
     for fact in facts:
         currencies[_place(fact)].add(fact.unit[:3])
         classes[fact.concept].add(fact.share_class)
-    settled = []
+    resolved = []
     for fact in facts:
         beside = currencies[_place(fact)]
         if len(beside) > 1 and currency in beside and fact.unit[:3] != currency:
@@ -205,8 +205,8 @@ def settle_table(facts: list[ReportFact], currency: str) -> list[ReportFact]:
             fact = fact._replace(basis="statutory") if is_the_line and not has_total else fact
         if fact.concept and " and " in fact.share_class and len(classes[fact.concept]) == 1:
             fact = fact._replace(share_class="")
-        settled.append(fact)
-    return settled
+        resolved.append(fact)
+    return resolved
 
 
 def _place(fact: ReportFact) -> object:

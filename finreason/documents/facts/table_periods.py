@@ -181,7 +181,7 @@ def _beside_others(periods: list[Period], headings: list[str]) -> list[Period]:
     ranges = {(own.year, own.month) for own in periods if own.start}
     named = (p.end for p, own in zip(periods, headings, strict=True) if "year end" in own.lower())
     years = list(filter(None, named))
-    settled = []
+    resolved = []
     for period, heading in zip(periods, headings, strict=True):
         gaps = (round((period.end - end).days / 30.4) for end in years if period.end)
         gap = min((months for months in gaps if months > 0), default=0)
@@ -191,8 +191,8 @@ def _beside_others(periods: list[Period], headings: list[str]) -> list[Period]:
             period = replace(period, months=gap)
         elif period.months == 12 and 0 < gap < 11 and "months" in heading.lower():
             period = replace(period, is_trailing=True)
-        settled.append(period)
-    return settled
+        resolved.append(period)
+    return resolved
 
 
 def period_above(corner: Sequence[str], above: tuple[str, ...]) -> Period:

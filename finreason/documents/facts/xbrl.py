@@ -68,12 +68,12 @@ class Tag(NamedTuple):
     decimals: float  # to which it is exact: -6 for millions
 
 
-class Tagging(NamedTuple):
+class FilingTags(NamedTuple):
     tags: list[Tag | None]  # None where a tag is nil, or cannot be read
     cover: dict[str, str]  # such as `EntityRegistrantName`
 
 
-def read_tags(html: "_Element", elements: "list[_Element]") -> Tagging:
+def read_tags(html: "_Element", elements: "list[_Element]") -> FilingTags:
     prefixes = _declared(html)
     for header in html.iter("ix:header", "ix:resources"):
         for element in (*header.iterancestors(), header):
@@ -88,7 +88,7 @@ def read_tags(html: "_Element", elements: "list[_Element]") -> Tagging:
         _tag(own, contexts.get(own.get("contextref")), units.get(own.get("unitref"), ""), prefixes)
         for own in elements
     ]
-    return Tagging(_most_precise(tags), _cover(html, prefixes))
+    return FilingTags(_most_precise(tags), _cover(html, prefixes))
 
 
 def _declared(element: "_Element") -> dict[str, str]:

@@ -50,7 +50,7 @@ class FormulaError(Exception):
     """Says, as a clause, why a formula cannot be worked out here."""
 
 
-class Calculator:
+class SheetCalculator:
     def __init__(self, saved: Mapping[Address, Any], formulas: Mapping[Address, Any]) -> None:
         has_results = any(saved.get(at, 0) != 0 for at in formulas)
         # Beside other results, a 0 that cannot be checked was saved by a real calculation.

@@ -21,7 +21,7 @@ from finreason.core.text import MEGABYTE
 from finreason.core.units import CURRENCY_SYMBOLS, SCALE, SCALES
 from finreason.documents.blocks import Extracted, Grid, RawFile, Row, Span, check_cell_count
 from finreason.documents.labels import clean
-from finreason.documents.readers.sheet_formulas import Address, Calculator, FormulaError
+from finreason.documents.readers.sheet_formulas import Address, FormulaError, SheetCalculator
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def read(file: RawFile) -> Extracted:
     except _DAMAGE as error:
         raise InputError("It is damaged, or not an XLSX workbook.") from error
     saved = {address: cell.value for address, cell in results.items()}
-    calculator = Calculator(saved, {address: cells[address].value for address in formulas})
+    calculator = SheetCalculator(saved, {address: cells[address].value for address in formulas})
     sheets: dict[str, list[Row]] = {name: [] for name in visible}
     last_row = 0
     for (sheet, row), addresses in groupby(cells, key=lambda address: address[:2]):
@@ -75,9 +75,9 @@ def _load(data: bytes, *, results: bool) -> tuple[dict[Address, Any], list[str]]
     """The cells that are filled, and the names of the visible sheets."""
     cells, positions = dict[Address, Any](), 0
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
-        with closing(book):
-            sheets: list[Any] = book.worksheets
+        workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
+        with closing(workbook):
+            sheets: list[Any] = workbook.worksheets
             for sheet in sheets:
                 progress = when_slow("Reading the sheets", range(sheet.max_row or 0))
                 sheet.reset_dimensions()  # files often state their size wrongly
@@ -98,7 +98,7 @@ def _is_filled(cell: Any) -> bool:
     return cell.value is not None or cell.data_type == "str"
 
 
-def _span(address: Address, calculator: Calculator, number_format: str | None) -> Span:
+def _span(address: Address, calculator: SheetCalculator, number_format: str | None) -> Span:
     sheet, row, column = address
     try:
         value = calculator.value(address)

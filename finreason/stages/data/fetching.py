@@ -15,7 +15,7 @@ from finreason.core.files import atomic_path, write_text
 from finreason.core.settings import home
 from finreason.registry.filings import ReportFile, report_files
 from finreason.registry.tickers import ticker_folder
-from finreason.sources.edgar import CONTACT_SETTING, Edgar, MissingDocumentError, Submission
+from finreason.sources.edgar import CONTACT_SETTING, Edgar, EdgarSubmission, MissingDocumentError
 from finreason.stages.data.facts import store_facts
 from finreason.warehouse.writer import Run
 
@@ -27,31 +27,31 @@ _WATCH = ".watch.json"
 _SET_ASIDE = ".unused"  # so that it is neither taken for a report nor downloaded again
 
 
-class FetchOrder(NamedTuple):
+class WantedFilings(NamedTuple):
     ticker: str
     years: int
     quarters: bool
     contact: str  # empty for that of the environment
 
 
-def fetch_filings(run: Run, orders: Sequence[FetchOrder], watch: bool = False) -> list[str]:
+def fetch_filings(run: Run, companies: Sequence[WantedFilings], watch: bool = False) -> list[str]:
     """Only what is not here yet is downloaded, so an interrupted run carries on.
 
     Returns why each ticker failed that did. One that is no longer listed stops no other.
     """
-    folders = [ticker_folder(order.ticker) for order in orders]
+    folders = [ticker_folder(company.ticker) for company in companies]
     paths, failures = [], []
-    for order, folder in zip(orders, folders, strict=True):
-        order = order._replace(contact=order.contact or os.environ.get(CONTACT_SETTING, ""))
-        with closing(Edgar(order.contact)) as edgar:
+    for company, folder in zip(companies, folders, strict=True):
+        company = company._replace(contact=company.contact or os.environ.get(CONTACT_SETTING, ""))
+        with closing(Edgar(company.contact)) as edgar:
             try:
-                _download(edgar, order, folder)
+                _download(edgar, company, folder)
             except (InputError, MissingDocumentError) as error:
                 failures.append(str(error))
                 continue
         paths += report_files([folder])
         if watch:
-            write_text(folder / _WATCH, json.dumps(order._asdict()))
+            write_text(folder / _WATCH, json.dumps(company._asdict()))
     if not paths:
         raise InputError(" ".join(failures))
     store_facts(run, paths)
@@ -63,15 +63,15 @@ def check_all_fetched(failures: Sequence[str]) -> None:
         raise InputError(f"{' '.join(failures)} The others were fetched.")
 
 
-def watched_orders() -> list[FetchOrder]:
-    orders = []
+def watched_tickers() -> list[WantedFilings]:
+    companies = []
     for path in sorted((home() / "filings").glob(f"*/{_WATCH}")):
         try:
-            orders.append(FetchOrder(**json.loads(path.read_bytes())))
+            companies.append(WantedFilings(**json.loads(path.read_bytes())))
         except (ValueError, TypeError) as error:
             fix = f"finreason fetch {path.parent.name} --watch"
             raise InputError(f"{path} is damaged. Run: {fix}") from error
-    return orders
+    return companies
 
 
 def stop_watching(ticker: str) -> None:
@@ -81,11 +81,11 @@ def stop_watching(ticker: str) -> None:
         raise InputError(f"{ticker} is not being watched.") from None
 
 
-def _download(edgar: Edgar, order: FetchOrder, folder: Path) -> None:
+def _download(edgar: Edgar, company: WantedFilings, folder: Path) -> None:
     cik = edgar.company_number(folder.name)
-    listed = edgar.submissions(cik, order.years)
+    listed = edgar.submissions(cik, company.years)
     wanted = {folder / _name(folder.name, own): own for own in listed}
-    wanted = {path: own for path, own in wanted.items() if own.is_annual or order.quarters}
+    wanted = {path: own for path, own in wanted.items() if own.is_annual or company.quarters}
     if not wanted:
         raise InputError(f"EDGAR lists no 10-K, 10-Q or 20-F of {folder.name}.")
     new = [path for path in wanted if not (path.exists() or _set_aside(path).exists())]
@@ -104,7 +104,7 @@ def _download(edgar: Edgar, order: FetchOrder, folder: Path) -> None:
         raise InputError(" ".join([f"No report of {folder.name} can be read.", *missing[:1]]))
 
 
-def _keep(path: Path, content: bytes, submission: Submission) -> None:
+def _keep(path: Path, content: bytes, submission: EdgarSubmission) -> None:
     """It takes its name only once it is known to be of use: a bad file must not block the rest."""
     waiting = path.with_name(f".{path.name}")
     with atomic_path(waiting) as temporary:
@@ -120,7 +120,7 @@ def _keep(path: Path, content: bytes, submission: Submission) -> None:
     waiting.replace(_set_aside(path) if fault else path)
 
 
-def _name(ticker: str, submission: Submission) -> str:
+def _name(ticker: str, submission: EdgarSubmission) -> str:
     form = submission.form.replace("/", "")
     filed = f"-filed-{submission.filed}" * submission.is_amendment
     return f"{ticker}-{submission.period_end}-{form}{filed}{Path(submission.document).suffix}.gz"

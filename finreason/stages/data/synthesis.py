@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from finreason.core.context import is_forced, show_progress
 from finreason.core.files import atomic_path, content_hash, versioned
 from finreason.core.settings import home
-from finreason.rules.arithmetic.problems import Case, generate_cases
+from finreason.rules.arithmetic.problems import ArithmeticCase, generate_cases
 from finreason.rules.arithmetic.records import Record
 from finreason.rules.arithmetic.verigate import RULE_SET
 from finreason.rules.arithmetic.worked_steps import all_records
@@ -31,7 +31,7 @@ _STAMP = {b"format_version": b"1", b"rule_set": str(RULE_SET).encode()}
 
 class Synthesized(NamedTuple):
     records: Sequence[Record]
-    cases: Sequence[Case]
+    cases: Sequence[ArithmeticCase]
 
     @property
     def key(self) -> str:
@@ -93,7 +93,7 @@ def _read() -> Synthesized | None:
             return None
         return Synthesized(
             [Record(**row) for row in records.to_pylist()],
-            [Case(**row) for row in cases.to_pylist()],
+            [ArithmeticCase(**row) for row in cases.to_pylist()],
         )
     except (OSError, pa.ArrowException, TypeError):
         return None

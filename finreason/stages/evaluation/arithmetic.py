@@ -30,7 +30,7 @@ from finreason.registry.models import find_arithmetic_model
 from finreason.rules.arithmetic.calculator import Calculator
 from finreason.rules.arithmetic.problems import (
     WHOLE_SUM_SETS,
-    Case,
+    ArithmeticCase,
     first_of_each,
     generate_cases,
 )
@@ -179,8 +179,8 @@ def _record_certificate(run: Run, model: "StoredModel", even_on_failure: bool = 
         run.add("certificates", rows, even_on_failure=even_on_failure)
 
 
-def _cases_for(system: str, profile: ProfileName, seed: int) -> Sequence[Case]:
-    cases: Sequence[Case]
+def _cases_for(system: str, profile: ProfileName, seed: int) -> Sequence[ArithmeticCase]:
+    cases: Sequence[ArithmeticCase]
     if system == WHOLE_SUM:
         cases = generate_cases(seed, WHOLE_SUM_SETS)
     else:

@@ -28,7 +28,7 @@ _FEWEST_PAGES = 6  # on which a gain can be significant at all
 
 
 @dataclass(frozen=True)
-class Finding:
+class GateFinding:
     dataset: str
     passes: bool
     verdict: str
@@ -48,7 +48,7 @@ class Finding:
 
 def examine(
     run: Run, challenger: Manifest, champion: Manifest, policy: Policy, may_fetch: bool = True
-) -> list[Finding]:
+) -> list[GateFinding]:
     if kind_of(challenger) == "filings":
         watched = filter(is_of_whole_reports, watched_names())
         names = dict.fromkeys([challenger.dataset, OUR_QUESTIONS, *watched])
@@ -56,7 +56,7 @@ def examine(
     names = dict.fromkeys([challenger.dataset, *watched_names()])
     if may_fetch and "finqa" in names and "finqa" not in dataset_names():
         _fetch_finqa(run)
-    findings: list[Finding] = []
+    findings: list[GateFinding] = []
     for name in sorted(names, key=OUR_QUESTIONS.__eq__):  # which take minutes, so only if needed
         if name != OUR_QUESTIONS or all(own.passes for own in findings):
             findings.append(_finding(run, challenger, champion, name, policy))
@@ -73,19 +73,19 @@ def _fetch_finqa(run: Run) -> None:
 
 def _finding(
     run: Run, challenger: Manifest, champion: Manifest, name: str, policy: Policy
-) -> Finding:
+) -> GateFinding:
     """A check that cannot be made does not pass, unless there is nothing to check."""
     is_own = name == challenger.dataset
     if name not in dataset_names():
         fix = f"; fetch it, or run `finreason dataset watch {name} --off`" * (not is_own)
         fix = "; set FINREASON_FILINGS, or promote it by hand" if name == OUR_QUESTIONS else fix
-        return Finding(name, False, "skipped", note=f"it is not at hand{fix}")
+        return GateFinding(name, False, "skipped", note=f"it is not at hand{fix}")
     dataset = load_any_dataset(name)
     is_finder = kind_of(challenger) == "filings"
     # Corrections hold nothing out. A finder must learn its own, and keep those of other datasets.
     split: Split = "train" if is_finder and not dataset.splits["dev"] else "dev"
     if not dataset.splits[split]:
-        return Finding(name, not is_own, "skipped", note="it has no dev questions")
+        return GateFinding(name, not is_own, "skipped", note="it has no dev questions")
     for model in (champion, challenger):
         # Runs of their own, since only what is stored can be compared.
         with record_run("promote", parent_run_id=run.run_id) as own, run_context(force=False):
@@ -95,7 +95,7 @@ def _finding(
     try:
         found = compare(champion.model_id, challenger.model_id, split, name, left_out=seen)
     except InputError as error:
-        return Finding(name, False, "skipped", note="; ".join(notes) or str(error))
+        return GateFinding(name, False, "skipped", note="; ".join(notes) or str(error))
     is_clear = found.p_value < SIGNIFICANT
     side = "ahead" if found.difference > 0 else "behind" if found.difference < 0 else "level"
     verdict = side if is_clear or side == "level" else f"{side}, within noise"
@@ -110,7 +110,7 @@ def _finding(
         is_strict = isinstance(dataset, ReportDataset) and not (is_finder and name == OUR_QUESTIONS)
         allowed = 0 if is_strict else policy.gate_tolerance
         passes = found.difference >= -allowed - 1e-12
-    return Finding(name, passes, verdict, found, "; ".join(notes), split)
+    return GateFinding(name, passes, verdict, found, "; ".join(notes), split)
 
 
 def _on_trained_pages(dataset: Dataset | ReportDataset, *models: Manifest) -> list[str]:
@@ -134,7 +134,7 @@ def questions_to_settle(found: Comparison) -> int:
 
 
 def record_findings(
-    run: Run, challenger: Manifest, champion: Manifest, findings: list[Finding], decision: str
+    run: Run, challenger: Manifest, champion: Manifest, findings: list[GateFinding], decision: str
 ) -> None:
     shared = {
         "model_id": challenger.model_id,

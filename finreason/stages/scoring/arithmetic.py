@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from finreason.core.errors import InputError
 from finreason.core.files import file_hash
-from finreason.rules.arithmetic.problems import Case, generate_cases
+from finreason.rules.arithmetic.problems import ArithmeticCase, generate_cases
 from finreason.rules.arithmetic.reference import mark
 from finreason.sources import gsm8k
 from finreason.sources.answers import has_decimal_commas, plain_answer
@@ -22,7 +22,7 @@ from finreason.warehouse.writer import Run
 _ANSWER_COLUMNS = ("answer", "predicted", "prediction")
 
 
-def all_cases() -> list[Case]:
+def all_cases() -> list[ArithmeticCase]:
     return [*generate_cases(0), *gsm8k.load_gsm8k()]
 
 
@@ -31,7 +31,7 @@ class Problems:
     """The test sets as a set of items. A result is the accuracy on each."""
 
     table: ClassVar[str] = "arithmetic_predictions"
-    cases: Sequence[Case]
+    cases: Sequence[ArithmeticCase]
     input_hash: str = ""
     by_rules: bool = False  # answered by a network that pairs the columns itself
     decimal_comma: bool = False
@@ -108,7 +108,9 @@ def _read_answers(path: Path) -> tuple[list[tuple[str, str]], list[str | None]]:
     return keys, [None if answer is None else str(answer) for answer in given]
 
 
-def _cases_named(path: Path, keys: list[tuple[str, str]], known: Sequence[Case]) -> list[Case]:
+def _cases_named(
+    path: Path, keys: list[tuple[str, str]], known: Sequence[ArithmeticCase]
+) -> list[ArithmeticCase]:
     cases = {(case.test_set, case.problem): case for case in known}
     if unknown := [key for key in keys if key not in cases]:
         raise InputError(
@@ -128,12 +130,12 @@ def _name_problems(keys: Iterable[tuple[str, str]]) -> str:
     return name_some([f"{problem!r} in {test_set!r}" for test_set, problem in keys])
 
 
-def _is_vector(case: Case) -> bool:
+def _is_vector(case: ArithmeticCase) -> bool:
     return case.expected.startswith("(")
 
 
 def _marked(
-    cases: Sequence[Case], answers: Sequence[str | None], decimal_comma: bool = False
+    cases: Sequence[ArithmeticCase], answers: Sequence[str | None], decimal_comma: bool = False
 ) -> list[dict[str, Any]]:
     rows = []
     for case, answer in zip(cases, answers, strict=True):

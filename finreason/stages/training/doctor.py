@@ -10,7 +10,7 @@ from finreason.core.errors import FinreasonError, UnavailableError
 from finreason.core.settings import home, source_setting, store_setting
 from finreason.models.profiles import ProfileName
 from finreason.models.training.devices import resolve_device
-from finreason.models.trial.machine import Check, check_machine
+from finreason.models.trial.machine import MachineCheck, check_machine
 from finreason.models.trial.speed import Speed, time_profile
 from finreason.rules.questions.sample import sample_dataset
 from finreason.sources.finqa import OFFICIAL_COUNTS, fetch_finqa, read_examples
@@ -21,13 +21,13 @@ _TIMED_QUESTIONS = 640
 logger = logging.getLogger(__name__)
 
 
-def all_checks() -> Iterator[Check]:
+def all_checks() -> Iterator[MachineCheck]:
     yield from check_machine()
     for subject, check in (("store", _store), ("warehouse", _warehouse)):
         try:
-            yield Check(subject, "ok", check())
+            yield MachineCheck(subject, "ok", check())
         except FinreasonError as error:
-            yield Check(subject, "failed", str(error))
+            yield MachineCheck(subject, "failed", str(error))
 
 
 def _store() -> str:

@@ -41,7 +41,7 @@ from finreason.models.finder.config import FilingsRecipe, filings_recipe
 from finreason.models.finder.lines import Lines
 from finreason.models.finder.matching import Vocabulary
 from finreason.models.finder.model import FinderModel
-from finreason.models.finder.training import Lesson, fit_finder, tune_finder
+from finreason.models.finder.training import FinderLesson, fit_finder, tune_finder
 from finreason.models.finder.vectors import WordVectors
 from finreason.models.profiles import ProfileName
 from finreason.registry.datasets import dataset_names, load_report_dataset
@@ -158,7 +158,7 @@ class FilingsJob:
     def _train(self, folder: Path) -> dict[str, float]:
         recipe, vectors = self.recipe, WordVectors.load(SHIPPED["filings"])
         train_reader(folder, recipe.reader_share)
-        examples, lessons, companies = [*self._taught, *self._mixed_in], list[Lesson](), {}
+        examples, lessons, companies = [*self._taught, *self._mixed_in], list[FinderLesson](), {}
         for filing, company, asked in by_report(examples):
             vocabulary = Vocabulary(Lines([("", filing)]), vectors)
             lessons += question_lessons(
@@ -206,7 +206,7 @@ class FilingsJob:
         model, names = FinderModel.load(base), partial(names_in, base)
         corrected, lessons, entries = (
             set(map(id, self._taught)),
-            list[Lesson](),
+            list[FinderLesson](),
             list(model.glossary),
         )
         for filing, company, asked in by_report([*self._taught, *self._mixed_in]):

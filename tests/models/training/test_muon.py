@@ -4,7 +4,7 @@ import torch
 from finreason.models.training.config import TrainingConfig
 from finreason.models.training.muon import Muon, orthogonalised, suited_to_muon
 from finreason.models.training.state import Position, TrainingState
-from finreason.models.training.step import Step
+from finreason.models.training.step import TrainingStep
 
 
 @pytest.mark.parametrize("shape", [(3, 8, 20), (2, 20, 8)])
@@ -46,7 +46,7 @@ def test_both_optimisers_resume_where_they_were(tmp_path):
     def train(folder, steps):
         network = Network()
         assert suited_to_muon(network) == {network.hidden.weight}
-        step = Step(network, config, torch.device("cpu"))
+        step = TrainingStep(network, config, torch.device("cpu"))
         state = TrainingState(tmp_path / folder, network, step.optimizers)
         state.restore()
         for first in steps:

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from finreason.cli.app import app
 from finreason.core.errors import FinreasonError, InputError, UnavailableError
 from finreason.sources import edgar as client
-from finreason.stages.data.fetching import fetch_filings, watched_orders
+from finreason.stages.data.fetching import fetch_filings, watched_tickers
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import record_run
 
@@ -45,7 +45,7 @@ def test_a_ticker_is_fetched_stands_for_its_files_and_is_watched(edgar, home):
     edgar.add("10-K", "2024-12-31", "2025-02-18", "10-k-2024")
     edgar.requests.clear()
     with record_run("watch-filings") as run:
-        fetch_filings(run, watched_orders())
+        fetch_filings(run, watched_tickers())
     assert sum("Archives" in path for path, _ in edgar.requests) == 1
     changes = fetch("select label, period, was, now from restatements where is_new")
     assert {"label": "Cost of sales", "period": "FY2023", "was": 12e8, "now": 119e7} in changes
@@ -56,7 +56,7 @@ def test_a_ticker_is_fetched_stands_for_its_files_and_is_watched(edgar, home):
     stored = [own["value"] for own in fetch("select value from statements")]
     assert sorted(stored) == sorted(own for own in cells if own is not None)
     invoke("fetch", "TARN", "--unwatch")
-    assert watched_orders() == []
+    assert watched_tickers() == []
 
 
 def test_a_ticker_that_is_not_listed_stops_no_other(edgar):
