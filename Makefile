@@ -17,7 +17,7 @@ pytest: install-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 test-e2e: install-dev
-	$(BIN)/pytest -m e2e
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m e2e -n 3 --dist loadfile
 
 lint: install-dev
 	$(BIN)/ruff check .

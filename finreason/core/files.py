@@ -16,7 +16,7 @@ from pathlib import Path
 
 from finreason.core.errors import DiskFullError, FinreasonError
 
-# Release 1's names have no machine or process. DuckDB adds the `.wal`.
+# Older names have no machine or process. DuckDB adds the `.wal`.
 _TEMPORARY = re.compile(
     r"\..+\.(?:(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9})-)?[0-9a-f]{8}\.(tmp|tmp\.wal|old)"
 )
@@ -50,7 +50,7 @@ def content_hash(*values: object) -> str:
 def versioned(version: int, *values: object) -> str:
     """A stage's reuse key. Raise the version whenever the same inputs give a new output.
 
-    Version 1 adds nothing to the hash, so what the first release made is still reused.
+    Version 1 adds nothing to the hash, so what was made before versions is still reused.
     """
     return content_hash(*values) if version == 1 else content_hash({"version": version}, *values)
 
