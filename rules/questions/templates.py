@@ -125,7 +125,8 @@ def _about_row(draft: SampleQuestion, series: Series, row: int) -> Iterator[Ques
     ):
         wordings = tuple(f"What was the {word} of {name} {period}?" for word in words)
         yield QuestionTemplate(weight, f"{operator}({{0}}, none)", figures, wordings)
-    yield QuestionTemplate(0.4, "table_max({0}, none), table_min({0}, none), subtract(#0, #1)", figures, (
+    spread = "table_max({0}, none), table_min({0}, none), subtract(#0, #1)"
+    yield QuestionTemplate(0.4, spread, figures, (
         f"What is the range of {name} {period}?",
         f"How far apart are the highest and lowest amounts of {name} {period}?",
     ))  # fmt: skip
