@@ -5,10 +5,21 @@ from functools import cached_property
 
 from finreason.ask.reading.grammar import is_shift, moment
 from finreason.ask.reading.terms import key_of, names_of
-from finreason.rules.queries.tree import NEGATIVE, Call, Constant, Infix, Name, Query, Text, call
+from finreason.rules.finance.wording import Words
+from finreason.rules.queries.tree import (
+    NEGATIVE,
+    Call,
+    Constant,
+    Infix,
+    Name,
+    Query,
+    Text,
+    call,
+    nodes_of,
+)
 
 _SHOWING = ("round", "scale", "money", "number", "percent", "ratio", "abs")
-_OF_ONE_FIGURE = ("of", "basis", "within", "cell")
+_OF_ONE_FIGURE = ("of", "basis", "within", "cell", "guess", "number", "money", "abs")
 _OVER_TIME = ("change", "growth", "cagr")
 
 
@@ -70,6 +81,13 @@ def _figures(query: Query) -> Iterator[Query]:
         yield from _figures(query.arguments[0])
 
 
+def _words_of(figure: Query) -> Words:
+    if isinstance(figure, Call) and figure.function == "cell":
+        figure = figure.arguments[0]
+    names = [own.name.replace("_", " ") for own in nodes_of(figure) if isinstance(own, Name)]
+    return key_of(" ".join((*names, *names_of(figure))))
+
+
 def _is_movement(query: Query) -> bool:
     figure = figure_of(query)
     if isinstance(figure, Call):
@@ -104,15 +122,18 @@ class Conversation:
         is_recalled = before and _is_movement(before[0]) and figure_of(last) in _figures(before[0])
         return _is_movement(last) or bool(is_recalled)
 
-    def called(self, name: str) -> Query | None:
-        """The figure whose name had all of these words."""
+    @property
+    def words(self) -> Words:
+        return _words_of(self.subject)
+
+    def called(self, name: str, is_pointed_at: bool = False) -> Query | None:
+        """The figure that `that balance` points at, or whose name had these words and more."""
         key = key_of(name)
-        for figure in self.figures if key else ():
-            is_cell = isinstance(figure, Call) and figure.function == "cell"
-            said = names_of(figure.arguments[0] if is_cell else figure)  # type: ignore[union-attr]
-            if key < key_of(" ".join(said)) and len(key) > 1:
-                return figure
-        return None
+        is_enough = len(key) > 1 - is_pointed_at
+        fitting = (own for own in self.figures if key <= _words_of(own))
+        return next(
+            (own for own in fitting if is_enough and (is_pointed_at or key != _words_of(own))), None
+        )
 
     def listed(self, periods: Sequence[str], is_open: bool = False) -> list[Query]:
         """The figures that were just looked up, with the result before them if they are too few."""

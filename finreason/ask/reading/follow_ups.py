@@ -22,6 +22,7 @@ from finreason.ask.reading.tagging import OTHER, USED, Span
 from finreason.ask.reading.terms import Labels, Terms, bare, key_of, names_of
 from finreason.ask.reading.times import Time, completed
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
+from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of, rewritten
 
 _RESULTS = "change difference increase decrease decline variation sum ratio product result quotient"
@@ -29,7 +30,7 @@ _FIGURES = "value amount number figure balance one total price"
 _OF_THE_TALK = frozenset(
     f"""{_RESULTS} {_FIGURES} that this these those it them they then so now same both two three
     value year period time net original initial specifically term throughout during between again
-    about respective previous""".split()
+    about respective previous one relation""".split()
 )
 _NOUNS = "|".join(f"{_RESULTS} {_FIGURES}".split())
 _REFERENCE = re.compile(
@@ -38,6 +39,10 @@ _REFERENCE = re.compile(
     r"|(?:that|this|it)\b(?! (?:same|year|period|time|date)))",
     re.IGNORECASE,
 )
+_REFERS_TO_A_CHANGE = re.compile(
+    rf"\b(?:that|this)\b(?: (?:{'|'.join(_RESULTS.split())})\b| over| divided)"
+)
+_POINTS_BACK = re.compile(r"^(?:that|this|these|those) (?:same )?(?=\w)", re.IGNORECASE)
 _ELLIPTICAL = re.compile(
     r"^\W*(?:(?:ok|okay|so|now)\W+)?(?:and|what about|how about|(?:the )?same)\b", re.IGNORECASE
 )
@@ -57,11 +62,11 @@ def follow_up_parses(
 ) -> list[Parse]:
     """`alone` are the question's parses without the conversation."""
     talk = Conversation([bare_query(own) for own in earlier])
-    if not _names_anything(words, parser):
-        return _of_earlier_answers(text, words, parser, talk) + _with_references(
-            text, words, parser, labels, talk
-        )
     found = _with_references(text, words, parser, labels, talk)
+    is_of_a_change = talk.has_just_moved and _REFERS_TO_A_CHANGE.search(text)
+    if not _names_anything(words, parser, talk.words if is_of_a_change else frozenset()):
+        edits = _of_earlier_answers(text, words, parser, talk)
+        return edits if is_of_a_change and edits else edits + found
     penalty = _ON_ITS_OWN if found else 0
     for parse in alone:
         edits = list(_edits(parse, talk, parser.terms, bool(_ELLIPTICAL.match(text))))
@@ -90,13 +95,15 @@ def _without_talk(parse: Parse) -> Parse:
     )
 
 
-def _names_anything(words: Sequence[Word], parser: QuestionParser) -> bool:
+def _names_anything(words: Sequence[Word], parser: QuestionParser, said: Words) -> bool:
+    """But for the words that were `said` already."""
     return any(
         own.kind == PLAIN
         and own.text[0].isalpha()
         and not own.cues
         and not _is_of_the_talk(own)
-        and parser.background_of(own.text) < 0.5
+        and not key_of(own.text) <= said
+        and parser.background_of(own.text) < 0.4
         for own in words
     )
 
@@ -105,7 +112,8 @@ def _of_earlier_answers(
     text: str, words: Sequence[Word], parser: QuestionParser, talk: Conversation
 ) -> list[Parse]:
     """For a question with no name of its own."""
-    said = [own for word in words if isinstance(word.meaning, Time) for own in word.meaning.periods]
+    times = [own.meaning for own in words if not own.text.lower().startswith("this")]
+    said = [own for time in times if isinstance(time, Time) for own in time.periods]
     periods = [
         as_period(own) if len(said) > 1 or own != "last year" else "previous year"
         for own in completed(said)
@@ -114,6 +122,9 @@ def _of_earlier_answers(
     if counted:
         return []
     cues = cues_of(words) | ({"percent"} if display_of(words).kind == "percent" else set())
+    cues |= (
+        {"over"} if _REFERS_TO_A_CHANGE.search(text) and "against" in cues and periods else set()
+    )
     layout = Layout(text, words, "".join(USED if own.kind == TIME else OTHER for own in words))
     options = _operations(cues, periods, talk, bool(_ELLIPTICAL.match(text)), text.lower())
     return [
@@ -121,7 +132,11 @@ def _of_earlier_answers(
             Parse(
                 query,
                 -3.0 * place,
-                parser.unused(layout, frozenset(explained.split())),
+                tuple(
+                    own
+                    for own in parser.unused(layout, frozenset(explained.split()))
+                    if not key_of(own.word.text) <= talk.words or own.word.cues
+                ),
                 (operation,) if operation else (),
                 is_follow_up=True,
             )
@@ -206,7 +221,8 @@ def _with_references(
             own for own in product(*options) if len(set(own)) == len(own)
         ):
             meanings: dict[Query, Query] = {
-                Text(own[0]): query for own, query in zip(matches, chosen, strict=True)
+                Text(own[0].removeprefix("the ")): query
+                for own, query in zip(matches, chosen, strict=True)
             }
             query = _resolved(_in_earlier_words(parse.query, talk), meanings, talk)
             if talk.period and not period_of(parse.query):
@@ -262,14 +278,18 @@ def _resolved(query: Query, meanings: dict[Query, Query], talk: Conversation) ->
 def _in_earlier_words(query: Query, talk: Conversation) -> Query:
     """`That balance`, after `the balance of the allowance`, is the same figure."""
     names = set(names_of(query))
-    return rewritten(
-        query,
-        lambda node: (
-            talk.called(node.words) or node
-            if isinstance(node, Text) and node.words in names
-            else node
-        ),
-    )
+
+    def recalled(node: Query) -> Query:
+        if (
+            not isinstance(node, Text)
+            or node.words not in names
+            or _REFERENCE.fullmatch(node.words)
+        ):
+            return node
+        name = _POINTS_BACK.sub("", node.words)
+        return talk.called(name, is_pointed_at=name != node.words) or Text(name)
+
+    return rewritten(query, recalled)
 
 
 def _edits(
@@ -309,7 +329,7 @@ def _edits(
 def _replaced(last: Query, name: str, terms: Terms) -> Iterator[tuple[Query, float]]:
     """The last query, about another figure or about another part of the same one."""
     figures = Conversation([last]).figures
-    if not figures:
+    if len(figures) != 1 and not (figures and terms.known(name) is None):
         return
     old = figures[0]
     head, part = _head_and_part(old, terms)
@@ -318,6 +338,7 @@ def _replaced(last: Query, name: str, terms: Terms) -> Iterator[tuple[Query, flo
         return _swapped(last, old, new)
 
     if terms.known(name):
+        part = "" if Name(terms.known(name) or "") == head else part
         yield from [(swapped(call("of", Text(name), part)), 0.0)] if part else []
         yield swapped(Text(name)), _ON_ITS_OWN if part else 0.0
     elif terms.split(name) or not bare(name) or not key_of(name):
