@@ -48,6 +48,10 @@ class Candidates:
 
     @property
     def eligible(self) -> list[Candidate]:
+        """None, where the question is plainly one that has no meaningful answer."""
+        meaningless = (own for own, lack in self.failures if lack.kind == "not meaningful")
+        if any(math.exp(own.log_probability) > _LIKELY for own in meaningless):
+            return []
         return [own for own in self.executed if not own.is_ruled_out]
 
     @property

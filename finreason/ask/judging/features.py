@@ -19,7 +19,8 @@ _ASKS = {
         "whether": r"^(?:did|does|do|is|are|was|were|has|have|had)\b|\bwhether\b|yes or no",
         "which": r"(?:^|[.,?] )(?:\w+ )?which\b(?! is| are| was| percent| share| portion)",
         "a list": r"\bbreak|\bsplit|\blist\b|\beach\b|ma[kd]es? up\b|\bladder|\bcomponents"
-        r"|\b(?:amounts?|figures?|it) by (?!\w+(?:ing|ly)\b|the\b)[a-z]",
+        r"|\b(?:amounts?|figures?|it) by (?!\w+(?:ing|ly)\b|the\b)[a-z]"
+        r"|^(?!.*\b(?:divid|multipl|how much|did|which))[^.]* by [a-z]+(?: [a-z]+)?\W*(?:$|(?:in|for|at) )",
         "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth"
         r"|points?|return|coupon|bps?|cagr|how fast|what share|share of)\b",
         "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|turnover|days)\b",
@@ -161,6 +162,7 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
         if outcome.kind in ("percent", "ratio") and operations & {"divide", "growth"}:
             yield "odd: a share over 1", abs(value) > 1 and outcome.kind == "percent"
             yield "odd: a ratio over 50, or under a 5000th", not 2e-4 < abs(value) < 50
+            yield "odd: a negative share", value < 0 and operations <= {"of", "divide"}
             yield "odd: a ratio of 1", abs(value) == 1
     elif isinstance(value, dict):
         yield "odd: entries beyond 8", min(max(len(value) - 8, 0), 5) / 5

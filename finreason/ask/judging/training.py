@@ -27,7 +27,7 @@ from finreason.rules.queries.measures import standard_measures
 _PRIOR = {
     **{"a reading": 2.0, "reading's chance": 0.5, "nothing left": 1.0, "telling words left": -1.0},
     **{"chance by finder": 0.7, "chance by concept": 0.7, "chance by breakdown": 0.7},
-    **{"least odds by finder": 0.5, "bound by finder": -1.0, "bound by breakdown": -1.0},
+    **{"least odds by finder": 0.5, "bound by finder": -1.0, "bound by breakdown": 0.0},
     **{
         "plain": 1.5,
         "odd: may be so already": -2.0,
@@ -37,7 +37,7 @@ _PRIOR = {
     **{"way FinQA model": -1.5, "left name company": -1.5, "left far company": -1.0},
     **{
         "a likelier reading failed: period": -2.0,
-        "a likelier reading failed: not meaningful": -2.0,
+        "a likelier reading failed: type": -1.0,
     },
 }
 _PULL, _PULL_TO_A_BASE = 2.0, 10.0

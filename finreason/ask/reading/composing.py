@@ -10,13 +10,19 @@ from finreason.ask.reading.grammar import Grammar
 from finreason.ask.reading.layout import NAME, Layout, tokens_of
 from finreason.ask.reading.terms import Terms
 from finreason.ask.reading.words import NUMBER, PLAIN
-from finreason.rules.queries.tree import Query, Text, call
+from finreason.rules.queries.tree import Name, Query, Text, call
 
 _WIDTH = 20
 _RANKS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3}
-_FALLS_DUE = re.compile(r"\b(?:maturit|ladder|due\b|repayment schedule)", re.IGNORECASE)
+_FALLS_DUE = re.compile(
+    r"\b(?:maturit|ladder|due\b|repayment|future|principal|minimum)", re.IGNORECASE
+)
 _OF_SETS = frozenset({"which", "list", "top", "bottom", "count", "average", "per"})
 _MOST_IN_A_SET = 4
+_OF_A_PART = Draft(Name("revenue"))  # what `which segment grew` is about
+_PARTS_OF_A_COMPANY = re.compile(
+    r"(?:segment|division|region|geograph|product|channel|market|business|countr|brand)\w*(?: \w+)?$"
+)
 
 
 def drafts_of(layout: Layout, terms: Terms, weights: Weights, breadth: int = 1) -> list[Draft]:
@@ -26,7 +32,8 @@ def drafts_of(layout: Layout, terms: Terms, weights: Weights, breadth: int = 1) 
         return []
     found = []
     for rest, group, rank, features in _sets(layout):
-        cores = list(map(grammar.started, Chart(layout, rest, terms, weights, breadth).drafts()))
+        cores = Chart(layout, rest, terms, weights, breadth).drafts() if rest else [_OF_A_PART]
+        cores = list(map(grammar.started, cores))
         if len(layout.times) > 1 and len(rest) > 1:
             evidence = ["own periods", f"own periods {len(grammar.periods)} {len(rest)}"]
             dated = Chart(layout, rest, terms, weights, breadth, own_times=True).drafts()
@@ -63,6 +70,9 @@ def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[s
     )
     if falls_due or not is_named:
         yield operands, call("maturities" if falls_due else "parts"), rank, features
+    is_alone = len(operands) == 1 and "which" in layout.near_cues
+    if is_alone and _PARTS_OF_A_COMPANY.search(words[operands[0]].text):
+        yield [], call("parts", Text(words[operands[0]].text)), rank, ["group", "group alone"]
     for place in operands if len(operands) > 1 else ():
         if words[place].kind == NAME:
             before = ["^", "^", *tokens_of(words[:place])]

@@ -8,7 +8,7 @@ from finreason.ask.reading.display import Display
 from finreason.ask.reading.parsing import Parse, Unused
 from finreason.ask.reading.terms import Terms, bases_in
 from finreason.rules.queries.checker import check
-from finreason.rules.queries.tree import Query, Text, call, nodes_of
+from finreason.rules.queries.tree import Infix, Query, Text, call, nodes_of, rewritten
 
 _STATEMENTS = {
     "cash flow": "cash flow statement",
@@ -22,6 +22,7 @@ _GOES_OUT = re.compile(
     r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?)\b",
     re.IGNORECASE,
 )
+_IS_DEDUCTED = re.compile(r"\b(?:allowance|accumulated (?:dep|amort))", re.IGNORECASE)
 _KEEP_A_COUNT = frozenset(
     {"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"}
 )
@@ -35,6 +36,7 @@ def finished(
 
     `query` is the parse's with its names made out. `currency` is the filing's own.
     """
+    query = rewritten(query, lambda node: _with_sizes(node, terms))
     bases, unused = _bases(text, parse.unused)
     bases += (
         [display.currency] if display.currency and currency and display.currency != currency else []
@@ -60,6 +62,21 @@ def finished(
     return (query if display.places is None else call("round", query, display.places)), unused
 
 
+def _with_sizes(node: Query, terms: Terms) -> Query:
+    """An allowance is a positive share of the loans that it is deducted from."""
+    if not isinstance(node, Infix):
+        return node
+    sides = (
+        call("abs", own)
+        if isinstance(own, Text)
+        and not terms.known(own.words)
+        and (_GOES_OUT.search(own.words) or _IS_DEDUCTED.search(own.words))
+        else own
+        for own in (node.left, node.right)
+    )
+    return Infix(node.symbol, *sides)
+
+
 def _bases(text: str, unused: Sequence[Unused]) -> tuple[list[str], tuple[Unused, ...]]:
     bases, left = [], list(unused)
     for value, start, end in bases_in(text):
@@ -80,6 +97,8 @@ def _kind(
     operations = set(parse.operations)
     if display.kind in ("percent", "points"):
         return None if operations & {"growth", "cagr"} else "percent"
+    if "parts as shares" in operations:
+        return "percent"
     if "divide" in operations or "two periods /" in operations:
         is_rate = (
             cues & {"percent", "share", "makes_up"}

@@ -203,7 +203,7 @@ class Grammar:
             for function, kinds in _SUMMARIES.items()
             if self._has(kinds.split()[0]) or (function == "sum" and is_named)
         ]
-        if is_named or (self._has("list") and (self._has("period_group") or not found[1])):
+        if is_named or (self._has("list") and self._has("period_group")):
             options.append(("series", series, "list per period_group"))
         if self._has("which"):
             options += [
@@ -269,6 +269,11 @@ class Grammar:
         if group and is_figure(query):
             members = call("by", query, group)
             yield self._apply(draft, "parts", members, "list makes_up per")
+            if self._has("share percent") and not draft.operations:
+                shares = call("by", Infix("/", query, call("whole", query)), group)
+                yield self._apply(
+                    draft, "parts as shares", shares, "list makes_up per share percent"
+                )
         elif is_either(query) and not group:
             members = _as_set(query)
         else:
