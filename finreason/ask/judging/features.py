@@ -20,7 +20,8 @@ _ASKS = {
         "which": r"(?:^|[.,?] )(?:\w+ )?which\b(?! is| are| was| percent| share| portion)",
         "a list": r"\bbreak|\bsplit|\blist\b|\beach\b|ma[kd]es? up\b|\bladder|\bcomponents"
         r"|\b(?:amounts?|figures?|it) by (?!\w+(?:ing|ly)\b|the\b)[a-z]"
-        r"|^(?!.*\b(?:divid|multipl|how much|did|which))[^.]* by [a-z]+(?: [a-z]+)?\W*(?:$|(?:in|for|at) )",
+        r"|^(?!.*\b(?:divid|multipl|how much|did|which))"
+        r"[^.]* by [a-z]+(?: [a-z]+)?\W*(?:$|(?:in|for|at) )",
         "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth"
         r"|points?|return|coupon|bps?|cagr|how fast|what share|share of)\b",
         "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|turnover|days)\b",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
+from finreason.ask.reading.companies import accounting_words
 from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.layout import SKIPPED, STRANGER
 from finreason.ask.reading.parsing import (
@@ -60,6 +61,7 @@ def leftovers(
     labels = [f"{own.fact.label} {own.fact.segment or ''}" for own in outcome.cited]
     said = key_of(" ".join((*named, *labels, outcome.reading, *outcome.definitions)))
     is_headline = all(own.fact.concept or own.fact.statement for own in outcome.cited)
+    is_headline |= all(own.way == "concept" for own in outcome.bindings)
     is_headline |= reading.way == BY_A_MODEL  # which answers whatever it is asked
     found = [
         _leftover(own, question, parser, is_headline)
@@ -67,7 +69,9 @@ def leftovers(
         if own.background < ALWAYS_BACKGROUND
         and not _is_covered(own, question.words, said, outcome, index)
     ]
-    return found + [own for each in outcome.bindings for own in _of_name(each, question, parser)]
+    return found + [
+        own for each in outcome.bindings for own in _of_name(each, question, index, parser)
+    ]
 
 
 def _is_covered(
@@ -154,21 +158,28 @@ def _leftover(
     return Leftover(word.text, kind, unused.background, place, rules_out)
 
 
+def _unprinted(binding: Binding, index: FactIndex) -> list[str]:
+    """Words that no figure may lack: an operation's, and a proper name before a breakdown's."""
+    fact, words = binding.fact, binding.name.split()
+    if binding.way == "breakdown":
+        names = [own for own in words if not own.islower() and not own.isupper()]
+        names = [own for own in names if not key_of(own) <= accounting_words()]
+        covered = index.finder.coverage(names, fact)
+        return [name for name, share in zip(names, covered, strict=True) if share < _SAID]
+    unsaid = CHANGE_ANY_FIGURE - _printed_cues(fact) - cue_kinds(fact.sentence)
+    words = words if binding.way == "finder" else []
+    return [own for own in words if cue_kinds(own) & unsaid and own not in _ALSO_IN_NAMES]
+
+
 def _of_name(
-    binding: Binding, question: ReadQuestion, parser: QuestionParser
+    binding: Binding, question: ReadQuestion, index: FactIndex, parser: QuestionParser
 ) -> Iterator[Leftover]:
     """`Online sales` is never taken for sales."""
     fact = binding.fact
     rest = " ".join(own for own in binding.name.split() if own not in binding.unaccounted)
     is_rest = not binding.unasked or parser.terms.known(rest) == (fact.concept or "")
     is_dropped = is_rest and bool(fact.concept or fact.statement) and not fact.segment
-    is_found = binding.way == "finder"
-    lacking = [
-        own
-        for own in binding.name.split()
-        if is_found
-        and cue_kinds(own) & CHANGE_ANY_FIGURE - _printed_cues(fact) - cue_kinds(fact.sentence)
-    ]
+    lacking = _unprinted(binding, index)
     for printed in dict.fromkeys((*binding.unaccounted, *lacking)):
         word = printed.strip("(),:;\"'")
         cues = cue_kinds(word)
@@ -177,7 +188,6 @@ def _of_name(
         if background >= ALWAYS_BACKGROUND or not word:
             continue
         kind = CUE if cues else NUMBER if word[0].isdigit() else COMPANY if is_proper else WORD
-        rules_out = bool(cues & CHANGE_ANY_FIGURE and word.lower() not in _ALSO_IN_NAMES) or (
-            is_dropped and background < SELDOM_BACKGROUND
-        )
+        rules_out = printed in lacking or (bool(cues & CHANGE_ANY_FIGURE) and word != "before")
+        rules_out |= is_dropped and background < SELDOM_BACKGROUND
         yield Leftover(word, kind, background, "name", rules_out)

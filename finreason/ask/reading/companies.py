@@ -31,7 +31,7 @@ def name_words(name: str) -> tuple[str, ...]:
 def names_of_company(file: str, filing: Filing) -> tuple[str, ...]:
     """The filing's own; and the first word of the file's name, if its prose has that as a name."""
     first = re.match(r"[^\W\d_]{3,}", PurePath(file).name)
-    if not first or key_of(first[0]) <= _accounting_words():
+    if not first or key_of(first[0]) <= accounting_words():
         return filing.names
     if any(
         key_of(own.segment or own.label) == key_of(first[0])
@@ -63,25 +63,25 @@ def own_names(names: tuple[str, ...], segments: tuple[str, ...] = ()) -> re.Patt
 
 def _is_a_part(start: str) -> bool:
     last = start.split()[-1].lower()
-    return last not in _FORMS and word_of(last) not in _accounting_words()
+    return last not in _FORMS and word_of(last) not in accounting_words()
 
 
 @cache
-def _accounting_words() -> frozenset[str]:
+def accounting_words() -> frozenset[str]:
     return frozenset().union(*concepts_by_name())
 
 
 def _wordings(words: tuple[str, ...]) -> Iterator[str]:
     for count in range(1, len(words) + 1):
         *leading, last = words[:count]
-        is_common = len(last) == 1 or last in _TOO_COMMON or word_of(last) in _accounting_words()
+        is_common = len(last) == 1 or last in _TOO_COMMON or word_of(last) in accounting_words()
         if leading or not is_common:
             yield _BETWEEN.join(
                 [*(f"{re.escape(own)}(?:'?s)?" for own in leading), re.escape(last)]
             )
     if len(words) > 1:
         initials = [own[0].upper() for own in words]
-        if not key_of("".join(initials)) <= _accounting_words():
+        if not key_of("".join(initials)) <= accounting_words():
             yield f"(?-i:{('&?' if len(words) > 2 else '&').join(initials)})"
         if len(words[0]) == 1:
             yield re.escape(words[1])

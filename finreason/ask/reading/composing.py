@@ -14,14 +14,13 @@ from finreason.rules.queries.tree import Name, Query, Text, call
 
 _WIDTH = 20
 _RANKS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3}
-_FALLS_DUE = re.compile(
-    r"\b(?:maturit|ladder|due\b|repayment|future|principal|minimum)", re.IGNORECASE
-)
+_FALLS_DUE = re.compile(r"(?i)\b(?:maturit|ladder|due\b|repayment|future|principal|minimum)")
 _OF_SETS = frozenset({"which", "list", "top", "bottom", "count", "average", "per"})
 _MOST_IN_A_SET = 4
 _OF_A_PART = Draft(Name("revenue"))  # what `which segment grew` is about
 _PARTS_OF_A_COMPANY = re.compile(
-    r"(?:segment|division|region|geograph|product|channel|market|business|countr|brand)\w*(?: \w+)?$"
+    r"(?:segment|division|region|geograph|product|channel|market|business|countr|brand)"
+    r"\w*(?: \w+)?$"
 )
 
 

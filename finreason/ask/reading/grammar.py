@@ -311,7 +311,7 @@ class Grammar:
         )
         vague = [own for own in dated if not isinstance(_named(own), Period)]
         dated = [own for own in dated if own not in vague] or vague[:1]
-        if len(dated) > 1 or len(shifts) > 1:
+        if len(dated) > 1 or len(shifts) > 1 or (draft.has_stretch and len(self.periods) < 2):
             return
         for period in (*shifts, *dated):
             query = call("at", query, period)
