@@ -11,7 +11,7 @@ class FilingsRecipe(Config):
     epochs: int = 16
     folds: int = 3  # of companies, so that the judge meets a finder that has not seen them
     reader_share: float = 1.0  # of the marked questions
-    judged_questions: int = 2_000
+    judged_questions: int = 1_000  # and a third as many of dev, to calibrate on
     tuning_epochs: int = 4
     replayed_per_filing: int = 12  # of our own questions, beside a team's corrections
 

@@ -190,15 +190,16 @@ class FilingsJob:
                 return folder if fold is None else folds[fold]
 
             dev = self.dataset.splits["dev"] if self.dataset.taught_split == "train" else ()
-            return metrics | train_judge(
-                folder, self._judged(examples), self._judged(dev), finder_of, None
-            )
+            most = recipe.judged_questions
+            judged = self._judged(examples, most), self._judged(dev, most // 3)
+            return metrics | train_judge(folder, *judged, finder_of, None)
 
-    def _judged(self, examples: Sequence[ReportExample]) -> list[ReportExample]:
-        """Calculations and declines go first, since most questions ask for one figure."""
+    def _judged(self, examples: Sequence[ReportExample], most: int) -> list[ReportExample]:
+        """An analyst's mix goes first, since most questions ask for one figure or are TAT-QA's."""
         shuffled = Random(self.seed).sample(examples, len(examples))
-        mixed = sorted(enumerate(shuffled), key=lambda own: own[0] * (3 if own[1].cell else 1))
-        kept = {own.id for _, own in mixed[: self.recipe.judged_questions]}
+        waits = (3 if own.cell else 2 if own.kind == "arithmetic" else 0 for own in shuffled)
+        order = sorted((place * wait, place) for place, wait in enumerate(waits))
+        kept = {shuffled[place].id for _, place in order[:most]}
         return [own for own in examples if own.id in kept]
 
     def _tune(self, base: Path, folder: Path) -> dict[str, float]:
