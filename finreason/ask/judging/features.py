@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from finreason.ask.executing.fact_index import FactIndex
@@ -63,7 +63,7 @@ def features_of(
 ) -> dict[str, float]:
     size = "filing" if index.is_whole_filing else "page"
     length = "long" if question.words[-1].sentence else "short"
-    found: dict[str, float] = Counter()
+    found: dict[str, float] = defaultdict(float)
     for name, value in (
         *_of_reading(question, reading, size, length),
         *_of_leftovers(left, length),

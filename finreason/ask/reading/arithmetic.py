@@ -355,7 +355,9 @@ def _narrowed(head: Query, part: Query) -> Query | None:
     found = tuple(own for own in sides if own is not None)
     if len(found) < len(sides):
         return None
-    return Call(part.function, found) if isinstance(part, Call) else Infix(part.symbol, *found)
+    if isinstance(part, Call):
+        return Call(part.function, found)
+    return Infix(part.symbol, *found) if isinstance(part, Infix) else None
 
 
 def _tightness(between: Sequence[Word]) -> int:

@@ -15,12 +15,12 @@ from finreason.ask.reading.conversation import (
     in_period,
     period_of,
 )
-from finreason.ask.reading.grammar import as_period
+from finreason.ask.reading.grammar import LAST_YEAR, as_period
 from finreason.ask.reading.layout import Layout, cues_of, display_of
-from finreason.ask.reading.parsing import Parse, QuestionParser
+from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
 from finreason.ask.reading.tagging import OTHER, USED, Span
 from finreason.ask.reading.terms import Labels, Terms, bare, key_of, names_of
-from finreason.ask.reading.times import Time, completed
+from finreason.ask.reading.times import PREVIOUS_YEAR, Time, completed
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
 from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of, rewritten
@@ -30,19 +30,23 @@ _FIGURES = "value amount number figure balance one total price"
 _OF_THE_TALK = frozenset(
     f"""{_RESULTS} {_FIGURES} that this these those it them they then so now same both two three
     value year period time net original initial specifically term throughout during between again
-    about respective previous one relation""".split()
+    about respective previous relation relationship multiple times""".split()
 )
 _NOUNS = "|".join(f"{_RESULTS} {_FIGURES}".split())
 _REFERENCE = re.compile(
     rf"\b(?:(?:that|this|the)(?: same| net)?(?: (?P<year>\d{{4}}))? (?P<noun>{_NOUNS})\b"
     r"(?! (?:of|in|for) (?!the year|\d|percent|relation))"
-    r"|(?:that|this|it)\b(?! (?:same|year|period|time|date)))",
+    r"|(?:that|this|(?<!did )(?<!does )(?<!has )(?<!had )it)\b"
+    r"(?! (?:same|year|period|time|date|is|was|are|were|of|the|ha[sd])\b))",
     re.IGNORECASE,
 )
 _REFERS_TO_A_CHANGE = re.compile(
     rf"\b(?:that|this)\b(?: (?:{'|'.join(_RESULTS.split())})\b| over| divided)"
 )
 _POINTS_BACK = re.compile(r"^(?:that|this|these|those) (?:same )?(?=\w)", re.IGNORECASE)
+_A_FIGURE = re.compile(rf"\b(?:{'|'.join(_FIGURES.split())})\b", re.IGNORECASE)
+_MAY_NARROW = ("net", "price", "original", "initial", "product", "term", "previous")
+_NO_NAME = 0.4  # how often a word must be background
 _ELLIPTICAL = re.compile(
     r"^\W*(?:(?:ok|okay|so|now)\W+)?(?:and|what about|how about|(?:the )?same)\b", re.IGNORECASE
 )
@@ -65,8 +69,8 @@ def follow_up_parses(
     found = _with_references(text, words, parser, labels, talk)
     is_of_a_change = talk.has_just_moved and _REFERS_TO_A_CHANGE.search(text)
     if not _names_anything(words, parser, talk.words if is_of_a_change else frozenset()):
-        edits = _of_earlier_answers(text, words, parser, talk)
-        return edits if is_of_a_change and edits else edits + found
+        nameless = _of_earlier_answers(text, words, parser, talk)
+        return nameless if is_of_a_change and nameless else nameless + found
     penalty = _ON_ITS_OWN if found else 0
     for parse in alone:
         edits = list(_edits(parse, talk, parser.terms, bool(_ELLIPTICAL.match(text))))
@@ -86,25 +90,24 @@ def _is_of_the_talk(word: Word) -> bool:
 
 
 def _without_talk(parse: Parse) -> Parse:
-    return parse._replace(
-        unused=tuple(
-            own
-            for own in parse.unused
-            if not _is_of_the_talk(own.word) or own.word.cues & _OPERATES - {"sum"}
-        )
-    )
+    """`Net` may be idle in `the net change`, but not before a name."""
+
+    def counts(unused: Unused) -> bool:
+        operates = unused.word.cues & _OPERATES - {"sum"}
+        narrows = unused.is_beside and unused.word.text.lower() in _MAY_NARROW
+        return bool(operates or narrows) or not _is_of_the_talk(unused.word)
+
+    return parse._replace(unused=tuple(filter(counts, parse.unused)))
 
 
 def _names_anything(words: Sequence[Word], parser: QuestionParser, said: Words) -> bool:
-    """But for the words that were `said` already."""
+    """But for the words that were `said` already. `Margin` and `turnover` are cues, and names."""
+    plain = (own for own in words if own.kind == PLAIN and own.text[0].isalpha())
     return any(
-        own.kind == PLAIN
-        and own.text[0].isalpha()
-        and not own.cues
-        and not _is_of_the_talk(own)
-        and not key_of(own.text) <= said
-        and parser.background_of(own.text) < 0.4
-        for own in words
+        (not own.cues or own.cues == {"ratio"})
+        and not (_is_of_the_talk(own) or key_of(own.text) <= said)
+        and (bool(own.cues) or parser.background_of(own.text) < _NO_NAME)
+        for own in plain
     )
 
 
@@ -112,41 +115,31 @@ def _of_earlier_answers(
     text: str, words: Sequence[Word], parser: QuestionParser, talk: Conversation
 ) -> list[Parse]:
     """For a question with no name of its own."""
-    times = [own.meaning for own in words if not own.text.lower().startswith("this")]
-    said = [own for time in times if isinstance(time, Time) for own in time.periods]
-    periods = [
-        as_period(own) if len(said) > 1 or own != "last year" else "previous year"
-        for own in completed(said)
-    ]
-    counted = [own for own in words if own.kind == NUMBER and not _is_of_the_talk(own)]
-    if counted:
+    if any(own.kind == NUMBER and not _is_of_the_talk(own) for own in words):
         return []
-    cues = cues_of(words) | ({"percent"} if display_of(words).kind == "percent" else set())
-    cues |= (
-        {"over"} if _REFERS_TO_A_CHANGE.search(text) and "against" in cues and periods else set()
-    )
+    times = [own.meaning for own in words if not own.text.lower().startswith("this")]
+    said = completed([own for time in times if isinstance(time, Time) for own in time.periods])
+    periods = [PREVIOUS_YEAR] if said == [LAST_YEAR] else list(map(as_period, said))
+    cues, display = cues_of(words), display_of(words)
+    if display.kind == "percent":
+        cues |= {"percent"}
+    if periods and "against" in cues and _REFERS_TO_A_CHANGE.search(text):
+        cues |= {"over"}
+    options = list(_operations(cues, periods, talk, text))
+    if not periods and cues.isdisjoint(_OPERATES) and any(own is not None for own in display):
+        options.append(("", talk.turns[-1], ""))
     layout = Layout(text, words, "".join(USED if own.kind == TIME else OTHER for own in words))
-    options = _operations(cues, periods, talk, bool(_ELLIPTICAL.match(text)), text.lower())
-    return [
-        _without_talk(
-            Parse(
-                query,
-                -3.0 * place,
-                tuple(
-                    own
-                    for own in parser.unused(layout, frozenset(explained.split()))
-                    if not key_of(own.word.text) <= talk.words or own.word.cues
-                ),
-                (operation,) if operation else (),
-                is_follow_up=True,
-            )
-        )
-        for place, (operation, query, explained) in enumerate(options)
-    ]
+    parses = []
+    for place, (operation, query, explained) in enumerate(options):
+        unused = parser.unused(layout, frozenset(explained.split()))
+        new = tuple(own for own in unused if own.word.cues or key_of(own.word.text) - talk.words)
+        operations = (operation,) if operation else ()
+        parses.append(Parse(query, place * _ON_ITS_OWN, new, operations, is_follow_up=True))
+    return list(map(_without_talk, parses))
 
 
 def _operations(
-    cues: frozenset[str], periods: list[str], talk: Conversation, is_elliptical: bool, text: str
+    cues: frozenset[str], periods: list[str], talk: Conversation, text: str
 ) -> Iterator[tuple[str, Query, str]]:
     """Each with its name and the cues that it answers to, the likeliest first."""
     last, moves = talk.turns[-1], not cues.isdisjoint(_MOVES.split())
@@ -163,21 +156,17 @@ def _operations(
     elif cues & {"sum", "plus"} and len(listed := talk.listed(periods, "plus" in cues)) > 1:
         yield "add", reduce(lambda a, b: Infix("+", a, b), listed), "sum plus"
     elif len(periods) == 1:
-        is_the_figure = (
-            re.search(rf"\b(?:{'|'.join(_FIGURES.split())})\b", text) or not is_elliptical
-        )
+        is_the_figure = _A_FIGURE.search(text) or not _ELLIPTICAL.match(text)
         yield "", in_period(talk.subject if is_the_figure else last, periods[0], talk.period), "sum"
-    elif not periods and cues.isdisjoint(_OPERATES):
-        yield "", last, ""
 
 
 def _shares(
     periods: list[str], talk: Conversation, movement: Query | None
 ) -> Iterator[tuple[str, Query, str]]:
-    last = talk.turns[-1]
+    last, figure = talk.turns[-1], figure_of(talk.turns[-1])
     if talk.has_just_moved and movement:
         yield "growth", _as_growth(movement), f"{_MOVES} {_SHARES}"
-    elif isinstance(figure_of(last), Infix) and figure_of(last).symbol == "/" and not periods:  # type: ignore[union-attr]
+    elif isinstance(figure, Infix) and figure.symbol == "/" and not periods:
         yield "divide", last, _SHARES
     elif len(pair := talk.listed(periods, is_open=True)[-2:]) == 2:
         yield "divide", Infix("/", *pair), f"{_SHARES} sum"

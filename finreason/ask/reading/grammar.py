@@ -154,7 +154,7 @@ class Grammar:
         usual = tuple(bases[:1]) if len(periods) < 2 else ()
         yield f"usual {min(len(periods), 2)} {any(map(is_shift, periods))}", usual, periods
         if draft.has_stretch and self._stretch and len(periods) < 2:
-            yield "stretch", (f"{self._stretch.count} {self._stretch.unit}s earlier",), periods
+            yield "stretch", (f"{self._stretch.length} {self._stretch.unit}s earlier",), periods
         if len(periods) == 1:
             yield f"since {is_shift(_as_base(periods[0]))}", (_as_base(periods[0]),), ()
         for base, end in permutations(periods, 2) if len(periods) == 2 else ():
@@ -185,10 +185,12 @@ class Grammar:
             return call("periods", *map(as_period, periods)), ()
         if draft.has_stretch and stretch and stretch.stretch == "next":
             return call(
-                f"{stretch.unit}s", f"next {stretch.unit}", f"{stretch.count} {stretch.unit}s later"
+                f"{stretch.unit}s",
+                f"next {stretch.unit}",
+                f"{stretch.length} {stretch.unit}s later",
             ), periods
         if draft.has_stretch and stretch:
-            return call(f"{stretch.unit}s", stretch.count), periods
+            return call(f"{stretch.unit}s", stretch.length), periods
         if any(own.text.lower().startswith("quarter") for own in self._layout.near):
             return call("quarters", *[4] * bool(periods)), periods
         return None if periods else (call("years"), ())
@@ -267,7 +269,7 @@ class Grammar:
                     )
             return
         if group and is_figure(query):
-            members = call("by", query, group)
+            members: Query = call("by", query, group)
             yield self._apply(draft, "parts", members, "list makes_up per")
             if self._has("share percent") and not draft.operations:
                 shares = call("by", Infix("/", query, call("whole", query)), group)

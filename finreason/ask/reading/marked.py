@@ -66,10 +66,10 @@ class MarkedQuestion(NamedTuple):
     def tagged(self, knows_company: bool = True) -> tuple[list[Word], str]:
         text, spans, reached = self.text, [], 0
         for match in MARK.finditer(self.marked):
-            words = plain_text(match[2])
+            said = plain_text(match[2])
             about = len(plain_text(MARK.sub(r"\2", self.marked[: match.start()])))
-            if (start := text.find(words, max(reached, about - 2))) >= 0:
-                spans.append((start, reached := start + len(words), match[1]))
+            if (start := text.find(said, max(reached, about - 2))) >= 0:
+                spans.append((start, reached := start + len(said), match[1]))
         spans += self._repeats(spans)
         words, tags, last = read_words(text, self.company if knows_company else None), "", None
         asking = {
@@ -155,9 +155,9 @@ def _at(figure: Query, mark: Query) -> Query:
 def _over(mark: Query) -> Query:
     time, periods = _time(mark), _periods(mark)
     if time.stretch == "last" and len(periods) < 2:
-        return call(f"{time.unit}s", time.count)
+        return call(f"{time.unit}s", time.length)
     if time.stretch == "next":
-        return call(f"{time.unit}s", f"next {time.unit}", f"{time.count} {time.unit}s later")
+        return call(f"{time.unit}s", f"next {time.unit}", f"{time.length} {time.unit}s later")
     return (
         call("quarters" if "Q" in "".join(periods) else "years", *periods)
         if time.stretch == "range"
@@ -169,7 +169,7 @@ def _between(function: str) -> Callable[..., Query]:
     def translated(figure: Query, *marks: Query) -> Query:
         time = _time(marks[0])
         if time.stretch == "last" and not time.periods:
-            return call(function, figure, f"{time.count} {time.unit}s earlier")
+            return call(function, figure, f"{time.length} {time.unit}s earlier")
         return call(function, figure, *_periods(*marks))
 
     return translated

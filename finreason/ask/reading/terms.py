@@ -7,11 +7,11 @@ from itertools import islice, product
 
 from finreason.ask.reading.cues import find_cues
 from finreason.core.basis import DEFAULT_BASIS, find_basis
-from finreason.rules.finance.concepts import concepts, concepts_by_name
+from finreason.rules.finance.concepts import Concept, concepts, concepts_by_name
 from finreason.rules.finance.wording import Words, word_of, words_of
 from finreason.rules.queries.functions import BASES, DAYS, forms_of
 from finreason.rules.queries.measures import Measure
-from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call
+from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of
 
 MOST_VARIANTS = 3
 
@@ -23,6 +23,7 @@ _BASIS_CUES = frozenset({"guidance", "parent", "whole", "high", "low", "midpoint
 _OF_A_FORECAST = frozenset({"guidance", "forecast", "budget", "high", "low", "midpoint"})
 _HAVE_PARTS = ("revenue", "goodwill", "capex", "employees", "ebitda")
 _SPENT_ON = re.compile(r"(?:cash )?(?:spen[dt]|spending|pa(?:y|id)(?: out)?) (?:on|for|in) ")
+_AS_A_NOUN = dict.fromkeys(("earn", "earned", "profitable"), "net earnings")
 _TOKEN = re.compile(r"[^\W_]+(?:[&/'.-][^\W_]+)*")
 _LINKS = frozenset(
     {"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"}
@@ -54,7 +55,8 @@ class Terms:
         self.measures = measures
         self._names: dict[tuple[str, ...], str] = {}
         self._spelt: dict[str, str] = {}
-        for own in (*reversed(concepts().values()), *measures.values()):
+        named: list[Concept | Measure] = [*reversed(concepts().values()), *measures.values()]
+        for own in named:
             for name in own.names:
                 self._names[spelling_of(name)] = self._spelt[name.lower()] = own.name
         self._names.pop((), None)
@@ -77,6 +79,8 @@ class Terms:
                 return self._figures(words)
             case Call("of", (head, Text(part))) if joined := _joined(head):
                 return self._narrowed(joined, part)
+            case Infix("/", Text(ratio), Text(other)) if self._is_made_of(ratio, other):
+                return self._figures(ratio)
             case Infix(symbol, left, right):
                 pairs = _likeliest([self._variants(left), self._variants(right)])
                 plain = [Infix(symbol, *pair) for pair in pairs]
@@ -88,6 +92,12 @@ class Terms:
                 ]
                 return [Call(function, chosen) for chosen in _likeliest(options)]
         return [query]
+
+    def _is_made_of(self, ratio: str, figure: str) -> bool:
+        """`Return on equity, on closing equity` mentions an input, and divides by nothing."""
+        measure = self.measures.get(self.known(ratio) or "")
+        inputs = nodes_of(measure.formula) if measure and measure.unit != "money" else ()
+        return Name(self.known(figure) or "") in inputs
 
     def _narrowed(self, head: str, part: str) -> list[Query]:
         if self.known(part) and not self.known(head):
@@ -113,6 +123,7 @@ class Terms:
         return Text(words) if is_worded and "(" not in words else Name(name)
 
     def _figures(self, words: str) -> list[Query]:
+        words = _AS_A_NOUN.get(words, words)
         if (spent := _SPENT_ON.match(words)) and (flow := self._outlay(words[spent.end() :])):
             return [Name(flow)]
         if named := self._named(words):
@@ -127,7 +138,7 @@ class Terms:
         if named := self._named(rest):
             return [based(named), Text(words)]
         is_ahead = rest and not _OF_A_FORECAST.isdisjoint(bases)
-        found = [based(Text(rest)), Text(words)] if is_ahead else [Text(words)]
+        found: list[Query] = [based(Text(rest)), Text(words)] if is_ahead else [Text(words)]
         if split := self.split(rest):
             found.append(based(call("of", Name(split[0]), split[1])))
         if rest.endswith(" margin") and (named := self._named(rest.removesuffix(" margin"))):
@@ -174,6 +185,7 @@ class Terms:
                 and query.symbol in "/-"
             )
             whole = self._variants(other)[0]
+            sides: list[tuple[Query, Query]]
             if own := self.split(part.words):  # `Europe's revenue as a share of the total`
                 is_total = is_within and not key_of(words)
                 sides = [(call("of", Name(own[0]), own[1]), Name(own[0]))] * is_total

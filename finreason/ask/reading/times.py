@@ -94,7 +94,7 @@ class Time(NamedTuple):
 
     periods: tuple[str | Period, ...] = ()  # a string is one of the language's relative periods
     stretch: str = ""  # `range` between its two periods, `last`, `next`, `ttm` or `horizon`
-    count: int = 0  # of the years or quarters in `last` and `next`
+    length: int = 0  # in years or quarters, of `last` and `next`
     unit: str = "year"
 
 

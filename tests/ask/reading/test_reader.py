@@ -14,7 +14,8 @@ from finreason.rules.queries.printer import query_text
 
 def queries(question, names=(), segments=()):
     reader = Reader.load(SHIPPED["filings"], standard_measures())
-    readings = reader.read(question, Setting(own_names(names, segments))).readings
+    labels = {(word,) for own in segments for word in own.lower().split()}
+    readings = reader.read(question, Setting(own_names(names, segments), labels)).readings
     return [query_text(own.query) for own in readings]
 
 
@@ -52,8 +53,8 @@ def test_a_segment_keeps_the_companys_name():
 
 def test_queries_are_alike_only_if_they_mean_the_same():
     means = MarkedQuestion.of("[m1 Sales] growth in [p1 2024] ||| at(growth(m1), p1)").meaning()
-    assert means(parse_query('at("sales", 2024) / at("sales", 2023) - 1'))
-    assert not means(parse_query('at(change("sales"), 2024)'))
+    assert means(parse_query('at("sales", "2024") / at("sales", "2023") - 1'))
+    assert not means(parse_query('at(change("sales"), "2024")'))
     assert not means(parse_query('growth("sales")'))
 
 
