@@ -36,6 +36,7 @@ _OPERATE = CHANGE_ANY_FIGURE | frozenset(
     percent difference over more less supposing quarterly list""".split()  # noqa: SIM905
 )
 _ALSO_IN_NAMES = ("before", "outside")
+_NEVER_IDLE = re.compile(r"[/*+\u00d7\u00f7\u2212]|exclud|minus|divid")
 _MOVES = frozenset({"change", "rise", "fall", "growth", "yearly", "difference"})
 _AFTER_A_LINK = re.compile(
     r"^$|\b(?:the|a|an|its|their|of|in|for|from|with|on|at|to|by) $", re.IGNORECASE
@@ -144,6 +145,7 @@ def _leftover(
         kind = CUE
         is_operative = not word.cues.isdisjoint(_OPERATE) and word.text.lower() != "after"
         rules_out = is_telling and is_operative and (is_short or place == "beside")
+        rules_out |= unused.is_near and bool(_NEVER_IDLE.match(word.text))
         rules_out |= "without" in word.cues and unused.is_near and word.text[0].isupper()
         rules_out |= "words" in word.cues and (is_short or unused.is_near)
     else:

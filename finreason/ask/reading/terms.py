@@ -24,6 +24,7 @@ _OF_A_FORECAST = frozenset({"guidance", "forecast", "budget", "high", "low", "mi
 _HAVE_PARTS = ("revenue", "goodwill", "capex", "employees", "ebitda")
 _SPENT_ON = re.compile(r"(?:cash )?(?:spen[dt]|spending|pa(?:y|id)(?: out)?) (?:on|for|in) ")
 _AS_A_NOUN = dict.fromkeys(("earn", "earned", "profitable"), "net earnings")
+_AT_THE_CLOSE = re.compile(r"(?:(?:year|period|quarter)[- ]end|closing|ending) ")
 _TOKEN = re.compile(r"[^\W_]+(?:[&/'.-][^\W_]+)*")
 _LINKS = frozenset(
     {"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"}
@@ -124,6 +125,8 @@ class Terms:
 
     def _figures(self, words: str) -> list[Query]:
         words = _AS_A_NOUN.get(words, words)
+        if (closing := _AT_THE_CLOSE.match(words)) and self.known(words[closing.end() :]):
+            words = words[closing.end() :]
         if (spent := _SPENT_ON.match(words)) and (flow := self._outlay(words[spent.end() :])):
             return [Name(flow)]
         if named := self._named(words):
