@@ -23,7 +23,7 @@ from finreason.sources.filing_questions.loading import FOLDER, pinned_filings
 from finreason.sources.report_questions import read_report_questions
 
 COPIES = {"stripped": ".stripped.html", "pdf": ".pdf"}
-CONFIDENCES = (0.95, 0.9, 0.8, 0)
+CONFIDENCES = (0.95, 0.9, 0.8, 0.7, 0.5, 0)
 SHORT = 20  # words
 
 
@@ -56,7 +56,9 @@ def report_of(example, arguments):
 
 
 def ask_all(arguments):
-    reasoner = finreason.Reasoner.load(arguments.model, filings_model=arguments.filings_model)
+    reasoner = finreason.Reasoner.load(
+        arguments.model, filings_model=arguments.filings_model, threshold=arguments.threshold
+    )
     files = arguments.questions or sorted(FOLDER.glob("*.jsonl"))
     for file, example in sorted(
         examples_in(files, arguments.split), key=lambda own: own[1].page_id
@@ -107,6 +109,7 @@ def main():
     parser.add_argument("--split", nargs="+", help="only these companies: train, dev or test")
     parser.add_argument("--model", help="the FinQA model; default: the champion")
     parser.add_argument("--filings-model", help="the finder and judge; default: the champion")
+    parser.add_argument("--threshold", type=float, help="default: the judge's")
     parser.add_argument("--copies", type=Path, help="ask of what filing_copies.py wrote there")
     parser.add_argument("--form", choices=COPIES, default="pdf", help="of the copies")
     parser.add_argument("--misses", action="store_true", help="show each that is not right")

@@ -87,7 +87,8 @@ def main():
         own for own in rows if bool(zlib.crc32(own["filename"].encode()) % 3) == arguments.tuning
     ]
     rows = [own for own in rows if own["filename"] in pages][: arguments.limit]
-    reasoner, counts = finreason.Reasoner.load(), Counter()
+    reasoner, counts = finreason.Reasoner.load(threshold=0), Counter()
+    threshold = finreason.Reasoner.load().threshold
     with tempfile.TemporaryDirectory() as folder:
         for number, row in enumerate(rows):
             page = {
@@ -97,14 +98,10 @@ def main():
             for turn, (question, answer, gold, right) in enumerate(
                 converse(reasoner, path, row["dialogue"])
             ):
+                is_given = (answer.confidence or 0) >= threshold
+                counted = {"asked": 1, "given": is_given, "right": right and is_given, "any": right}
                 for name in ("all", "later" if turn else "first"):
-                    counts.update(
-                        {
-                            (name, "asked"): 1,
-                            (name, "right"): right,
-                            (name, "given"): answer.answer is not None,
-                        }
-                    )
+                    counts.update({(name, key): count for key, count in counted.items()})
                 if arguments.tuning:
                     miss = (
                         ""
@@ -115,6 +112,7 @@ def main():
     for name in ("all", "first", "later"):
         asked, right, given = (counts[name, own] for own in ("asked", "right", "given"))
         print(f"{name} turns: {right} of {asked} right ({right / asked:.1%}); {given} answered")
+        print(f"  with no threshold: {counts[name, 'any']} ({counts[name, 'any'] / asked:.1%})")
 
 
 if __name__ == "__main__":

@@ -41,7 +41,9 @@ def is_right(answer, question):
 
 
 def measure_accuracy(contexts, folder, reasoner):
+    """The reasoner has no threshold, so that the answers under the judge's are counted too."""
     asked, right, declined = Counter(), Counter(), 0
+    threshold = finreason.Reasoner.load().threshold
     for number, context in enumerate(contexts):
         SAVERS["md"](context, path := folder / f"{number}.md")
         for question in context["questions"]:
@@ -49,6 +51,8 @@ def measure_accuracy(contexts, folder, reasoner):
                 continue
             result = reasoner.ask(path, question["question"])
             groups = ["all", "odd tables" if number % 2 else "even tables"]
+            if result.answer is not None and result.confidence >= threshold:
+                groups.append(f"answered at the judge's threshold of {threshold}")
             groups += [
                 f"confidence {low} to {min(high, 1)}"
                 for low, high in CONFIDENCE_BANDS
@@ -83,9 +87,9 @@ def main():
         if arguments.only != "accuracy":
             compare_formats(contexts, Path(folder))
         if arguments.only != "formats":
-            reasoner = finreason.Reasoner.load(arguments.model)
+            reasoner = finreason.Reasoner.load(arguments.model, threshold=0)
             measure_accuracy(contexts, Path(folder), reasoner)
-            measure_declining(contexts, Path(folder), reasoner)
+            measure_declining(contexts, Path(folder), finreason.Reasoner.load(arguments.model))
 
 
 if __name__ == "__main__":

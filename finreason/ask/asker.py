@@ -62,6 +62,7 @@ class Asker:
         earlier: Sequence[Query],
         judge: Judge,
         engine: Engine[Any],
+        threshold: float,
     ) -> Answer:
         candidates = self.candidates(index, question, earlier)
         choice = choose(candidates, judge)
@@ -69,7 +70,7 @@ class Asker:
         if not (choice and choice.confidence >= judge.threshold) and not follows:
             self.consult_finqa(candidates)
             choice = choose(candidates, judge)
-        if not choice or choice.confidence < judge.threshold:
+        if not choice or choice.confidence < threshold:
             return replace(decline(candidates, choice), path=FOLLOW_UP if follows else None)
         reading, outcome, *_ = choice.candidate
         way = "" if reading.way in (COMPOSED, ONE_NAME, WHOLE_QUESTION) else reading.way

@@ -44,7 +44,11 @@ class Reasoner:
         engine: Engine[Any],
         measures: Mapping[str, Measure],
         filings_model: str | None = None,
+        threshold: float | None = None,
     ) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"The threshold is a confidence from 0 to 1, not {threshold}.")
+        self._threshold = threshold
         self._engine, self._measures = engine, measures
         self._filings_folder = find_model(filings_model, "filings")
         self._filings_model_id = open_checkpoint(self._filings_folder).model_id
@@ -66,16 +70,18 @@ class Reasoner:
         solver: SolverName = "float",
         formulas: str | os.PathLike[str] | None = None,
         filings_model: str | os.PathLike[str] | None = None,
+        threshold: float | None = None,
     ) -> "Reasoner":
         """Load a model by id, system name or folder; by default, the champion.
 
         `formulas` is a file of your own measures; by default, formulas.toml in the home folder.
         `filings_model` is the finder, reader and judge; by default, their champion.
+        `threshold` is the least confidence at which to answer; by default, that model's own.
         """
         if solver not in get_args(SolverName):
             raise InputError(f"The solver is one of {get_args(SolverName)}, not {solver!r}.")
         names = [None if own is None else str(own) for own in (model, filings_model)]
-        return cls(names[0], open_engine(solver), load_measures(formulas), names[1])
+        return cls(names[0], open_engine(solver), load_measures(formulas), names[1], threshold)
 
     @property
     def model_id(self) -> str:
@@ -84,6 +90,10 @@ class Reasoner:
     @property
     def filings_model_id(self) -> str:
         return self._filings_model_id
+
+    @property
+    def threshold(self) -> float:
+        return self._judge.threshold if self._threshold is None else self._threshold
 
     @cached_property
     def _model(self) -> "QuestionModel":
@@ -120,7 +130,7 @@ class Reasoner:
         index = self._index(path, decimal, encoding)
         if self._prompted:
             return self._prompted.ask(Executor(index, self._measures), question, self._engine)
-        return self._asker.answer(index, question, turns, self._judge, self._engine)
+        return self._asker.answer(index, question, turns, self._judge, self._engine, self.threshold)
 
     def query(
         self,

@@ -51,6 +51,10 @@ def ask(
         str | None,
         typer.Option(help="The id or folder of a finder and judge.", show_default="the champion"),
     ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(help="The least confidence at which to answer.", show_default="the judge's"),
+    ] = None,
     as_json: AsJson = False,
     solver: Annotated[SolverName, typer.Option(help="What does the arithmetic.")] = "float",
     trace: Annotated[
@@ -71,7 +75,7 @@ def ask(
         raise InputError("Give a question or --query, and not both.")
     steps: list[str] = []
     engine = open_engine(solver, steps if trace else None)
-    reasoner = Reasoner(model, engine, load_measures(formulas), filings_model)
+    reasoner = Reasoner(model, engine, load_measures(formulas), filings_model, threshold)
     reports = [report, *(also or ())]
 
     def show(answer: Answer, indent: int | None = 2) -> None:

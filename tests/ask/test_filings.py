@@ -134,6 +134,14 @@ def test_a_decline_lists_the_nearest_figures_with_a_query_for_each():
     assert all(reasoner.query(APPLE, own.query).value == own.value for own in nearest)
 
 
+def test_the_threshold_says_how_sure_an_answer_must_be():
+    answer = finreason.Reasoner.load(threshold=1).ask(APPLE, "FY24 capex")
+    assert answer.answer is None
+    assert finreason.Reasoner.load().query(APPLE, answer.query).answer == 9_447
+    with pytest.raises(finreason.InputError, match="from 0 to 1"):
+        finreason.Reasoner.load(threshold=95)
+
+
 def test_a_list_is_an_object_from_label_to_number(ask):
     answer = ask(APPLE, "Give me net income for each of the last three years.")
     assert answer.answer == dict(zip(("2024", "2023", "2022"), PROFIT, strict=True))

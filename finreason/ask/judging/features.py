@@ -25,6 +25,7 @@ _ASKS = {
         "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth"
         r"|points?|return|coupon|bps?|cagr|how fast|what share|share of)\b",
         "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|turnover|days)\b",
+        "a price": r"\bprice\b",
         "a count": r"\b(?:how many|number of|headcount)\b",
         "an amount": r"\b(?:how (?:much|big|large)|amount|value|cost|spen[dt])\b",
     }.items()
@@ -35,6 +36,7 @@ _FITS = {
     "a list": ("list",),
     "a rate": ("percent", "ratio"),
     "a ratio": ("ratio", "percent", "number"),
+    "a price": ("per share", "money"),
     "a count": ("number", "ratio"),
     "an amount": ("money", "number", "per share"),
     "anything": ("money", "number", "per share", "percent", "ratio"),

@@ -16,10 +16,11 @@ _STATEMENTS = {
     "income": "income statement",
     "equity": "statement of equity",
 }
-# A roll-forward prints these in brackets, and a question about one asks for its size.
+# A note may print these in brackets, and a question about one asks for its size.
 _GOES_OUT = re.compile(
     r"\b(?:wr[io]t\w+[- ](?:off|down)|charge[ds]?[- ]offs?|(?:re)?pa(?:y|id)|repurchased?|b\w+ back"
-    r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?)\b",
+    r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?)\b"
+    r"|^(?!.*\b(?:net|assets?|change)\b).*\b(?:liabilit(?:y|ies)|payables?|owed?)\b",
     re.IGNORECASE,
 )
 _IS_DEDUCTED = re.compile(r"\b(?:allowance|accumulated (?:dep|amort))", re.IGNORECASE)

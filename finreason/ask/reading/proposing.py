@@ -14,7 +14,7 @@ from finreason.ask.reading.finishing import finished
 from finreason.ask.reading.follow_ups import follow_up_parses
 from finreason.ask.reading.layout import display_of
 from finreason.ask.reading.parsing import COMPOSED, GRAMMAR, Parse, QuestionParser, Unused
-from finreason.ask.reading.terms import Labels, Terms, names_of, spelling_of
+from finreason.ask.reading.terms import Labels, Terms, joined_spelling, names_of, spelling_of
 from finreason.ask.reading.words import Word, plain_text, read_words
 from finreason.core.report_facts import Filing
 from finreason.rules.queries.measures import Measure
@@ -41,7 +41,9 @@ class Setting(NamedTuple):
         names = tuple(dict.fromkeys(name for own in filings for name in names_of_company(*own)))
         parts = {part for fact in facts if fact.segment for part in fact.segment.split(", ")}
         keys = {
-            spelling_of(own) for own in {fact.label for fact in facts} if len(own) < _LONGEST_LABEL
+            joined_spelling(own)
+            for own in {fact.label for fact in facts}
+            if len(own) < _LONGEST_LABEL
         }
         units = Counter(fact.unit for fact in facts if fact.unit.isupper())
         return cls(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from finreason.ask.reading.display import Display
-from finreason.ask.reading.terms import Labels, Terms, key_of, spelling_of
+from finreason.ask.reading.terms import Labels, Terms, joined_spelling, key_of, spelling_of
 from finreason.ask.reading.times import Time
 from finreason.ask.reading.words import ASIDE, COMPANY, DISPLAY, NUMBER, PLAIN, TIME, Word
 from finreason.models.judge.tagger import Tagging, WordTagger
@@ -175,7 +175,19 @@ def taggings(
         for own in words
     ]
     fixed = _fixed(words, names)
+
+    def is_label(name: str) -> bool:
+        spelling = joined_spelling(name)
+        return len(key_of(name)) > 1 and (spelling in labels or spelling in terms.spellings)
+
+    def is_one_with_and(name: str) -> bool:
+        return joined_spelling(name)[-1:] == ("and",) and is_label(name)
+
     allowed = [own or other for own, other in zip(fixed, free, strict=True)]
+    if any(own.text in ("and", "&") for own in words):
+        [first] = tagger.best(scores, allowed, 1)
+        free = _as_labels(text, words, free, is_one_with_and, first.tags)
+        allowed = [own or other for own, other in zip(fixed, free, strict=True)]
     found = tagger.best(scores, allowed, _TAGGINGS + 3 * (len(words) > 25))
     likeliest = found[0]
     found = [
@@ -186,9 +198,6 @@ def taggings(
         OTHER if word.cues & _OPERATORS and not place and not _is_hyphenated(text, word) else own
         for word, own, place in zip(words, free, known, strict=True)
     ]
-
-    def is_label(name: str) -> bool:
-        return len(key_of(name)) > 1 and (spelling_of(name) in labels or bool(terms.known(name)))
 
     dated = [USED if word.kind == TIME else own for word, own in zip(words, free, strict=True)]
     for tags, least in (

@@ -46,6 +46,11 @@ def spelling_of(text: str) -> tuple[str, ...]:
     return tuple(words if "to" in words[1:-1] else sorted(words))
 
 
+def joined_spelling(text: str) -> tuple[str, ...]:
+    """It tells `sales and marketing`, which is one name, from `marketing sales`."""
+    return (*spelling_of(text), *["and"] * bool(re.search(r" (?:and|&) ", text)))
+
+
 @lru_cache(maxsize=2**14)
 def key_of(text: str) -> Words:
     return frozenset(spelling_of(text))
@@ -61,6 +66,7 @@ class Terms:
             for name in own.names:
                 self._names[spelling_of(name)] = self._spelt[name.lower()] = own.name
         self._names.pop((), None)
+        self.spellings = {joined_spelling(name) for own in named for name in own.names}
 
     def known(self, text: str) -> str | None:
         """The concept or the measure that has just this name."""

@@ -28,6 +28,7 @@ def queries(question, names=(), segments=()):
             "Top end of the FY25 revenue guidance?",
             'basis(at(revenue, "FY2025"), "high", "guidance")',
         ),
+        ("How much did they spend on sales and marketing?", "sales_and_marketing"),
         ("Revenue for FY21, the year to June 2021", 'at(revenue, "FY2021")'),
         ("Was goodwill at least $2 billion?", "goodwill >= 2000000000"),
         (
