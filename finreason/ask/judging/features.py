@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
@@ -81,7 +81,16 @@ def features_of(
         and all(own.fact.statement for own in outcome.cited)
     ):
         found["plain"] = math.exp(reading.log_probability) ** 0.5
+    found |= conjunctions(found)
     return {name: round(value, 3) for name, value in found.items() if value}
+
+
+def conjunctions(found: Mapping[str, float]) -> dict[str, float]:
+    """What a sum of weights cannot say: that nothing at all is in doubt."""
+    doubts = ("bound by finder", "bound by breakdown", "bound by pinned", "asks for another kind")
+    is_plain = bool(found.get("nothing left")) and not any(map(found.get, doubts))
+    chance = is_plain * math.exp(found.get("reading's chance", 0)) ** 0.5
+    return {"plain, on any page": chance, "plain lookup": chance * (not found.get("calculates"))}
 
 
 def _of_reading(

@@ -34,6 +34,7 @@ _PRIOR = {
         "asks for another kind": -1.5,
         "odd: a ratio over 50, or under a 5000th": -1.0,
     },
+    **{"plain, on any page": 0.5, "plain lookup": 1.5},
     **{"way FinQA model": -1.5, "left name company": -1.5, "left far company": -1.0},
     **{
         "a likelier reading failed: period": -2.0,
@@ -41,6 +42,7 @@ _PRIOR = {
     },
 }
 _PULL, _PULL_TO_A_BASE = 2.0, 10.0
+_WITHOUT_SCALES = ("arithmetic", "span")  # TAT-QA's, whose tables were often cut from their units
 _ONE_IN = 8  # of the lookups is asked again of its filing without its figure
 _LEAST_TO_CALIBRATE = 50
 _LEAST_FOR_FINQA = 200  # questions, under which that model is not worth loading
@@ -150,7 +152,9 @@ def agrees_with(value: ReportAnswer, example: ReportExample) -> bool:
         places = len(numbers[0].bare.partition(".")[2].rstrip("%"))
         step = abs(example.answer / float(numbers[0].bare.rstrip("%"))) / 10**places
         example = replace(example, rounding=min(step / 2, abs(example.answer) / 20))
-    return is_right(value, example) or (bool(example.cell) and is_right(value, example, -1))
+    factors = (1, -1) if example.cell else (1,)
+    scales = (1, 1e3, 1e6) if example.kind in _WITHOUT_SCALES else (1,)
+    return any(is_right(value, example, sign * scale) for sign in factors for scale in scales)
 
 
 def _without(filing: Filing, examples: Sequence[ReportExample]) -> Filing:

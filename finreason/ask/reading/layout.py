@@ -22,10 +22,12 @@ FUNCTION_WORDS = frozenset(
 _ASKS_WHETHER = re.compile(
     r"(?:^|[.?!,:;-] |\b(?:and|but|so) )(?:did|does|do|is|are|was|were|has|have|had|will|can|could)"
     r"(?:n't)? (?!you|i\b|we\b|anyone|someone|there a figure|what|how|which)"
-    r"|\bwhether\b|\b(?:check|tell me|know) if\b|yes or no",
+    r"|\bwhether\b|\b(?:check|tell me|know) if\b|yes or no|\b(?:right to say|true that)\b",
     re.IGNORECASE,
 )
 _ASKS_HOW_MUCH = re.compile(r"\b(?:how (?:much|many)|what (?:is|was|are|were))\b", re.IGNORECASE)
+_ASKS_OTHERWISE = re.compile(r"\b(?:what|how|which|who|give|show|as an?)\b|%? of\b", re.IGNORECASE)
+_COMPARE = frozenset({"more", "less", "at_least", "at_most"})
 _A_PERIOD = re.compile(r"(?:fiscal |financial )?(?:year|quarter|period)s?", re.IGNORECASE)
 _SAY_NOTHING = frozenset(
     {"the", "a", "an", "its", "their", "'s", "'", "<company>", f"<{STRANGER}>", "<aside>"}
@@ -54,7 +56,9 @@ class Layout:
 
     @cached_property
     def asks_whether(self) -> bool:
-        return bool(_ASKS_WHETHER.search(self._said))
+        """In so many words, or tersely: `Current ratio above 1.5?`."""
+        is_terse = self.near_cues & _COMPARE and not _ASKS_OTHERWISE.search(self._said)
+        return bool(_ASKS_WHETHER.search(self._said) or (is_terse and self._said.endswith("?")))
 
     @cached_property
     def context(self) -> list[str]:

@@ -91,7 +91,11 @@ class Terms:
             case Infix(symbol, left, right):
                 pairs = _likeliest([self._variants(left), self._variants(right)])
                 plain = [Infix(symbol, *pair) for pair in pairs]
-                return [plain[0], *self._with_shared_head(query), *plain[1:]]
+                shared = self._with_shared_head(query)
+                names = [self.known(_joined(own)) or _joined(own) for own in (left, right)]
+                if "revenue" in names and any(own.istitle() for own in names):
+                    return [*shared, *plain]
+                return [plain[0], *shared, *plain[1:]]
             case Call(function, arguments):
                 options = [
                     self._variants(own) if role in _HOLD_FIGURES else [own]

@@ -23,7 +23,14 @@ from finreason.models.judge.tagger import WordTagger
 from finreason.rules.queries.measures import standard_measures
 
 QUESTIONS = Path(__file__).with_name("questions")
-TRAINED_ON = ("general.txt", "analysts.txt", "requests.txt", "formulas.txt", "tables.txt")
+TRAINED_ON = (
+    "general.txt",
+    "comparisons.txt",
+    "analysts.txt",
+    "requests.txt",
+    "formulas.txt",
+    "tables.txt",
+)
 
 _ROUNDS = 2
 _PULL = 0.35

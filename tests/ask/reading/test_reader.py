@@ -49,7 +49,8 @@ def test_the_companys_name_is_no_part_of_a_figures(name):
 
 
 def test_a_segment_keeps_the_companys_name():
-    assert "FedEx Ground" in queries("FedEx Ground revenue", ("FedEx Corp",), ("FedEx Ground",))[0]
+    found = queries("FedEx Ground revenue", ("FedEx Corp",), ("FedEx Ground",))
+    assert 'of(revenue, "FedEx Ground")' in found
 
 
 def test_queries_are_alike_only_if_they_mean_the_same():
