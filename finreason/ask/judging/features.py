@@ -24,7 +24,8 @@ _ASKS = {
         r"[^.]* by [a-z]+(?: [a-z]+)?\W*(?:$|(?:in|for|at) )",
         "a rate": r"per ?cent|%|\b(?:rate|margin|yield|proportion|portion|fraction|growth"
         r"|points?|return|coupon|bps?|cagr|how fast|what share|share of)\b",
-        "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|turnover|days)\b",
+        "a ratio": r"\b(?:ratio|times|multiple|cover(?:age)?|days"
+        r"|(?:asset|inventory|\w+ables?) turnover)\b",
         "a price": r"\bprice\b",
         "a count": r"\b(?:how many|number of|headcount)\b",
         "an amount": r"\b(?:how (?:much|big|large)|amount|value|cost|spen[dt])\b",
