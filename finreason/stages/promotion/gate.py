@@ -19,6 +19,7 @@ from finreason.stages.data.datasets import prepare_dataset
 from finreason.stages.evaluation.compare import SIGNIFICANT, Comparison, compare
 from finreason.stages.evaluation.models import evaluate_model
 from finreason.stages.promotion.policy import Policy
+from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run, record_run
 
 logger = logging.getLogger(__name__)
@@ -110,7 +111,20 @@ def _finding(
         is_strict = isinstance(dataset, ReportDataset) and not (is_finder and name == OUR_QUESTIONS)
         allowed = 0 if is_strict else policy.gate_tolerance
         passes = found.difference >= -allowed - 1e-12
+    if isinstance(dataset, ReportDataset) and (more := _more_wrong_answers(found)) > 0:
+        passes &= more <= policy.gate_tolerance * found.n + 1e-9
+        notes.append(f"{more} more of its answers are wrong")
     return GateFinding(name, passes, verdict, found, "; ".join(notes), split)
+
+
+def _more_wrong_answers(found: Comparison) -> int:
+    """A bolder model can get more right and still be worse, as declining beats a wrong figure."""
+    sql = """
+        select count(*) as n from finqa_predictions
+        where evaluation_id = ? and not exe_correct and predicted_answer is not null
+    """
+    before, after = (fetch(sql, [own["evaluation_id"]])[0]["n"] for own in (found.a, found.b))
+    return int(after - before)
 
 
 def _on_trained_pages(dataset: Dataset | ReportDataset, *models: Manifest) -> list[str]:
