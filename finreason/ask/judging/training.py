@@ -82,6 +82,11 @@ def train_judge(
 def fit_judge(
     train: Sequence[Case], dev: Sequence[Case], base: Judge | None = None
 ) -> tuple[Judge, dict[str, float]]:
+    if base:
+        # Corrections are nearly all answerable. Fitted to those it declined, it grows bold on all.
+        train = [own for own in train if _is_answered_wrongly(own, base)]
+        if not train:
+            return base, {"threshold": base.threshold}
     lists = [list(zip(own.features, own.are_right, strict=True)) for own in train]
     weights = fit_weights(
         lists, base.weights if base else _PRIOR, _PULL_TO_A_BASE if base else _PULL, sign_of
@@ -102,6 +107,13 @@ def fit_judge(
         "dev_precision": sum(given) / max(len(given), 1),
     }
     return judge, {"threshold": judge.threshold, **(figures if dev else {})}
+
+
+def _is_answered_wrongly(case: Case, judge: Judge) -> bool:
+    if not case.features:
+        return False
+    place, chance = likeliest(judge, case.features, case.values)
+    return judge.confidence(chance) >= judge.threshold and not case.are_right[place]
 
 
 def cases_of(
