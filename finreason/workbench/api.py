@@ -1,6 +1,9 @@
 """The page's JSON API, which docs/workbench.md documents. No request names a path."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 import anyio
@@ -13,15 +16,16 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from finreason.ask.answer import Answer
-from finreason.ask.tables.companies import by_company
+from finreason.ask.tables.companies import CompanyFilings, by_company
 from finreason.ask.tables.peer_sheets import peer_sheets
 from finreason.ask.tables.peers import peers_json
 from finreason.ask.tables.statement_sheets import statement_sheets
 from finreason.ask.tables.statements import statements_json
 from finreason.core.errors import InputError
+from finreason.core.report_facts import ReportFact
 from finreason.core.spreadsheets import Worksheet, workbook_bytes
 from finreason.core.text import MEGABYTE
-from finreason.documents.pdf_pages import draw_page
+from finreason.documents.pdf_pages import PageImage, draw_page
 from finreason.documents.reading import MAX_BYTES
 from finreason.registry.filings import MAX_REPORTS, file_names
 from finreason.workbench.actions import FactAddress, Workbench
@@ -129,9 +133,8 @@ class Api:
             {"name": own.name, "files": {n: ids[path] for path, n in file_names(own.files).items()}}
             for own in companies
         ]
-        warming = [BackgroundTask(self._workbench.warm_up, [*own.files]) for own in companies[:1]]
         content = {"files": [own.described() for own in files], "companies": described}
-        return JSONResponse(content, background=next(iter(warming), None))
+        return JSONResponse(content, background=BackgroundTask(self._warm_up, companies[:1]))
 
     async def ask(self, request: Request) -> Response:
         body = await _parsed(request, AskBody)
@@ -193,11 +196,22 @@ class Api:
     async def page(self, request: Request) -> Response:
         path, filing, _ = await self._files.contents(request.path_params["id"])
         number = request.path_params["page"]
-        given = path, number, facts_on_page(filing, number)
-        image = await in_own_process(
-            "Drawing the page", SECONDS_TO_DRAW, self._drawing, draw_page, *given
-        )
+        image = await self._draw(path, number, facts_on_page(filing, number))
         return JSONResponse(page_evidence(number, image, filing))
+
+    async def _warm_up(self, companies: Sequence[CompanyFilings]) -> None:
+        """While the first question is typed: an index, and a process that is ready to draw."""
+        async with anyio.create_task_group() as tasks:
+            for company in companies:
+                tasks.start_soon(run_sync, self._workbench.warm_up, [*company.files])
+                for path in [p for p, own in company.files.items() if own.format == "pdf"][:1]:
+                    with suppress(InputError):
+                        await self._draw(path, 1, {})
+
+    async def _draw(self, path: Path, number: int, facts: dict[int, ReportFact]) -> PageImage:
+        return await in_own_process(
+            "Drawing the page", SECONDS_TO_DRAW, self._drawing, draw_page, path, number, facts
+        )
 
     def _address(self, name: FigureName) -> FactAddress:
         return FactAddress(self._files.get(name.file).path, name.fact)
