@@ -63,6 +63,8 @@ def decode(data: bytes, encoding: str | None = None, declared: str | None = None
     """As `encoding`, or by its byte-order mark, or else as UTF-8, `declared` or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
+    if not data:
+        return ""
     named, usual = [encoding] if encoding else [], ["utf-8", declared or "windows-1252"]
     decoded = UnicodeDammit(data, known_definite_encodings=named, user_encodings=usual)
     text = decoded.unicode_markup or ""

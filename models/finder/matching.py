@@ -22,6 +22,7 @@ SAME = 0.85
 OWN, NEAR, ANYWHERE = range(len(Field), len(Field) + 3)
 _GROUP_ENDS = (Field.KIND, Field.HEADING, Field.OTHER_ROWS)
 
+_LONGEST_ENDING = 4
 _STEM, _REWORDED, _PREFIX, _MOST_BY_VECTOR = 0.9, 0.95, 0.6, 0.8
 _UNRELATED, _SYNONYMOUS = 0.35, 0.8  # cosines
 _MOST_REWORDINGS = 120
@@ -90,7 +91,9 @@ class Vocabulary:
             if other == term:
                 found[other] = 1.0
             elif term.isalpha() and stem(other) == stem(term):
-                found[other] = _STEM
+                # The stemmer also joins `internal` to `international`, whose vectors differ.
+                is_close = abs(len(other) - len(term)) <= _LONGEST_ENDING
+                found[other] = _STEM if is_close else found.get(other, 0)
             elif term.isalpha() and len(term) > 3 and other.startswith(term):
                 found[other] = max(found.get(other, 0), _PREFIX)
         unlike = opposites_of(term)

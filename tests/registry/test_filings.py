@@ -10,7 +10,7 @@ from finreason.documents import reading
 from finreason.registry import filings
 from finreason.registry.filings import ReportFile, file_names, report_files
 
-SALES = "Acme Inc.\n(in millions),31 Dec 2024\nSales,1.250\nNet income,5"
+SALES = "Acme Inc.\n(in millions),31 Dec 2024\nSales,1.250\nNet income,5.5"
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def test_what_another_process_read_is_not_parsed_again(path, home, monkeypatch):
         patch.delattr(reading, "parse_document")
         cached = (file := ReportFile(path.rename(path.with_stem("b")))).filing()
         assert [own.rows for own in file.tables().values()] == [
-            [["Sales", "1.250"], ["Net income", "5"]]
+            [["Sales", "1.250"], ["Net income", "5.5"]]
         ]
     monkeypatch.setenv("FINREASON_HOME", str(home / "other"))
     assert cached == ReportFile(path.with_stem("b")).filing()

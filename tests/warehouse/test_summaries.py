@@ -17,7 +17,7 @@ def test_each_solver_has_its_own_tables(store, predictions):
     store(finqa_predictions=predictions("+ - - -", solver="metarule"))
     for solver, accuracy, errors in (("float", 0.75, 1), ("metarule", 0.25, 3)):
         summaries = question_summaries(["m"], "finqa", solver=solver)
-        [leader], [], [steps], [wrong] = map(rows_of, summaries)
+        [leader], [], [], [steps], [wrong] = map(rows_of, summaries)
         assert (leader["exe_acc"], steps["exe_acc"], wrong["n"]) == (accuracy, accuracy, errors)
         assert ("MetaRuleGPT" in summaries[0].title) == (solver == "metarule")
 
