@@ -41,7 +41,10 @@ class Asked(NamedTuple):
 def examples_in(files, splits):
     pins = pinned_filings()
     for path in files:
-        for example, _ in read_report_questions(path).examples:
+        found = read_report_questions(path)
+        if found.left_out:
+            raise SystemExit(f"{path}, {': '.join(found.left_out[0])}")
+        for example, _ in found.examples:
             pin = pins.get(example.page_id)
             if not splits or (pin and pin.split in splits):
                 yield path.name, example

@@ -272,19 +272,14 @@ def test_a_notes_total_is_what_its_title_names(laid_out):
     assert of_2024(laid_out(note)) == {"personnel_expense": {19566}}
 
 
-def test_a_line_of_a_note_needs_the_concepts_own_name(laid_out):
-    report = """Statements of Income
-        |2024|2023
-        Revenue|900|800
-        Net income|90|80
-
-        Other information
-        |2024|2023
-        Corporate|64|60
-        Property|19|17
-        Total net of tax|9|8
-        Advertising expense|31|30"""
-    assert of_2024(laid_out(report)).keys() == {"revenue", "net_income", "advertising"}
+def test_a_line_of_a_note_needs_the_concepts_own_name(filing):
+    heading = "\n\n||2024|2023|\n|-|-|-|\n"
+    report = (
+        f"Statements of Income{heading}|Revenue|900|800|\n|Net income|90|80|\n\n"
+        f"Other information{heading}|Corporate|64|60|\n|Property|19|17|\n"
+        "|Total net of tax|9|8|\n|Advertising expense|31|30|"
+    )
+    assert of_2024(filing(report, "a.md")).keys() == {"revenue", "net_income", "advertising"}
 
 
 def test_a_heading_for_both_kinds_does_not_make_a_line_both(laid_out):
