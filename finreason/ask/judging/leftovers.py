@@ -8,7 +8,8 @@ from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
 from finreason.ask.reading.companies import accounting_words
 from finreason.ask.reading.cues import cue_kinds
-from finreason.ask.reading.layout import SKIPPED, STRANGER
+from finreason.ask.reading.definitions import runs_of
+from finreason.ask.reading.layout import SKIPPED, STRANGER, cues_of, display_of
 from finreason.ask.reading.parsing import (
     ALWAYS_BACKGROUND,
     CHANGE_ANY_FIGURE,
@@ -17,12 +18,13 @@ from finreason.ask.reading.parsing import (
 )
 from finreason.ask.reading.programs import BY_A_MODEL
 from finreason.ask.reading.proposing import Reading, ReadQuestion
-from finreason.ask.reading.terms import key_of, spelling_of
+from finreason.ask.reading.terms import Terms, key_of, spelling_of
 from finreason.ask.reading.times import Time
 from finreason.ask.reading.words import TIME, Word
 from finreason.core.periods import Period, years_in
 from finreason.core.report_facts import PERCENT, ReportFact
-from finreason.rules.queries.tree import Constant, Text, nodes_of
+from finreason.rules.queries.functions import DAYS
+from finreason.rules.queries.tree import Constant, Infix, Name, Text, nodes_of
 
 COMPANY, PERIOD, NUMBER, CUE, TERM, WORD = "company", "period", "number", "cue", "term", "word"
 PRINTED = "word of another row"
@@ -61,6 +63,7 @@ def leftovers(
     named = [own.words for own in nodes_of(reading.query) if isinstance(own, Text)]
     labels = [f"{own.fact.label} {own.fact.segment or ''}" for own in outcome.cited]
     said = key_of(" ".join((*named, *labels, outcome.reading, *outcome.definitions)))
+    said |= _spelt_out(question, reading, outcome, parser.terms)
     is_headline = all(own.fact.concept or own.fact.statement for own in outcome.cited)
     is_headline |= all(own.way == "concept" for own in outcome.bindings)
     is_headline |= reading.way == BY_A_MODEL  # which answers whatever it is asked
@@ -70,9 +73,64 @@ def leftovers(
         if own.background < ALWAYS_BACKGROUND
         and not _is_covered(own, question.words, said, outcome, index)
     ]
+    found += [
+        Leftover(own.text, COMPANY if own.text.istitle() else WORD, 0, "beside", True)
+        for own in question.qualifiers
+        if not _is_used(own, said, outcome)
+    ]
+    if outcome.kind in ("ratio", "percent") and not _asks_for_a_ratio(question):
+        scales = (own for own in question.words if display_of([own]).scale)
+        found += [Leftover(own.text, CUE, 0, "near", True) for own in scales]
     return found + [
         own for each in outcome.bindings for own in _of_name(each, question, index, parser)
     ]
+
+
+def _asks_for_a_ratio(question: ReadQuestion) -> bool:
+    """Otherwise `in millions` shows that an amount is wanted."""
+    cues = cues_of(question.words) & {"percent", "share", "over", "growth", "compound"}
+    return (
+        bool(cues)
+        or not question.words[-1].sentence
+        or display_of(question.words).kind == "percent"
+    )
+
+
+def _spelt_out(
+    question: ReadQuestion, reading: Reading, outcome: Outcome, terms: Terms
+) -> frozenset[str]:
+    """The words that name a measure whose every input the reading calculates with."""
+    if set(reading.operations) <= {"of"}:
+        return frozenset()
+    used = {own.fact.concept for own in outcome.cited}
+    formulas = [own for own in nodes_of(reading.query) if isinstance(own, Infix)]
+
+    def is_used(name: str) -> bool:
+        if name in used or name == DAYS:
+            return True
+        if not (measure := terms.measures.get(name)) or not measure.names:
+            return False
+        formula = measure.formula
+        formula = formula.left if isinstance(formula, Infix) and formula.symbol == "or" else formula
+        inputs = (own.name for own in nodes_of(formula) if isinstance(own, Name))
+        is_alike = not isinstance(formula, Infix) or formula.symbol in (
+            own.symbol for own in formulas
+        )
+        return is_alike and all(map(is_used, inputs))
+
+    names = (name for _, name in runs_of(question.text, question.words) if terms.is_ratio(name))
+    keys = (key_of(own) for own in names if is_used(terms.known(own) or ""))
+    return frozenset().union(*keys)
+
+
+def _is_used(qualifier: Word, said: frozenset[str], outcome: Outcome) -> bool:
+    if isinstance(qualifier.meaning, str):
+        return Constant(qualifier.meaning) in nodes_of(outcome.query)
+    return key_of(qualifier.text) <= said or any(
+        key_of(qualifier.text) <= key_of(f"{own.fact.section} {own.fact.column}")
+        for own in outcome.cited
+        if not own.fact.statement
+    )
 
 
 def _is_covered(
@@ -90,6 +148,10 @@ def _is_covered(
             return _is_among(word.meaning, years, looks_back and (is_dated or len(facts) > 1))
     elif word.kind == SKIPPED and Constant(str(word.meaning)) in nodes_of(outcome.query):
         return True
+    elif word.kind == SKIPPED and word.text.isalpha() and word.meaning != "1":
+        return word.meaning == str(len({own.fiscal_year for own in facts}))  # `average the three`
+    if _is_a_balance(word.text, facts):
+        return True
     if (key := key_of(word.text)) and key <= said:
         return True
     if operative := word.cues & _OPERATE:
@@ -106,6 +168,13 @@ def _is_covered(
             for own in facts[:_FIGURES_CONSULTED]
         )
     )
+
+
+def _is_a_balance(word: str, facts: Sequence[ReportFact]) -> bool:
+    """Any liability on a balance sheet is outstanding."""
+    are_balances = all(own.statement == "balance" and own.unit.isupper() for own in facts)
+    is_of_shares = any(key_of(own.label) & key_of("shares stock") for own in facts)
+    return word == "outstanding" and are_balances and not is_of_shares
 
 
 def _printed_cues(fact: ReportFact) -> frozenset[str]:
@@ -141,6 +210,10 @@ def _leftover(
     elif word.kind == SKIPPED:
         kind = PERIOD if isinstance(word.meaning, Time) else NUMBER
         rules_out = is_short or (place == "beside" and not word.text[-1].isdigit())
+        is_operand = question.text[: word.start].rstrip().endswith(("/", "*", "+", " by", " x"))
+        rules_out |= unused.is_near and (
+            is_operand or (kind == PERIOD and bool(years_in(word.text)))
+        )
     elif word.cues:
         kind = CUE
         is_operative = not word.cues.isdisjoint(_OPERATE) and word.text.lower() != "after"
@@ -187,7 +260,7 @@ def _of_name(
         cues = cue_kinds(word)
         is_proper = word[:1].isupper() and re.search(rf"[^.?!] {re.escape(word)}", question.text)
         background = 0 if is_proper else parser.background_of(word, cues)
-        if background >= ALWAYS_BACKGROUND or not word:
+        if background >= ALWAYS_BACKGROUND or not word or _is_a_balance(word, [fact]):
             continue
         kind = CUE if cues else NUMBER if word[0].isdigit() else COMPANY if is_proper else WORD
         rules_out = printed in lacking or (bool(cues & CHANGE_ANY_FIGURE) and word != "before")

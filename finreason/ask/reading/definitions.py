@@ -5,13 +5,13 @@ Each formula is read by itself, and so is the question without them.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, product, takewhile
+from itertools import dropwhile, groupby, islice, pairwise, product, takewhile
 from typing import NamedTuple
 
 from finreason.ask.reading.layout import SKIPPED, cues_of
 from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
 from finreason.ask.reading.tagging import Span
-from finreason.ask.reading.terms import Labels, Terms, key_of, without_basis
+from finreason.ask.reading.terms import Labels, Terms, joined_spelling, key_of, without_basis
 from finreason.ask.reading.times import Time, completed
 from finreason.ask.reading.words import PLAIN, TIME, Word
 from finreason.rules.queries.tree import Call, Name, Query, Text, call, nodes_of, rewritten
@@ -26,25 +26,55 @@ _TERM = (
 _STATED = re.compile(
     rf"(?:\b(?:define|take|treat|build|calculate|compute|let|count)s? {_TERM}"
     r"(?:as|to be|to mean|be|equal|using|=)"
-    rf"|(?:^|(?<=[.?;:,] )|\b(?:and|where|with|if|that) ){_TERM.replace('?P<', '?P<other_')}"
+    rf"|(?:\b(?:\w+ ){{0,2}}definition of |^|(?<=[.?;:,] )|\b(?:and|where|with|if|that) )"
+    rf"{_TERM.replace('?P<', '?P<other_')}"
     r"(?:=|(?:is|are|should be|can be) (?:defined|calculated|computed|measured|taken) as"
     r"|(?:defined|calculated|computed) as|equals?|means|being|is|are))"
     r"(?![\w-])(?: simply| just| here)?:? ?",
     re.IGNORECASE,
 )
+_DEFINED = (
+    r"(?:(?:which|that) (?:is|are|we|i) )?(?:here )?"
+    r"(?:defined?|calculated?|computed?|measured?|taken?|worked out)(?: here)? (?:as|by|to be)"
+)
 _APPOSED = re.compile(
-    r"\"?(?:[,:]? \(?(?:(?:which is )?(?:defined|calculated|computed) as|i\.e\.,?|meaning|which is"
-    r"|that is,?|using|taking)|:| \()"
+    rf"\"?(?:(?:[,:]| [-\u2013\u2014])? \(?(?:(?P<surely>{_DEFINED}|i\.e\.,?|meaning"
+    r"|(?:by )?which (?:is|equals|means|(?:i|we) mean)|that is,?|namely)"
+    r"|using(?: the formula)?|(?P<perhaps>taking|counting|by dividing|dividing))(?!\w)"
+    r"|:| =| \(| [\u2013\u2014])"
     r":? ?",
     re.IGNORECASE,
+)
+# A sentence that gives the formula of what the one before it asked for.
+_CONTINUED = re.compile(
+    r"(?<=[.?] )(?:(?:(?:it|that|this)(?:'s| is| means| equals| should be)(?: simply| just)?"
+    r"(?: (?:defined|calculated|computed|measured) (?:as|by))?"
+    r"|(?:(?:please|we|i) )?(?:define|calculate|compute|measure|take|treat)"
+    r" (?:it|this|that) (?:as|to be)"
+    r"|by (?:that|this),? (?:i|we) mean|(?:use )?(?:the |this |our )?(?:formula|definition)(?: is)?"
+    r"|(?P<perhaps>use|take))(?!\w):? ?|(?P<command>(?=(?:divide|subtract|add) (?!by|back))))",
+    re.IGNORECASE,
+)
+_LEANS_ON_THE_TERM = re.compile(
+    r"\b(?:it|that|this|the result)\b(?! (?:same )?year)", re.IGNORECASE
 )
 _ENDS_A_FORMULA = re.compile(
     r";|,? (?:and |so |then )?(?:what|how|give|tell|round|show)\b", re.IGNORECASE
 )
 _ARITHMETIC = frozenset({"plus", "minus", "over", "times", "without", "sum", "share", "percent"})
-_MEASURES = frozenset({"ratio", "margin", "rate", "turnover", "cover", "coverage", "yield", "days"})
+_MEASURES = frozenset(
+    """ratio margin rate turnover cover coverage yield days intensity multiple
+    multiplier""".split()  # noqa: SIM905
+)
+_OVER = re.compile(r"(?<!compared)(?<!attributable) (?:over|to) (?!the year|FY|fiscal|one|two)\D")
+_OPERATORS = frozenset({"plus", "minus", "over", "times"})
+_BEFORE_A_NAME = frozenset({"the", "its", "average", "mean", "of", "change", "in", "ending"})
+_ALTERS = re.compile(
+    r"(?:(?:tangible|common|net|gross|adjusted|unadjusted|simple|core|underlying|cash|total) )+"
+)
 _LONGEST_TERM = 6
 _MOST_DEFINITIONS = 6
+_BESIDE_ITS_FORMULA = -2.0
 
 
 class _Definition(NamedTuple):
@@ -52,14 +82,37 @@ class _Definition(NamedTuple):
     term: Span
     start: int  # of all the words that give it
     formula: Span
+    is_sure: bool = True  # else it may adjust the term, as `EBITDA, counting rent` does
 
 
-def defined_parses(
-    text: str, words: Sequence[Word], parser: QuestionParser, labels: Labels
+def with_definitions(
+    text: str, words: Sequence[Word], parser: QuestionParser, labels: Labels, plain: list[Parse]
 ) -> list[Parse]:
-    terms, definitions = parser.terms, _definitions(text, words, parser)
+    """`plain` are the parses that know of no definition. A term is no figure beside its formula."""
+    definitions = _definitions(text, words, parser)
     if not 0 < len(definitions) <= _MOST_DEFINITIONS:
-        return []
+        return plain
+    if not (defined := _defined_parses(text, words, definitions, parser, labels)):
+        return plain
+    keys = [key_of(name) for own in definitions for name in own.names]
+
+    def weighed(parse: Parse) -> Parse:
+        names = (own.words for own in nodes_of(parse.query) if isinstance(own, Text))
+        is_used = any(key <= key_of(name) for name in names for key in keys)
+        chance = parse.log_probability + is_used * _BESIDE_ITS_FORMULA
+        return parse._replace(log_probability=min(chance, defined[0].log_probability))
+
+    return [*defined, *map(weighed, plain)]
+
+
+def _defined_parses(
+    text: str,
+    words: Sequence[Word],
+    definitions: Sequence[_Definition],
+    parser: QuestionParser,
+    labels: Labels,
+) -> list[Parse]:
+    terms = parser.terms
     formulas = [_within(words, own.formula) for own in definitions]
     rest = [
         own
@@ -112,7 +165,15 @@ def _within(words: Sequence[Word], span: Span) -> list[Word]:
 def _definitions(text: str, words: Sequence[Word], parser: QuestionParser) -> list[_Definition]:
     """Those whose formula has some arithmetic in it."""
     begun = []
+    for match in _CONTINUED.finditer(text):
+        if term := _term_asked(text, words, match.start(), parser):
+            is_sure = not match["perhaps"] and match["command"] is None
+            begun += [_following(text, match, term, is_sure)] * (
+                is_sure or not _STATED.match(text, match.start())
+            )
     for match in _STATED.finditer(text):
+        if any(own.start <= match.start() < own.formula[0] for own in begun):
+            continue
         group = "term" if match["term"] else "other_term"
         names = tuple(
             own.strip() for own in (match[group], match["short"] or match["other_short"]) if own
@@ -125,10 +186,9 @@ def _definitions(text: str, words: Sequence[Word], parser: QuestionParser) -> li
             )
     for match in _APPOSED.finditer(text):
         is_stated = any(own.start <= match.start() < own.formula[0] for own in begun)
-        if not is_stated and (term := _term_before(text, words, match.start(), parser)):
-            begun.append(
-                _Definition((text[slice(*term)],), term, match.start(), (match.end(), len(text)))
-            )
+        term = _term_before(text, words, match.start(), parser, bool(match["surely"]))
+        if term and not is_stated:
+            begun.append(_following(text, match, term, not match["perhaps"]))
     found: list[_Definition] = []
     for own in sorted(begun, key=lambda each: -each.start):
         start, limit = own.formula[0], min(found[0].start, found[0].term[0]) if found else len(text)
@@ -142,9 +202,62 @@ def _definitions(text: str, words: Sequence[Word], parser: QuestionParser) -> li
         ours = parser.terms.measures.get(parser.terms.known(_usual(own.names[0])) or "")
         is_sum = ours and ours.unit == "money" and "using" in text[own.start : start]
         cues = cues_of(_within(words, formula))
-        if (cues & _ARITHMETIC or (is_sum and "and" in cues)) and len(_within(words, formula)) > 2:
+        if not own.is_sure and not _may_define(text, own.names[0], _within(words, formula), parser):
+            continue
+        if _OVER.search(text, *formula) and _is_a_ratio(own.names[0], parser.terms):
+            cues |= {"over"}
+        is_arithmetic = cues & _ARITHMETIC or (is_sum and "and" in cues)
+        if is_arithmetic and _has_operands(text, _within(words, formula), parser):
             found.insert(0, own._replace(formula=formula))
     return found
+
+
+def _has_operands(text: str, formula: Sequence[Word], parser: QuestionParser) -> bool:
+    """`Stock pay is a cost to be deducted` has a word for arithmetic, and is no formula."""
+    if any(
+        own.text in "/*+-\u00d7\u00f7\u2212" and text[own.end : own.end + 1] == " "
+        for own in formula
+    ):
+        return True
+    names = parser.names(text, formula, ())
+    is_parted = any(own.cues & _OPERATORS for own in formula[1:-1])
+    return len(names) > 1 or (bool(names) and is_parted)
+
+
+def _following(text: str, match: re.Match[str], term: Span, is_sure: bool) -> _Definition:
+    formula = match.end(), len(text)
+    return _Definition((text[slice(*term)],), term, match.start(), formula, is_sure)
+
+
+def _is_a_ratio(name: str, terms: Terms) -> bool:
+    ours = terms.measures.get(terms.known(_usual(name)) or "")
+    return ours.unit != "money" if ours else name.split()[-1].lower() in _MEASURES
+
+
+def _may_define(text: str, name: str, formula: Sequence[Word], parser: QuestionParser) -> bool:
+    """A ratio's formula divides one figure by another. An amount's has one of our own inputs."""
+    said, terms = text[formula[0].start : formula[-1].end] if formula else "", parser.terms
+    if _LEANS_ON_THE_TERM.search(said) or not said or len(parser.names(text, formula, ())) < 2:
+        return False
+    ours = terms.measures.get(terms.known(_usual(name)) or "")
+    if _is_a_ratio(name, terms):
+        return "over" in cues_of(formula) or " over " in said
+    named = {Name(terms.known(own) or "") for _, own in runs_of(text, formula)}
+    return bool(ours and named.intersection(nodes_of(ours.formula)))
+
+
+def _term_asked(text: str, words: Sequence[Word], end: int, parser: QuestionParser) -> Span | None:
+    """The one measure that the sentence before names."""
+    before = [own for own in words if own.end <= end]
+    sentence = [own for own in before if own.sentence == before[-1].sentence]
+    found: list[Span] = []
+    for span, name in runs_of(text, sentence):
+        if parser.terms.known(name) in parser.terms.measures and not _overlaps(span, found):
+            found.append(span)
+    heads = [own for own in sentence if own.text.lower() in _MEASURES]
+    if len(heads) == 1 and not any(a <= heads[0].start < b for a, b in found):
+        return _term_before(text, words, heads[0].end, parser, False)
+    return found[0] if len({parser.terms.known(text[slice(*own)]) for own in found}) == 1 else None
 
 
 def _end_of_formula(text: str, words: Sequence[Word], opened: int) -> int:
@@ -160,29 +273,38 @@ def _end_of_formula(text: str, words: Sequence[Word], opened: int) -> int:
     return words[-1].end if words else 0
 
 
-def _term_before(text: str, words: Sequence[Word], end: int, parser: QuestionParser) -> Span | None:
-    """A term that we know, one that ends like a measure's name, or any in quotation marks."""
-    if text[end] == '"' and (start := text.rfind('"', 0, end)) >= 0:
+def _term_before(
+    text: str, words: Sequence[Word], end: int, parser: QuestionParser, is_sure: bool
+) -> Span | None:
+    """A term that we know, one that ends like a measure's name, or any in quotation marks.
+
+    Any name will do where it `is_sure` that a definition follows.
+    """
+    if text[end : end + 1] == '"' and (start := text.rfind('"', 0, end)) >= 0:
         return start + 1, end
     before = [own for own in words if own.end <= end]
     while before and (
         before[-1].kind != PLAIN or not key_of(before[-1].text) or before[-1].text == "as"
     ):
-        before.pop()  # `for Acme in 2024`
-    before = before[-_LONGEST_TERM:]
+        if before.pop().cues & _OPERATORS:  # a bracket in a formula
+            return None
+    before = [*takewhile(lambda own: not own.cues & _OPERATORS and own.text != "by", before[::-1])]
+    before = before[:_LONGEST_TERM][::-1]
     spans = [(own.start, before[-1].end) for own in before if key_of(own.text)]
-    if known := next((own for own in spans if parser.terms.known(text[slice(*own)])), None):
-        return known
+    known = next((own for own in spans if parser.terms.known(text[slice(*own)])), None)
     named = [
         *takewhile(
             lambda own: own.kind == PLAIN and parser.background_of(own.text) < 0.5, before[-2::-1]
         )
     ]
-    is_measure = before and before[-1].text.lower() in _MEASURES
-    return ([before[-1], *named][-1].start, before[-1].end) if is_measure else None
+    if not before or not (is_sure or before[-1].text.lower() in _MEASURES):
+        return known
+    whole = [before[-1], *named][-1].start, before[-1].end
+    # `Tangible equity ratio` is no kind of the equity ratio, but `Europe margin` is of the margin.
+    return whole if not known or _ALTERS.fullmatch(text[whole[0] : known[0]]) else known
 
 
-def _runs(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, str]]:
+def runs_of(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, str]]:
     says = [own for own in words if key_of(own.text)]
     for size in range(_LONGEST_TERM, 0, -1):
         for first, last in zip(says, says[size - 1 :], strict=False):
@@ -207,9 +329,9 @@ def _mentions(
     defined = {_identity(name, terms) for own in definitions for name in own.names}
     taken: list[Span] = []
     found = []
-    for (start, end), name in _runs(text, words):
+    for (start, end), name in runs_of(text, words):
         is_defined = _identity(name, terms) in defined
-        if (is_defined or terms.known(name)) and not any(a < end and start < b for a, b in taken):
+        if (is_defined or terms.known(name)) and not _overlaps((start, end), taken):
             taken.append((start, end))
             found += [(start, end)] * is_defined
     return sorted(found)
@@ -220,7 +342,7 @@ def _uses_one(
 ) -> bool:
     """As `EBITDA margin` uses a definition of EBITDA."""
     defined = {Name(str(_identity(name, terms))) for own in definitions for name in own.names}
-    measures = (terms.measures.get(terms.known(name) or "") for _, name in _runs(text, words))
+    measures = (terms.measures.get(terms.known(name) or "") for _, name in runs_of(text, words))
     return any(
         own.names and not defined.isdisjoint(nodes_of(own.formula)) for own in measures if own
     )
@@ -243,8 +365,36 @@ def _formula_parses(
         return parser.parses(text, words, labels, names)[:2]
     dates = [own for own in words if own.kind == TIME and _periods([own])]
     skipped = tuple(Unused(own._replace(kind=SKIPPED), 0, True, False) for own in dates)
-    parses = parser.parses(text, [own for own in words if own not in dates], labels, names)
+    words = [own for own in words if own not in dates]
+    known = [
+        own for own in _operands(text, words, parser.terms, labels) if not _overlaps(own, names)
+    ]
+    parses = parser.parses(text, words, labels, [*names, *known])
     return [own._replace(unused=own.unused + skipped) for own in parses[:2]]
+
+
+def _operands(text: str, words: Sequence[Word], terms: Terms, labels: Labels) -> list[Span]:
+    """What stands between a formula's operators is a name, if it is a term or a row's label."""
+
+    def is_name(run: Sequence[Word]) -> bool:
+        name = text[run[0].start : run[-1].end]
+        return bool(terms.known(name)) or (
+            len(key_of(name)) > 1 and joined_spelling(name) in labels
+        )
+
+    def parts(word: Word) -> bool:
+        is_hyphen = word.text == "-" and not word.cues
+        return bool(word.cues & _OPERATORS or word.text in "()[]") and not is_hyphen
+
+    runs = ([*run] for is_operator, run in groupby(words, parts) if not is_operator)
+    said = ([own for own in run if own.kind == PLAIN and own.text[0].isalnum()] for run in runs)
+    said = ([*dropwhile(lambda own: own.text.lower() in _BEFORE_A_NAME, run)] for run in said)
+    is_one_row = any(a.text == "," and b.text in ("less", "net") for a, b in pairwise(words))
+    return [(own[0].start, own[-1].end) for own in said if own and is_name(own) and not is_one_row]
+
+
+def _overlaps(span: Span, others: Sequence[Span]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)
 
 
 def _combined(

@@ -45,9 +45,11 @@ _STATEMENTS = {
     statement: re.compile(rf"\b(?:condensed )?(?:consolidated )?(?:{names})(?!\w)", re.IGNORECASE)
     for statement, names in {
         "cash flow": r"cash[- ]flows? statement|statements? of cash flows?",
-        "balance": r"(?<!off[- ])balance[- ]sheets?|statements? of financial position",
+        "balance": r"(?<!off[- ])balance[- ]sheets?"
+        r"|statements? of financial (?:position|condition)",
         "equity": r"statements? of (?:changes in )?(?:(?:share|stock)holders'? )?equity",
-        "income": r"income statement|statements? of (?:income|operations|earnings)|p&l"
+        "income": r"income statement|statements? of (?:income|operations|earnings|loss)"
+        r"|statements? of profit (?:or|and) loss|p&l(?: statement)?"
         r"|profit and loss (?:account|statement)",
     }.items()
 }

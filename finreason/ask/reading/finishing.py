@@ -8,7 +8,7 @@ from finreason.ask.reading.display import Display
 from finreason.ask.reading.parsing import Parse, Unused
 from finreason.ask.reading.terms import Terms, bases_in
 from finreason.rules.queries.checker import check
-from finreason.rules.queries.tree import Infix, Query, Text, call, nodes_of, rewritten
+from finreason.rules.queries.tree import Infix, Query, QueryError, Text, call, nodes_of, rewritten
 
 _STATEMENTS = {
     "cash flow": "cash flow statement",
@@ -24,6 +24,10 @@ _GOES_OUT = re.compile(
     re.IGNORECASE,
 )
 _IS_DEDUCTED = re.compile(r"\b(?:allowance|accumulated (?:dep|amort))", re.IGNORECASE)
+_PER = re.compile(
+    r"\b(?:per(?! cent| the)|for (?:each|every)(?! of| year| quarter))\b", re.IGNORECASE
+)
+_A_MARGIN = re.compile(r"\bmargins?\b", re.IGNORECASE)
 _KEEP_A_COUNT = frozenset(
     {"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"}
 )
@@ -50,7 +54,7 @@ def finished(
     shape = check(query, terms.measures).shape
     if shape not in ("figure", "list"):
         return query, _without(unused, "percent share count")
-    if kind := _kind(parse, unused, display, cue_kinds(text)):
+    if kind := _kind(parse, unused, display, text):
         query = call(kind, query)
         unused = _without(unused, "percent share" if kind == "percent" else "count")
     is_lookup = set(parse.operations) <= {"of"} and any(
@@ -67,6 +71,8 @@ def _with_sizes(node: Query, terms: Terms) -> Query:
     """An allowance is a positive share of the loans that it is deducted from."""
     if not isinstance(node, Infix):
         return node
+    if node.symbol == "+" and node.left == node.right:
+        raise QueryError("A figure that is named twice is not added to itself.")
     sides = (
         call("abs", own)
         if isinstance(own, Text)
@@ -92,9 +98,7 @@ def _bases(text: str, unused: Sequence[Unused]) -> tuple[list[str], tuple[Unused
     return list(dict.fromkeys(bases)), tuple(left)
 
 
-def _kind(
-    parse: Parse, unused: Sequence[Unused], display: Display, cues: frozenset[str]
-) -> str | None:
+def _kind(parse: Parse, unused: Sequence[Unused], display: Display, text: str) -> str | None:
     operations = set(parse.operations)
     if display.kind in ("percent", "points"):
         return None if operations & {"growth", "cagr"} else "percent"
@@ -102,8 +106,8 @@ def _kind(
         return "percent"
     if "divide" in operations or "two periods /" in operations:
         is_rate = (
-            cues & {"percent", "share", "makes_up"}
-            and "per" not in cues
+            (cue_kinds(text) & {"percent", "share", "makes_up"} or _is_a_margin(text, display))
+            and not _PER.search(text)
             and "multiply" not in operations
             and not display.scale
         )
@@ -114,6 +118,11 @@ def _kind(
         return "money"
     is_count = _said(unused, "count") and not display.scale and not display.kind
     return "number" if is_count and operations <= _KEEP_A_COUNT else None
+
+
+def _is_a_margin(text: str, display: Display) -> bool:
+    """One to a decimal place is 20.6%, and not 0.2."""
+    return display.places is not None and bool(_A_MARGIN.search(text))
 
 
 def _said(unused: Sequence[Unused], kinds: str) -> bool:

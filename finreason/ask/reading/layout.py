@@ -7,7 +7,15 @@ from itertools import pairwise
 
 from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.display import Display, merged
-from finreason.ask.reading.tagging import ANOTHER_COMPANY, BEGINS, IN_A_NAME, INSIDE, USED, token_of
+from finreason.ask.reading.tagging import (
+    ANOTHER_COMPANY,
+    BEGINS,
+    IN_A_NAME,
+    INSIDE,
+    OTHER,
+    USED,
+    token_of,
+)
 from finreason.ask.reading.times import Time
 from finreason.ask.reading.words import COMPANY, NUMBER, PLAIN, TIME, Word
 
@@ -29,6 +37,7 @@ _ASKS_HOW_MUCH = re.compile(r"\b(?:how (?:much|many)|what (?:is|was|are|were))\b
 _ASKS_OTHERWISE = re.compile(r"\b(?:what|how|which|who|give|show|as an?)\b|%? of\b", re.IGNORECASE)
 _COMPARE = frozenset({"more", "less", "at_least", "at_most"})
 _A_PERIOD = re.compile(r"(?:fiscal |financial )?(?:year|quarter|period)s?", re.IGNORECASE)
+_A_FLOW = re.compile(r"payments for|(?:purchases|repayments) of|proceeds from|additions to")
 _SAY_NOTHING = frozenset(
     {"the", "a", "an", "its", "their", "'s", "'", "<company>", f"<{STRANGER}>", "<aside>"}
 )
@@ -91,9 +100,19 @@ def tokens_of(words: Sequence[Word]) -> list[str]:
     return [own for own in map(token_of, words) if own not in _SAY_NOTHING]
 
 
+def _with_flows(words: Sequence[Word], tags: str) -> str:
+    """`Payments for equipment` is never the equipment."""
+    for place, (head, link) in enumerate(pairwise(words[:-1])):
+        if tags[place : place + 3] == OTHER * 2 + BEGINS and _A_FLOW.fullmatch(
+            f"{head.text} {link.text}"
+        ):
+            tags = f"{tags[:place]}{BEGINS}{INSIDE * 2}{tags[place + 3 :]}"
+    return tags
+
+
 def _joined(text: str, words: Sequence[Word], tags: str) -> list[Word]:
     runs: list[tuple[str, list[Word]]] = []
-    for word, tag in zip(words, tags, strict=True):
+    for word, tag in zip(words, _with_flows(words, tags), strict=True):
         last = runs[-1][0] if runs else ""
         if (tag == INSIDE and last == BEGINS) or tag == last == ANOTHER_COMPANY:
             runs[-1][1].append(word)

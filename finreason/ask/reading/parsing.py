@@ -11,6 +11,7 @@ import numpy as np
 from finreason.ask.reading.composing import drafts_of
 from finreason.ask.reading.drafts import Weights
 from finreason.ask.reading.layout import NAME, SKIPPED, STRANGER, Layout
+from finreason.ask.reading.requests import idle_places
 from finreason.ask.reading.tagging import (
     ANOTHER_COMPANY,
     BEGINS,
@@ -94,14 +95,20 @@ class QuestionParser:
         likeliest = found[0].tags
         named = {own.start for own, tag in zip(words, likeliest, strict=True) if tag in IN_A_NAME}
         layouts = [(Layout(text, words, tags), chance, COMPOSED) for tags, chance in found]
+        asking = layouts[0][0].asking
         for way in (ONE_NAME, WHOLE_QUESTION) if joins_names else ():
-            tags = self._widened(words, likeliest, layouts[0][0].asking, way == WHOLE_QUESTION)
+            tags = self._widened(text, words, likeliest, asking, way == WHOLE_QUESTION)
             layout = Layout(text, words, tags, is_one_name=True)
             size = sum(tag in IN_A_NAME for tag in tags)
             if size <= _LONGEST_JOINED and all(layout.words != own.words for own, *_ in layouts):
                 layouts.append((layout, _JOINED + size * _FOR_EACH_WORD, way))
         parses = [own for each in layouts for own in self._of_layout(*each, named)]
         return sorted(parses, key=lambda own: -own.log_probability)
+
+    def names(self, text: str, words: Sequence[Word], labels: Labels) -> list[str]:
+        """By the likeliest tagging."""
+        layout = Layout(text, words, taggings(text, words, self.terms, self.tagger, labels)[0].tags)
+        return [own.text for own in layout.words if own.kind == NAME]
 
     def _of_layout(self, layout: Layout, chance: float, way: str, named: set[int]) -> list[Parse]:
         drafts = drafts_of(layout, self.terms, self.weights)
@@ -119,12 +126,14 @@ class QuestionParser:
             if not place or chance + own.score - total > _LEAST_LIKELY
         ]
 
-    def _widened(self, words: Sequence[Word], tags: str, asking: set[int], takes_cues: bool) -> str:
+    def _widened(
+        self, text: str, words: Sequence[Word], tags: str, asking: set[int], takes_cues: bool
+    ) -> str:
         """With every word that may mean something put into a name."""
-        widened = ""
+        widened, idle = "", idle_places(text)
         for word, tag in zip(words, tags, strict=True):
             is_free = word.kind == PLAIN and (word.text[0].isalnum() or word.text == "%")
-            background = self.background_of(word.text, word.cues)
+            background = 1 if word.start in idle else self.background_of(word.text, word.cues)
             if takes_cues:
                 is_taken = word.kind == NUMBER or (
                     is_free
@@ -149,7 +158,7 @@ class QuestionParser:
         self, layout: Layout, explained: frozenset[str], named: Collection[int] = ()
     ) -> tuple[Unused, ...]:
         """`named` are where the words start that the likeliest tagging has in names."""
-        found = []
+        found, idle = [], idle_places(layout.text)
         opening = {own.sentence: own for own in reversed(layout.words)}.values()
         asking = layout.asking | {own.sentence for own in opening if "without" in own.cues}
         asking |= {own.sentence for own in layout.words if own.start in named}
@@ -162,6 +171,7 @@ class QuestionParser:
                 background = self.background_of(word.text, word.cues) if is_word else 0
                 if word.text[0].isupper() and word not in opening and background < 0.9:
                     background = 0  # `US` is not `us`
+                background = 1 if is_word and word.start in idle else background
                 is_beside = word.start in named or _qualifies(layout.words, place)
                 found.append(Unused(word, background, word.sentence in asking, is_beside))
         return tuple(found)

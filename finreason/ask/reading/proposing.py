@@ -4,18 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from finreason.ask.reading.companies import names_of_company, own_names
-from finreason.ask.reading.definitions import defined_parses
+from finreason.ask.reading.definitions import with_definitions
 from finreason.ask.reading.finishing import finished
 from finreason.ask.reading.follow_ups import follow_up_parses
 from finreason.ask.reading.layout import display_of
 from finreason.ask.reading.parsing import COMPOSED, GRAMMAR, Parse, QuestionParser, Unused
+from finreason.ask.reading.requests import Request, RequestReader
 from finreason.ask.reading.terms import Labels, Terms, joined_spelling, names_of, spelling_of
-from finreason.ask.reading.words import Word, plain_text, read_words
+from finreason.ask.reading.words import Word, plain_text, read_words, without_asides
 from finreason.core.report_facts import Filing
 from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Query, QueryError
@@ -33,6 +34,7 @@ class Setting(NamedTuple):
     company: re.Pattern[str] | None = None
     labels: Labels = ()
     currency: str = ""
+    parts: frozenset[str] = frozenset()  # the words in the names of the company's parts
 
     @classmethod
     def of(cls, filings: Sequence[tuple[str, Filing]]) -> "Setting":
@@ -50,6 +52,7 @@ class Setting(NamedTuple):
             own_names(names, tuple(sorted(parts))),
             keys | {(word,) for own in (*keys, *map(spelling_of, parts)) for word in own},
             max(units, key=units.__getitem__, default=""),
+            frozenset().union(*map(spelling_of, parts)),
         )
 
 
@@ -67,6 +70,7 @@ class ReadQuestion(NamedTuple):
     words: tuple[Word, ...]
     readings: tuple[Reading, ...]  # the likeliest first
     labels: Labels
+    qualifiers: tuple[Word, ...] = ()  # from around the question, and no reading may lack them
 
 
 class Reader:
@@ -80,14 +84,14 @@ class Reader:
 
     def read(self, question: str, setting: Setting, earlier: Sequence[Query] = ()) -> ReadQuestion:
         """`earlier` are the queries of the conversation so far, the last one last."""
-        text = plain_text(question)
-        words, terms = read_words(text, setting.company), self.parser.terms
-        display = display_of(words)
+        (text, qualifiers), words = self._request(question, setting)
+        terms = self.parser.terms
+        display, said = display_of(words), without_asides(text, words)
         found: dict[Query, Reading] = {}
         for parse in self.parses(text, words, setting, earlier):
             for place, variant in enumerate(terms.variants(parse.query)):
                 with suppress(QueryError):
-                    query, unused = finished(text, parse, variant, display, setting.currency, terms)
+                    query, unused = finished(said, parse, variant, display, setting.currency, terms)
                     chance = parse.log_probability + place * _FOR_EACH_VARIANT
                     found.setdefault(
                         query,
@@ -106,20 +110,31 @@ class Reader:
                 and own.log_probability - ranked[0].log_probability > _LEAST_BESIDE_THE_FIRST
             )
         )
-        return ReadQuestion(text, tuple(words), tuple(kept), setting.labels)
+        return ReadQuestion(text, tuple(words), tuple(kept), setting.labels, qualifiers)
+
+    def _request(self, question: str, setting: Setting) -> tuple[Request, list[Word]]:
+        whole = plain_text(question)
+        words = read_words(whole, setting.company)
+        names_in = partial(self.parser.names, whole, labels=setting.labels)
+        request = RequestReader(whole, words, self.parser.terms, setting.parts, names_in).request()
+        if request.text == whole:
+            return request, words
+        # What was left out counts as the first sentence, so that this is still a long request.
+        words = read_words(request.text, setting.company)
+        return request, [own._replace(sentence=own.sentence + 1) for own in words]
 
     def parses(
         self, text: str, words: Sequence[Word], setting: Setting, earlier: Sequence[Query] = ()
     ) -> list[Parse]:
         parses = self.parser.parses(text, words, setting.labels, joins_names=True)
-        parses += defined_parses(text, words, self.parser, setting.labels)
+        parses = with_definitions(text, words, self.parser, setting.labels, parses)
         if earlier:
             parses = follow_up_parses(text, words, self.parser, setting.labels, parses, earlier)
         return sorted(parses, key=lambda own: -own.log_probability)
 
     def names(self, question: str, setting: Setting) -> list[str]:
-        text = plain_text(question)
-        parses = self.parses(text, read_words(text, setting.company), setting)
+        request, words = self._request(question, setting)
+        parses = self.parses(request.text, words, setting)
         composed = [own for own in parses if own.way == COMPOSED] or parses
         return names_of(composed[0].query) if composed else []
 

@@ -22,9 +22,14 @@ _HOLD_FIGURES = ("figure", "any", "list", "condition")
 _BASIS_CUES = frozenset({"guidance", "parent", "whole", "high", "low", "midpoint"})
 _OF_A_FORECAST = frozenset({"guidance", "forecast", "budget", "high", "low", "midpoint"})
 _HAVE_PARTS = ("revenue", "goodwill", "capex", "employees", "ebitda")
-_SPENT_ON = re.compile(r"(?:cash )?(?:spen[dt]|spending|pa(?:y|id)(?: out)?) (?:on|for|in) ")
+_SPENT_ON = re.compile(
+    r"(?:cash )?(?:spen[dt]|spending|pa(?:y|id)(?: out)?|payments) (?:on|for|in) "
+)
 _AS_A_NOUN = dict.fromkeys(("earn", "earned", "profitable"), "net earnings")
 _AT_THE_CLOSE = re.compile(r"(?:(?:year|period|quarter)[- ]end|closing|ending) ")
+# `Revenue - cost of revenue` has the words of one name, and is none.
+_A_SYMBOL = re.compile(r"[=\u2212\u00d7]| [+*] |^(\w+) - .* \1$", re.IGNORECASE)
+_BOTH_TERMS = re.compile(r"(current|short-term) (?:and|plus) (non-?current|long-term) (.+)")
 _TOKEN = re.compile(r"[^\W_]+(?:[&/'.-][^\W_]+)*")
 _LINKS = frozenset(
     {"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"}
@@ -70,6 +75,8 @@ class Terms:
 
     def known(self, text: str) -> str | None:
         """The concept or the measure that has just this name."""
+        if _A_SYMBOL.search(text):
+            return None
         return self._spelt.get(text.lower()) or self._names.get(spelling_of(text))
 
     def is_ratio(self, text: str) -> bool:
@@ -141,6 +148,9 @@ class Terms:
             return [Name(flow)]
         if named := self._named(words):
             return [named]
+        if both := _BOTH_TERMS.fullmatch(words):
+            sides = (self._figures(f"{term} {both[3]}")[0] for term in both.groups()[:2])
+            return [Infix("+", *sides)]
         if words.lower() in ("days", "days in the year", "days in the period"):
             return [Name(DAYS)]
         bases, rest = without_basis(words.replace("% margin", "margin"))

@@ -11,6 +11,7 @@ from finreason.ask.reading.times import Time, find_times, respelt
 from finreason.core.numbers import find_numbers, unit_beside
 from finreason.core.periods import MONTH, count_in_words
 from finreason.core.units import CURRENCY, SCALE, SCALE_FACTORS
+from finreason.rules.finance.wording import words_of
 
 PLAIN, TIME, NUMBER, DISPLAY, COMPANY, ASIDE = (
     "plain",
@@ -77,6 +78,34 @@ _ASIDE = re.compile(
     r"|(?:[x*\u00d7]|times|multipl(?:y|ied)(?: it)? by) ?100\b(?![,.]\d)%?",
     re.IGNORECASE,
 )
+# Where to look, and what not to do besides.
+_ADVICE = re.compile(
+    r"\b(?:(?:shown|listed|reported|found|presented|included) (?:under|in|within) (?:the )?"
+    r"(?:operating|investing|financing)[- ](?:activities|section)(?: section)?"
+    r"|(?<=\()the (?:operating|investing|financing)[- ]activities line"
+    r"|(?:with no|without(?: any)?) (?:other |further )?(?:adjustments?|rounding)"
+    r"|(?:the|an) add-back|as an? (?:positive (?:outflow|cost)|outflow)"
+    r"|subtract(?:ing)? the earlier(?: year| figure)? from the later(?: one| year)?"
+    r"|(?:and )?nothing (?:else|more)"
+    r"|(?:at|using) (?:balance sheet )?(?:carrying|book) values?(?=[.?,])"
+    r"|(?:start|begin)(?:n?ing)? (?:from|with)(?! #| the (?:year|quarter)| FY| fiscal| \d))\b",
+    re.IGNORECASE,
+)
+# A rate of growth, spelt out: `(FY24 - FY23) / FY23`.
+_AN_END = (
+    r"(?:(?:FY ?|fiscal )?\d{4}|FY ?\d\d|(?:end|beginn|start|clos|open)ing|current|prior|new|old)"
+    r"(?: (?:year|value|balance))*"
+)
+_GROWTH = re.compile(
+    rf"\({_AN_END} [-\u2212] (?P<base>{_AN_END})\) ?/ ?(?P=base)"
+    rf"|\({_AN_END} ?/ ?{_AN_END}\)(?: ?\^ ?\(1 ?/ ?\w+\))? [-\u2212] 1\b",
+    re.IGNORECASE,
+)
+_A_NOTE = re.compile(
+    r"(?:(?<=\bthe )|(?<=\bits )|(?<='s ))(?P<subject>(?:[\w-]+ ){1,2}?)"
+    r"(?:footnotes?|disclosures?|note(?! (?:payable|receivable|due)))\b",
+    re.IGNORECASE,
+)
 # The dates of a fiscal year that has just been named: `FY21, the year to June 2021`.
 _GLOSS = re.compile(
     r"\b(?:FY ?'?\d{2,4}|fiscal (?:year )?\d{4})(?P<gloss> \((?!vs|versus|compared|against)[^()]*"
@@ -110,6 +139,9 @@ def read_words(text: str, company: re.Pattern[str] | None = None) -> list[Word]:
     finders: list[tuple[str, Callable[[str], Iterable[_Found]]]] = [
         (ASIDE, partial(_matches, _ASIDE)),
         (ASIDE, lambda rest: [(*own.span("gloss"), None) for own in _GLOSS.finditer(rest)]),
+        (ASIDE, partial(_matches, _ADVICE)),
+        (ASIDE, _notes),
+        (DISPLAY, _growth_rates),
         (COMPANY, partial(_matches, company)),
         (NUMBER, _fractions),
         (TIME, find_times),
@@ -131,6 +163,14 @@ def read_words(text: str, company: re.Pattern[str] | None = None) -> list[Word]:
     return _in_sentences(sorted(exact + plain, key=lambda own: own.start), text)
 
 
+def without_asides(text: str, words: Iterable[Word]) -> str:
+    """With every other word where it was."""
+    for own in words:
+        if own.kind == ASIDE:
+            text = f"{text[: own.start]}{' ' * len(own.text)}{text[own.end :]}"
+    return text
+
+
 def _in_sentences(words: list[Word], text: str) -> list[Word]:
     numbered, sentence = [], 0
     for place, word in enumerate(words):
@@ -144,6 +184,25 @@ def _in_sentences(words: list[Word], text: str) -> list[Word]:
 
 def _matches(pattern: re.Pattern[str] | None, text: str) -> list[_Found]:
     return [(*own.span(), None) for own in pattern.finditer(text)] if pattern else []
+
+
+def _notes(text: str) -> list[_Found]:
+    """`The lease footnote` adds nothing to a question about leases."""
+
+    def is_repeated(match: re.Match[str]) -> bool:
+        elsewhere = words_of(f"{text[: match.start()]} {text[match.end() :]} segment")
+        return words_of(match["subject"]) <= elsewhere
+
+    return [(*own.span(), None) for own in _A_NOTE.finditer(text) if is_repeated(own)]
+
+
+def _growth_rates(text: str) -> list[_Found]:
+    """Such a formula asks for a percentage, if its years are named elsewhere."""
+    return [
+        (*own.span(), Display(kind="percent"))
+        for own in _GROWTH.finditer(text)
+        if all(year in text.replace(own[0], "") for year in re.findall(r"\d\d+", own[0]))
+    ]
 
 
 def _fractions(text: str) -> list[_Found]:
