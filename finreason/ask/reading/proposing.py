@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from finreason.ask.reading.companies import names_of_company, own_names
-from finreason.ask.reading.definitions import with_definitions
 from finreason.ask.reading.finishing import finished
 from finreason.ask.reading.follow_ups import follow_up_parses
 from finreason.ask.reading.layout import display_of
+from finreason.ask.reading.own_formulas import with_definitions
 from finreason.ask.reading.parsing import COMPOSED, GRAMMAR, Parse, QuestionParser, Unused
 from finreason.ask.reading.requests import Request, RequestReader
 from finreason.ask.reading.terms import Labels, Terms, joined_spelling, names_of, spelling_of

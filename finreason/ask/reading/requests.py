@@ -27,13 +27,15 @@ _THE_ASKER = re.compile(r"\b(?:i|we|my|our|you|your)\b", re.IGNORECASE)
 _OWN_PLANS = re.compile(r"(?:forecast|plan|project|budget|expect)\w*", re.IGNORECASE)
 _THE_COMPANYS = re.compile(r"\b(?:its|their|management|company|they)\b", re.IGNORECASE)
 _NO_NAME = re.compile(rf"I\b.*|\w+day|{MONTH}|[A-Z&]+s?|English")
+_A_SUBJECT = re.compile(r"(?!This|That|It\b|T?[Hh]ere)\w+(?:'s| is| was| has| had| \w+ed)\b")
+_BEFORE_A_PART = (" for ", " in ", " to ", " on ", " about ")
 _A_FORM = re.compile(r"\d+-?[KQF]\b")
 _OPERATE = frozenset(
     """share percent ratio per average median growth change rise fall opening without minus plus
     over times against yearly sequential compound annualized daily weekly monthly quarterly top
     bottom difference more less""".split()  # noqa: SIM905
 )
-_LINKS = frozenset({"on", "to", "from", "To", "From"})
+_LINKS = frozenset({"on", "to", "from", "To", "From", "up"})
 _PLACES = frozenset({"above", "below", "under", "top", "bottom"})
 _SHORTEST_PURPOSE = 4  # words, of a clause in the question's own sentence
 _NEAR = 12  # characters
@@ -93,13 +95,27 @@ class RequestReader:
             for own in (*clauses[:main], *later)
             for word in self._qualifiers(own, question, is_vague)
         ]
-        return Request(self._without(clauses, left_out), tuple(qualifiers))
+        kept = [
+            self._from_its_term(own) if n < main else own
+            for n, own in enumerate(clauses)
+            if own not in left_out
+        ]
+        return Request(
+            self.text if kept == clauses else self._of(kept, left_out), tuple(qualifiers)
+        )
 
-    def _without(self, clauses: list[_Clause], left_out: list[_Clause]) -> str:
-        """What they say of how to show the answer, or of the statement, stays."""
-        if not left_out:
-            return self.text
-        kept = " ".join(self._said(own) for own in clauses if own not in left_out)
+    def _from_its_term(self, clause: _Clause) -> _Clause:
+        """Without the start of `I am writing a memo on the quick ratio, which is ...`."""
+        first = next((n for n in range(len(clause)) if self._names_a_term(clause[: n + 1])), 0)
+        links = [n for n, own in enumerate(clause[:first]) if own.text in ("on", "for", "am")]
+        start = clause[: links[-1] + 1] if links else []
+        is_idle = all(own.kind == PLAIN and own.text != '"' for own in start)
+        is_idle = is_idle and not self._may_adjust(start, clause) and not _operates(start)
+        return clause[len(start) :] if is_idle and _THE_ASKER.search(self._said(start)) else clause
+
+    def _of(self, clauses: list[_Clause], left_out: list[_Clause]) -> str:
+        """What the others say of how to show the answer, or of the statement, stays."""
+        kept = " ".join(map(self._said, clauses))
         shown = [f"{word.text}." for own in left_out for word in own if word.kind == DISPLAY]
         return " ".join([re.sub(rf"^{_LEADS_IN}", "", kept), *shown])
 
@@ -112,13 +128,17 @@ class RequestReader:
     def _clauses(self) -> Iterator[_Clause]:
         """Sentences, each parted where a request begins after a comma."""
         begins = re.compile(rf"{_LEADS_IN}(?:{_wordings('asks')}|{_wordings('wishes')})")
+        wishes = re.compile(_wordings("wishes"))
         for _, group in groupby(self.words, lambda own: own.sentence):
             sentence = list(group)
             cuts = [
                 place
                 for place, (mark, word) in enumerate(pairwise(sentence), 1)
-                if mark.text in (",", ":")
-                and begins.match(self.text, word.start)
+                if (
+                    begins.match(self.text, word.start)
+                    if mark.text in (",", ":")
+                    else mark.text in ("and", "so") and wishes.match(self.text, word.start)
+                )
                 and word.text != "which"
                 and not self._asks(sentence[:place])
             ]
@@ -206,16 +226,19 @@ class RequestReader:
         is_restricted = self._says("restricts", clause)
         if is_whole and not is_restricted:
             return found
-        is_ours = is_whole or any(own.kind == COMPANY for own in clause)
+        is_ours = any(own.kind == COMPANY for own in self.words)
         refers = clause[0].start < question[0].start and _PRONOUN.search(self._said(question))
         for word in new:
             is_name = not word.text.islower() and not _NO_NAME.fullmatch(word.text)
             is_part = key_of(word.text) <= set(self.parts) - accounting_words()
             is_dwelt_on = is_restricted or word in topical
             if word is clause[0]:
-                found += [word] * (is_part and bool(is_dwelt_on or refers))
+                is_subject = not is_ours and refers and _A_SUBJECT.match(self.text, word.start)
+                found += [word] * bool(is_subject or (is_part and (is_dwelt_on or refers)))
             elif is_name:
-                found += [word] * (is_part or (not is_ours and bool(is_dwelt_on or refers)))
+                is_singled_out = is_restricted and self.text[: word.start].endswith(_BEFORE_A_PART)
+                is_another = not is_ours and (is_dwelt_on or refers)
+                found += [word] * bool(is_part or is_singled_out or is_another)
             if re.match(rf" {_wordings('parts')}", self.text[word.end :]):
                 found += [word] * bool(is_name or is_part or is_dwelt_on or refers)
         return found

@@ -155,6 +155,8 @@ def read_words(text: str, company: re.Pattern[str] | None = None) -> list[Word]:
                 exact.append(Word(text[start:end], start, end, kind, meaning))
                 rest = f"{rest[:start]}{'#' * (end - start)}{rest[end:]}"
     cues = {place: kinds for span, kinds in find_cues(rest).items() for place in range(*span)}
+    for command in re.finditer(r"\bAdd\b", rest):  # `what did it add` may ask for a rise
+        cues[command.start()] = cues.get(command.start(), frozenset()) - {"rise"}
     plain = [
         Word(own[0], *own.span(), cues=cues.get(own.start(), frozenset()))
         for own in _WORD.finditer(rest)
