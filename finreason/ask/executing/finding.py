@@ -38,16 +38,17 @@ class LineFinder:
         if (rank := attempt.ranks.get(key, 0)) >= len(choices):
             return []
         found = choices[rank]
-        rival = max([none, *(own.probability for own in choices if own is not found)])
+        rival = max((own.probability for own in choices if own is not found), default=0)
         attempt.bindings[key] = Binding(
             f"{scope.part} {name}".strip(),
             found.fact,
             found.file,
             found.probability,
-            found.probability - rival,
+            found.probability - max(rival, none),
             "finder",
             found.unaccounted,
             found.unasked,
+            rival,
         )
         attempt.lines[key] = self._line_of(found)
         return attempt.lines[key]

@@ -27,7 +27,7 @@ from finreason.rules.queries.measures import Measure
 from finreason.rules.queries.tree import Call, Name, Query, Text
 
 _CLOSE = 0.002
-_ANOTHER_SCOPE = 0.1  # a printed ratio this far from ours is some segment's
+_ANOTHER_SCOPE = 0.1  # a printed margin this far from ours is some segment's
 _MOST_MEASURES = 20  # within one another
 _DAYS_IN_A_MONTH = 30.4
 
@@ -204,7 +204,9 @@ class Names:
 
     def _prefers(self, ours: Amount, printed: list[Cited], measure: Measure, scope: Scope) -> bool:
         gap = abs(printed[0].fact.value - ours.value)
-        is_anothers = measure.unit == "%" and gap > _ANOTHER_SCOPE * abs(ours.value)
+        # A return on a balance may be far from ours just by the company's own definition.
+        is_margin = measure.unit == "%" and all(own.fact.months != 0 for own in ours.cited)
+        is_anothers = is_margin and gap > _ANOTHER_SCOPE * abs(ours.value)
         is_enough = not scope.needs_digits and gap < _CLOSE * abs(ours.value)
         is_rounded = gap <= max(rounding_of(own.fact) for own in printed)
         return is_anothers or (self._index.is_whole_filing and is_rounded and not is_enough)

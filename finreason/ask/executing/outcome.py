@@ -23,6 +23,7 @@ class Binding(NamedTuple):
     way: Literal["concept", "finder", "pinned", "breakdown"]
     unaccounted: tuple[str, ...] = ()  # words of the name that nothing around the figure says
     unasked: tuple[str, ...] = ()  # words of the figure's label that the name lacks
+    rival: float = 0  # the probability of the finder's best other figure
 
     @property
     def is_doubtful(self) -> bool:

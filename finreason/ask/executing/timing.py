@@ -43,12 +43,15 @@ def during(words: str, scope: Scope, index: FactIndex) -> Scope:
         raise MissingError(
             f"The report's years end in {end:%B}, not with the calendar's.", "period"
         )
-    shape = scope.shape
-    if period.year is None:
+    shape, is_yearless = scope.shape, period.year is None
+    if is_yearless:
         shape, period = period, in_year_of(period, span, index.latest)
     elif shape:
         period = shaped(period, shape)
     named = span_named(period, index.latest, "M" in index.fiscal_periods)
+    is_past = bool(named.quarter) and named[:2] <= latest[:2]
+    if is_yearless and is_past and scope.is_assumed and scope.asks("scenario") == "guidance":
+        named = named.moved(12)  # what is guided is still to come
     if not named.months and named.quarter == span.quarter and not scope.is_assumed:
         named = named._replace(months=span.months)
     return replace(scope, span=named, is_assumed=False, shape=shape)

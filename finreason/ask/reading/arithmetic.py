@@ -60,7 +60,7 @@ _ON_ONE_PART = {
 # Without a cost, a profit is larger; without a gain, smaller.
 _A_PROFIT = re.compile(
     r"\b(?:profit|(?:operating|net|pre-?tax) income"
-    r"|income (?:before|from)|earnings|result|ebit\w*)\b",
+    r"|income (?:before|from)|earnings|result|ebit\w*|margin)\b",
     re.IGNORECASE,
 )
 _A_GAIN = re.compile(r"\b(?:gains?|benefits?|credits?|income)\b", re.IGNORECASE)

@@ -19,7 +19,7 @@ _OF_SETS = frozenset({"which", "list", "top", "bottom", "count", "average", "per
 _MOST_IN_A_SET = 4
 _OF_A_PART = Draft(Name("revenue"))  # what `which segment grew` is about
 _PARTS_OF_A_COMPANY = re.compile(
-    r"(?:segment|division|region|geograph|product|channel|market|business|countr|brand)"
+    r"(?:segment|division|region|geograph|product|channel|market|business|countr|brand|platform)"
     r"\w*(?: \w+)?$"
 )
 
@@ -30,7 +30,7 @@ def drafts_of(layout: Layout, terms: Terms, weights: Weights, breadth: int = 1) 
     if not any(layout.words[own].kind == NAME for own in operands) or len(operands) > MOST_OPERANDS:
         return []
     found = []
-    for rest, group, rank, features in _sets(layout):
+    for rest, group, rank, features in _sets(layout, terms):
         cores = Chart(layout, rest, terms, weights, breadth).drafts() if rest else [_OF_A_PART]
         cores = list(map(grammar.started, cores))
         if len(layout.times) > 1 and len(rest) > 1:
@@ -45,7 +45,7 @@ def drafts_of(layout: Layout, terms: Terms, weights: Weights, breadth: int = 1) 
     )
 
 
-def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[str]]]:
+def _sets(layout: Layout, terms: Terms) -> Iterator[tuple[list[int], Query | None, int, list[str]]]:
     """The operands of the calculation, the set that it ranges over, a rank, and the evidence."""
     words, operands = layout.words, layout.operands
     yield operands, None, 0, []
@@ -58,6 +58,7 @@ def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[s
         if words[place].kind == NUMBER and is_rank and str(words[place].meaning).isdigit():
             rank = int(str(words[place].meaning))
             operands = [own for own in operands if own != place]
+    yield from _named_sets(layout, terms, operands, rank)
     if not 0 < len(operands) <= _MOST_IN_A_SET:
         return
     falls_due = bool(_FALLS_DUE.search(layout.text)) and not layout.cues.isdisjoint(
@@ -82,6 +83,24 @@ def _sets(layout: Layout) -> Iterator[tuple[list[int], Query | None, int, list[s
             group = call("parts", Text(words[place].text))
             group = call("maturities") if _FALLS_DUE.match(noun) else group
             yield [own for own in operands if own != place], group, rank, features
+
+
+def _named_sets(
+    layout: Layout, terms: Terms, operands: list[int], rank: int
+) -> Iterator[tuple[list[int], Query | None, int, list[str]]]:
+    """`Which of Marine, Rail and Air shrank` ranges over the parts that it lists."""
+    words, runs = layout.words, [operands[:1]]
+    for before, place in pairwise(operands):
+        between = {own.text.lower() for own in words[before + 1 : place]} - {"the"}
+        is_listed = between and between <= {",", "and", "or"}
+        runs += [] if is_listed and words[before].kind == words[place].kind == NAME else [[]]
+        runs[-1].append(place)
+    for run in runs if layout.near_cues & {"which", "count"} else ():
+        rest = [own for own in operands if own not in run]
+        are_parts = len(run) > 1 and not any(terms.known(words[own].text) for own in run)
+        if are_parts and (rest or layout.near_cues & {"rise", "fall", "growth"}):
+            features = ["named set", f"named set {min(len(run), 3)} {min(len(rest), 2)}"]
+            yield rest, call("among", *(Text(words[own].text) for own in run)), rank, features
 
 
 def _leftovers(layout: Layout, draft: Draft) -> list[str]:

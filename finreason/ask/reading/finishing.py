@@ -8,7 +8,17 @@ from finreason.ask.reading.display import Display
 from finreason.ask.reading.parsing import Parse, Unused
 from finreason.ask.reading.terms import Terms, bases_in
 from finreason.rules.queries.checker import check
-from finreason.rules.queries.tree import Infix, Query, QueryError, Text, call, nodes_of, rewritten
+from finreason.rules.queries.describing import in_words
+from finreason.rules.queries.tree import (
+    Infix,
+    Name,
+    Query,
+    QueryError,
+    Text,
+    call,
+    nodes_of,
+    rewritten,
+)
 
 _STATEMENTS = {
     "cash flow": "cash flow statement",
@@ -28,6 +38,11 @@ _PER = re.compile(
     r"\b(?:per(?! cent| the)|for (?:each|every)(?! of| year| quarter))\b", re.IGNORECASE
 )
 _A_MARGIN = re.compile(r"\bmargins?\b", re.IGNORECASE)
+_ADJUSTS = {
+    "+": re.compile(r"(?i)\b(?:cost|charge|expense|comp|amorti|deprec|impair|restruct|loss|sbc)"),
+    "-": re.compile(r"(?i)\b(?:gain|benefit|credit)s?\b"),
+}
+_A_RATE = re.compile(r"(?i)\b(?:margin|rate|ratio|divided)\b")
 _KEEP_A_COUNT = frozenset(
     {"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"}
 )
@@ -41,7 +56,7 @@ def finished(
 
     `query` is the parse's with its names made out. `currency` is the filing's own.
     """
-    query = rewritten(query, lambda node: _with_sizes(node, terms))
+    query = rewritten(query, lambda node: _with_sizes(_within_margin(node, terms), terms))
     bases, unused = _bases(text, parse.unused)
     bases += (
         [display.currency] if display.currency and currency and display.currency != currency else []
@@ -65,6 +80,22 @@ def finished(
     if display.scale:
         query = call("scale", query, display.scale)
     return (query if display.places is None else call("round", query, display.places)), unused
+
+
+def _within_margin(node: Query, terms: Terms) -> Query:
+    """A margin with a cost added back, or without a gain, is the margin of the adjusted profit."""
+    if not isinstance(node, Infix) or node.symbol not in _ADJUSTS:
+        return node
+    orders = [(node.left, node.right), (node.right, node.left)][: 1 + (node.symbol == "+")]
+    for margin, item in orders:
+        measure = terms.measures.get(margin.name) if isinstance(margin, Name) else None
+        said = in_words(item, terms.measures)
+        if not measure or not _ADJUSTS[node.symbol].search(said) or _A_RATE.search(said):
+            continue
+        match measure.formula:
+            case Infix("/", profit, Name("revenue") as sales) if "margin" in measure.name:
+                return call("percent", Infix("/", Infix(node.symbol, profit, item), sales))
+    return node
 
 
 def _with_sizes(node: Query, terms: Terms) -> Query:

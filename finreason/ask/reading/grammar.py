@@ -4,6 +4,7 @@ Each step takes a draft and gives the drafts that may follow from it. A draft ma
 by. So `which segment grew fastest in 2024` is growth, then the top of a set, then a period.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import permutations
 
@@ -37,6 +38,7 @@ LAST_YEAR = "last year"  # the latest, unless something is compared with it
 
 _WIDTH = 12
 _MOVES = "change rise fall more less growth yearly sequential difference"
+_A_MOVE = "change rise fall growth"
 _MOVEMENTS = {
     "change": f"{_MOVES} minus",
     "growth": f"{_MOVES} percent",
@@ -50,6 +52,7 @@ _RATES: dict[str, Query] = {
     "quarterly": Infix("/", Name(MONTHS), Constant("3")),
 }
 _SUMMARIES = {"sum": "sum plus", "mean": "average per list", "max": "top", "min": "bottom"}
+_ADDS_UP = re.compile(r"(?i)\b(?:how (?:much|many)|over|across|during|all|up|worth)\b")
 _ENDS = {"top": "top more rise fall", "bottom": "bottom less fall top"}  # `fell most` is the bottom
 
 
@@ -66,10 +69,12 @@ class Grammar:
             (["^", *tokens_of(layout.words[max(0, place - 3) : place])])[-1]
             for place in layout.times
         ]
+        # `Net income for the last three years` is three figures.
+        self._may_add = self._has("plus") or bool(_ADDS_UP.search(layout.text))
 
     def drafts(self, cores: list[Draft], group: Query | None = None, rank: int = 0) -> list[Draft]:
         """`group` is the set that the question ranges over, and `rank` a number that it gives."""
-        drafts = cores
+        drafts = [*cores, *(new for own in cores for new in self._relative(own))]
         steps: list[Callable[[Draft], Iterator[Draft]]] = [
             self._levels,
             self._movements,
@@ -111,10 +116,30 @@ class Grammar:
         draft = draft._replace(score=draft.score + score, features=draft.features + shared)
         return draft.then(operation, query, features, self._weights, explains)
 
+    def _relative(self, draft: Draft) -> Iterator[Draft]:
+        """`The share from outside Europe`, and `by what percentage A is larger than B`."""
+        query = draft.query
+        is_asked = self._has("share percent") or self._layout.display.kind == "percent"
+        if not (is_asked and isinstance(query, Infix)):
+            return
+        if query.symbol == "/" and self._has(_A_MOVE) and isinstance(query.left, Text):
+            part, whole = call("of", query.right, query.left), query.right
+            if isinstance(whole, Text):  # `what share of the rise in sales came from Europe`
+                moved = Infix("/", call("change", part), call("change", whole))
+                yield self._apply(draft, "share of change", moved, _A_MOVE)
+        for operation, base, kinds in (
+            ("rest as share", query.left, "without less"),
+            ("excess as share", query.right, "more less"),
+        ):
+            if query.symbol == "-" and self._has(kinds) and is_figure(base):
+                new = self._apply(draft, operation, Infix("/", query, base), "share percent")
+                yield new._replace(operations=(*new.operations, "divide"))
+
     def _levels(self, draft: Draft) -> Iterator[Draft]:
         """Another amount of the same figure: at the start, on average, per day, over a year."""
         for function in ("opening", "average", "annualized"):
-            if self._has(function):
+            is_done = function == "annualized" and "multiply" in draft.operations
+            if self._has(function) and not is_done:
                 explains = "average opening" if function == "average" else function
                 yield self._apply(draft, function, _inside(draft.query, function), explains)
         for kind, length in _RATES.items():
@@ -200,10 +225,11 @@ class Grammar:
             return
         series = call("by", draft.query, found[0])
         is_named = bool(children(found[0])) and found[0] != call("quarters", 4)
+        is_named |= draft.has_stretch
         options = [
             (function, _summary(function, draft.query, found[0]), kinds)
             for function, kinds in _SUMMARIES.items()
-            if self._has(kinds.split()[0]) or (function == "sum" and is_named)
+            if self._has(kinds.split()[0]) or (function == "sum" and is_named and self._may_add)
         ]
         if is_named or (self._has("list") and self._has("period_group")):
             options.append(("series", series, "list per period_group"))
@@ -218,9 +244,8 @@ class Grammar:
                 if self._has(kinds) and self._has("top bottom more less")
             ]
         for operation, query, explains in options:
-            new = self._apply(
-                draft, operation, query, explains, f"over named {is_named} {operation}"
-            )
+            features = f"over named {is_named} {operation}", f"{operation}|led {self._leads[:1]}"
+            new = self._apply(draft, operation, query, explains, *features)
             yield new._replace(periods=found[1], has_stretch=False)
 
     def _comparisons(self, draft: Draft, group: Query | None) -> Iterator[Draft]:
@@ -270,7 +295,7 @@ class Grammar:
             return
         if group and is_figure(query):
             members: Query = call("by", query, group)
-            yield self._apply(draft, "parts", members, "list makes_up per")
+            yield self._apply(draft, "parts", members, "list makes_up per period_group")
             if self._has("share percent") and not draft.operations:
                 shares = call("by", Infix("/", query, call("whole", query)), group)
                 yield self._apply(
@@ -285,7 +310,7 @@ class Grammar:
                 continue
             function = "rank" if "rank" in self._layout.near_cues else end
             chosen = call(function, members, rank) if rank else call(end, members)
-            explains = f"{kinds} which words or list rank"
+            explains = f"{kinds} which words or list rank makes_up share"
             yield self._apply(
                 draft, f"which {end}", call("which", chosen), explains, f"which of {bool(group)}"
             )

@@ -8,6 +8,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from finreason.ask.reading.companies import names_of_company, own_names
 from finreason.ask.reading.finishing import finished
 from finreason.ask.reading.follow_ups import follow_up_parses
@@ -93,12 +95,14 @@ class Reader:
                 with suppress(QueryError):
                     query, unused = finished(said, parse, variant, display, setting.currency, terms)
                     chance = parse.log_probability + place * _FOR_EACH_VARIANT
-                    found.setdefault(
-                        query,
-                        Reading(
-                            query, chance, unused, parse.operations, parse.way, parse.is_follow_up
-                        ),
+                    reading = Reading(
+                        query, chance, unused, parse.operations, parse.way, parse.is_follow_up
                     )
+                    if same := found.get(query):  # by another tagging
+                        both = min(float(np.logaddexp(same.log_probability, chance)), 0)
+                        is_pooled = same.way == parse.way == COMPOSED
+                        reading = same._replace(log_probability=both) if is_pooled else same
+                    found[query] = reading
         ranked = sorted(found.values(), key=lambda own: -own.log_probability)
         firsts = {own.way: own for own in reversed(ranked)}.values()
         kept = (

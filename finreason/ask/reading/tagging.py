@@ -23,6 +23,7 @@ _OPERATORS = frozenset(
     """without minus over per plus times daily monthly weekly quarterly list growth change average
     opening top bottom""".split()  # noqa: SIM905
 )
+_OF_SEVERAL = frozenset({"sum", "difference", "which"})  # after which `and` may part two names
 _ARITHMETIC = frozenset({"over", "minus", "plus", "times", "defined"})
 
 
@@ -199,9 +200,15 @@ def taggings(
         for word, own, place in zip(words, free, known, strict=True)
     ]
 
+    is_listing = not _OF_SEVERAL.isdisjoint(kind for own in words for kind in own.cues)
+    listed = [
+        OTHER if is_listing and "and" in word.cues and OTHER in own and not place else own
+        for word, own, place in zip(words, free, known, strict=True)
+    ]
     dated = [USED if word.kind == TIME else own for word, own in zip(words, free, strict=True)]
     for tags, least in (
         (apart, -4),
+        (listed, -2),
         (dated, -5),
         (_as_labels(text, words, free, is_label, likeliest.tags), -0.3),
     ):

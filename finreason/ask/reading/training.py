@@ -30,6 +30,7 @@ TRAINED_ON = (
     "requests.txt",
     "formulas.txt",
     "tables.txt",
+    "idioms.txt",
 )
 
 _ROUNDS = 2
