@@ -10,6 +10,7 @@ from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.outcome import Outcome
 from finreason.ask.judging.features import features_of
 from finreason.ask.judging.leftovers import PRINTED, WORD, Leftover, leftovers
+from finreason.ask.judging.rivals import Standing, rivalry
 from finreason.ask.reading.parsing import COMPOSED, QuestionParser
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.rules.queries.printer import query_text
@@ -52,7 +53,12 @@ class Candidates:
         meaningless = (own for own, lack in self.failures if lack.kind == "not meaningful")
         if any(math.exp(own.log_probability) > _LIKELY for own in meaningless):
             return []
-        return [own for own in self.executed if not own.is_ruled_out]
+        kept = [own for own in self.executed if not own.is_ruled_out]
+        every = [Standing(own.outcome.value, own.chance, own.reading.query) for own in kept]
+        return [
+            own._replace(features=own.features | rivalry(standing, every))
+            for own, standing in zip(kept, every, strict=True)
+        ]
 
     @property
     def are_doubtful(self) -> bool:

@@ -1,6 +1,5 @@
 """The judge's choice among a question's candidates, or the reason that there is none."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from finreason.ask.executing.failures import Nearby
 from finreason.ask.executing.pins import nearby
 from finreason.ask.judging.candidates import Candidate, Candidates
 from finreason.ask.judging.leftovers import COMPANY, SELDOM_BACKGROUND
+from finreason.ask.judging.rivals import agree
 from finreason.ask.reading.layout import STRANGER, cues_of
 from finreason.ask.reading.parsing import COMPOSED
 from finreason.ask.reading.terms import names_of
@@ -21,7 +21,6 @@ from finreason.rules.queries.describing import describe
 from finreason.rules.queries.printer import query_text
 from finreason.rules.queries.tree import QueryError
 
-_ALIKE = 1e-3
 _WORDS_NAMED = 4
 
 
@@ -36,19 +35,11 @@ def likeliest(
     """The place of the likeliest answer, and its probability by all the readings that give it."""
     each = judge.probabilities(features)
     totals = [
-        sum(p for p, other in zip(each, values, strict=True) if _agree(own, other))
+        sum(p for p, other in zip(each, values, strict=True) if agree(own, other))
         for own in values
     ]
     place = max(range(len(values)), key=lambda own: (round(totals[own], 9), each[own]))
     return place, totals[place]
-
-
-def _agree(one: ReportAnswer, other: ReportAnswer) -> bool:
-    if isinstance(one, dict) and isinstance(other, dict):
-        return sorted(one.values()) == sorted(other.values())
-    if isinstance(one, float) and isinstance(other, float):
-        return math.isclose(one, other, rel_tol=_ALIKE)
-    return one == other
 
 
 def choose(candidates: Candidates, judge: Judge) -> Choice | None:

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
 from finreason.ask.judging.leftovers import SELDOM_BACKGROUND, Leftover
+from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.proposing import Reading, ReadQuestion
-from finreason.ask.reading.terms import key_of
+from finreason.ask.reading.terms import key_of, spelling_of
 
 _Feature = tuple[str, float]
 
@@ -19,6 +20,7 @@ _ASKS = {
         "whether": r"^(?:did|does|do|is|are|was|were|has|have|had)\b|\bwhether\b|yes or no",
         "which": r"(?:^|[.,?] )(?:\w+ )?which\b(?! is| are| was| percent| share| portion)",
         "a list": r"\bbreak|\bsplit|\blist\b|\beach\b|ma[kd]es? up\b|\bladder|\bcomponents"
+        r"|\bmaturit\w+ (?:schedule|profile)|\blay out|\bconsists? of\W*$|\bitemi[sz]e"
         r"|\b(?:amounts?|figures?|it) by (?!\w+(?:ing|ly)\b|the\b)[a-z]"
         r"|^(?!.*\b(?:divid|multipl|how much|did|which))"
         r"[^.]* by [a-z]+(?: [a-z]+)?\W*(?:$|(?:in|for|at) )",
@@ -28,7 +30,7 @@ _ASKS = {
         r"|(?:asset|inventory|\w+ables?) turnover)\b",
         "a price": r"\bprice\b",
         "a count": r"\b(?:how many|number of|headcount)\b",
-        "an amount": r"\b(?:how (?:much|big|large)|amount|value|cost|spen[dt])\b",
+        "an amount": r"\b(?:how (?:much|big|large)|amount|value|cost|spen[dt]|proceeds)\b",
     }.items()
 }
 _FITS = {
@@ -42,15 +44,24 @@ _FITS = {
     "an amount": ("money", "number", "per share"),
     "anything": ("money", "number", "per share", "percent", "ratio"),
 }
+_A_CHOICE = re.compile(r"(?i)\b(?:\w{3,}est|most|least|best|worst|which)\b")
 # `Profit after dividends` may be a printed line, or a line less another.
 _MAY_BE_IN_IT = re.compile(r"\b(?:after|before|includ\w+|net of)\b", re.IGNORECASE)
 _SURELY_ARITHMETIC = re.compile(
     r"[+\u2212]| - |\b(?:minus|less|plus|add|subtract|would|and)\b", re.IGNORECASE
 )
+_ORDERS = re.compile(r"(?i)\u2212| - |\b(?:minus|less(?! than)|subtract|net of)\b")
+_OPERATIONS = frozenset(
+    {"difference", "more", "less", "share", "percent", "which", "top", "bottom", "plus", "per"}
+)
 _SETS = frozenset({"parts", "series", "which", "count", "max", "min", "top", "bottom"})
 # So that a few odd questions cannot teach it that an unused word is a good sign.
 _AGAINST = ("left ", "telling", "a likelier", "asks", "share unaccounted", "odd:")
-_FOR = ("reading's chance", "chance by", "least", "behind", "nothing left", "plain", "just the")
+_FOR = (
+    *("reading's chance", "chance by", "least", "behind", "nothing left", "plain", "just the"),
+    *("unrivalled", "clear"),
+)
+_SURE_PARTS, _FAR_AHEAD = 0.9, 4  # a breakdown's probability; a figure's, in times the next one's
 
 
 def sign_of(feature: str) -> int:
@@ -71,8 +82,10 @@ def features_of(
         *_of_reading(question, reading, size, length),
         *_of_leftovers(left, length),
         *_of_bindings(outcome.bindings, size),
+        *_of_names(question, outcome),
         *_of_result(question, reading, outcome),
         *_of_figures(question, outcome, index, size),
+        (f"odd: averages a flow, {size}", _averages_a_flow(reading, outcome)),
     ):
         found[name] += value
     is_known = all(own.way == "concept" for own in outcome.bindings)
@@ -82,7 +95,7 @@ def features_of(
         and all(own.fact.statement for own in outcome.cited)
     ):
         found["plain"] = math.exp(reading.log_probability) ** 0.5
-    found |= conjunctions(found)
+    found |= conjunctions(found) | dict(_of_clearness(outcome, left, found))
     return {name: round(value, 3) for name, value in found.items() if value}
 
 
@@ -92,6 +105,27 @@ def conjunctions(found: Mapping[str, float]) -> dict[str, float]:
     is_plain = bool(found.get("nothing left")) and not any(map(found.get, doubts))
     chance = is_plain * math.exp(found.get("reading's chance", 0)) ** 0.5
     return {"plain, on any page": chance, "plain lookup": chance * (not found.get("calculates"))}
+
+
+def _of_clearness(
+    outcome: Outcome, left: Sequence[Leftover], found: Mapping[str, float]
+) -> Iterator[_Feature]:
+    """Every word is used and every name has one figure, so that small doubts need not add up."""
+
+    def is_clear(own: Binding) -> bool:
+        if own.way == "finder":
+            return not own.unaccounted and own.probability > _FAR_AHEAD * own.rival
+        return own.way != "breakdown" or own.probability > _SURE_PARTS
+
+    doubts = ("telling words left", "asks for another kind", "way whole question")
+    if any(map(found.get, doubts)) or not all(map(is_clear, outcome.bindings)):
+        return
+    first = math.exp(found.get("behind the first reading", 0))
+    ways = {own.way for own in outcome.bindings}
+    yield "clear", first
+    yield "clear calculation", first * bool(found.get("calculates"))
+    yield "clear breakdown", first * ("breakdown" in ways and "finder" not in ways)
+    yield "clear, of concepts", first * (ways == {"concept"})
 
 
 def _of_reading(
@@ -144,6 +178,10 @@ def _of_bindings(bindings: Sequence[Binding], size: str) -> Iterator[_Feature]:
             yield f"least margin by {way}", min(own.margin for own in bindings if own.way == way)
     found = [own for own in bindings if own.way == "finder"]
     yield "names found", max(len(found) - 1, 0)
+    if found:  # apart from the chance that the report has no such figure
+        leads = (own.probability / (own.probability + own.rival + 1e-9) for own in found)
+        lead = min(max(min(leads), 0.01), 0.99)
+        yield "least lead over the next figure", math.log(lead / (1 - lead)) / 2
     for own in found:
         share, words = 1 / len(found), max(len(key_of(own.name)), 1)
         yield "share unaccounted", min(len(own.unaccounted) / words, 1)
@@ -160,10 +198,35 @@ def _of_bindings(bindings: Sequence[Binding], size: str) -> Iterator[_Feature]:
         yield "odd: found on another basis", (not own.fact.is_default_basis) * share
 
 
+def _of_names(question: ReadQuestion, outcome: Outcome) -> Iterator[_Feature]:
+    """How the words of the finder's names stand to those that are printed."""
+    found = [own for own in outcome.bindings if own.way == "finder"]
+    concepts = {own.fact.concept for own in outcome.bindings if own.way == "concept"}
+    for own in found:
+        share, name, fact = 1 / len(found), key_of(own.name), own.fact
+        label, lacking = key_of(fact.label) - {"total"}, own.unaccounted
+        yield "the label says the whole name", (name - {"total"} <= label) * share
+        yield "the name says the whole label", bool(label and label <= name) * share
+        yield "odd: a name's word is another row's", any(
+            word[0].isupper() and spelling_of(word) in question.labels for word in lacking
+        )
+        yield "odd: an operation within a name", bool(cue_kinds(" ".join(lacking)) & _OPERATIONS)
+        is_bare_part = fact.concept and name <= key_of(fact.segment or "")
+        yield "odd: a part of another figure", bool(
+            is_bare_part and concepts and fact.concept not in concepts
+        )
+
+
 def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> Iterator[_Feature]:
     asked = next((name for name, own in _ASKS.items() if own.search(question.text)), "anything")
     value, operations = outcome.value, set(reading.operations)
-    if outcome.kind not in _FITS[asked]:
+    is_implied = asked not in ("whether", "which") and bool(
+        "series" in operations or (outcome.kind == "label" and _A_CHOICE.search(question.text))
+    )
+    is_implied |= asked == "a list" and bool(operations & {"mean", "sum", "cagr"})
+    if question.words[-1].sentence and asked not in ("whether", "which", "a list"):
+        is_implied |= "divide" in operations  # a long request also names its formula's inputs
+    if outcome.kind not in _FITS[asked] and not is_implied:
         yield from (("asks for another kind", 1), (f"asks {asked}, gets another kind", 1))
     yield "the kind was said", asked != "anything" and outcome.kind in _FITS[asked]
     is_loose = _MAY_BE_IN_IT.search(question.text) and not _SURELY_ARITHMETIC.search(question.text)
@@ -171,10 +234,11 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
     if isinstance(value, float):
         yield "odd: zero", value == 0
         yield "odd: a negative fall", value < 0 and "fall" in operations
-        yield "odd: a negative difference", value < 0 and "subtract" in operations
+        is_unordered = "subtract" in operations and not _ORDERS.search(question.text)
+        yield "odd: a negative difference", value < 0 and is_unordered
         if outcome.kind in ("percent", "ratio") and operations & {"divide", "growth"}:
             yield "odd: a share over 1", abs(value) > 1 and outcome.kind == "percent"
-            yield "odd: a ratio over 50, or under a 5000th", not 2e-4 < abs(value) < 50
+            yield "odd: a ratio over 50, or under a 5000th", not (2e-4 < abs(value) < 50 or "multiply" in operations)
             yield "odd: a negative share", value < 0 and operations <= {"of", "divide"}
             yield "odd: a ratio of 1", abs(value) == 1
     elif isinstance(value, dict):
@@ -183,6 +247,11 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
         yield "odd: several labels, or none", "; " in value or value == "none"
     yield "notes", min(len(outcome.notes), 2)
     yield "odd: a member left out", any(own.startswith("Left out") for own in outcome.notes)
+
+
+def _averages_a_flow(reading: Reading, outcome: Outcome) -> bool:
+    """`The average employee cost in 2022` is seldom the mean of two years' costs."""
+    return "average" in reading.operations and all(own.fact.months for own in outcome.cited)
 
 
 def _of_figures(

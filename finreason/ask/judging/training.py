@@ -34,6 +34,9 @@ _PRIOR = {
         "asks for another kind": -1.5,
         "odd: a ratio over 50, or under a 5000th": -1.0,
     },
+    **{"asks a price, gets another kind": -2.0, "odd: averages a flow, filing": -2.0},
+    **{"odd: a part of another figure": -1.0, "odd: an operation within a name": -1.0},
+    **{"odd: a name's word is another row's": -0.5},
     **{"plain, on any page": 0.5, "plain lookup": 1.5},
     **{"way FinQA model": -1.5, "left name company": -1.5, "left far company": -1.0},
     **{

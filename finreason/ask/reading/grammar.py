@@ -266,6 +266,8 @@ class Grammar:
             ("/", first, second, "over ratio share makes_up percent against more"),
             ("/", second, first, "over ratio share makes_up percent against"),
         ]
+        if self._has("percent") and self._has("more less") and not self._has("ratio share"):
+            joins = []  # `by what percentage did it exceed` asks for growth
         joins += [
             (symbol, first, second, kinds)
             for symbol, kinds in signs.items()
