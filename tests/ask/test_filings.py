@@ -22,6 +22,7 @@ from finreason.warehouse.writer import record_run
 EXCERPTS = Path(__file__).parents[1] / "documents" / "excerpts"
 APPLE, COLA = EXCERPTS / "apple-10-k-2024.html.gz", EXCERPTS / "coca-cola-10-q-2025.html.gz"
 SALES, COSTS, PROFIT = (391_035, 383_285, 394_328), (210_352, 214_137), (93_736, 96_995, 99_803)
+YEARS = ("2024", "2023", "2022")
 
 
 @pytest.fixture
@@ -83,6 +84,24 @@ def ask():
             (123_216 + 11_445) / SALES[0],
             "%",
         ),
+        ("Net income by year", dict(zip(YEARS, PROFIT, strict=True)), "$ million"),
+        (
+            "Show net income for the last three years",
+            dict(zip(YEARS, PROFIT, strict=True)),
+            "$ million",
+        ),
+        ("What share of FY24 sales came from outside Services?", 1 - 96_169 / SALES[0], "%"),
+        (
+            "What share of the FY24 increase in sales came from Services?",
+            (96_169 - 85_200) / (SALES[0] - SALES[1]),
+            "%",
+        ),
+        (
+            "What would the FY24 operating margin be with share-based compensation added back?",
+            (123_216 + 11_688) / SALES[0],
+            "%",
+        ),
+        ("Of Products and Services, which shrank in fiscal 2024?", "Products", ""),
         ("Was revenue lower in 2023 than in 2022?", "yes", ""),
         ("Did Apple spend more on R&D than on buybacks in FY24?", "no", ""),
     ],
@@ -115,6 +134,7 @@ def test_a_quarterly_report(ask, question, expected):
         ("Revenue in FY2019?", "It has fiscal 2022, fiscal 2023, fiscal 2024"),
         ("What were online sales?", "online"),
         ("net sales (online)", "online"),
+        ("Assets under management at September 28, 2024?", "No figure"),
         ("How many inventories did it have?", "count"),
         ("Take revenue and divide by the footage.", "footage"),
         ("What capex is management guiding to?", "guidance"),

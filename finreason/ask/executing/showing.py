@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from finreason.ask.calculation import Leaf
-from finreason.ask.executing.amounts import Amount
+from finreason.ask.executing.amounts import Amount, CitedLeaf
 from finreason.ask.executing.failures import MissingError
 from finreason.ask.executing.outcome import Executed, Labels, Listing
 from finreason.ask.executing.scope import QueryAttempt
 from finreason.core.report_facts import PERCENT
 from finreason.core.units import SCALE_FACTORS
 from finreason.models.finder.wanted import FigureType
+from finreason.rules.finance.concepts import concepts
 
 WANTED: dict[str, FigureType | None] = {
     "percent": "percent",
@@ -54,7 +55,11 @@ def _shown(function: str, amount: Amount, words: list[str]) -> Amount:
         return amount if is_bare else amount.as_percent()
     if amount.unit == PERCENT or (function == "money" and amount.is_ratio):
         raise MissingError(f"An amount is asked for, and {what} is a ratio.", "type")
-    if function == "number" and amount.currency:
+    named = (concepts().get(own.fact.concept or "") for own in amount.cited)
+    is_money = amount.currency or (
+        isinstance(amount.node, CitedLeaf) and any(own and own.unit == "money" for own in named)
+    )
+    if function == "number" and is_money:
         raise MissingError(f"A count is asked for, and {what} is money.", "type")
     if function == "money" and amount.unit and not amount.currency:
         raise MissingError(f"Money is asked for, and {what} is in {amount.unit}.", "type")

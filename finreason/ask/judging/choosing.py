@@ -35,8 +35,7 @@ def likeliest(
     """The place of the likeliest answer, and its probability by all the readings that give it."""
     each = judge.probabilities(features)
     totals = [
-        sum(p for p, other in zip(each, values, strict=True) if agree(own, other))
-        for own in values
+        sum(p for p, other in zip(each, values, strict=True) if agree(own, other)) for own in values
     ]
     place = max(range(len(values)), key=lambda own: (round(totals[own], 9), each[own]))
     return place, totals[place]

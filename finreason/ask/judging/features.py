@@ -51,6 +51,9 @@ _SURELY_ARITHMETIC = re.compile(
     r"[+\u2212]| - |\b(?:minus|less|plus|add|subtract|would|and)\b", re.IGNORECASE
 )
 _ORDERS = re.compile(r"(?i)\u2212| - |\b(?:minus|less(?! than)|subtract|net of)\b")
+_ASK_A_CHANGE = frozenset(
+    "change rise fall more less growth yearly sequential difference minus against".split()  # noqa: SIM905
+)
 _OPERATIONS = frozenset(
     {"difference", "more", "less", "share", "percent", "which", "top", "bottom", "plus", "per"}
 )
@@ -61,6 +64,7 @@ _FOR = (
     *("reading's chance", "chance by", "least", "behind", "nothing left", "plain", "just the"),
     *("unrivalled", "clear"),
 )
+_DOUBTED = 0.5
 _SURE_PARTS, _FAR_AHEAD = 0.9, 4  # a breakdown's probability; a figure's, in times the next one's
 
 
@@ -181,6 +185,10 @@ def _of_bindings(bindings: Sequence[Binding], size: str) -> Iterator[_Feature]:
     if found:  # apart from the chance that the report has no such figure
         leads = (own.probability / (own.probability + own.rival + 1e-9) for own in found)
         lead = min(max(min(leads), 0.01), 0.99)
+        yield (
+            "odd: the finder doubts it",
+            max(1 - min(own.probability for own in found) / _DOUBTED, 0),
+        )
         yield "least lead over the next figure", math.log(lead / (1 - lead)) / 2
     for own in found:
         share, words = 1 / len(found), max(len(key_of(own.name)), 1)
@@ -207,13 +215,15 @@ def _of_names(question: ReadQuestion, outcome: Outcome) -> Iterator[_Feature]:
         label, lacking = key_of(fact.label) - {"total"}, own.unaccounted
         yield "the label says the whole name", (name - {"total"} <= label) * share
         yield "the name says the whole label", bool(label and label <= name) * share
-        yield "odd: a name's word is another row's", any(
-            word[0].isupper() and spelling_of(word) in question.labels for word in lacking
+        yield (
+            "odd: a name's word is another row's",
+            any(word[0].isupper() and spelling_of(word) in question.labels for word in lacking),
         )
         yield "odd: an operation within a name", bool(cue_kinds(" ".join(lacking)) & _OPERATIONS)
         is_bare_part = fact.concept and name <= key_of(fact.segment or "")
-        yield "odd: a part of another figure", bool(
-            is_bare_part and concepts and fact.concept not in concepts
+        yield (
+            "odd: a part of another figure",
+            bool(is_bare_part and concepts and fact.concept not in concepts),
         )
 
 
@@ -231,14 +241,21 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
     yield "the kind was said", asked != "anything" and outcome.kind in _FITS[asked]
     is_loose = _MAY_BE_IN_IT.search(question.text) and not _SURELY_ARITHMETIC.search(question.text)
     yield "odd: may be so already", bool(is_loose and operations & {"add", "subtract"})
+    cues = cue_kinds(question.text)
+    yield "odd: a change that no word asks for", "change" in operations and not cues & _ASK_A_CHANGE
     if isinstance(value, float):
+        is_share = outcome.kind == "percent" and "share" in cues and not cues & _ASK_A_CHANGE
+        yield "odd: a part above its whole", is_share and value > 1
         yield "odd: zero", value == 0
         yield "odd: a negative fall", value < 0 and "fall" in operations
         is_unordered = "subtract" in operations and not _ORDERS.search(question.text)
         yield "odd: a negative difference", value < 0 and is_unordered
         if outcome.kind in ("percent", "ratio") and operations & {"divide", "growth"}:
             yield "odd: a share over 1", abs(value) > 1 and outcome.kind == "percent"
-            yield "odd: a ratio over 50, or under a 5000th", not (2e-4 < abs(value) < 50 or "multiply" in operations)
+            yield (
+                "odd: a ratio over 50, or under a 5000th",
+                not (2e-4 < abs(value) < 50 or "multiply" in operations),
+            )
             yield "odd: a negative share", value < 0 and operations <= {"of", "divide"}
             yield "odd: a ratio of 1", abs(value) == 1
     elif isinstance(value, dict):

@@ -39,7 +39,9 @@ _LEAST_LIKELY = -7.0
 # The logarithm of the chance that is given to joining names which the tagger kept apart.
 _JOINED, _FOR_EACH_WORD, _LONGEST_JOINED = -1.5, -0.15, 16
 _LINKS = frozenset({"against", "and", "or", "defined", "by"})  # the words that they link must count
-_LEAD_TO_A_PART = frozenset({"(", "in", "for", "from", "of", "at", "on", "to", "the", ",", "-"})
+_LEAD_TO_A_PART = frozenset(
+    {"(", "in", "for", "from", "of", "at", "on", "to", "under", "the", ",", "-"}
+)
 
 
 class Unused(NamedTuple):
