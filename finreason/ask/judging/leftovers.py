@@ -13,6 +13,7 @@ from finreason.ask.reading.layout import SKIPPED, STRANGER, cues_of, display_of
 from finreason.ask.reading.parsing import (
     ALWAYS_BACKGROUND,
     CHANGE_ANY_FIGURE,
+    COMMANDS,
     QuestionParser,
     Unused,
 )
@@ -39,6 +40,7 @@ _OPERATE = CHANGE_ANY_FIGURE | frozenset(
 )
 _ALSO_IN_NAMES = ("before", "outside")
 _NEVER_IDLE = re.compile(r"[/*+\u00d7\u00f7\u2212]|exclud|minus|divid")
+_A_SHARE_OF = re.compile(r"(?<=hat )(?:share|portion|proportion|fraction) of\b")
 _MOVES = frozenset({"change", "rise", "fall", "growth", "yearly", "difference"})
 _AFTER_A_LINK = re.compile(
     r"^$|\b(?:the|a|an|its|their|of|in|for|from|with|on|at|to|by) $", re.IGNORECASE
@@ -67,8 +69,9 @@ def leftovers(
     is_headline = all(own.fact.concept or own.fact.statement for own in outcome.cited)
     is_headline |= all(own.way == "concept" for own in outcome.bindings)
     is_headline |= reading.way == BY_A_MODEL  # which answers whatever it is asked
+    is_a_movement = not {"change", "growth", "cagr"}.isdisjoint(reading.operations)
     found = [
-        _leftover(own, question, parser, is_headline)
+        _leftover(own, question, parser, is_headline, is_a_movement)
         for own in reading.unused
         if own.background < ALWAYS_BACKGROUND
         and not _is_covered(own, question.words, said, outcome, index)
@@ -81,6 +84,10 @@ def leftovers(
     if outcome.kind in ("ratio", "percent") and not _asks_for_a_ratio(question):
         scales = (own for own in question.words if display_of([own]).scale)
         found += [Leftover(own.text, CUE, 0, "near", True) for own in scales]
+    is_over_all = isinstance(outcome.value, float) and outcome.value > 1
+    if is_over_all and "two periods /" in reading.operations:  # `what share of the year's sales`
+        shares = (own for own in question.words if _A_SHARE_OF.match(question.text, own.start))
+        found += [Leftover(own.text, CUE, 0, "near", True) for own in shares]
     return found + [
         own for each in outcome.bindings for own in _of_name(each, question, index, parser)
     ]
@@ -199,7 +206,11 @@ def _is_among(time: Time, years: set[int | None], looks_back: bool) -> bool:
 
 
 def _leftover(
-    unused: Unused, question: ReadQuestion, parser: QuestionParser, is_headline: bool
+    unused: Unused,
+    question: ReadQuestion,
+    parser: QuestionParser,
+    is_headline: bool,
+    is_a_movement: bool,
 ) -> Leftover:
     """A stray word beside a headline figure most likely narrows it to one that is not printed."""
     word, is_short = unused.word, question.words[-1].sentence == 0
@@ -214,12 +225,14 @@ def _leftover(
         rules_out |= unused.is_near and (
             is_operand or (kind == PERIOD and bool(years_in(word.text)))
         )
+        rules_out |= is_a_movement and kind == PERIOD and bool(years_in(word.text))  # its base?
     elif word.cues:
         kind = CUE
         is_operative = not word.cues.isdisjoint(_OPERATE) and word.text.lower() != "after"
         rules_out = is_telling and is_operative and (is_short or place == "beside")
         rules_out |= unused.is_near and bool(_NEVER_IDLE.match(word.text))
         rules_out |= "without" in word.cues and unused.is_near and word.text[0].isupper()
+        rules_out |= word.text in COMMANDS
         rules_out |= "words" in word.cues and (is_short or unused.is_near)
     else:
         kind = TERM if parser.terms.known(word.text) else WORD

@@ -34,9 +34,9 @@ _DEFINED = (
 _APPOSED = re.compile(
     rf"\"?(?:(?:[,:]| [-\u2013\u2014])? \(?(?:(?P<surely>{_DEFINED}|i\.e\.,?|meaning"
     r"|(?:by )?which (?:is|equals|means|(?:i|we) mean)|that is,?|namely)"
-    r"|using(?: the formula)?|(?P<perhaps>taking|counting|by dividing|dividing))(?!\w)"
+    r"|using the formula|(?P<perhaps>using|taking|counting|by dividing|dividing))(?!\w)"
     r"|:| =| \(| [\u2013\u2014])"
-    r":? ?",
+    r"(?: simply| just)?:? ?",
     re.IGNORECASE,
 )
 # A sentence that gives the formula of what the one before it asked for.
@@ -54,7 +54,9 @@ _LEANS_ON_THE_TERM = re.compile(
     r"\b(?:it|that|this|the result)\b(?! (?:same )?year)", re.IGNORECASE
 )
 _ENDS_A_FORMULA = re.compile(
-    r";|,? (?:and |so |then )?(?:what|how|give|tell|round|show)\b", re.IGNORECASE
+    r";|,? (?:and |so |then )?(?:what|how|give|tell|round|show)\b"
+    r"|, and (?:average|i|we|he|she|they)\b",
+    re.IGNORECASE,
 )
 _ARITHMETIC = frozenset({"plus", "minus", "over", "times", "without", "sum", "share", "percent"})
 _DIVIDE = frozenset({"over", "share", "percent", "per", "ratio", "against", "minus", "times"})
@@ -155,6 +157,8 @@ def _has_operands(text: str, formula: Sequence[Word], parser: QuestionParser) ->
 
 def _following(text: str, match: re.Match[str], term: Span, is_sure: bool) -> Definition:
     formula = match.end(), len(text)
+    if joined := re.search(r"(?:\w+-)+$", text[: term[0]]):  # `capex-to-cash ratio`
+        term = joined.start(), term[1]
     return Definition((text[slice(*term)],), term, match.start(), formula, is_sure)
 
 

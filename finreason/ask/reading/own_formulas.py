@@ -1,6 +1,5 @@
 """A question with definitions. Each formula is read by itself, and so is the rest."""
 
-import re
 from collections.abc import Sequence
 from itertools import dropwhile, groupby, islice, pairwise, product
 
@@ -13,7 +12,7 @@ from finreason.ask.reading.definitions import (
     runs_of,
     words_within,
 )
-from finreason.ask.reading.layout import SKIPPED, cues_of
+from finreason.ask.reading.layout import FUNCTION_WORDS, SKIPPED, cues_of
 from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
 from finreason.ask.reading.tagging import Span
 from finreason.ask.reading.terms import Labels, Terms, joined_spelling, key_of
@@ -25,7 +24,7 @@ DEFINED = "own formula"
 _BEFORE_A_NAME = frozenset({"the", "its", "average", "mean", "of", "change", "in", "ending"})
 _MOST_DEFINITIONS = 6
 _BESIDE_ITS_FORMULA, _FOR_UNKNOWN_NAMES = -2.0, -0.7
-_PLAIN_WORDS = re.compile(r"(?:(?!(?:and|as|all|sum|or|with|where|using)\b)[a-z&-]+ ?){2,7}")
+_LEAD_ON = frozenset({"that", "then", "all", "where", "which", "using", "same"}) | FUNCTION_WORDS
 
 
 def with_definitions(
@@ -38,12 +37,14 @@ def with_definitions(
     if not (defined := _defined_parses(text, words, definitions, parser, labels)):
         return plain
     keys = [key_of(name) for own in definitions for name in own.names]
+    formulas = " ".join(text[slice(*own.formula)] for own in definitions)
 
     def weighed(parse: Parse) -> Parse:
         names = (own.words for own in nodes_of(parse.query) if isinstance(own, Text))
-        is_used = any(key <= key_of(name) for name in names for key in keys)
+        others = (key_of(own) for own in names if own not in formulas)
+        is_used = any(key <= own for own in others for key in keys)
         chance = parse.log_probability + is_used * _BESIDE_ITS_FORMULA
-        return parse._replace(log_probability=min(chance, defined[0].log_probability))
+        return parse._replace(log_probability=chance)
 
     return [*defined, *map(weighed, plain)]
 
@@ -152,7 +153,7 @@ def _formula_parses(
     operands = [own for own in _operands(words) if not overlaps(own, names)]
     known = [own for own in operands if _is_a_name(text[slice(*own)], parser.terms, labels)]
     parses = parser.parses(text, words, labels, [*names, *known])[:2]
-    plain = [own for own in operands if own in known or _PLAIN_WORDS.fullmatch(text, *own)]
+    plain = [own for own in operands if own in known or _is_plain(words_within(words, own))]
     if plain != known:
         others = parser.parses(text, words, labels, [*names, *plain])[:1]
         parses += [
@@ -161,6 +162,14 @@ def _formula_parses(
             if all(own.query != each.query for each in parses)
         ]
     return [own._replace(unused=own.unused + skipped) for own in parses]
+
+
+def _is_plain(words: Sequence[Word]) -> bool:
+    """Nothing in it could part two names."""
+    return all(
+        own.text == "by" or (own.text.islower() and not own.cues and own.text not in _LEAD_ON)
+        for own in words
+    )
 
 
 def _is_a_name(name: str, terms: Terms, labels: Labels) -> bool:
@@ -172,7 +181,10 @@ def _operands(words: Sequence[Word]) -> list[Span]:
 
     def parts(word: Word) -> bool:
         is_hyphen = word.text == "-" and not word.cues
-        return bool(word.cues & OPERATORS or word.text in "()[]") and not is_hyphen
+        return (
+            bool(word.cues & OPERATORS or word.text in ("(", ")", "[", "]", "over"))
+            and not is_hyphen
+        )
 
     runs = ([*run] for is_operator, run in groupby(words, parts) if not is_operator)
     said = ([own for own in run if own.kind == PLAIN and own.text[0].isalnum()] for run in runs)

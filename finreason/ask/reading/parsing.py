@@ -33,6 +33,7 @@ CHANGE_ANY_FIGURE = frozenset(
     """without daily weekly monthly growth compound median annualized words
     negation""".split()  # noqa: SIM905
 )
+COMMANDS = frozenset({"Add", "Subtract", "Deduct", "Divide", "Multiply"})
 
 _DRAFTS = 4
 _LEAST_LIKELY = -7.0
@@ -174,6 +175,7 @@ class QuestionParser:
                 if word.text[0].isupper() and word not in opening and background < 0.9:
                     background = 0  # `US` is not `us`
                 background = 1 if is_word and word.start in idle else background
+                background = 0 if word.text in COMMANDS else background
                 is_beside = word.start in named or _qualifies(layout.words, place)
                 found.append(Unused(word, background, word.sentence in asking, is_beside))
         return tuple(found)

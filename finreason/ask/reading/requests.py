@@ -35,6 +35,7 @@ _OPERATE = frozenset(
     over times against yearly sequential compound annualized daily weekly monthly quarterly top
     bottom difference more less""".split()  # noqa: SIM905
 )
+_COMBINE = frozenset({"plus", "minus", "over", "times", "against", "share", "percent", "average"})
 _LINKS = frozenset({"on", "to", "from", "To", "From", "up"})
 _PLACES = frozenset({"above", "below", "under", "top", "bottom"})
 _SHORTEST_PURPOSE = 4  # words, of a clause in the question's own sentence
@@ -83,9 +84,8 @@ class RequestReader:
         is_vague = not any(key_of(own) - _TOO_GENERAL for own in names)
         first = main
         if is_vague or self._says("refers_back", _before_a_formula(question)):
-            first = max(
-                (n for n in range(main) if self._names_a_term(clauses[n])), default=max(main - 1, 0)
-            )
+            named = (n for n in range(main) if self.names_in(clauses[n]))
+            first = next(named, max(main - 1, 0))
         asking = [own for own in self.words if own.start >= clauses[first][0].start]
         later = [own for own in clauses[main + 1 :] if own[0].sentence > question[0].sentence]
         left_out = [own for own in clauses[:first] if self._only_leads_in(own, asking)]
@@ -164,7 +164,7 @@ class RequestReader:
     def _only_leads_in(self, clause: _Clause, asking: _Clause) -> bool:
         """A whole sentence, or an opening clause with a purpose. `In Europe, ...` is neither."""
         said = self._said(clause)
-        if self._may_adjust(clause, asking):
+        if self._may_adjust(clause, asking) or self._may_calculate(clause):
             return False
         if clause[0].sentence < asking[0].sentence or self._said(asking).startswith("so "):
             return True
@@ -200,6 +200,13 @@ class RequestReader:
             or bool(self._amounts(clause))
         )
 
+    def _may_calculate(self, clause: _Clause) -> bool:
+        """As `Reserve life is reserves over production` does."""
+        cues = (own.cues for own in clause if own.text not in _LINKS)
+        kinds = frozenset().union(*cues)
+        is_opening = any(own.text in ("opening", "beginning") for own in clause)
+        return is_opening or (bool(kinds & _COMBINE) and len(self.names_in(clause)) > 1)
+
     def _amounts(self, clause: _Clause) -> list[Word]:
         """Not `one figure`, or the number of a form."""
         numbers = (own for own in clause if own.kind == NUMBER)
@@ -221,7 +228,7 @@ class RequestReader:
             for own in re.finditer(_wordings("topic"), self._said(clause))
         ]
         topical = [own for own in new if any(0 < own.start - end < _NEAR for end in topics)]
-        found += [own for own in topical if is_vague and key_of(own.text) <= accounting_words()]
+        found += [own for own in topical if is_vague and _names_an_item(own)]
         is_whole = any(own.kind == COMPANY for own in question)
         is_restricted = self._says("restricts", clause)
         if is_whole and not is_restricted:
@@ -242,6 +249,10 @@ class RequestReader:
             if re.match(rf" {_wordings('parts')}", self.text[word.end :]):
                 found += [word] * bool(is_name or is_part or is_dwelt_on or refers)
         return found
+
+
+def _names_an_item(word: Word) -> bool:
+    return word.text not in ("to", "long") and key_of(word.text) <= accounting_words()
 
 
 def _before_a_formula(question: _Clause) -> _Clause:

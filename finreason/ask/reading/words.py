@@ -43,6 +43,7 @@ _ABBREVIATIONS = frozenset(
         "st",
     }
 )
+_AN_INITIAL = re.compile(r" [A-Z]\. (?!Wh|How|Give|Use|Round|The\b)[A-Z][a-z]")
 _FACTORS = {
     "half": "0.5",
     "twice": "2",
@@ -178,6 +179,7 @@ def _in_sentences(words: list[Word], text: str) -> list[Word]:
     for place, word in enumerate(words):
         numbered.append(word._replace(sentence=sentence))
         is_short_form = word.text == "." and words[place - 1].text.lower() in _ABBREVIATIONS
+        is_short_form |= bool(_AN_INITIAL.match(text, max(word.start - 2, 0)))
         sentence += (
             word.text in ".?!" and not is_short_form and text[word.end : word.end + 1] == " "
         )
