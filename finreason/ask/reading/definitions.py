@@ -157,7 +157,9 @@ def _has_operands(text: str, formula: Sequence[Word], parser: QuestionParser) ->
 
 def _following(text: str, match: re.Match[str], term: Span, is_sure: bool) -> Definition:
     formula = match.end(), len(text)
-    if joined := re.search(r"(?:\w+-)+$", text[: term[0]]):  # `capex-to-cash ratio`
+    if joined := re.search(
+        r"(?:\w+-)+$|\b(?:pre|post)-\w+ (?:net )?$", text[: term[0]]
+    ):  # `capex-to-cash ratio`
         term = joined.start(), term[1]
     return Definition((text[slice(*term)],), term, match.start(), formula, is_sure)
 

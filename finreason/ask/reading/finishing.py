@@ -10,6 +10,7 @@ from finreason.ask.reading.terms import Terms, bases_in
 from finreason.rules.queries.checker import check
 from finreason.rules.queries.describing import in_words
 from finreason.rules.queries.tree import (
+    Call,
     Infix,
     Name,
     Query,
@@ -33,7 +34,7 @@ _GOES_OUT = re.compile(
     r"|^(?!.*\b(?:net|assets?|change)\b).*\b(?:liabilit(?:y|ies)|payables?|owed?)\b",
     re.IGNORECASE,
 )
-_IS_DEDUCTED = re.compile(r"\b(?:allowance|accumulated (?:dep|amort))", re.IGNORECASE)
+_IS_DEDUCTED = re.compile(r"\b(?:allowance|impairment|accumulated (?:dep|amort))", re.IGNORECASE)
 _PER = re.compile(
     r"\b(?:per(?! cent| the)|for (?:each|every)(?! of| year| quarter))\b", re.IGNORECASE
 )
@@ -56,6 +57,8 @@ def finished(
 
     `query` is the parse's with its names made out. `currency` is the filing's own.
     """
+    for own in nodes_of(query):
+        _check_sense(own)
     query = rewritten(query, lambda node: _with_sizes(_within_margin(node, terms), terms))
     bases, unused = _bases(text, parse.unused)
     bases += (
@@ -98,12 +101,19 @@ def _within_margin(node: Query, terms: Terms) -> Query:
     return node
 
 
+def _check_sense(node: Query) -> None:
+    if isinstance(node, Call) and node.function == "periods":
+        said = [own.words for own in node.arguments if isinstance(own, Text)]
+        if sum(map(str.isdigit, said)) > 1 and any(", " in own for own in said):
+            raise QueryError("A date among several years says when, and is not one of them.")
+    if isinstance(node, Infix) and node.symbol == "+" and node.left == node.right:
+        raise QueryError("A figure that is named twice is not added to itself.")
+
+
 def _with_sizes(node: Query, terms: Terms) -> Query:
     """An allowance is a positive share of the loans that it is deducted from."""
     if not isinstance(node, Infix):
         return node
-    if node.symbol == "+" and node.left == node.right:
-        raise QueryError("A figure that is named twice is not added to itself.")
     sides = (
         call("abs", own)
         if isinstance(own, Text)

@@ -29,6 +29,7 @@ _THE_COMPANYS = re.compile(r"\b(?:its|their|management|company|they)\b", re.IGNO
 _NO_NAME = re.compile(rf"I\b.*|\w+day|{MONTH}|[A-Z&]+s?|English")
 _A_SUBJECT = re.compile(r"(?!This|That|It\b|T?[Hh]ere)\w+(?:'s| is| was| has| had| \w+ed)\b")
 _BEFORE_A_PART = (" for ", " in ", " to ", " on ", " about ")
+_THE_WHOLE = frozenset({"this", "our", "my", "your", "whole", "entire", "any", "every"})
 _A_FORM = re.compile(r"\d+-?[KQF]\b")
 _OPERATE = frozenset(
     """share percent ratio per average median growth change rise fall opening without minus plus
@@ -246,7 +247,8 @@ class RequestReader:
                 is_singled_out = is_restricted and self.text[: word.start].endswith(_BEFORE_A_PART)
                 is_another = not is_ours and (is_dwelt_on or refers)
                 found += [word] * bool(is_part or is_singled_out or is_another)
-            if re.match(rf" {_wordings('parts')}", self.text[word.end :]):
+            is_a_part = re.match(rf" {_wordings('parts')}", self.text[word.end :])
+            if is_a_part and word.text.lower() not in _THE_WHOLE:
                 found += [word] * bool(is_name or is_part or is_dwelt_on or refers)
         return found
 
