@@ -54,6 +54,10 @@ _ORDERS = re.compile(r"(?i)\u2212| - |\b(?:minus|less(?! than)|subtract|net of)\
 _ASK_A_CHANGE = frozenset(
     "change rise fall more less growth yearly sequential difference minus against".split()  # noqa: SIM905
 )
+_PROFITS = ("gross_profit", "operating_income", "pretax_income", "net_income")
+_A_COST = re.compile(
+    r"(?i)\b(?:impairment|write-?(?:down|off)|restructuring|charge|amorti[sz]ation)"
+)
 _OPERATIONS = frozenset(
     {"difference", "more", "less", "share", "percent", "which", "top", "bottom", "plus", "per"}
 )
@@ -243,6 +247,11 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
     yield "odd: may be so already", bool(is_loose and operations & {"add", "subtract"})
     cues = cue_kinds(question.text)
     yield "odd: a change that no word asks for", "change" in operations and not cues & _ASK_A_CHANGE
+    is_left_out = "subtract" in operations and "without" in cues and "minus" not in cues
+    facts = [own.fact for own in outcome.cited]
+    is_profit = bool(facts) and facts[0].concept in _PROFITS
+    is_cost = any(_A_COST.search(own.label) for own in facts[1:] if own.concept not in _PROFITS)
+    yield "odd: a cost taken off twice", is_left_out and is_profit and is_cost
     if isinstance(value, float):
         is_share = outcome.kind == "percent" and "share" in cues and not cues & _ASK_A_CHANGE
         yield "odd: a part above its whole", is_share and value > 1

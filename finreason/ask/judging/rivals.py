@@ -34,6 +34,8 @@ def rivalry(own: Standing, every: Sequence[Standing]) -> dict[str, float]:
     by_reading = max((other.chance for other in rivals if other.reading != own.reading), default=0)
     return {
         "chance by rivals": round(math.log(max(share, _LEAST)), 3),
+        # Wordings of one name that find one figure are not so many witnesses.
+        "odd: repeats": round(math.log(len(every) - len(rivals)), 3),
         "unrivalled": round(share**4, 3),
         "unrivalled reading": float(by_reading < _NEGLIGIBLE * pooled),
         "chance by all that agree": round(math.log(min(max(pooled, _LEAST), 1)), 3),

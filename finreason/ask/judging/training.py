@@ -36,8 +36,9 @@ _PRIOR = {
     },
     **{"asks a price, gets another kind": -2.0, "odd: averages a flow, filing": -2.0},
     **{"odd: a part of another figure": -1.0, "odd: an operation within a name": -1.0},
-    **{"odd: a name's word is another row's": -0.5, "odd: the finder doubts it": -1.0},
+    **{"odd: a name's word is another row's": -0.5, "odd: the finder doubts it": -2.0},
     **{"odd: a change that no word asks for": -2.0, "odd: a part above its whole": -2.0},
+    **{"odd: repeats": -0.5, "odd: a cost taken off twice": -2.5},
     **{"plain, on any page": 0.5, "plain lookup": 1.5},
     **{"way FinQA model": -1.5, "left name company": -1.5, "left far company": -1.0},
     **{
