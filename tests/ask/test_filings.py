@@ -134,7 +134,7 @@ def test_a_quarterly_report(ask, question, expected):
         ("Revenue in FY2019?", "It has fiscal 2022, fiscal 2023, fiscal 2024"),
         ("What were online sales?", "online"),
         ("net sales (online)", "online"),
-        ("Assets under management at September 28, 2024?", "No figure"),
+        ("Assets under management at September 28, 2024?", "management"),
         ("How many inventories did it have?", "count"),
         ("Take revenue and divide by the footage.", "footage"),
         ("What capex is management guiding to?", "guidance"),

@@ -224,6 +224,9 @@ def _of_names(question: ReadQuestion, outcome: Outcome) -> Iterator[_Feature]:
             any(word[0].isupper() and spelling_of(word) in question.labels for word in lacking),
         )
         yield "odd: an operation within a name", bool(cue_kinds(" ".join(lacking)) & _OPERATIONS)
+        beside = key_of(f"{fact.label} {fact.section} {fact.column} {fact.title} {fact.sentence}")
+        is_whole = fact.concept and not fact.segment and label and label < name
+        yield "odd: the whole, for a narrower name", bool(is_whole and name - beside - {"total"})
         is_bare_part = fact.concept and name <= key_of(fact.segment or "")
         yield (
             "odd: a part of another figure",

@@ -39,6 +39,7 @@ _PRIOR = {
     **{"odd: a name's word is another row's": -0.5, "odd: the finder doubts it": -2.0},
     **{"odd: a change that no word asks for": -2.0, "odd: a part above its whole": -2.0},
     **{"odd: repeats": -0.5, "odd: a cost taken off twice": -2.5},
+    **{"odd: the whole, for a narrower name": -2.0},
     **{"plain, on any page": 0.5, "plain lookup": 1.5},
     **{"way FinQA model": -1.5, "left name company": -1.5, "left far company": -1.0},
     **{
