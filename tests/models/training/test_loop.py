@@ -29,6 +29,7 @@ def test_after_sigkill_it_resumes_to_the_same_weights(tmp_path):
     assert [point[:4] for point in curve] == [point[:4] for point in whole_curve]
 
 
+@pytest.mark.e2e
 def test_two_processes_killed_and_resumed_learn_what_one_does_with_accumulation(tmp_path):
     with pytest.raises(FinreasonError, match=r"SIGKILL.*same command to resume"):
         run(tmp_path / "together", ObjectiveThatKills(), processes=2)
@@ -40,6 +41,7 @@ def test_two_processes_killed_and_resumed_learn_what_one_does_with_accumulation(
     assert len([done for _, done, total in reports if done < total]) == steps_left
 
 
+@pytest.mark.e2e
 def test_a_message_from_one_of_two_processes_reaches_the_caller(tmp_path):
     objective = Objective()
     objective.points = objective.points * torch.nan
