@@ -12,7 +12,8 @@ from finreason.models.judge.preferences import Features
 FILE = "judge.json"
 PRECISION = 0.95  # of the answers given on dev, for which the threshold is chosen
 
-_THRESHOLDS = np.arange(0.5, 0.901, 0.01)
+# Dev flatters: at its 0.7, 87% of the answers to unread questions were right.
+_THRESHOLDS = np.arange(0.85, 0.951, 0.01)
 _SUREST = 0.995  # the labels themselves are wrong more often than this
 _PULL = 4.0  # of the calibration, towards changing nothing
 
