@@ -176,7 +176,10 @@ def test_a_damaged_champion_is_not_replaced_unasked(store_model):
     assert do(offer_model, "new") == "old"
 
 
-def test_a_model_that_makes_ask_worse_on_whole_reports_is_not_promoted(store_model, tmp_path):
+@pytest.mark.e2e
+def test_a_model_that_makes_ask_worse_on_whole_reports_is_not_promoted(
+    store_model, tmp_path, monkeypatch
+):
     """Its gain on its own dataset is clear, and the tolerance would overlook any other loss."""
     store_model("old", strong=True, dataset="mine")
     store_model("new", strong=False, dataset="mine")
@@ -190,6 +193,8 @@ def test_a_model_that_makes_ask_worse_on_whole_reports_is_not_promoted(store_mod
         text = "\n\n".join([*page.before, "\n".join(table), *page.after])
         (tmp_path / f"{number}.md").write_text(text)
         rows.append({"report": f"{number}.md", "question": own.question.text})
+    # The shipped judge declines what such small models propose, so both would give no answer.
+    monkeypatch.setattr(finreason.Reasoner, "load", partial(finreason.Reasoner.load, threshold=0))
     reasoner = finreason.Reasoner.load("old")
     for row in rows:  # the champion's own answers are the labels, so any other answer is a loss
         row["answer"] = reasoner.ask(tmp_path / row["report"], row["question"]).value
