@@ -216,6 +216,7 @@ def publish(*summaries: Summary) -> None:
 def publish_artifacts(summaries: Sequence[Summary]) -> None:
     from finreason.warehouse.charts import svg_chart
 
+    taken = set()
     for title, sql, parameters, bars, _ in summaries:
         rows = [
             {
@@ -226,6 +227,9 @@ def publish_artifacts(summaries: Sequence[Summary]) -> None:
         ]
         if rows:
             key = title.partition(":")[0].lower().replace(" ", "-")
+            # A pipeline's tables on filings follow those on FinQA, and would replace them.
+            key = f"{key}-on-filings" if key in taken else key
+            taken.add(key)
             create_table_artifact(rows, key, description=plain_text(title))
             if bars:
                 chart = svg_chart(title, bars, sql, parameters)

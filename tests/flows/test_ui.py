@@ -103,7 +103,7 @@ def test_a_form_starts_a_smoke_run_whose_artifacts_can_be_read(site, page):
     row = page.get_by_role("row").filter(has_text=result["model_id"]).filter(has_text="test")
     expect(row).to_contain_text(str(round(result["exe_acc"], 4)))
     page.go_back()
-    page.get_by_role("heading", name="leaderboard-chart").click()
+    page.get_by_role("heading", name="leaderboard-chart", exact=True).click()
     page.wait_for_function("document.querySelector('main img[src^=\"data:\"]')?.naturalWidth > 0")
 
 
