@@ -86,7 +86,6 @@ def runs_seen_by(connection):
     return whole_runs(connection.execute(COUNTS).fetchone())
 
 
-@pytest.mark.e2e
 def test_an_open_connection_blocks_nothing_and_sees_each_run_once(start):
     assert finish(start("write(); compact()")) == 0
     with analyst() as connection:
@@ -99,7 +98,6 @@ def test_an_open_connection_blocks_nothing_and_sees_each_run_once(start):
         assert runs_seen_by(connection) == 4
 
 
-@pytest.mark.e2e
 def test_writers_and_a_compaction_at_once_lose_nothing(start):
     writers = [start("for _ in range(15): write()") for _ in range(2)]
     compactor = start("for _ in range(3): write(); compact()")
@@ -140,7 +138,6 @@ def test_the_catalogue_never_opens_commits_that_its_snapshot_holds(start):
     ("code", "runs_added"),
     [("die_at({}); write()", (0, 1)), ("write(); die_at({}); compact()", (1,))],
 )
-@pytest.mark.e2e
 def test_sigkill_at_any_point_shows_no_partial_run(start, code, runs_added):
     assert finish(start("write()")) == 0
     runs = 1

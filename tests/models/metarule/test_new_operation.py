@@ -42,7 +42,6 @@ def network():
     return load_model(find_model(None, "arithmetic")).network
 
 
-@pytest.mark.e2e
 def test_the_dot_product_is_learnt_from_two_records(network, tmp_path):
     assert answer(network, [1, 2, 3], [4, 5, 6]) != "32"
     recipe = metarule_recipe("quick")

@@ -234,7 +234,6 @@ def test_a_local_encoder_is_used_and_a_change_to_it_is_noticed(small_models, hom
         train("baseline", SMALL, encoder=str(folder))
 
 
-@pytest.mark.e2e
 def test_without_the_hub_the_message_names_the_ways_out(tmp_path):
     """In a process of its own, which also shows that `models` needs none of the platform."""
     script = """
