@@ -22,6 +22,14 @@ from finreason.rules.programs.solver import ProgramSolver
         ("(4 / 2)^(1/2)", "divide(4, 2), divide(1, 2), exp(#0, #1)"),
         ("AVERAGE(1,000, 2, 3)", "add(1000, 2), add(#0, 3), divide(#1, 3)"),
         ("1 < 2", "greater(2, 1)"),
+        ("$6.5 billion + $2.7 billion ", "add(6.5, 2.7)"),
+        ("60.3 Million + 32,137 thousand", "multiply(60.3, 1000), add(#0, 32137)"),
+        ("$4.2B / $3bn - 1", "divide(4.2, 3), subtract(#0, 1)"),
+        ("(5 million) - (3) m", "subtract(-5, -3)"),
+        (
+            "average(2 crore, 50 lakh) x 5%",
+            "multiply(2, 100), add(#0, 50), divide(#1, 2), multiply(#2, 5%)",
+        ),
     ],
 )
 def test_formulas_as_analysts_write_them(formula, program):
@@ -40,6 +48,11 @@ def test_formulas_as_analysts_write_them(formula, program):
         "sum(100,200)/900",
         "average(1,250,1,200)",
         "1 // 2",
+        "$1.2 million - $300,000",
+        "(6.5 - 2.7 billion) / 2",
+        "sum(1 million, 2) > 1",
+        "5% million + 1% million",
+        "2 miles + 3 miles",
         "(" * 500 + "1",
         "1+" * 999 + "1",
     ],
