@@ -1,8 +1,8 @@
-"""What fine-tuning gains and forgets: python benchmarks/replay.py TATQA_DEV.json FINQA
+"""What fine-tuning gains and forgets: python benchmarks/replay.py TATQA_DEV.json FINQA BASE
 
-The shipped model is fine-tuned on 300 of TAT-QA's arithmetic questions, with and without FinQA's
-training questions mixed in. It is scored on the questions about TAT-QA's other tables, and on
-FinQA's dev split.
+A model that knows FinQA alone is fine-tuned on 300 of TAT-QA's arithmetic questions, with and
+without FinQA's training questions mixed in. It is scored on the questions about TAT-QA's other
+tables, and on FinQA's dev split.
 """
 
 import argparse
@@ -16,8 +16,7 @@ from tatqa_reports import load_contexts, save_markdown
 
 from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import TrainingOptions
-from finreason.registry.models import champion_id, find_model
-from finreason.registry.starting import with_start
+from finreason.registry.models import find_model
 from finreason.stages.data.datasets import prepare_dataset
 from finreason.stages.data.own_datasets import add_dataset
 from finreason.stages.evaluation.models import evaluate_model
@@ -50,10 +49,10 @@ def stage(action, *arguments):
 
 
 def main(arguments, folder):
-    own = stage(add_dataset, "tatqa", write_questions(load_contexts(arguments.tatqa), folder))
+    own = stage(add_dataset, "tables", write_questions(load_contexts(arguments.tatqa), folder))
     datasets = own, stage(prepare_dataset, "finqa", arguments.finqa)
     print({split: len(examples) for split, examples in own.splits.items()}, flush=True)
-    base = champion_id("finqa")
+    base = arguments.base
     system = read_manifest(find_model(base, "finqa")).system
     for dataset in datasets:
         accuracy = stage(evaluate_model, base, dataset)["dev"]
@@ -61,8 +60,8 @@ def main(arguments, folder):
     for replay in arguments.replay:
         accuracies = {dataset.name: [] for dataset in datasets}
         for seed in arguments.seeds:
-            options = TrainingOptions(variant=system, replay=replay, seed=seed)
-            model = stage(train_model, own, with_start(options, own.name))
+            options = TrainingOptions(variant=system, replay=replay, seed=seed, start_from=base)
+            model = stage(train_model, own, options)
             for dataset in datasets:
                 accuracies[dataset.name].append(stage(evaluate_model, model, dataset)["dev"])
         for name, found in accuracies.items():
@@ -74,6 +73,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tatqa", help="TAT-QA's dev.json")
     parser.add_argument("finqa", help="a folder with FinQA")
+    parser.add_argument("base", help="the folder of a checkpoint that was trained on FinQA alone")
     parser.add_argument("--replay", type=float, nargs="+", default=[0, 2, 8])
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--home", help="keep the models and results there")

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from finreason.core.example import names_in
 from finreason.flows.branches import add_question_branches
 from finreason.flows.parameters import (
     ComputeDevice,
@@ -47,4 +48,4 @@ def ablate(
         for name in completed([data]):
             run.describe(dataset=name, config={"profile": profile, "seeds": seeds})
             model_ids = completed([branch.evaluated for branch in branches])
-            publish(ablation_summary(model_ids, name, profile))
+            publish(*(ablation_summary(model_ids, own, profile) for own in names_in(name)))

@@ -6,22 +6,24 @@ from pydantic import Field
 
 from finreason.core.context import run_context
 from finreason.core.errors import InputError
+from finreason.core.example import names_in
 from finreason.flows.evaluate_prompted import evaluate_prompted
 from finreason.flows.parameters import (
     ComputeDevice,
+    DatasetNames,
     Force,
     Limit,
     Model,
     ScoredSplit,
     Solver,
     Source,
-    Text,
     splits_of,
 )
 from finreason.flows.prepare_data import prepared
 from finreason.models.checkpoint import read_manifest
 from finreason.models.profiles import ProfileName
 from finreason.models.prompted.settings import is_language_model
+from finreason.registry.datasets import dataset_names, has_test_split
 from finreason.registry.models import (
     CHAMPION,
     champion_id,
@@ -30,6 +32,7 @@ from finreason.registry.models import (
     kind_of,
     kind_scored_on,
 )
+from finreason.registry.trained_pages import learned_from
 from finreason.stages.evaluation.models import Facts
 from finreason.tasks.arithmetic import solve_test_sets
 from finreason.tasks.evaluation import predict_and_score
@@ -40,7 +43,7 @@ from finreason.tasks.summary import arithmetic_summary, publish, question_summar
 @named_flow("evaluate {model}")
 def evaluate(
     model: Model = "champion",
-    dataset: Text = "",
+    dataset: DatasetNames = "",
     source: Source = "",
     split: ScoredSplit = "dev",
     facts: Facts = "retrieved",
@@ -55,7 +58,7 @@ def evaluate(
     the rest.
 
     Args:
-        dataset: finqa, sample or a dataset of your own. Empty: the one that the model learned from.
+        dataset: finqa, tatqa, sample, your own, or several. Empty: what the model learned from.
         facts: Gold facts show what retrieval's mistakes cost. Only retrieved facts give a result.
     """
     if is_language_model(model):
@@ -69,10 +72,15 @@ def evaluate(
     manifest = read_manifest(find_any_model(model))
     if kind_of(manifest) == "arithmetic":
         return evaluate_arithmetic.fn(model, device=device, force=force)
-    dataset = prepared(dataset, source, default=manifest.dataset)
+    first, *others = learned_from(manifest)  # only the first is worth a download unasked
+    default = ",".join([first, *(name for name in others if name in dataset_names())])
+    names = names_in(prepared(dataset, source, default))
+    if split == "test":
+        names = [*filter(has_test_split, names)] or names
     with run_context(force=force, device=device):
-        predict_and_score(model, dataset, splits_of(split), facts, solver, limit or None)
-    publish(*question_summaries([manifest.model_id], dataset, facts, solver))
+        for name in names:
+            predict_and_score(model, name, splits_of(split), facts, solver, limit or None)
+    publish(*question_summaries([manifest.model_id], ",".join(names), facts, solver))
     return manifest.model_id
 
 

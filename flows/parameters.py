@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from finreason.core.context import Device
-from finreason.core.example import Split
+from finreason.core.example import Split, names_in
 from finreason.models.profiles import ProfileName, TrainingOptions
 
 ArithmeticVariant = Literal["metarulegpt", "metarule_heldout", "whole_sum_control"]
@@ -17,18 +17,21 @@ _POLICY = "0.01 is one point. Default: the stored policy's."
 GATE_HELP = f"How far behind the champion it may be on other watched datasets. {_POLICY}"
 NIGHTLY_HELP = f"The fall in dev accuracy to overlook. {_POLICY}"
 SIGNIFICANCE_HELP = "Refuse a gain that is within noise, even if the stored policy allows one."
+DATASET_HELP = (
+    "finqa, tatqa, sample (synthetic), or one that you added. "
+    "Several, such as finqa,tatqa, are trained on together and scored apart."
+)
 VARIANTS_HELP = "Further systems to train beside the usual ones, such as rmnr,manr,baseline."
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Profile = Annotated[ProfileName, Field(description=PROFILE_HELP)]
-DatasetName = Annotated[
-    Text,
-    Field(description="finqa, sample (synthetic), or a name given to `finreason dataset add`."),
-]
+DatasetNames = Annotated[Text, AfterValidator(lambda names: ",".join(names_in(names)))]
+DatasetName = Annotated[DatasetNames, Field(description=DATASET_HELP)]
 Source = Annotated[
     Text,
     Field(
-        description="A folder or mirror URL with FinQA. Empty: FINREASON_FINQA, or the download."
+        description="A folder or mirror URL with FinQA, or else with TAT-QA. "
+        "Empty: FINREASON_FINQA or FINREASON_TATQA, or the download."
     ),
 ]
 Seed = Annotated[int, Field(ge=0, lt=2**31, description="Seeds the weights and the data's order.")]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from finreason.core.example import names_in
 from finreason.flows.branches import (
     add_arithmetic_branch,
     add_champion_test,
@@ -27,6 +28,7 @@ from finreason.flows.parameters import (
 from finreason.flows.prepare_data import prepare_data
 from finreason.flows.train import promote_best
 from finreason.models.profiles import TrainingOptions
+from finreason.registry.datasets import has_test_split
 from finreason.registry.starting import is_for_the_finder, is_own_dataset, pipeline_plan
 from finreason.tasks.choices import check_choices
 from finreason.tasks.dag import DAG_RUNNER, Node, Stage, completed, running_dag
@@ -84,7 +86,7 @@ def pipeline(
             data = dag.add(stage, dataset=dataset, source=source, force=force)
             questions = add_question_branches(dag, plan, data, split, force)
             chosen_on_dev = offer("best", data, [branch.evaluated for branch in questions])
-            if split == "both":
+            if split == "both" and any(map(has_test_split, names_in(dataset))):
                 add_champion_test(dag, plan, data, after=chosen_on_dev)
         arithmetic = None if is_own_dataset(dataset) else add_arithmetic_branch(dag, chosen, force)
         if is_for_the_finder(dataset) or not is_own_dataset(dataset):

@@ -1,9 +1,10 @@
 from prefect.runtime import flow_run
 
 from finreason.core.context import run_context
+from finreason.core.example import names_in
 from finreason.core.report_example import OUR_REPORT_DATASETS
 from finreason.flows.parameters import DatasetName, Force, Source
-from finreason.registry.datasets import dataset_names
+from finreason.registry.datasets import dataset_names, is_built_in
 from finreason.registry.starting import is_for_the_finder
 from finreason.tasks.data import fetch_and_validate
 from finreason.tasks.filings import fetch_and_validate_filings
@@ -13,12 +14,16 @@ from finreason.tasks.summary import publish, quality_summary
 
 @named_flow("prepare {dataset}")
 def prepare_data(dataset: DatasetName = "finqa", source: Source = "", force: Force = False) -> str:
-    """Fetch FinQA or another dataset, validate it and quarantine its bad training rows."""
+    """Fetch FinQA or other datasets, validate each and quarantine its bad training rows."""
+    names = names_in(dataset) or [dataset]
+    if len(names) > 1:  # the sample may stand in for FinQA, but not be mixed with real data unasked
+        names = sorted({"finqa" if name == "auto" else name for name in names})
+    sourced = next((name for name in ("finqa", "tatqa") if name in names), names[0])
     with run_context(force=force):
         prepare = fetch_and_validate_filings if is_for_the_finder(dataset) else fetch_and_validate
-        name = prepare(dataset, source)
-    publish(quality_summary(name))
-    return name
+        names = [prepare(name, source if name == sourced else "") for name in names]
+    publish(*map(quality_summary, names))
+    return ",".join(names)
 
 
 @named_flow("prepare the questions of {dataset}")
@@ -32,8 +37,8 @@ def prepare_filings(dataset: str, source: str, force: bool) -> str:
 def prepared(dataset: str, source: str, default: str) -> str:
     """A public dataset that a person names is checked against its source; a parent has done so."""
     name = dataset or ("finqa" if source else default)
-    is_public = dataset in ("finqa", "sample", *OUR_REPORT_DATASETS)
+    is_public = dataset in OUR_REPORT_DATASETS or any(map(is_built_in, names_in(dataset)))
     is_asked_for = is_public and flow_run.parent_flow_run_id is None
-    if source or is_asked_for or name not in dataset_names():
+    if source or is_asked_for or not set(names_in(name)).issubset(dataset_names()):
         return prepare_data(name, source)
     return name

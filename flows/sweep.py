@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import Field, ValidationError
 
 from finreason.core.errors import InputError
+from finreason.core.example import names_in
 from finreason.flows.branches import add_question_branches
 from finreason.flows.parameters import DatasetName, Force, Source, Text
 from finreason.flows.prepare_data import prepare_data
@@ -47,7 +48,8 @@ def sweep(
         dag.wait()
         for name in completed([data]):
             run.describe(dataset=name, config={"tag": options.tag})
-            publish(sweep_summary(completed([own.evaluated for own in branches]), name))
+            model_ids = completed([own.evaluated for own in branches])
+            publish(*(sweep_summary(model_ids, own) for own in names_in(name)))
 
 
 def _cells(options: TrainingOptions, learning_rates: str, seeds: str) -> list[TrainingOptions]:

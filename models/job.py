@@ -36,7 +36,7 @@ class Job:
     dataset: Dataset
     options: TrainingOptions
     base: Path | None = None  # the checkpoint that is fine-tuned
-    base_data: Dataset | None = None  # its dataset, if that is at hand
+    base_data: Dataset | None = None  # those of its datasets that are at hand
     base_pages: frozenset[str] = frozenset()
     encoder_copy: Path | None = None  # of an encoder's folder that is on another machine
     trainer: Callable[["Job"], Manifest] | None = None  # in place of the family's own
@@ -152,7 +152,8 @@ class Job:
         return versioned(version, _ID_VERSION, *data, values)[:10]
 
     def new_manifest(self) -> Manifest:
-        pages = [page_keys(self.dataset.name, example) for example in self._own_examples]
+        named = self.dataset.first_to_train_on(self.recipe.max_questions)
+        pages = [page_keys(name, example) for name, example in named]
         pages += [page_keys("", example) for example in self._replayed]
         return Manifest(
             model_id=self.model_id,

@@ -1,6 +1,7 @@
 """Refuses a mistyped choice before any work is done."""
 
 from finreason.core.errors import InputError
+from finreason.core.example import names_in
 from finreason.core.files import user_path
 from finreason.core.settings import home
 from finreason.models.profiles import TrainingOptions
@@ -19,9 +20,9 @@ def check_choices(
         check_filings_choices(dataset, options.start_from)
         return
     if source and "://" not in source and not (home() / user_path(source)).is_dir():
-        raise InputError(f"{source} is not a folder. Set --source to a folder or URL with FinQA.")
-    if is_own_dataset(dataset):
-        load_dataset(dataset)
+        raise InputError(f"{source} is not a folder. Set --source to a folder or URL with data.")
+    for name in filter(is_own_dataset, names_in(dataset) or [dataset]):
+        load_dataset(name)
     if not is_deployed() and (options.device not in ("auto", "cpu") or options.processes > 1):
         from finreason.core.context import run_context
         from finreason.models.training.devices import resolve_device

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from finreason.models.profiles import TrainingOptions
-from finreason.stages.data.datasets import load_dataset
+from finreason.registry.datasets import load_mixture
 from finreason.stages.promotion.champions import offer_model, promotion_lock
 from finreason.stages.promotion.policy import Policy
 from finreason.stages.training.questions import train_model, train_shared_retriever
@@ -18,13 +18,13 @@ def fit_model(dataset: str, options: TrainingOptions) -> str:
         recorded(f"Training {options.variant} on {dataset} ({options.profile})") as run,
         remote_trainer() as remote,
     ):
-        return train_model(run, load_dataset(dataset), options, remote)
+        return train_model(run, load_mixture(dataset), options, remote)
 
 
 @stage
 def fit_retriever(dataset: str, plan: Sequence[TrainingOptions]) -> None:
     with recorded(f"Training the retriever on {dataset}") as run:
-        train_shared_retriever(run, load_dataset(dataset), plan)
+        train_shared_retriever(run, load_mixture(dataset), plan)
 
 
 @stage

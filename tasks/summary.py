@@ -7,7 +7,8 @@ from prefect.artifacts import create_image_artifact, create_table_artifact
 from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 
-from finreason.core.report_example import SAMPLE_FILINGS
+from finreason.core.example import names_in
+from finreason.core.report_example import OUR_REPORT_DATASETS, SAMPLE_FILINGS
 from finreason.tasks.stage import Summary, stage, terminal, this_run_id
 from finreason.warehouse.reader import fetch
 
@@ -24,8 +25,14 @@ def plain_text(text: str) -> str:
 
 
 def question_summaries(
-    model_ids: Sequence[str], dataset: str, facts: str = "retrieved", solver: str = "float"
+    model_ids: Sequence[str], datasets: str, facts: str = "retrieved", solver: str = "float"
 ) -> list[Summary]:
+    return [
+        own for name in names_in(datasets) for own in _summaries(model_ids, name, facts, solver)
+    ]
+
+
+def _summaries(model_ids: Sequence[str], dataset: str, facts: str, solver: str) -> list[Summary]:
     """Every model on the dataset; then, for these models, where they are right and wrong."""
     label = ", ".join(
         [f"{dataset} (synthetic data)" if dataset in ("sample", SAMPLE_FILINGS) else dataset]
@@ -226,9 +233,13 @@ def publish_artifacts(summaries: Sequence[Summary]) -> None:
             for row in fetch(sql, parameters)
         ]
         if rows:
-            key = title.partition(":")[0].lower().replace(" ", "-")
-            # A pipeline's tables on filings follow those on FinQA, and would replace them.
-            key = f"{key}-on-filings" if key in taken else key
+            kind, _, subject = title.partition(": ")
+            key = kind.lower().replace(" ", "-")
+            if key in taken:  # it would replace the same table on an earlier dataset
+                name = re.split("[ ,]", subject)[0]
+                key += "-on-" + (
+                    "filings" if name in OUR_REPORT_DATASETS else name.replace("_", "-")
+                )
             taken.add(key)
             create_table_artifact(rows, key, description=plain_text(title))
             if bars:

@@ -24,6 +24,52 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_tatqa(tmp_path_factory):
+    """The gate would download it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FINREASON_TATQA", str(tmp_path_factory.mktemp("no-tatqa")))
+        yield
+
+
+@pytest.fixture
+def tatqa_folder(tmp_path, monkeypatch):
+    """Invented tables in TAT-QA's layout, which FINREASON_TATQA names."""
+
+    def context(n):
+        now, before = 1200 + 37 * n, 900 + 11 * n
+        asked = [
+            (
+                "What is the change in Sales from 2018 to 2019?",
+                f"{now:,} - {before:,}",
+                now - before,
+            ),
+            ("What is the total of the loans?", f"${n}.5 billion + $2.5 billion", n + 3),
+        ]
+        table = [
+            ["", "Year ended June 30", ""],
+            ["", "2019", "2018"],
+            ["Sales", f"${now:,}", f"${before:,}"],
+            ["Costs", f"({500 + 7 * n})", f"({400 + 3 * n})"],
+        ]
+        questions = [
+            {"uid": f"q{n}-{at}", "question": text, "derivation": formula, "answer": answer}
+            | {"answer_type": "arithmetic", "scale": ""}
+            for at, (text, formula, answer) in enumerate(asked)
+        ]
+        return {
+            "table": {"uid": f"table{n}", "table": table},
+            "paragraphs": [{"text": f"Our loans are of ${n}.5 billion and $2.5 billion."}],
+            "questions": [*questions, {"uid": f"q{n}", "answer": ["2019"], "answer_type": "span"}],
+        }
+
+    (folder := tmp_path / "tatqa").mkdir()
+    for split, numbers in (("train", range(10, 16)), ("dev", range(20, 23))):
+        (folder / f"tatqa_dataset_{split}.json").write_text(json.dumps([*map(context, numbers)]))
+    monkeypatch.setenv("FINREASON_TATQA", str(folder))
+    return folder
+
+
 _CATALOGUE_REFRESHES = [
     f"finreason.warehouse.{module}.refresh_catalogue" for module in ("writer", "user_sql")
 ]

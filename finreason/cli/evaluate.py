@@ -39,9 +39,12 @@ def evaluate(
     command: typer.Context,
     model: Annotated[str, Option(help=_MODEL)] = "champion",
     dataset: Annotated[
-        str,
-        Option(help="By default, the one that the model learned from.", callback=without_fallback),
-    ] = "",
+        list[str] | None,
+        Option(
+            help="One or several. By default, what the model learned from.",
+            callback=without_fallback,
+        ),
+    ] = None,
     source: Source = "",
     split: Annotated[
         Literal["dev", "test", "both"], Option(help="Choose on dev; keep test for reporting.")

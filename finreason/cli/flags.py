@@ -7,8 +7,10 @@ from typer import Option
 
 from finreason.core.context import Device
 from finreason.core.errors import InputError
+from finreason.core.example import names_in
 from finreason.core.files import absolute_source
 from finreason.flows.parameters import (
+    DATASET_HELP,
     GATE_HELP,
     PROFILE_HELP,
     PROMOTE_HELP,
@@ -17,7 +19,12 @@ from finreason.flows.parameters import (
 )
 from finreason.models.profiles import ProfileName, TrainingOptions
 
-_SOURCE = "A folder or mirror URL with FinQA's files; for `concepts` and `finder`, with filings."
+FINQA, AUTO = ["finqa"], ["auto"]  # as defaults of --dataset, which may be repeated
+
+_SOURCE = (
+    "A folder or mirror URL with FinQA's files, or else with TAT-QA's; "
+    "for `concepts` and `finder`, with filings."
+)
 
 
 def _setting(name: str, **more: Any) -> Any:
@@ -25,15 +32,13 @@ def _setting(name: str, **more: Any) -> Any:
     return Option(help=TrainingOptions.model_fields[name].description, **more)
 
 
-def without_fallback(dataset: str) -> str:
+def without_fallback(names: list[str] | None) -> list[str]:
     """Only `run` may let synthetic data stand in for FinQA."""
-    return "finqa" if dataset.strip() == "auto" else dataset
+    return ["finqa" if name == "auto" else name for name in names_in(",".join(names or ()))]
 
 
 Profile = Annotated[ProfileName, Option(help=PROFILE_HELP)]
-Dataset = Annotated[
-    str, Option(help="finqa, sample (synthetic), or one that you added.", callback=without_fallback)
-]
+Dataset = Annotated[list[str], Option(help=DATASET_HELP, callback=without_fallback)]
 Source = Annotated[str, Option(help=_SOURCE, metavar="DIR_OR_URL", callback=absolute_source)]
 Encoder = Annotated[str, _setting("encoder")]
 StartFrom = Annotated[str, _setting("start_from", metavar="MODEL")]

@@ -20,6 +20,8 @@ def run_flow(flow_name: str, /, **parameters: object) -> object:
     from finreason.server.connection import any_server
     from finreason.server.processes import interrupt_on_termination
 
+    if isinstance(datasets := parameters.get("dataset"), list | tuple):  # a flow's form has one box
+        parameters["dataset"] = ",".join(datasets)
     interrupt_on_termination()
     imports = _TRAINING_MODULES if flow_name == "train" else ()
     with any_server(imports), progress_display() as progress:

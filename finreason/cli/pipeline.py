@@ -7,6 +7,8 @@ import typer
 from typer import Argument, Option
 
 from finreason.cli.flags import (
+    AUTO,
+    FINQA,
     Dataset,
     Encoder,
     Force,
@@ -23,19 +25,19 @@ from finreason.cli.flags import (
     Where,
 )
 from finreason.cli.flow_runner import run_flow
-from finreason.flows.parameters import NIGHTLY_HELP, VARIANTS_HELP
+from finreason.flows.parameters import DATASET_HELP, NIGHTLY_HELP, VARIANTS_HELP
 from finreason.models.profiles import ProfileName
 
 app = typer.Typer()
 
-_DATASETS = "auto (FinQA, or sample if it cannot be had), finqa, sample, or one that you added."
+_DATASETS = f"auto (FinQA, or sample if it cannot be had), {DATASET_HELP}"
 
 
 @app.command()
 def run(
     context: typer.Context,
     profile: Profile = "quick",
-    dataset: Annotated[str, Option(help=_DATASETS)] = "auto",
+    dataset: Annotated[list[str], Option(help=_DATASETS)] = AUTO,
     source: Source = "",
     encoder: Encoder = "",
     start_from: StartFrom = "",
@@ -57,7 +59,7 @@ def run(
 def ablate(
     context: typer.Context,
     profile: Profile = "quick",
-    dataset: Dataset = "finqa",
+    dataset: Dataset = FINQA,
     source: Source = "",
     seeds: Annotated[int, Option(min=1, max=100, help="Seeds for each of the four variants.")] = 2,
     encoder: Encoder = "",

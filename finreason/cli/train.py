@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from typer import Argument, Option
 
 from finreason.cli.flags import (
+    FINQA,
     Dataset,
     Force,
     GateTolerance,
@@ -37,7 +38,7 @@ _SYSTEMS = ", ".join(name for family in FAMILIES for name in family.variants)
 def train(
     context: typer.Context,
     variant: Annotated[str, Argument(help=f"{_SYSTEMS}, or a family that you installed.")],
-    dataset: Dataset = "finqa",
+    dataset: Dataset = FINQA,
     source: Source = "",
     split: Splits = "both",
     promote: Promote = True,
@@ -69,7 +70,7 @@ def sweep(
     variant: Annotated[str, Argument(help="The system to train, as for `train`.")],
     learning_rates: Annotated[str, Option(help="Such as 1e-3,2e-3.")] = "",
     seeds: Annotated[str, Option(help="Such as 0,1,2.")] = "",
-    dataset: Dataset = "finqa",
+    dataset: Dataset = FINQA,
     source: Source = "",
     force: Force = False,
     **choices: Any,

@@ -15,7 +15,16 @@ from pathlib import Path
 from typing import Any
 
 from finreason.core.errors import InputError
-from finreason.core.example import SPLITS, Dataset, Example, Gold, Question, Split
+from finreason.core.example import (
+    SPLITS,
+    Dataset,
+    Example,
+    Gold,
+    Question,
+    Split,
+    mixture,
+    names_in,
+)
 from finreason.core.files import atomic_path, file_hash, write_text
 from finreason.core.page import Page
 from finreason.core.report_example import PrintedCell, ReportDataset, ReportExample, ReportQuestion
@@ -23,6 +32,7 @@ from finreason.core.settings import home
 
 FORMAT_VERSION = 1
 PREPARED, REPORTS = "prepared.json", "reports.json"
+BUILT_IN = ("finqa", "tatqa", "sample")
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -43,6 +53,17 @@ def dataset_names() -> list[str]:
     """With those of whole reports."""
     whole = (path.parent.name for path in (home() / "datasets").glob(f"*/{REPORTS}"))
     return sorted({*prepared_names(), *whole})
+
+
+def is_built_in(name: str) -> bool:
+    """Of the datasets of pages. A user's own `tatqa`, known by its test split, keeps the name."""
+    if name == "tatqa" and name in dataset_names():
+        return not is_of_whole_reports(name) and "test" not in kept_files(name)
+    return name in BUILT_IN
+
+
+def has_test_split(name: str) -> bool:
+    return name != "tatqa" or not is_built_in(name)
 
 
 def is_of_whole_reports(name: str) -> bool:
@@ -124,7 +145,11 @@ def load_dataset(name: str) -> Dataset:
     return _load(name, version)
 
 
-@lru_cache(maxsize=2)
+def load_mixture(names: str) -> Dataset:
+    return mixture([load_dataset(name) for name in names_in(names)])
+
+
+@lru_cache(maxsize=4)
 def _load(name: str, _version: str) -> Dataset:
     return _with_pages(name, _read(name))
 
@@ -182,7 +207,7 @@ def _read(name: str, path: Path | None = None) -> dict[str, Any]:
             f"Run `finreason run --dataset {name}`."
         )
     path = path or dataset_folder(name) / PREPARED
-    if name in ("finqa", "sample"):
+    if name in BUILT_IN:
         remedy = f"`finreason run --dataset {name}`"
     elif name == "corrections":
         remedy = "`finreason correct REPORT QUESTION --answer N`"

@@ -3,6 +3,7 @@
 Checkpoints are folders in the home; the warehouse's `promotions` say who is champion.
 """
 
+import logging
 import shutil
 from pathlib import Path
 
@@ -14,8 +15,12 @@ from finreason.models.checkpoint import MANIFEST, Manifest, read_manifest
 from finreason.models.families import SHIPPED, Kind, kind_of_system, variant_names
 from finreason.models.metarule.migration import on_current_rules
 
+logger = logging.getLogger(__name__)
+
 CHAMPION = "champion"
 ROLLBACK = "rollback"  # as a promotion's reason, it undoes the promotions since that model's own
+
+_FORMERLY_SHIPPED: dict[str, Kind] = {"ranker-shipped-d82c37": "finqa"}
 
 _PURPOSES: dict[Kind, str] = {
     "finqa": "questions about reports",
@@ -64,6 +69,9 @@ def find_any_model(name: str) -> Path:
             return folder
     if (user_path(name) / MANIFEST).is_file():
         return user_path(name).resolve()
+    if (successor := current_id(name)) != name:
+        logger.warning("%s came with an earlier release. Using %s instead.", name, successor)
+        return find_any_model(successor)
     if name in variant_names():
         raise InputError(f"No {name} model is stored yet. Run `finreason train {name}`.")
     raise InputError(
@@ -123,6 +131,12 @@ def models_behind_ask(**chosen: str) -> str:
 
 def is_shipped(model_id: str) -> bool:
     return "-shipped-" in model_id
+
+
+def current_id(model_id: str) -> str:
+    """This release's shipped model stands in for an earlier release's."""
+    kind = _FORMERLY_SHIPPED.get(model_id)
+    return read_manifest(SHIPPED[kind]).model_id if kind else model_id
 
 
 def prunable_models(keep: int) -> list[Path]:

@@ -4,12 +4,13 @@ import logging
 from collections.abc import Sequence
 
 from finreason.core.errors import InputError
+from finreason.core.example import names_in
 from finreason.core.report_example import OUR_REPORT_DATASETS
 from finreason.models.checkpoint import Manifest, read_manifest
 from finreason.models.families import Kind, family_of, pipeline_variants, variant_names
 from finreason.models.job import tunable_variants
 from finreason.models.profiles import TrainingOptions
-from finreason.registry.datasets import is_of_whole_reports, load_report_dataset
+from finreason.registry.datasets import is_built_in, is_of_whole_reports, load_report_dataset
 from finreason.registry.models import find_model, stored_models, succession
 
 logger = logging.getLogger(__name__)
@@ -38,12 +39,21 @@ def pipeline_plan(
 
 
 def is_own_dataset(name: str) -> bool:
-    return name not in ("auto", "finqa", "sample")
+    """Of several, whether any is."""
+    return not all(own == "auto" or is_built_in(own) for own in names_in(name) or [name])
 
 
 def is_for_the_finder(name: str) -> bool:
     """Whether it names questions on whole reports."""
-    return name in OUR_REPORT_DATASETS or (is_own_dataset(name) and is_of_whole_reports(name))
+    names = names_in(name)
+    whole = [
+        own
+        for own in names
+        if own in OUR_REPORT_DATASETS or (is_own_dataset(own) and is_of_whole_reports(own))
+    ]
+    if whole and len(names) > 1:
+        raise InputError(f"{whole[0]} is a dataset of whole reports. Name it by itself.")
+    return bool(whole)
 
 
 def check_filings_choices(dataset: str, start_from: str) -> None:

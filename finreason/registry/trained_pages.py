@@ -3,14 +3,22 @@
 from collections.abc import Iterator, Sequence
 
 from finreason.core.errors import InputError
-from finreason.core.example import Dataset, Example
+from finreason.core.example import Dataset, Example, mixture, names_in
 from finreason.core.report_example import ReportExample
 from finreason.models.checkpoint import Manifest
 from finreason.models.job import page_keys
-from finreason.registry.datasets import load_dataset, prepared_names
-from finreason.registry.models import is_shipped, stored_models
+from finreason.registry.datasets import BUILT_IN, is_built_in, load_dataset, prepared_names
+from finreason.registry.models import current_id, is_shipped, stored_models
 from finreason.registry.versions import SHORT, load_version
 from finreason.sources.near_copies import PagesByContent
+
+
+def learned_from(manifest: Manifest) -> list[str]:
+    """Its datasets. A shipped model never learned from a user's own that has such a name."""
+    names = names_in(manifest.dataset)
+    if is_shipped(manifest.model_id):
+        return [name for name in names if name not in BUILT_IN or is_built_in(name)]
+    return names
 
 
 def trained_pages(manifest: Manifest) -> set[str]:
@@ -21,23 +29,23 @@ def trained_pages(manifest: Manifest) -> set[str]:
 
 def _examples(manifest: Manifest) -> Iterator[tuple[str, Example]]:
     """Those that are still in the home, its bases' too, each with its dataset's name."""
-    if dataset := _training_data(manifest):
-        for example in dataset.splits["train"][: manifest.config.get("max_questions")]:
-            yield manifest.dataset, example
+    versions = zip(names_in(manifest.dataset), manifest.data_hash.split(","), strict=False)
+    if parts := [part for own in versions if (part := _training_data(manifest, *own))]:
+        yield from mixture(parts).first_to_train_on(manifest.config.get("max_questions"))
     for base in stored_models().values() if manifest.base_model else ():
-        if base.model_id == manifest.base_model:
+        if base.model_id == current_id(manifest.base_model or ""):
             yield from _examples(base)
 
 
-def _training_data(manifest: Manifest) -> Dataset | None:
-    if manifest.dataset not in prepared_names():
+def _training_data(manifest: Manifest, name: str, data_hash: str) -> Dataset | None:
+    if name not in prepared_names():
         return None
-    current = load_dataset(manifest.dataset)
+    current = load_dataset(name)
     is_same_pages = current.is_official and is_shipped(manifest.model_id)  # it learned from a copy
-    if is_same_pages or current.content_hash == manifest.data_hash:
+    if is_same_pages or current.content_hash == data_hash:
         return current
     try:
-        earlier = load_version(manifest.dataset, manifest.data_hash[:SHORT])
+        earlier = load_version(name, data_hash[:SHORT])
     except InputError:
         return None
     return earlier if isinstance(earlier, Dataset) else None

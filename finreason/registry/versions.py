@@ -86,10 +86,14 @@ def load_version(name: str, wanted: str) -> Dataset | ReportDataset:
     raise InputError(f"{name} has no version {wanted}. `finreason dataset show {name}` lists them.")
 
 
+def is_watched(name: str) -> bool:
+    return _stored_history(name).is_watched
+
+
 def watched_names() -> list[str]:
-    """FinQA, at hand or not, and then the user's own datasets."""
+    """FinQA, at hand or not, and then the other datasets that are."""
     own = [name for name in dataset_names() if name not in ("finqa", "sample", SAMPLE_FILINGS)]
-    return [name for name in ("finqa", *own) if _stored_history(name).is_watched]
+    return [*filter(is_watched, ("finqa", *own))]
 
 
 def _current(name: str) -> Path | None:

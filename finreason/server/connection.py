@@ -73,7 +73,7 @@ def _make_paths_absolute() -> None:
     """A worker starts each run in a temporary folder."""
     os.environ["FINREASON_HOME"] = str(home())
     os.environ["PREFECT_HOME"] = str(prefect_home())
-    for name in ("FINREASON_FINQA", "FINREASON_GSM8K"):
+    for name in ("FINREASON_FINQA", "FINREASON_TATQA", "FINREASON_GSM8K"):
         if source := os.environ.get(name):
             os.environ[name] = absolute_source(source)
 

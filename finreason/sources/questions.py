@@ -197,14 +197,14 @@ class _Reader:
         result = ProgramSolver(official_rows(page.table)).solve(program)
         stated = first_field(record, _ANSWER_FIELDS)
         answer = read_answer(stated, self._decimal_comma)
-        if answer is not None and not _agrees(answer, result):
+        if answer is not None and not agrees(answer, result):
             raise QuestionError(f"Its program gives {result}, but its answer is {stated}.")
         keys = record.get("gold_inds")
         fact_keys = tuple(map(str, keys)) if isinstance(keys, dict | list) else ()
         return Gold(program_text(program), result, fact_keys)
 
 
-def _agrees(stated: Answer, result: Answer) -> bool:
+def agrees(stated: Answer, result: Answer) -> bool:
     """People round their answers, often to two places, and write 12.5% as 12.5 or as 0.125."""
     rounded = result if isinstance(result, str) else round(result, 2)
     return stated == rounded or any(is_near(stated, result, scale) for scale in (1, 100, 0.01))

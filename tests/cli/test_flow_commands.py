@@ -56,4 +56,4 @@ def test_only_run_may_fall_back_to_synthetic_data(line, dataset, monkeypatch):
     for module in ("train", "pipeline", "evaluate"):
         monkeypatch.setattr(f"finreason.cli.{module}.run_flow", lambda _, **own: asked.append(own))
     invoke(line)
-    assert [own["dataset"] for own in asked] == [dataset]
+    assert [own["dataset"] for own in asked] == [[dataset]]

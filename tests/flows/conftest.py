@@ -47,6 +47,7 @@ class Site:
             "FINREASON_HOME": "home",
             "FINREASON_FINQA": "finqa",
             "FINREASON_GSM8K": "gsm8k",
+            "FINREASON_TATQA": "absent",
             "HF_HUB_OFFLINE": "1",
             "OMP_NUM_THREADS": "1",
             "COLUMNS": "120",

@@ -104,6 +104,26 @@ def test_the_shipped_model_is_evaluated_before_its_dataset_was_ever_prepared(sit
 
 
 @pytest.mark.e2e
+def test_several_datasets_are_trained_on_together_and_reported_apart(
+    rent_machine, site, tatqa_folder
+):
+    machine = rent_machine(
+        FINREASON_FINQA=str(site.folder / "finqa"), FINREASON_TATQA=str(tatqa_folder)
+    )
+    result = machine.command("train ranker --profile smoke --dataset tatqa --dataset finqa")
+    assert result.returncode == 0, result.stderr
+    assert "Leaderboard: finqa" in result.stdout
+    assert "Leaderboard: tatqa" in result.stdout
+    assert machine.sql("select dataset from models") == [{"dataset": "finqa,tatqa"}]
+    scored = machine.sql("select dataset, split, n from leaderboard order by all")
+    assert [tuple(row.values()) for row in scored] == [
+        ("finqa", "dev", 30),
+        ("finqa", "test", 30),
+        ("tatqa", "dev", 6),
+    ]
+
+
+@pytest.mark.e2e
 def test_bad_input_inside_a_flow_is_one_line_and_status_2(site, up):
     result = site.command("train rmmanr --dataset ../escape", PREFECT_API_URL=f"{site.address}/api")
     assert result.returncode == 2

@@ -14,7 +14,7 @@ from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError, UnavailableError
 from finreason.core.text import read_unpacked
 from finreason.rules.questions.sample import sample_dataset
-from finreason.sources import finqa, transfer
+from finreason.sources import finqa, tatqa, transfer
 from finreason.sources.download import fetch_files
 from finreason.stages.data.datasets import prepare_dataset
 from finreason.warehouse.reader import fetch
@@ -192,3 +192,19 @@ def test_a_socks_proxy_carries_the_download(server, monkeypatch):
         files = fetch_files("set", "", CHECKSUMS, source=server.url)
         thread.join(60)
     assert (files["a.json"].read_bytes(), thread.is_alive()) == (BODY, False)
+
+
+def test_tatqa_is_pinned_by_its_git_blobs(server, monkeypatch):
+    monkeypatch.setattr(tatqa, "PINNED_URL", server.url)
+    # As `git hash-object` gives it for an empty file.
+    monkeypatch.setattr(tatqa, "GIT_BLOBS", {"dev": "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"})
+    server.files["tatqa_dataset_dev.json"] = b"[]"
+    with pytest.raises(UnavailableError, match="pinned checksum"):
+        tatqa.fetch_tatqa(None)
+
+    server.files["tatqa_dataset_dev.json"] = b""
+    path = tatqa.fetch_tatqa(None)["dev"]
+    assert tatqa.fetch_tatqa(None) == {"dev": path}
+    assert len(server.requests) == 2
+    path.write_text("damaged")
+    assert tatqa.fetch_tatqa(None)["dev"].read_bytes() == b""

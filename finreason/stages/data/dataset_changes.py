@@ -5,7 +5,13 @@ import shutil
 from finreason.core.errors import InputError
 from finreason.core.example import Example
 from finreason.core.report_example import SAMPLE_FILINGS, ReportExample
-from finreason.registry.datasets import PREPARED, REPORTS, dataset_folder, load_any_dataset
+from finreason.registry.datasets import (
+    PREPARED,
+    REPORTS,
+    dataset_folder,
+    is_built_in,
+    load_any_dataset,
+)
 from finreason.registry.versions import load_version, read_history, save_history
 
 
@@ -47,7 +53,7 @@ def _report_label(example: ReportExample) -> object:
 def set_watched(name: str, is_watched: bool) -> None:
     if name in ("sample", SAMPLE_FILINGS):
         raise InputError(f"{name} is synthetic, and is never watched.")
-    if name != "finqa":
+    if not is_built_in(name):
         load_any_dataset(name)  # refuses a name that is not there
     save_history(name, read_history(name).model_copy(update={"is_watched": is_watched}))
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,12 +11,15 @@ from filelock import FileLock
 
 from finreason.core.context import is_forced
 from finreason.core.errors import InputError, UnavailableError
-from finreason.core.example import Dataset, Example, Split
+from finreason.core.example import SPLITS, Dataset, Example, Split
 from finreason.core.files import content_hash
+from finreason.core.report import Report
 from finreason.core.settings import source_setting
+from finreason.documents import reading
 from finreason.registry.datasets import (
     FORMAT_VERSION,
     dataset_folder,
+    is_built_in,
     kept_files,
     load_dataset,
     prepared_names,
@@ -23,7 +27,7 @@ from finreason.registry.datasets import (
 )
 from finreason.registry.versions import read_history, save_history
 from finreason.rules.questions.sample import sample_dataset
-from finreason.sources import finqa
+from finreason.sources import finqa, tatqa
 from finreason.sources.download import unpacked_hash
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
@@ -36,6 +40,10 @@ _WAYS_TO_FINQA = (
     "To use FinQA, give --source or set FINREASON_FINQA: "
     "a folder or mirror URL with train.json, dev.json and test.json."
 )
+_WAYS_TO_TATQA = (
+    "To use TAT-QA, set FINREASON_TATQA: "
+    "a folder or mirror URL with tatqa_dataset_train.json and tatqa_dataset_dev.json."
+)
 _RULE = "=" * 79
 
 
@@ -43,8 +51,12 @@ def prepare_dataset(run: Run, name: str = "auto", source: str | None = None) -> 
     """`auto` is `finqa`, or `sample` if no source is set and FinQA cannot be had."""
     if name in ("auto", "finqa"):
         return _prepare_finqa(run, source, may_use_sample=name == "auto")
+    if name == "tatqa" and is_built_in(name):
+        return _prepare_tatqa(run, source)
     if source:
-        raise InputError(f"--source says where FinQA is, so it cannot go with --dataset {name}.")
+        raise InputError(
+            f"--source says where FinQA or TAT-QA is, so it cannot go with --dataset {name}."
+        )
     if name == "sample":
         return prepare_examples(run, name, sample_dataset().splits)
     with _preparing(name):
@@ -83,6 +95,24 @@ def _prepare_finqa(run: Run, source: str | None, may_use_sample: bool) -> Datase
     return dataset
 
 
+def _prepare_tatqa(run: Run, source: str | None) -> Dataset:
+    source = source or source_setting("tatqa")
+    with _preparing("tatqa"):
+        use_cache = not source and "tatqa" in prepared_names()
+        try:
+            files = kept_files("tatqa") if use_cache else tatqa.fetch_tatqa(source)
+        except UnavailableError as error:
+            raise UnavailableError(f"{error}\n{_WAYS_TO_TATQA}") from error
+        dataset = _prepare(run, "tatqa", files, is_tatqa=True)
+    if not dataset.is_official:
+        logger.warning("These TAT-QA files are not the official bytes. The run records that.")
+    return dataset
+
+
+def _read_markdown(text: str) -> Report:
+    return reading.parse_document(Path("table.md"), text.encode(errors="replace"), "point").report
+
+
 @contextmanager
 def _preparing(name: str) -> Iterator[None]:
     """One process at a time prepares a dataset."""
@@ -92,22 +122,34 @@ def _preparing(name: str) -> Iterator[None]:
         yield
 
 
-def _prepare(run: Run, name: str, files: Mapping[Split, Path]) -> Dataset:
+def _prepare(run: Run, name: str, files: Mapping[Split, Path], is_tatqa: bool = False) -> Dataset:
+    """TAT-QA's tables go through the readers, so its pages can change when they do."""
     hashes = {f"{split}.json": unpacked_hash(path) for split, path in files.items()}
-    input_hash = content_hash("dataset", FORMAT_VERSION, name, hashes)
-    is_official = hashes == finqa.CHECKSUMS
+    readers = [reading.VERSION] if is_tatqa else []
+    input_hash = content_hash("dataset", FORMAT_VERSION, name, hashes, *readers)
+    is_official = tatqa.is_official(files) if is_tatqa else hashes == finqa.CHECKSUMS
     run.describe(dataset=name, data_is_official=is_official, input_hash=input_hash)
     dataset = None if is_forced() else _reusable(name, input_hash)
     if dataset is None:
         from finreason.warehouse.quality.datasets import validate_dataset
 
-        entries = {split: finqa.read_entries(path) for split, path in files.items()}
+        entries = {
+            split: tatqa.read_entries(path, _read_markdown)
+            if is_tatqa
+            else finqa.read_entries(path)
+            for split, path in files.items()
+        }
         quarantined = validate_dataset(run, name, entries)
         splits = {
-            split: tuple(entry.example for entry in rows if entry.example.id not in quarantined)
-            for split, rows in entries.items()
+            split: tuple(
+                e.example for e in entries.get(split, ()) if e.example.id not in quarantined
+            )
+            for split in SPLITS
         }
-        dataset = Dataset(name, content_hash(hashes, sorted(quarantined)), splits, is_official)
+        read = [astuple(own) for rows in splits.values() for own in rows] if is_tatqa else []
+        dataset = Dataset(
+            name, content_hash(hashes, sorted(quarantined), *read), splits, is_official
+        )
         _save_version(dataset, files)
     run.describe(data_hash=dataset.content_hash)
     return dataset

@@ -19,7 +19,7 @@ from finreason.core.numbers import DecimalMark
 from finreason.core.page import Page
 from finreason.core.report_example import OUR_REPORT_DATASETS, ReportDataset, ReportExample
 from finreason.documents.reading import read_report
-from finreason.registry.datasets import dataset_folder, dataset_names, load_any_dataset
+from finreason.registry.datasets import dataset_folder, dataset_names, is_built_in, load_any_dataset
 from finreason.registry.models import stored_models
 from finreason.registry.trained_pages import trained_on
 from finreason.registry.versions import History, load_version, read_history, save_history
@@ -73,7 +73,8 @@ def new_version(
     name: str, is_whole_reports: bool, may_lose: bool, is_ours: bool = False
 ) -> Iterator[NewVersion]:
     folder = dataset_folder(name)  # refuses a bad name before any report is read
-    if name in _RESERVED_NAMES and not is_ours:
+    is_taken = name in _RESERVED_NAMES or (name in dataset_names() and is_built_in(name))
+    if is_taken and not is_ours:
         raise InputError(f"The name {name} is finreason's own. Choose another.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f".{name}.adding.lock")):

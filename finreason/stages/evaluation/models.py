@@ -76,12 +76,12 @@ def question_sets(
     limit: int | None,
 ) -> list[PageQuestions | ReportQuestions]:
     splits = list(dict.fromkeys(splits))
+    # TAT-QA has no test split, and one of whole reports is all dev unless a row says otherwise.
+    splits = [split for split in splits if dataset.splits.get(split)] or splits
     if isinstance(dataset, Dataset):
         return [PageQuestions(dataset, split, facts, solver, limit) for split in splits]
     if facts == "gold":
         raise InputError(f"{dataset.name} has no gold facts. Leave out --facts.")
-    # Such a dataset is all dev unless a row says otherwise.
-    splits = [split for split in splits if dataset.splits.get(split)] or splits
     if "dev" in splits and not dataset.splits["dev"] and dataset.splits["train"]:
         splits = ["train"]  # as corrections are
     return [ReportQuestions(dataset, split, facts, solver, limit) for split in splits]

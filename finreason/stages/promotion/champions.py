@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from filelock import FileLock
 
 from finreason.core.errors import CheckpointError, FinreasonError, InputError
+from finreason.core.example import names_in
 from finreason.core.report_example import SAMPLE_FILINGS
 from finreason.core.settings import models_folder
 from finreason.models.checkpoint import Manifest, open_checkpoint
@@ -40,16 +41,17 @@ def promotion_lock() -> FileLock:
 
 
 def is_real(manifest: Manifest) -> bool:
-    return manifest.dataset not in ("sample", SAMPLE_FILINGS) and manifest.profile != "smoke"
+    is_synthetic = bool({"sample", SAMPLE_FILINGS}.intersection(names_in(manifest.dataset)))
+    return not is_synthetic and manifest.profile != "smoke"
 
 
 def best_on_dev(model_ids: Sequence[str], dataset: str) -> str:
-    """Of models that have been evaluated; a tie goes to the earlier."""
+    """Of evaluated models, by their mean over the datasets; a tie goes to the earlier."""
     sql = """
-        select model_id, exe_acc from latest_leaderboard
-        where dataset = ? and split = 'dev' and facts = 'retrieved'
+        select model_id, avg(exe_acc) as exe_acc from latest_leaderboard
+        where dataset in ? and split = 'dev' and facts = 'retrieved' group by model_id
     """
-    accuracies = {row["model_id"]: row["exe_acc"] for row in fetch(sql, [dataset])}
+    accuracies = {row["model_id"]: row["exe_acc"] for row in fetch(sql, [names_in(dataset)])}
     return max(model_ids, key=lambda own: accuracies.get(own, 0))  # corrections have no dev
 
 

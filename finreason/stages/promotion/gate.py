@@ -7,13 +7,13 @@ from math import ceil, sqrt
 
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError
-from finreason.core.example import Dataset, Split
+from finreason.core.example import Dataset, Split, names_in
 from finreason.core.report_example import OUR_QUESTIONS, ReportDataset
 from finreason.models.checkpoint import Manifest
 from finreason.registry.datasets import dataset_names, is_of_whole_reports, load_any_dataset
 from finreason.registry.models import kind_of
-from finreason.registry.trained_pages import trained_on
-from finreason.registry.versions import watched_names
+from finreason.registry.trained_pages import learned_from, trained_on
+from finreason.registry.versions import is_watched, watched_names
 from finreason.sources.records import name_some
 from finreason.stages.data.datasets import prepare_dataset
 from finreason.stages.evaluation.compare import SIGNIFICANT, Comparison, compare
@@ -50,35 +50,53 @@ class GateFinding:
 def examine(
     run: Run, challenger: Manifest, champion: Manifest, policy: Policy, may_fetch: bool = True
 ) -> list[GateFinding]:
+    own_names = names_in(challenger.dataset)
+
+    def finding(name: str, must_gain: bool = False) -> GateFinding:
+        return _finding(run, challenger, champion, name, policy, must_gain)
+
     if kind_of(challenger) == "filings":
         watched = filter(is_of_whole_reports, watched_names())
         names = dict.fromkeys([challenger.dataset, OUR_QUESTIONS, *watched])
-        return [_finding(run, challenger, champion, name, policy) for name in names]
-    names = dict.fromkeys([challenger.dataset, *watched_names()])
-    if may_fetch and "finqa" in names and "finqa" not in dataset_names():
-        _fetch_finqa(run)
-    findings: list[GateFinding] = []
-    for name in sorted(names, key=OUR_QUESTIONS.__eq__):  # which take minutes, so only if needed
-        if name != OUR_QUESTIONS or all(own.passes for own in findings):
-            findings.append(_finding(run, challenger, champion, name, policy))
+        return [finding(name, must_gain=name in own_names) for name in names]
+    watched_too = [name for name in watched_names() if name not in own_names]
+    if may_fetch and "finqa" in (*own_names, *watched_too) and "finqa" not in dataset_names():
+        _fetch(run, "finqa")
+    findings = [finding(name, must_gain=True) for name in own_names]
+    if any(own.passes for own in findings):  # a gain on one of its datasets is enough
+        findings = [own if own.passes else finding(own.dataset) for own in findings]
+    findings += [finding(name) for name in watched_too if name != OUR_QUESTIONS]
+    # These take a download or minutes, so they are looked at only if they can decide.
+    if all(own.passes for own in findings):
+        if may_fetch and _would_lose_tatqa(challenger, champion) and _fetch(run, "tatqa"):
+            findings.append(finding("tatqa"))
+        if OUR_QUESTIONS in watched_too:
+            findings.append(finding(OUR_QUESTIONS))
     return findings
 
 
-def _fetch_finqa(run: Run) -> None:
+def _would_lose_tatqa(challenger: Manifest, champion: Manifest) -> bool:
+    """A model that starts from nothing forgets how the champion learned to read real tables."""
+    is_unchecked = "tatqa" not in dataset_names() and is_watched("tatqa")
+    return is_unchecked and "tatqa" in learned_from(champion) and not challenger.base_model
+
+
+def _fetch(run: Run, name: str) -> bool:
     try:
         with record_run("prepare-data", parent_run_id=run.run_id) as own:
-            prepare_dataset(own, "finqa")
+            prepare_dataset(own, name)
     except FinreasonError as error:
-        logger.warning("%s", error)
+        logger.warning("The gate cannot check %s. %s", name, error)
+        return False
+    return True
 
 
 def _finding(
-    run: Run, challenger: Manifest, champion: Manifest, name: str, policy: Policy
+    run: Run, challenger: Manifest, champion: Manifest, name: str, policy: Policy, must_gain: bool
 ) -> GateFinding:
     """A check that cannot be made does not pass, unless there is nothing to check."""
-    is_own = name == challenger.dataset
     if name not in dataset_names():
-        fix = f"; fetch it, or run `finreason dataset watch {name} --off`" * (not is_own)
+        fix = f"; fetch it, or run `finreason dataset watch {name} --off`" * (not must_gain)
         fix = "; set FINREASON_FILINGS, or promote it by hand" if name == OUR_QUESTIONS else fix
         return GateFinding(name, False, "skipped", note=f"it is not at hand{fix}")
     dataset = load_any_dataset(name)
@@ -86,7 +104,7 @@ def _finding(
     # Corrections hold nothing out. A finder must learn its own, and keep those of other datasets.
     split: Split = "train" if is_finder and not dataset.splits["dev"] else "dev"
     if not dataset.splits[split]:
-        return GateFinding(name, not is_own, "skipped", note="it has no dev questions")
+        return GateFinding(name, not must_gain, "skipped", note="it has no dev questions")
     for model in (champion, challenger):
         # Runs of their own, since only what is stored can be compared.
         with record_run("promote", parent_run_id=run.run_id) as own, run_context(force=False):
@@ -100,10 +118,10 @@ def _finding(
     is_clear = found.p_value < SIGNIFICANT
     side = "ahead" if found.difference > 0 else "behind" if found.difference < 0 else "level"
     verdict = side if is_clear or side == "level" else f"{side}, within noise"
-    if is_own and isinstance(dataset, ReportDataset) and split == dataset.taught_split:
+    if must_gain and isinstance(dataset, ReportDataset) and split == dataset.taught_split:
         passes = found.difference > 0
         notes.append("it was trained on them")
-    elif is_own:
+    elif must_gain:
         passes = found.difference > 0 and (is_clear or not policy.require_significance)
         if found.difference > 0 and not passes:
             notes.insert(0, f"about {questions_to_settle(found):,} dev questions would settle it")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from finreason.core.context import is_forced
-from finreason.core.example import Dataset
+from finreason.core.example import Dataset, mixture, names_in
 from finreason.core.files import content_hash
 from finreason.models.added_settings import recipe_identity
 from finreason.models.checkpoint import Manifest, read_manifest, saved_at
@@ -14,7 +14,7 @@ from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
 from finreason.registry.datasets import load_dataset, prepared_names
 from finreason.registry.models import find_model
-from finreason.registry.trained_pages import trained_pages
+from finreason.registry.trained_pages import learned_from, trained_pages
 from finreason.stages.training.remote_jobs import RemoteTrainer
 from finreason.warehouse.reader import fetch
 from finreason.warehouse.writer import Run
@@ -27,8 +27,9 @@ def job_for(dataset: Dataset, options: TrainingOptions) -> Job:
         return Job(dataset, options)
     folder = find_model(options.start_from, "finqa")
     base = read_manifest(folder)
-    is_at_hand = base.dataset in prepared_names() and base.dataset != dataset.name
-    data = load_dataset(base.dataset) if is_at_hand else None
+    others = set(prepared_names()).difference(names_in(dataset.name))
+    parts = [load_dataset(name) for name in learned_from(base) if name in others]
+    data = mixture(parts) if parts else None
     return Job(dataset, options, folder, data, frozenset(trained_pages(base)))
 
 

@@ -37,12 +37,12 @@ class PublishedDataset(BaseModel):
 class QuestionsWork(BaseModel):
     """The fields of a `Job`."""
 
-    dataset: PublishedDataset
+    datasets: list[PublishedDataset]
     options: TrainingOptions
     retriever: Files
     encoder: Files
     base: Files
-    base_data: PublishedDataset | None
+    base_data: list[PublishedDataset]
     base_pages: frozenset[str]
 
 
@@ -80,12 +80,12 @@ class RemoteTrainer:
 
             cached_retriever(job)
         work = QuestionsWork(
-            dataset=self._publish_dataset(job.dataset),
+            datasets=[*map(self._publish_dataset, job.dataset.parts)],
             options=job.options,
             retriever=self._publish(job.retriever_folder if needs_retriever else None),
             encoder={path.name: self._store.publish(path) for path in job.encoder_files},
             base=self._publish(job.base),
-            base_data=self._publish_dataset(job.base_data) if job.base_data else None,
+            base_data=[*map(self._publish_dataset, job.base_data.parts if job.base_data else ())],
             base_pages=job.base_pages,
         )
         return self._train(job.model_id, work)

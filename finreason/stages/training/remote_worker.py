@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from finreason.core.context import run_context
 from finreason.core.errors import FinreasonError, InputError, UnavailableError
-from finreason.core.example import Dataset
+from finreason.core.example import Dataset, mixture
 from finreason.core.files import content_hash
 from finreason.core.settings import home, models_folder, sweep_home, training_folder
 from finreason.models.checkpoint import saved_at
@@ -85,10 +85,10 @@ def _train(store: Store, model_id: str, remote_job: RemoteJob) -> None:
 
 def _fetch_job(store: Store, work: QuestionsWork) -> Job:
     job = Job(
-        _fetch_dataset(store, work.dataset),
+        mixture([_fetch_dataset(store, own) for own in work.datasets]),
         work.options,
         _fetch_folder(store, work.base),
-        _fetch_dataset(store, work.base_data) if work.base_data else None,
+        mixture([_fetch_dataset(store, own) for own in work.base_data]) if work.base_data else None,
         work.base_pages,
         encoder_copy=_fetch_folder(store, work.encoder),
     )

@@ -214,3 +214,29 @@ def test_a_model_that_makes_ask_worse_on_whole_reports_is_not_promoted(
         reevaluate_champion(run, "filings")
     with pytest.raises(FinreasonError, match=r"on filings dev.* is worse than the earlier"):
         judge_champion(run.run_id, Policy())
+
+
+@pytest.mark.parametrize(("on_second", "champion"), [(48, "new"), (40, "old")])
+def test_a_gain_on_one_of_its_datasets_is_enough_if_the_others_hold(
+    store_model, on_second, champion
+):
+    store_model("old", strong=True)
+    store_model("new", strong=True, dataset="first,second")
+    set_watched("finqa", False)
+    do(promote_model, "old")
+    add_own("first", ["old", "new"], [50, 90])
+    add_own("second", ["old", "new"], [50, on_second])
+    assert best_on_dev(["old", "new"], "first,second") == "new"
+    assert do(offer_model, "new", Policy(gate_tolerance=0.05)) == champion
+
+
+def test_tatqa_is_fetched_before_a_champion_that_learned_from_it_gives_way(
+    store_model, tatqa_folder
+):
+    store_model("old", strong=False, dataset="finqa,tatqa")
+    store_model("new", strong=True)
+    do(promote_model, "old")
+    assert watched_names() == ["finqa"]
+    do(offer_model, "new")
+    checked = fetch("select dataset from gate_decisions where model_id = 'new' order by dataset")
+    assert [row["dataset"] for row in checked] == watched_names() == ["finqa", "tatqa"]
