@@ -37,6 +37,7 @@ from finreason.stages.evaluation.models import Facts
 from finreason.tasks.arithmetic import solve_test_sets
 from finreason.tasks.evaluation import predict_and_score
 from finreason.tasks.flow_runs import named_flow
+from finreason.tasks.stage import recorded
 from finreason.tasks.summary import arithmetic_summary, publish, question_summaries
 
 
@@ -77,9 +78,14 @@ def evaluate(
     names = names_in(prepared(dataset, source, default))
     if split == "test":
         names = [*filter(has_test_split, names)] or names
-    with run_context(force=force, device=device):
-        for name in names:
-            predict_and_score(model, name, splits_of(split), facts, solver, limit or None)
+    if len(names) > 1:  # a run records one dataset, so each has its own
+        with recorded(f"Evaluating {model} on {' and '.join(names)}") as run:
+            run.describe(model_id=manifest.model_id, model_hash=manifest.model_hash)
+            for name in names:
+                evaluate(model, name, "", split, facts, solver, limit, device, force)
+    else:
+        with run_context(force=force, device=device):
+            predict_and_score(model, names[0], splits_of(split), facts, solver, limit or None)
     publish(*question_summaries([manifest.model_id], ",".join(names), facts, solver))
     return manifest.model_id
 

@@ -9,21 +9,29 @@ from finreason.registry.starting import is_for_the_finder
 from finreason.tasks.data import fetch_and_validate
 from finreason.tasks.filings import fetch_and_validate_filings
 from finreason.tasks.flow_runs import named_flow
+from finreason.tasks.stage import recorded
 from finreason.tasks.summary import publish, quality_summary
 
 
 @named_flow("prepare {dataset}")
 def prepare_data(dataset: DatasetName = "finqa", source: Source = "", force: Force = False) -> str:
     """Fetch FinQA or other datasets, validate each and quarantine its bad training rows."""
-    names = names_in(dataset) or [dataset]
-    if len(names) > 1:  # the sample may stand in for FinQA, but not be mixed with real data unasked
-        names = sorted({"finqa" if name == "auto" else name for name in names})
-    sourced = next((name for name in ("finqa", "tatqa") if name in names), names[0])
-    with run_context(force=force):
-        prepare = fetch_and_validate_filings if is_for_the_finder(dataset) else fetch_and_validate
-        names = [prepare(name, source if name == sourced else "") for name in names]
+    prepare = fetch_and_validate_filings if is_for_the_finder(dataset) else fetch_and_validate
+    if len(names_in(dataset)) > 1:
+        names = _prepare_each(names_in(dataset), source, force)
+    else:
+        with run_context(force=force):
+            names = [prepare(dataset, source)]
     publish(*map(quality_summary, names))
     return ",".join(names)
+
+
+def _prepare_each(names: list[str], source: str, force: bool) -> list[str]:
+    """A run records one dataset, so each has its own. The sample is not mixed in unasked."""
+    names = sorted({"finqa" if name == "auto" else name for name in names})
+    sourced = next((name for name in ("finqa", "tatqa") if name in names), names[0])
+    with recorded(f"Preparing {' and '.join(names)}"):
+        return [prepare_data(name, source if name == sourced else "", force) for name in names]
 
 
 @named_flow("prepare the questions of {dataset}")
