@@ -4,9 +4,10 @@ Its arithmetic questions are a dataset of pages. The finder learns from its tabl
 """
 
 import hashlib
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -21,8 +22,9 @@ from finreason.core.settings import home, source_setting
 from finreason.core.text import read_unpacked
 from finreason.core.units import SCALE_FACTORS
 from finreason.rules.programs.formula import parse_formula
-from finreason.rules.programs.grounding import respell
-from finreason.rules.programs.language import ProgramError, program_text
+from finreason.rules.programs.grounding import question_quantities, respell
+from finreason.rules.programs.language import Program, ProgramError, Step, program_text
+from finreason.rules.programs.scorer import is_near
 from finreason.rules.programs.solver import ProgramSolver
 from finreason.sources.answers import read_answer
 from finreason.sources.download import MAX_BYTES, fetch_files
@@ -106,7 +108,10 @@ def _entry(asked: dict[str, Any], page_id: str, page: Page | None) -> Entry:
     )
     answer = read_answer(asked.get("answer"))
     try:
-        program = respell(parse_formula(str(asked.get("derivation"))), question)
+        program = parse_formula(str(asked.get("derivation")))
+        if asked.get("scale") == "percent" and isinstance(answer, float):
+            program = _with_percent_signs(program, question, answer)
+        program = respell(program, question)
         result = ProgramSolver({}).solve(program)
         answer = result if answer is not None and agrees(answer, result) else answer
     except ProgramError:
@@ -117,6 +122,28 @@ def _entry(asked: dict[str, Any], page_id: str, page: Page | None) -> Entry:
     )
     gold = Gold(program_text(program), "" if answer is None else answer)
     return Entry(Example(str(asked["uid"]), page_id, question, gold), tuple(bad_fields))
+
+
+def _with_percent_signs(program: Program, question: Question, points: float) -> Program:
+    """Some derivations drop the page's `%`, so that one answer is 2.1 here and 0.021 there."""
+    numbers = [own.number for own in question_quantities(question)]
+    percents = {float(number.bare) for number in numbers if number.is_percent}
+
+    def signed(operand: str) -> str:
+        is_bare = re.fullmatch(r"-?[\d.]+", operand)
+        return f"{operand}%" if is_bare and abs(float(operand)) in percents else operand
+
+    restored = tuple(
+        Step(step.operator, signed(step.left), signed(step.right))
+        if step.operator in ("add", "subtract")
+        else step
+        for step in program
+    )
+    with suppress(ProgramError):
+        before, after = map(ProgramSolver({}).result, (program, restored))
+        if is_near(points, before) and math.isclose(before, 100 * after):
+            return restored
+    return program
 
 
 def tatqa_examples(tables: int) -> list[ReportExample]:

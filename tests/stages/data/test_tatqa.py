@@ -1,9 +1,11 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from finreason.core.errors import InputError
+from finreason.documents.reading import parse_document
 from finreason.models.checkpoint import read_manifest
 from finreason.models.job import Job
 from finreason.models.profiles import TrainingOptions
@@ -92,3 +94,21 @@ def test_a_mixture_is_learned_replayed_and_remembered_part_by_part(store_model, 
 
 def test_the_official_dev_file_is_known(real_data):
     assert tatqa.is_official({"dev": real_data / "tatqa/dev.json"})
+
+
+@pytest.mark.parametrize(
+    ("derivation", "stated", "answer"),
+    [("4.0 - 3.2", 0.8, 0.008), ("4.0% - 3.2%", 0.8, 0.008), ("(4.0 - 3.2) / 3.2", 25, 0.25)],
+)
+def test_a_percentage_is_a_fraction_however_it_was_derived(tmp_path, derivation, stated, answer):
+    asked = {"uid": "q", "question": "?", "answer_type": "arithmetic", "scale": "percent"}
+    context = {
+        "table": {"uid": "t", "table": [["", "2019", "2018"], ["Discount rate", "4.0%", "3.2%"]]},
+        "paragraphs": [],
+        "questions": [asked | {"derivation": derivation, "answer": stated}],
+    }
+    (path := tmp_path / "dev.json").write_text(json.dumps([context]))
+    [entry] = tatqa.read_entries(
+        path, lambda text: parse_document(Path("a.md"), text.encode()).report
+    )
+    assert entry.example.gold.answer == answer
