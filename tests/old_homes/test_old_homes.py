@@ -12,15 +12,20 @@ import finreason
 from finreason.core.files import file_hash
 from finreason.models import job
 from finreason.models.checkpoint import FORMAT_VERSION, MANIFEST, open_checkpoint
-from finreason.models.families import family_of
+from finreason.models.families import SHIPPED, family_of
 from finreason.models.metarule.config import NetworkConfig, metarule_recipe
 from finreason.models.profiles import Recipe, TrainingOptions
 from finreason.registry.datasets import load_any_dataset, load_dataset
-from finreason.registry.models import champion_id, damaged_ids
+from finreason.registry.models import champion_id, damaged_ids, find_model
 from finreason.registry.versions import load_version, read_history
 from finreason.stages.evaluation import arithmetic
+from finreason.stages.evaluation.compare import compare
+from finreason.stages.evaluation.models import evaluate_model
 from finreason.stages.evaluation.prediction import predict_file
-from finreason.stages.training.questions import record_model
+from finreason.stages.promotion.champions import roll_back
+from finreason.stages.promotion.nightly import judge_champion
+from finreason.stages.promotion.policy import Policy
+from finreason.stages.training.questions import job_for, record_model
 from finreason.warehouse import layout
 from finreason.warehouse.compaction import compact
 from finreason.warehouse.integrity import verify_warehouse
@@ -121,6 +126,30 @@ def test_every_family_loads_and_the_champion_stays(old_home, release, monkeypatc
     monkeypatch.setattr(arithmetic, "metarule_recipe", lambda *_: recipe)
     with record_run("train-metarule") as run:
         assert arithmetic.train_metarule(run, "smoke") == families["metarulegpt"].name
+
+
+@both_homes
+def test_a_home_whose_champion_was_an_earlier_shipped_ranker_goes_on_with_todays(old_home):
+    former, todays = "ranker-shipped-d82c37", open_checkpoint(SHIPPED["finqa"]).model_id
+    own, finqa = champion_id("finqa"), load_dataset("finqa")
+    with record_run("nightly-check") as run:
+        keys = {"dataset": "finqa", "split": "dev", "facts": "retrieved", "solver": "float"}
+        result = keys | {"model_id": former, "system": "ranker", "exe_correct": False}
+        run.add("finqa_predictions", [result | {"example_id": e.id} for e in finqa.splits["dev"]])
+        run.add("promotions", [{"kind": "finqa", "model_id": former, "reason": "chosen by hand"}])
+
+    assert champion_id("finqa") == todays != former
+    assert find_model(former, "finqa") == find_model(None, "finqa") == SHIPPED["finqa"]
+    with record_run("nightly-check") as run:
+        evaluate_model(run, "champion", finqa)
+    assert f"the model changed from {former}" in judge_champion(run.run_id, Policy())
+    found = compare(former, "champion")
+    assert (found.a["model_id"], found.b["model_id"], found.accuracy_a) == (former, todays, 0)
+    tuning = TrainingOptions(variant="ranker", start_from=former)
+    assert job_for(finqa, tuning).new_manifest().base_model == todays
+    with record_run("promote") as run:
+        roll_back(run, "finqa")
+    assert champion_id("finqa") == own
 
 
 def test_facts_replies_and_gate_decisions_are_in_their_views():

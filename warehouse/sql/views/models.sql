@@ -7,9 +7,13 @@ WITH mentions AS (
     SELECT DISTINCT commit_number, run_id, model_id, system FROM stored.arithmetic_predictions
 ),
 
--- Until a model of its kind is promoted, the champion is the one that came with finreason.
+own_champions AS (
+    SELECT kind, model_id FROM promotions WHERE is_champion AND model_id NOT LIKE '%-shipped-%'
+),
+
+-- Otherwise the champion is the one that came with finreason, which an upgrade may have replaced.
 champions AS (
-    SELECT model_id FROM promotions WHERE is_champion
+    SELECT model_id FROM own_champions
     UNION ALL
     SELECT arg_max(model_id, commit_number)
     FROM (
@@ -18,8 +22,10 @@ champions AS (
             WHEN 'finder' THEN 'filings' ELSE 'finqa'
         END AS kind
         FROM mentions
+        UNION ALL BY NAME
+        SELECT commit_number, model_id, kind FROM stored.promotions
     )
-    WHERE model_id LIKE '%-shipped-%' AND kind NOT IN (SELECT kind FROM promotions)
+    WHERE model_id LIKE '%-shipped-%' AND kind NOT IN (SELECT kind FROM own_champions)
     GROUP BY kind
 )
 
