@@ -22,7 +22,7 @@ from finreason.stages.evaluation import arithmetic
 from finreason.stages.evaluation.compare import compare
 from finreason.stages.evaluation.models import evaluate_model
 from finreason.stages.evaluation.prediction import predict_file
-from finreason.stages.promotion.champions import roll_back
+from finreason.stages.promotion.champions import record_promotion, roll_back
 from finreason.stages.promotion.nightly import judge_champion
 from finreason.stages.promotion.policy import Policy
 from finreason.stages.training.questions import job_for, record_model
@@ -131,12 +131,15 @@ def test_every_family_loads_and_the_champion_stays(old_home, release, monkeypatc
 @both_homes
 def test_a_home_whose_champion_was_an_earlier_shipped_ranker_goes_on_with_todays(old_home):
     former, todays = "ranker-shipped-d82c37", open_checkpoint(SHIPPED["finqa"]).model_id
-    own, finqa = champion_id("finqa"), load_dataset("finqa")
+    own, finqa = next(old_home.glob("models/ranker-*")), load_dataset("finqa")
+    with record_run("promote") as run:
+        record_promotion(run, open_checkpoint(own), "chosen by hand")
+    stand_in = shutil.copytree(own, old_home.parent / "former")
+    manifest = open_checkpoint(stand_in).model_copy(update={"model_id": former})
+    (stand_in / MANIFEST).write_text(manifest.model_dump_json())
     with record_run("nightly-check") as run:
-        keys = {"dataset": "finqa", "split": "dev", "facts": "retrieved", "solver": "float"}
-        result = keys | {"model_id": former, "system": "ranker", "exe_correct": False}
-        run.add("finqa_predictions", [result | {"example_id": e.id} for e in finqa.splits["dev"]])
-        run.add("promotions", [{"kind": "finqa", "model_id": former, "reason": "chosen by hand"}])
+        before = evaluate_model(run, str(stand_in), finqa)["dev"]
+        record_promotion(run, manifest, "chosen by hand")
 
     assert champion_id("finqa") == todays != former
     assert find_model(former, "finqa") == find_model(None, "finqa") == SHIPPED["finqa"]
@@ -144,12 +147,13 @@ def test_a_home_whose_champion_was_an_earlier_shipped_ranker_goes_on_with_todays
         evaluate_model(run, "champion", finqa)
     assert f"the model changed from {former}" in judge_champion(run.run_id, Policy())
     found = compare(former, "champion")
-    assert (found.a["model_id"], found.b["model_id"], found.accuracy_a) == (former, todays, 0)
+    assert (found.a["model_id"], found.b["model_id"]) == (former, todays)
+    assert found.accuracy_a == pytest.approx(before)
     tuning = TrainingOptions(variant="ranker", start_from=former)
     assert job_for(finqa, tuning).new_manifest().base_model == todays
     with record_run("promote") as run:
         roll_back(run, "finqa")
-    assert champion_id("finqa") == own
+    assert champion_id("finqa") == own.name
 
 
 def test_facts_replies_and_gate_decisions_are_in_their_views():
