@@ -39,6 +39,9 @@ _DEFAULTS = {
     "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": (
         "prefect.server.concurrency.lease_storage.filesystem"
     ),
+    # A worker that starts a run would be sent the last minute's events again. If the run was
+    # cancelled and retried within that minute, it would obey the old cancellation.
+    "PREFECT_SERVER_EVENTS_MAXIMUM_WEBSOCKET_BACKFILL": "PT0S",
     "PREFECT_FLOWS_HEARTBEAT_FREQUENCY": str(HEARTBEAT_SECONDS),
     "PREFECT_WORKER_QUERY_SECONDS": "3",
     "PREFECT_WORKER_PREFETCH_SECONDS": "1",
