@@ -44,6 +44,12 @@ class Summary(NamedTuple):
     parameters: Sequence[object] = ()
     chart: str = ""  # over the table's columns: each bar's label, value, low, high and n
     outcome: Callable[[dict[str, Any]], str | None] | None = None  # a row as a line of the log
+    key_suffix: str = ""  # keeps its artifact apart from the same table on another dataset
+
+    @property
+    def key(self) -> str:
+        kind = self.title.partition(":")[0].lower()
+        return f"{kind} {self.key_suffix}".strip().replace(" ", "-").replace("_", "-")
 
 
 class Terminal(NamedTuple):

@@ -27,8 +27,12 @@ def plain_text(text: str) -> str:
 def question_summaries(
     model_ids: Sequence[str], datasets: str, facts: str = "retrieved", solver: str = "float"
 ) -> list[Summary]:
+    names = names_in(datasets)
+    suffixes = dict.fromkeys(names[:1], "") | dict.fromkeys(OUR_REPORT_DATASETS, "on-filings")
     return [
-        own for name in names_in(datasets) for own in _summaries(model_ids, name, facts, solver)
+        own._replace(key_suffix=suffixes.get(name, f"on-{name}"))
+        for name in names
+        for own in _summaries(model_ids, name, facts, solver)
     ]
 
 
@@ -223,25 +227,16 @@ def publish(*summaries: Summary) -> None:
 def publish_artifacts(summaries: Sequence[Summary]) -> None:
     from finreason.warehouse.charts import svg_chart
 
-    taken = set()
-    for title, sql, parameters, bars, _ in summaries:
+    for own in summaries:
         rows = [
             {
                 name: round(value, 4) if isinstance(value, float) else value
                 for name, value in row.items()
             }
-            for row in fetch(sql, parameters)
+            for row in fetch(own.sql, own.parameters)
         ]
         if rows:
-            kind, _, subject = title.partition(": ")
-            key = kind.lower().replace(" ", "-")
-            if key in taken:  # it would replace the same table on an earlier dataset
-                name = re.split("[ ,]", subject)[0]
-                key += "-on-" + (
-                    "filings" if name in OUR_REPORT_DATASETS else name.replace("_", "-")
-                )
-            taken.add(key)
-            create_table_artifact(rows, key, description=plain_text(title))
-            if bars:
-                chart = svg_chart(title, bars, sql, parameters)
-                create_image_artifact(chart, f"{key.removesuffix('-accuracy')}-chart")
+            create_table_artifact(rows, own.key, description=plain_text(own.title))
+            if own.chart:
+                chart = svg_chart(own.title, own.chart, own.sql, own.parameters)
+                create_image_artifact(chart, f"{own.key.removesuffix('-accuracy')}-chart")

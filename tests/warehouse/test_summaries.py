@@ -22,6 +22,15 @@ def test_each_solver_has_its_own_tables(store, predictions):
         assert ("MetaRuleGPT" in summaries[0].title) == (solver == "metarule")
 
 
+def test_a_tables_artifact_key_does_not_depend_on_what_was_published_before():
+    def keys(datasets):
+        return [own.key for own in question_summaries(["m"], datasets)]
+
+    assert keys("finqa")[0] == keys("mine")[0] == "leaderboard"
+    assert keys("filing_questions")[0] == keys("sample_filings")[0] == "leaderboard-on-filings"
+    assert keys("my_own,finqa") == keys("finqa") + [f"{key}-on-my-own" for key in keys("finqa")]
+
+
 def test_an_error_types_share_is_of_all_the_wrong_answers(store, predictions):
     rows = list(predictions("+ - - - -"))
     for row, kind in zip(rows[1:], ["operator"] * 3 + ["operand"], strict=True):
