@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import finreason
+from finreason.ask.answer import Answer
 from finreason.cli.app import app
 from finreason.core.errors import FinreasonError
 from finreason.models.checkpoint import open_checkpoint
@@ -214,6 +215,39 @@ def test_a_model_that_makes_ask_worse_on_whole_reports_is_not_promoted(
         reevaluate_champion(run, "filings")
     with pytest.raises(FinreasonError, match=r"on filings dev.* is worse than the earlier"):
         judge_champion(run.run_id, Policy())
+
+
+@pytest.mark.parametrize(
+    ("answers", "tolerance", "note", "champion"),
+    [
+        ("++++++++-?", 0.01, None, "new"),
+        ("++++++++--", 0.01, "1 more of its answers are wrong", "old"),
+        ("++++++++--", 0.1, "1 more of its answers are wrong", "new"),
+    ],
+)
+def test_more_right_answers_on_whole_reports_do_not_excuse_more_wrong_ones(
+    store_model, tmp_path, monkeypatch, answers, tolerance, note, champion
+):
+    """`ask` is scripted: + is right, - is wrong and ? declines."""
+    scripts = {"old": "++++-?????", "new": answers}
+    figures = {"+": 120.0, "-": 7.0, "?": None}
+
+    def ask(folder, _solver, _questions):
+        return [Answer(figures[own], value=figures[own]) for own in scripts[folder.name]]
+
+    monkeypatch.setattr("finreason.stages.evaluation.models._ask", ask)
+    store_model("old", strong=False)
+    store_model("new", strong=True)
+    do(promote_model, "old")
+    (tmp_path / "report.csv").write_text("Item,2023\nRevenue,120\n")
+    rows = [{"report": "report.csv", "question": f"Figure {n}?", "answer": 120} for n in range(10)]
+    (tmp_path / "questions.json").write_text(json.dumps(rows))
+    do(add_report_dataset, "filings", tmp_path / "questions.json")
+
+    assert do(offer_model, "new", Policy(gate_tolerance=tolerance)) == champion
+    [found] = fetch("from gate_decisions where model_id = 'new' and dataset = 'filings'")
+    assert (found["champion_acc"], found["exe_acc"]) == (0.4, 0.8)
+    assert (found["passes"], found["note"]) == (champion == "new", note)
 
 
 @pytest.mark.parametrize(("on_second", "champion"), [(48, "new"), (40, "old")])
