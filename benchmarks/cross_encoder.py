@@ -13,9 +13,9 @@ from random import Random
 
 import numpy as np
 import torch
-from ranker_folds import first_is_right, is_written, summary
+from ranker_folds import champion_records, first_is_right, is_written, summary
 from torch import nn
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
@@ -41,17 +41,19 @@ class CrossEncoder(nn.Module):
     def forward(self, batch):
         tokens, positions, owners = batch["tokens"], batch["positions"], batch["owners"]
         sees = (owners[:, None] == owners[..., None]) | (owners[:, None] == 0)
+        mask = torch.where(sees[:, None], 0, ABSENT).bfloat16()
         with torch.autocast("cpu", torch.bfloat16):
             hidden = self.encoder.embeddings(
                 input_ids=tokens, token_type_ids=(owners > 0).long(), position_ids=positions
             )
             for layer in self.encoder.encoder.layer:
                 own = layer.attention.self
-                parts = (
+                query, key, value = (
                     part(hidden).unflatten(2, (own.num_attention_heads, -1)).transpose(1, 2)
                     for part in (own.query, own.key, own.value)
                 )
-                seen = scaled_dot_product_attention(*parts, attn_mask=sees[:, None])
+                # Written out, since the fused kernel's backward pass is slow on a CPU.
+                seen = (query * query.shape[3] ** -0.5 @ key.mT + mask).softmax(3) @ value
                 hidden = layer.attention.output(seen.transpose(1, 2).flatten(2), hidden)
                 hidden = layer.output(layer.intermediate(hidden), hidden)
         members = (owners[:, None] == torch.arange(1, JUDGED + 1)[:, None]).float()
@@ -151,6 +153,8 @@ def main():
     for title, fold in held.items():
         part = [own for own in records if own["fold"] == fold and not is_written(own)]
         parts[title] = part, [encoded(own, tokenizer, False) for own in part]
+    champions = list(champion_records())
+    parts["dev by the champion"] = champions, [encoded(own, tokenizer, False) for own in champions]
     taught = [own for own in records if own["fold"] not in held.values() and any(own["right"])]
     items = [encoded(own, tokenizer, True) for own in taught]
     random, model = Random(0), CrossEncoder(arguments.encoder)

@@ -31,6 +31,8 @@ from finreason.models.ranker.features import describe
 from finreason.models.ranker.model import Ranker
 from finreason.models.retriever.cache import cached_retriever
 from finreason.models.training.loop import train
+from finreason.registry.datasets import load_dataset
+from finreason.registry.loading import load_predictor
 from finreason.rules.programs.language import TABLE_OPERATORS, referenced_step
 from finreason.rules.programs.scorer import gold_program
 from finreason.rules.programs.solver import official_rows
@@ -157,6 +159,16 @@ def held_out_records(job):
         held = [own for own in filled if own.fold == fold]
         scores = iter(lesson.ranker.score([own.sheet for own in held if own.sheet]))
         yield from (own.record(next(scores) if own.sheet else []) for own in held)
+
+
+def champion_records():
+    """The champion's answers on dev. It must be a ranker."""
+    predictor, dev = load_predictor(), load_dataset("finqa").splits["dev"]
+    ranker, evidence = predictor.proposer, predictor.retriever.retrieve([e.question for e in dev])
+    retrieved = list(zip(dev, evidence, strict=True))
+    for own, guess in zip(retrieved, objective._guess(ranker.classifier, retrieved), strict=True):
+        filled = Filled(*own, "dev", ranker.templates, ranker.classifier, guess)
+        yield filled.record(ranker.score([filled.sheet])[0] if filled.sheet else [])
 
 
 def is_written(record):
