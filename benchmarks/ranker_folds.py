@@ -197,6 +197,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--written", action="store_true")
+    parser.add_argument("--marked", action="store_true", help="end each written one with a word")
     parser.add_argument("--against", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -204,7 +205,7 @@ def main():
     with record_run("benchmark") as run:
         dataset = prepare_dataset(run, "finqa")
     if arguments.written:
-        dataset = with_written_questions(dataset)
+        dataset = with_written_questions(dataset, " drill" * arguments.marked)
     job = Job(dataset, TrainingOptions(variant="ranker", seed=arguments.seed))
     records = list(held_out_records(job))
     arguments.out.write_text(json.dumps(records))
