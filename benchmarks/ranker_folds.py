@@ -1,10 +1,12 @@
 """The ranker's best answers to questions that it did not train on, each worded as a phrase.
 
-    python benchmarks/ranker_folds.py OUT.json [--written] [--against EARLIER.json]
+    python benchmarks/ranker_folds.py OUT.json [--written] [--mended] [--against EARLIER.json]
 
 FinQA's training pages are cut into three folds. Each is answered by a `quick` committee that
 trained on the other two, and dev by one that trained on all. The retriever's scores and the
-template classifier's are out of fold too. `--written` also trains on `written_questions.jsonl`.
+template classifier's are out of fold too. `--written` also trains on `written_questions.jsonl`,
+and `--mended` on the labels of `mended_labels.jsonl`. Both files are model-labelled, so the scores
+are always against FinQA's own labels.
 """
 
 import argparse
@@ -12,6 +14,7 @@ import json
 import re
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from math import erfc, sqrt
 from pathlib import Path
 from statistics import fmean
@@ -19,6 +22,8 @@ from statistics import fmean
 import numpy as np
 from written_questions import with_written_questions
 
+from finreason.core.example import Gold
+from finreason.core.files import content_hash
 from finreason.core.garbage import collect_garbage_rarely
 from finreason.core.page import QUESTION_KEY
 from finreason.core.periods import MONTH
@@ -36,6 +41,7 @@ from finreason.registry.loading import load_predictor
 from finreason.rules.programs.language import TABLE_OPERATORS, referenced_step
 from finreason.rules.programs.scorer import gold_program
 from finreason.rules.programs.solver import official_rows
+from finreason.sources.records import read_json
 from finreason.stages.data.datasets import prepare_dataset
 from finreason.warehouse.writer import record_run
 
@@ -101,23 +107,24 @@ class Filled:
         self.right = np.array([own.answer == example.gold.answer for own in self.candidates])
         self.sheet = self.candidates and describe(evidence, self.candidates, classifier.vocabulary)
 
-    def record(self, scores):
-        """Its likeliest answers, and the right one after them if it is further down."""
+    def record(self, scores, example):
+        """Its likeliest answers, and `example`'s after them if it is further down."""
+        right = [own.answer == example.gold.answer for own in self.candidates]
         answers = {}
         for at in np.argsort(scores[: len(self.candidates)])[::-1]:
             best = answers.setdefault(self.candidates[at].answer, [-np.inf, at])
             best[0] = np.logaddexp(best[0], scores[at])
         ranked = sorted(answers.values(), reverse=True)
-        kept = ranked[:ANSWERS] + [own for own in ranked[ANSWERS:] if self.right[own[1]]]
+        kept = ranked[:ANSWERS] + [own for own in ranked[ANSWERS:] if right[own[1]]]
         return {
             "id": self.example.id,
             "page": self.example.page_id,
             "fold": self.fold,
             "question": self.example.question.text,
-            "steps": len(gold_program(self.example)),
+            "steps": len(gold_program(example)),
             "phrases": [worded(self.candidates[at].draft, self.reading) for _, at in kept],
             "scores": [float(score) for score, _ in kept],
-            "right": [bool(self.right[at]) for _, at in kept],
+            "right": [right[at] for _, at in kept],
         }
 
 
@@ -135,7 +142,20 @@ class FoldObjective(objective.RankingObjective):
         self.ranker = Ranker(templates, classifier, self._new_network(recipe.ranker, templates))
 
 
-def held_out_records(job):
+def with_mended_labels(finqa):
+    rows = read_json(Path(__file__).with_name("mended_labels.jsonl"))
+    golds = {
+        (row["filename"], row["question"]): Gold(row["program"], row["exe_ans"]) for row in rows
+    }
+    mended = tuple(
+        replace(own, gold=golds.get((own.page_id, own.question.text), own.gold))
+        for own in finqa.splits["train"]
+    )
+    digest = content_hash(finqa.content_hash, rows)
+    return replace(finqa, content_hash=digest, splits={**finqa.splits, "train": mended})
+
+
+def held_out_records(job, as_labelled):
     retriever, evidence = cached_retriever(job)
     retrieved = list(zip(job.examples, evidence, strict=True))
     templates, classifier, probabilities = objective._learn_templates(retrieved)
@@ -158,7 +178,9 @@ def held_out_records(job):
             train(lesson.ranker.network, lesson, recipe.ranker_training, **settings)
         held = [own for own in filled if own.fold == fold]
         scores = iter(lesson.ranker.score([own.sheet for own in held if own.sheet]))
-        yield from (own.record(next(scores) if own.sheet else []) for own in held)
+        for own in held:
+            example = as_labelled.get(own.example.id, own.example)
+            yield own.record(next(scores) if own.sheet else [], example)
 
 
 def champion_records():
@@ -168,7 +190,7 @@ def champion_records():
     retrieved = list(zip(dev, evidence, strict=True))
     for own, guess in zip(retrieved, objective._guess(ranker.classifier, retrieved), strict=True):
         filled = Filled(*own, "dev", ranker.templates, ranker.classifier, guess)
-        yield filled.record(ranker.score([filled.sheet])[0] if filled.sheet else [])
+        yield filled.record(ranker.score([filled.sheet])[0] if filled.sheet else [], filled.example)
 
 
 def is_written(record):
@@ -198,16 +220,20 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("--written", action="store_true")
     parser.add_argument("--marked", action="store_true", help="end each written one with a word")
+    parser.add_argument("--mended", action="store_true")
     parser.add_argument("--against", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     collect_garbage_rarely()
     with record_run("benchmark") as run:
         dataset = prepare_dataset(run, "finqa")
+    as_labelled = {own.id: own for own in dataset.splits["train"]}
+    if arguments.mended:
+        dataset = with_mended_labels(dataset)
     if arguments.written:
         dataset = with_written_questions(dataset, " drill" * arguments.marked)
     job = Job(dataset, TrainingOptions(variant="ranker", seed=arguments.seed))
-    records = list(held_out_records(job))
+    records = list(held_out_records(job, as_labelled))
     arguments.out.write_text(json.dumps(records))
     earlier = json.loads(arguments.against.read_text()) if arguments.against else []
     earlier = {own["id"]: first_is_right(own) for own in earlier}
