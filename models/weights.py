@@ -6,9 +6,10 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from finreason.models.tagger.encoder import SCALE
+
 WEIGHTS = "weights.safetensors"
 
-_SCALE = ":scale"
 _LEAST_QUANTISED = 4096  # elements
 
 
@@ -28,10 +29,10 @@ def save_weights(network: nn.Module, folder: Path) -> None:
 
 def load_weights(network: nn.Module, folder: Path) -> None:
     stored = load_file(folder / WEIGHTS)
-    scales = {name: stored.pop(name) for name in list(stored) if name.endswith(_SCALE)}
+    scales = {name: stored.pop(name) for name in list(stored) if name.endswith(SCALE)}
     network.load_state_dict(
         {
-            name: value * scales[name + _SCALE] if name + _SCALE in scales else value
+            name: value * scales[name + SCALE] if name + SCALE in scales else value
             for name, value in stored.items()
         }
     )
@@ -42,9 +43,9 @@ def quantise(path: Path) -> None:
     stored: dict[str, Tensor] = {}
     for name, value in load_file(path).items():
         is_large_matrix = value.dim() > 1 and value.numel() >= _LEAST_QUANTISED
-        if is_large_matrix and value.dtype == torch.float32 and not name.endswith(_SCALE):
-            stored[name + _SCALE] = value.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
-            stored[name] = (value / stored[name + _SCALE]).round().to(torch.int8)
+        if is_large_matrix and value.dtype == torch.float32 and not name.endswith(SCALE):
+            stored[name + SCALE] = value.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
+            stored[name] = (value / stored[name + SCALE]).round().to(torch.int8)
         else:
             stored[name] = value.clone()
     save_tensors(stored, path)

@@ -2,16 +2,18 @@
 
 from finreason.models.config import Config
 from finreason.models.profiles import ProfileName
+from finreason.models.rmmanr.config import MINILM
 
 
 class FilingsRecipe(Config):
     questions_per_filing: int | None = None  # None: all
     tags_per_filing: int = 60
     tatqa_tables: int = 300
-    epochs: int = 16
-    folds: int = 3  # of companies, so that the judge meets a finder that has not seen them
-    reader_share: float = 1.0  # of the marked questions
-    judged_questions: int = 1_000  # and a third as many of dev, to calibrate on
+    epochs: int = 12
+    folds: int = 2  # of companies, so that the judge meets a finder that has not seen them
+    encoder: str = MINILM  # that the tagger starts from
+    reader_epochs: int = 5  # 0: the shipped reader is kept
+    judged_questions: int = 3_600  # and up to a third as many of dev, to calibrate on
     tuning_epochs: int = 4
     replayed_per_filing: int = 12  # of our own questions, beside a team's corrections
 
@@ -23,8 +25,7 @@ def filings_recipe(profile: ProfileName) -> FilingsRecipe:
             tags_per_filing=0,
             tatqa_tables=0,
             epochs=8,
-            folds=2,
-            reader_share=0.02,
+            reader_epochs=0,
             judged_questions=30,
             replayed_per_filing=2,
         ),
@@ -33,8 +34,7 @@ def filings_recipe(profile: ProfileName) -> FilingsRecipe:
             tags_per_filing=15,
             tatqa_tables=0,
             epochs=10,
-            folds=2,
-            reader_share=0.25,
+            reader_epochs=0,
             judged_questions=150,
         ),
     }

@@ -20,10 +20,13 @@ Needs = Mapping[str, float]
 _GROUPS = {"own": OWN, "near": NEAR, "anywhere": ANYWHERE}
 _CUES = {
     "percent": r"%|percent|what (?:share|prop|frac)|a share of"
-    r"|\b(?:rates?|margins?|ratios?|yield|coupon|stake|fast|growth|returns? on)\b",
+    r"|\b(?:rates?|margins?|ratios?|yield|coupon|stake|fast|growth|returns? on"
+    r"|churn|occupancy|volatility|nim|ro[aei]\w*)\b",
     "count": r"\b(?:many|number|count|headcount|shares|units|employees)\b",
     "per_share": r"per[- ](?:\w+ )?share|\b(?:[ed]ps|price|strike)\b",
     "amount": r"\b(?:much|amount|value|worth|spen[dt]|costs?|expenses?)\b",
+    "length": r"\b(?:life|lives|term|duration|tenor|long|years|months|days)\b",
+    "effect": r"\b(?:if|would|impact|effect|sensitivity|hit)\b",
     "total": r"\b(?:total|overall|all|combined)\b",
     "balance": r"\b(?:balance|outstanding|owed?|held|hold|carr\w+|book)\b",
     "change": r"\b(?:change|increase|decrease|gr[oe]w\w*|r[io]se|f[ae]ll|up|down)\b",
@@ -31,7 +34,7 @@ _CUES = {
 _AGAINST_RIVALS = (
     *("rough", "said_own", "said_near", "said_anywhere", "said_LABEL", "same_anywhere"),
     *("cosine_own", "cosine_all", "cosine_LABEL", "asked_share_LABEL", "both_ways", "pairs"),
-    "fitting",
+    *("fitting", "near"),
 )
 
 
@@ -71,6 +74,9 @@ def _coverage(shortlist: Shortlist, needs: Floats) -> dict[str, Floats]:
         "last_said": said[-1, :, NEAR],
         "unasked": unasked,
         "both_ways": (weights @ said[..., NEAR]) / (weights.sum() + 0.5 * unasked),
+        "said_by_rows_too": weights
+        @ np.maximum(1 - lacks, said[..., Field.OTHER_ROWS])
+        / weights.sum(),
         "name_weight": np.full(len(shares), weights.sum()),
     }
 
@@ -113,7 +119,7 @@ def _rivalry(shortlist: Shortlist, features: Mapping[str, Floats]) -> dict[str, 
     is_as_good &= in_period & (features["is_percent"] == features["is_percent"][:, None])
     for name, places in _places(shortlist).items():
         is_beside = ~is_twin & (places[:, None] == places)
-        for measure in ("both_ways", "said_anywhere", "said_CLAUSE"):
+        for measure in ("both_ways", "said_anywhere", "said_CLAUSE", "near"):
             best = np.where(is_beside, features[measure], 0).max(1)
             found[f"lead_{measure}_in_{name}"] = features[measure] - best
         found[f"rivals_in_{name}"] = is_beside.sum(1)

@@ -16,6 +16,7 @@ from finreason.core.report_facts import PER_SHARE, PERCENT, SHARES, ReportFact
 from finreason.models.finder.equivalents import concept_term
 from finreason.models.finder.lines import Field, FigureLine
 from finreason.models.finder.matching import ANYWHERE, SAME, Match, Vocabulary, opposites_of
+from finreason.models.finder.sentences import nearness, role_of
 from finreason.models.finder.terms import Terms, terms_of
 from finreason.models.finder.vectors import Floats, unit_rows
 from finreason.models.finder.wanted import Wanted, WantedPeriod, is_of_type
@@ -49,6 +50,10 @@ _QUALIFIERS = {
     "gross": "gross cost",
     "tax": "tax",
     "excluding": "excluding less before adjustment attributable",
+    "fair value": "fair unrealized level amortized notional",
+    "limit": "maximum minimum required authorized capacity target threshold limit",
+    "effect": "effect impact hypothetical sensitivity would assumption assumed",
+    "aside": "elimination corporate unallocated intersegment discontinued related parent",
 }
 _QUALIFIER_TERMS = {kind: frozenset(terms_of(words)) for kind, words in _QUALIFIERS.items()}
 
@@ -115,6 +120,8 @@ def shortlist_for(wanted: Wanted, vocabulary: Vocabulary) -> Shortlist | None:
             | _wording(line, match, asked, said[:, place, ANYWHERE])
             | _basis(fact, basis)
             | _figure(line, fact, vocabulary)
+            | nearness(fact, asked, vocabulary.weights)
+            | role_of(fact)
         )
     columns = np.array([list(row.values()) for row in rows], np.float32).T
     traits = dict(zip(rows[0], columns, strict=True)) | _cosines(terms, candidates, vocabulary)
@@ -240,5 +247,11 @@ def _figure(line: FigureLine, fact: ReportFact, vocabulary: Vocabulary) -> dict[
         "digits": len(re.sub(r"\D", "", fact.printed).strip("0")),
         "periods": len(line.facts),
         "years_ago": lines.latest_year - fact.fiscal_year if fact.fiscal_year else 0,
-        "printings": lines.printings[abs(fact.value)],
+        "printings": math.log(lines.printings[abs(fact.value)]),
+        "is_zero": not fact.value,
+        "is_dated": bool(fact.fiscal_year),
+        "is_movement": fact.roll_forward == "movement",
+        "is_closing": fact.roll_forward == "closing",
+        "has_column": bool(line.texts[Field.COLUMN]),
+        "in_total_column": "total" in line.texts[Field.COLUMN],
     }

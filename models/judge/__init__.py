@@ -1,1 +1,1 @@
-"""The learned parts of `ask`: a tagger of words, a ranker of readings, and the judge."""
+"""Weighs the readings of a question."""

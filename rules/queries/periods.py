@@ -21,6 +21,7 @@ class Landmark(NamedTuple):
 
 LATEST, LATEST_YEAR, LATEST_QUARTER = map(Landmark, ("latest", "latest year", "latest quarter"))
 START_OF_YEAR = Landmark("start of year")  # the end of the year before the period in force
+YEAR_END = "year end"  # of the year in force, or else of the latest
 
 _LANDMARKS = {own.name: own for own in (LATEST, LATEST_YEAR, LATEST_QUARTER, START_OF_YEAR)}
 _LENGTHS = {"month": 1, "quarter": 3}
@@ -42,7 +43,7 @@ def named_period(text: str) -> Period | Shift | Landmark:
             count *= 1 if "next" in plain or shift["way"] == "later" else -1
             length = _LENGTHS.get(shift["unit"])
             return Shift(count * (length or 12), length)
-    if plain == "year end":
+    if plain == YEAR_END:
         return LATEST_YEAR
     words = re.sub(r",|\bto (?!date)", " ", text)
     if (period := read_period(text)) and (is_period(words) or is_period(f"{words} 2000")):

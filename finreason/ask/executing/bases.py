@@ -1,5 +1,6 @@
 """Which of several figures with one name and one period is on the basis that a query asks for."""
 
+import re
 from collections.abc import Iterable
 
 from finreason.ask.executing.fact_index import Cited, FactIndex
@@ -16,11 +17,15 @@ _STAND_INS = {
     "statutory": ("continuing operations",),
     "adjusted": ("before exceptional items",),
     "before exceptional items": ("adjusted",),
+    "budget": ("guidance",),
     "guidance": ("forecast",),
     "forecast": ("guidance",),
 }
 # Discontinued operations are left out of every line of the income statement but these.
 _WITH_DISCONTINUED = ("net_income", "eps_", "comprehensive", "noncontrolling")
+_IS_TO_COME = re.compile(
+    r"(?i)\b(?:expect|anticipat|intend|plan(?:s|ned)? to|projected|estimated|will\b)"
+)
 
 
 def aspects_of(words: Iterable[str]) -> dict[str, str]:
@@ -60,11 +65,21 @@ def _distance(cited: Cited, scope: Scope, index: FactIndex) -> int | None:
         return None
     distances = (
         int(fact.entity != DEFAULT_BASIS.entity),
-        _place(fact.scenario, asked["scenario"]),
+        _scenario_distance(fact, asked["scenario"]),
         _basis_distance(cited, asked["basis"], scope, index),
         _class_distance(fact, asked["share_class"]),
     )
     return None if None in distances else sum(own or 0 for own in distances)
+
+
+def _scenario_distance(fact: ReportFact, asked: str) -> int | None:
+    """What a note says is to come is expected, though it is no part of an outlook."""
+    if (place := _place(fact.scenario, asked)) is not None or asked == DEFAULT_BASIS.scenario:
+        return place
+    is_to_come = _IS_TO_COME.search(
+        fact.sentence or f"{fact.title} {fact.label}" * bool(fact.due_year)
+    )
+    return 2 if is_to_come and fact.scenario == DEFAULT_BASIS.scenario else None
 
 
 def _class_distance(fact: ReportFact, asked: str) -> int | None:

@@ -63,6 +63,7 @@ class ChosenParts(NamedTuple):
     probability: float
     margin: float
     unaccounted: tuple[str, ...]
+    traits: tuple[tuple[str, float], ...]
 
 
 def choose_breakdown(
@@ -86,7 +87,40 @@ def choose_breakdown(
     (score, breakdown, fit), *others = sorted(scored.values(), key=lambda own: -own[0])
     margin = 1 - math.exp(2 * (others[0][0] - score)) if others else 1
     probability = 0.5 + 0.5 * math.tanh(score - _EVEN_ODDS) * (0.4 + 0.6 * margin)
-    return ChosenParts(breakdown, probability, margin, (*sought.kind.split(),) * (fit < 0.5))
+    unsaid = _unsaid(breakdown, sought, index) if fit >= 0.5 else tuple(sought.kind.split())
+    traits = {"score": score - _EVEN_ODDS, "kind": fit} | _traits(breakdown, sought, index)
+    named = tuple((f"parts: {name}", float(own)) for name, own in traits.items())
+    return ChosenParts(breakdown, probability, margin, unsaid, named)
+
+
+def _unsaid(breakdown: TableParts, sought: Sought, index: FactIndex) -> tuple[str, ...]:
+    """The words of the kind, and of a name that is no concept's, that are nowhere in its table."""
+    idle = _SAY_NO_KIND | _OF_PLACES | _OF_SEGMENTS | _OF_PRODUCTS | SAY_ANY_LADDER
+    asked = f"{sought.name * (not sought.concept)} {sought.kind}".split()
+    words = [own for own in asked if words_of(own) - idle]
+    members = [*breakdown.members.values(), *filter(None, [breakdown.total])][-_TABLES:]
+    said = zip(*(index.finder.coverage(words, own.fact) for own in members), strict=True)
+    return tuple(word for word, each in zip(words, said, strict=True) if max(each) < _WHOLLY_NAMED)
+
+
+def _traits(breakdown: TableParts, sought: Sought, index: FactIndex) -> dict[str, float]:
+    facts = [own.fact for own in breakdown.members.values()]
+    is_whole = bool(breakdown.total and _adds_up(breakdown, breakdown.total))
+    is_across = len({own.row for own in facts}) == 1
+    return {
+        "named": _naming(breakdown, sought, index),
+        "add up to the figure": max(
+            (sure * _adds_up(breakdown, own) for own, sure in sought.wholes), default=0
+        ),
+        "add up to their total": is_whole,
+        "across a row": is_across,
+        "across a row, with no total": is_across and not is_whole,
+        "of a concept": bool(sought.concept),
+        "of no kind": not sought.kind,
+        "of the company": _asks_of_the_company(sought),
+        "a ladder": sought.is_ladder,
+        "rates": facts[0].unit == PERCENT,
+    }
 
 
 def _candidates(
@@ -105,6 +139,7 @@ def _candidates(
 
 def _trimmed(breakdown: TableParts, sought: Sought) -> TableParts:
     """Without what only reconciles the members to their total."""
+    largest = max((own.fact.value for own in breakdown.members.values()), key=abs)
 
     def is_member(label: str, own: Cited) -> bool:
         if sought.is_ladder:
@@ -112,7 +147,7 @@ def _trimmed(breakdown: TableParts, sought: Sought) -> TableParts:
         if is_deduction(label) and words_of(sought.kind) - _OF_LINES:
             return False
         is_all = "segment" in words_of(label) and not part_words(label)
-        is_empty = is_all or (is_remainder(label) and own.fact.value <= 0)
+        is_empty = is_all or (is_remainder(label) and own.fact.value * largest <= 0)
         return not (_asks_of_the_company(sought) and (is_no_segment(label) or is_empty))
 
     members = breakdown.members.items()
@@ -270,7 +305,7 @@ def _kind_fit(breakdown: TableParts, sought: Sought, index: FactIndex) -> float:
     if kind & _OF_PRODUCTS:
         said = 0.7 * bool(within & _OF_PRODUCTS) + 0.15 * said
     if kind and kind == asked and not kind & _OF_PRODUCTS:
-        return said * (1 - places)
+        return max(said * (1 - places), _LEAST_FIT)  # a table seldom says what its rows are
     # `Type of issuer` or `product` may not be printed, but they are no places and no times.
     unlike = (
         (0.45 if asked else 0.3) * places

@@ -205,6 +205,13 @@ class Evaluator:
                 earlier = base
                 self._attempt.notes.append(note)
         old = old or self._amount(figure, earlier)
+        is_mixed = isinstance(old.node, CitedLeaf) != isinstance(new.node, CitedLeaf)
+        if (
+            is_mixed and not scope.is_computed
+        ):  # as printed in one period, and worked out in the other
+            alike = partial(self._change, query, replace(scope, is_computed=True))
+            if amount := self._attempt.tried(alike):
+                return amount
         return changed(function, old, new, (earlier.span, later.span), self._index.latest.calendar)
 
     def _or_printed(

@@ -15,6 +15,7 @@ from finreason.core.report_facts import Filing, ReportFact
 from finreason.rules.finance.wording import Words, words_of
 
 if TYPE_CHECKING:
+    from finreason.ask.executing.sums import NestedTotal
     from finreason.ask.finding.finder import FigureFinder
     from finreason.models.finder.wanted import Finding
 
@@ -46,6 +47,7 @@ class FactIndex:
             for position, fact in enumerate(filing.facts)
         ]
         self.findings: dict[object, Finding] = {}  # a question's readings ask for the same names
+        self.subtotals: dict[tuple[str, int], list[NestedTotal]] = {}  # by file and passage
         self._model = model
         self._concepts: dict[str | None, list[Cited]] = defaultdict(list)
         self._passages: dict[tuple[str, int], list[Cited]] = defaultdict(list)

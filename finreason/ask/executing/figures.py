@@ -23,7 +23,6 @@ from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.scope import QueryAttempt, Scope
 from finreason.ask.executing.spans import FiscalSpan, in_time_order, span_of
 from finreason.ask.executing.sums import part_under
-from finreason.core.report_facts import ReportFact
 from finreason.models.finder.wanted import FigureType
 from finreason.rules.finance.concepts import Concept
 from finreason.rules.finance.wording import words_of
@@ -38,6 +37,10 @@ _OUTLAYS = words_of(
     "addition"
 )
 _NO_OUTLAYS = words_of("income proceeds change")
+_SIGNED = words_of(
+    "income gain loss profit result earnings change movement remeasurement share margin"
+)
+_COSTS = ("cost_of_revenue", "interest_expense", "depreciation", "depreciation_and_amortization")
 
 _Choose = Callable[[FiscalSpan], Cited | None]
 
@@ -94,6 +97,12 @@ class Figures:
         is_moved = scope.span != self._attempt.root or not scope.is_assumed
         if is_moved and (amount := self.along(self._finder.namesake(name, scope, line[0]), scope)):
             return amount
+        if (
+            _is_an_event(line)
+            and (not is_moved or line[0].fact.fiscal_year == scope.span.year)
+            and scope.span.quarter == 4
+        ):
+            return self.amount_of(line[0], scope)
         raise self.lack(name, scope, line)
 
     def pinned(self, cited: Cited, scope: Scope) -> Amount:
@@ -138,7 +147,9 @@ class Figures:
     def amount_of(self, cited: Cited, scope: Scope) -> Amount:
         fact, notes = cited.fact, self._attempt.notes
         amount = Amount.of(
-            cited._replace(fact=fact._replace(value=-fact.value)) if _is_outlay(fact) else cited
+            cited._replace(fact=fact._replace(value=-fact.value))
+            if _is_outlay(cited, self._index)
+            else cited
         )
         asked = {value for _, value in scope.basis}
         if unasked := [own for own in basis_words(fact) if not any(word in own for word in asked)]:
@@ -204,6 +215,9 @@ class Figures:
             if is_exact or len(words_of(called)) < 2 or concept.name in _NAMED_LOOSELY:
                 return found
             lines = self._named([called], concept, scope)
+            is_narrower = words_of(found.fact.label) < words_of(called) and not found.fact.tag
+            if is_narrower and (line := _only(lines)):  # `trade debtors`, in the note on `Debtors`
+                return line
             lines = [own for own in lines if own.fact.statement == found.fact.statement]
             lines = [own for own in lines if own.file == found.file and own.fact.statement]
             return lines[0] if len(lines) == 1 else found
@@ -286,10 +300,24 @@ def _only(lines: list[Cited]) -> Cited | None:
     return lines[0] if len(sizes) == 1 else None
 
 
-def _is_outlay(fact: ReportFact) -> bool:
+def _is_an_event(line: list[Cited]) -> bool:
+    """Such as a purchase, which is dated by its own day or month and belongs to that year."""
+    fact = line[0].fact
+    is_dated_apart = fact.fiscal_period in (None, "M") and (
+        bool(fact.sentence or fact.tag) or not fact.months
+    )
+    return is_dated_apart and len({span_of(own.fact) for own in line}) == 1
+
+
+def _is_outlay(cited: Cited, index: FactIndex) -> bool:
     """A cost or a payment is positive, though its statement prints it in brackets."""
+    fact = cited.fact
     if fact.value >= 0 or fact.concept or not fact.statement:
         return False
     words = words_of(fact.label)
+    if fact.statement == "income" and not words & _SIGNED:
+        others = (own.fact for own in index.in_passage(cited.file, fact.passage))
+        if any(own.concept in _COSTS and own.value > 0 and "(" in own.printed for own in others):
+            return True
     is_movement = fact.statement == "cash flow" and "change" in words_of(fact.section)
     return bool(words & _OUTLAYS) and not words & _NO_OUTLAYS and not is_movement

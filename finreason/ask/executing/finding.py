@@ -9,6 +9,7 @@ from finreason.ask.executing.member_kinds import part_words
 from finreason.ask.executing.outcome import Binding
 from finreason.ask.executing.scope import NameKey, QueryAttempt, Scope
 from finreason.ask.executing.spans import UNDATED, FiscalSpan, span_of
+from finreason.ask.executing.sums import totals_over
 from finreason.core.basis import DEFAULT_BASIS
 from finreason.core.report_facts import ReportFact
 from finreason.models.finder.wanted import Finding, FoundFigure, Wanted, is_of_type
@@ -19,6 +20,8 @@ _CHOICES = 8
 _MOST_UNASKED = 2
 _TIES = re.compile(r" (?:to|of|for|from|under|by|per|on|in) ")  # after which a word is not the head
 _FINDINGS_KEPT = 256
+_THE_SAME, _TOGETHER, _ITS_TOTAL = 0.05, 3, 6  # times as likely, beside the figure bound before it
+_A_TOTAL = 0.1
 
 
 class LineFinder:
@@ -34,6 +37,7 @@ class LineFinder:
         choices, none = self._choices(name, scope, span, concept)
         if not choices and span:  # it may be worked out from other periods, or said to lack this
             choices, none = self._choices(name, scope, None, concept)
+        choices, none = self._beside_the_others(choices, none, f"{scope.part} {name}")
         attempt.rivals[key] = [own.probability for own in choices]
         if (rank := attempt.ranks.get(key, 0)) >= len(choices):
             return []
@@ -52,6 +56,41 @@ class LineFinder:
         )
         attempt.lines[key] = self._line_of(found)
         return attempt.lines[key]
+
+    def _beside_the_others(
+        self, choices: list[FoundFigure], none: float, name: str
+    ) -> tuple[list[FoundFigure], float]:
+        """The figures of one calculation are seldom the same, and often stand together."""
+        bound = [own for own in self._attempt.bindings.values() if own.way in ("finder", "pinned")]
+        if not bound or words_of(name) == words_of(bound[-1].name):
+            return choices, none
+        other = self._index.cite(bound[-1].fact, bound[-1].file)
+        totals = totals_over(other, self._index)
+        sizes = {abs(own.fact.value) for own in choices}
+        rest = 1 - sum(own.probability for own in choices)
+        if words_of(name) < words_of(bound[-1].name):  # `Total` may be all that the whole is called
+            choices = choices + [
+                FoundFigure(
+                    own.fact, own.file, _A_TOTAL * bound[-1].probability, (), (), (own.fact,)
+                )
+                for own in totals[-1:]
+                if abs(own.fact.value) not in sizes
+            ]
+        places = {(own.file, own.fact.passage) for own in self._index.of_size(other.fact.value)}
+
+        def odds(found: FoundFigure) -> float:
+            if found.fact == other.fact:
+                return _THE_SAME
+            if any(abs(own.fact.value) == abs(found.fact.value) for own in totals):
+                return _ITS_TOTAL
+            printings = self._index.of_size(found.fact.value)
+            is_beside = any((own.file, own.fact.passage) in places for own in printings)
+            return _TOGETHER if is_beside and found.fact.unit == other.fact.unit else 1
+
+        weighed = [own.probability * odds(own) for own in choices]
+        whole = rest + sum(weighed)
+        pairs = sorted(zip(weighed, choices, strict=True), key=lambda own: -own[0])
+        return [own._replace(probability=p / whole) for p, own in pairs], none / whole
 
     def namesake(self, name: str, scope: Scope, first: Cited) -> list[Cited]:
         """The line in another table or sentence that says the same thing of another period."""

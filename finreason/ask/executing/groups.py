@@ -92,10 +92,17 @@ class PrintedParts:
             by = " by when it falls due" if sought.is_ladder else f" by {kind}" if kind else ""
             reason = f"The report has no breakdown of {sought.name!r}{by} for {span}."
             raise MissingError(reason, "figure", f"{sought.name} {kind}".strip())
-        breakdown, probability, margin, unsaid = found
+        breakdown, probability, margin, unsaid, traits = found
         fact, file, _ = breakdown.total or next(iter(breakdown.members.values()))
         binding = Binding(
-            f"{sought.name} {kind}".strip(), fact, file, probability, margin, "breakdown", unsaid
+            f"{sought.name} {kind}".strip(),
+            fact,
+            file,
+            probability,
+            margin,
+            "breakdown",
+            unsaid,
+            traits=traits,
         )
         self._attempt.bindings[group, lead, scope.part] = binding
         lead = Name(known) if known else lead

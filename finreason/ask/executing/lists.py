@@ -91,6 +91,8 @@ def period_labels(names: Sequence[str], amounts: Sequence[Amount], is_yearly: bo
     for amount in amounts:
         columns = {own.fact.column for own in amount.cited}
         column = columns.pop().rpartition(" > ")[2] if len(columns) == 1 else ""
-        is_fit = is_period(column) and not (is_yearly and len(column) > _LONGEST_YEAR_NAME)
+        is_fit = (is_period(column) or is_period(f"{column} 2000")) and not (
+            is_yearly and len(column) > _LONGEST_YEAR_NAME
+        )
         printed.append(column if is_fit else "")
     return printed if all(printed) and len(set(printed)) == len(names) else list(names)

@@ -40,7 +40,7 @@ _OF_A_RUNG = re.compile(
     rf"{MONTH}|\d+\w*|fy\d*|fiscal|years?|months?|days|due|payable|matur\w+|remain\w+|rest|balance"
     r"|thereafter|beyond|later|after|within|over|less|more|greater|than|through|between|to|from|in"
     r"|on|demand|of|the|and|or|but|not|no|up|end\w*|excluding|one|two|three|four|five|six|nine|ten"
-    r"|twelve|fifteen|payments?|by|period|amounts?|current|prior"
+    r"|twelve|fifteen|exceed\w*|payments?|by|period|amounts?|current|prior"
 )
 _PROFIT = re.compile(
     r"(?:total )?(?:reportable )?(?:segment|division)\w* .*(?:income|profit|result|loss|earnings"

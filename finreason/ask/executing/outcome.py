@@ -24,6 +24,7 @@ class Binding(NamedTuple):
     unaccounted: tuple[str, ...] = ()  # words of the name that nothing around the figure says
     unasked: tuple[str, ...] = ()  # words of the figure's label that the name lacks
     rival: float = 0  # the probability of the finder's best other figure
+    traits: tuple[tuple[str, float], ...] = ()  # of a breakdown, for the judge
 
     @property
     def is_doubtful(self) -> bool:

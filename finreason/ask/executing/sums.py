@@ -84,16 +84,24 @@ def is_within(part: Cited, whole: Cited, index: FactIndex) -> bool:
         return this.full_basis == that.full_basis
     if that.statement == "cash flow" or (this.statement and this.statement != that.statement):
         return False
-    return any(
-        own.total.fact.value == that.value and part in _all_under(own)
-        for own in subtotals_in(index.in_passage(part.file, this.passage))
-    )
+    return any(own.fact.value == that.value for own in totals_over(part, index))
 
 
-def subtotals_in(table: Sequence[Cited]) -> Iterator[NestedTotal]:
-    for column in columns_of(table):
-        for top in nested(column, [own.fact.label for own in column]):
-            yield from top.subtotals()
+def totals_over(part: Cited, index: FactIndex) -> list[Cited]:
+    """Those of its column that count it, the widest first."""
+    subtotals = subtotals_in(part.file, part.fact.passage, index)
+    return [own.total for own in subtotals if part in _all_under(own)]
+
+
+def subtotals_in(file: str, passage: int, index: FactIndex) -> list[NestedTotal]:
+    if (file, passage) not in index.subtotals:
+        index.subtotals[file, passage] = [
+            own
+            for column in columns_of(index.in_passage(file, passage))
+            for top in nested(column, [cited.fact.label for cited in column])
+            for own in top.subtotals()
+        ]
+    return index.subtotals[file, passage]
 
 
 def part_under(whole: Cited, part: str, index: FactIndex) -> list[Cited]:
@@ -108,7 +116,7 @@ def part_under(whole: Cited, part: str, index: FactIndex) -> list[Cited]:
     return [
         own
         for repeat in repeats
-        for subtotal in subtotals_in(index.in_passage(repeat.file, repeat.fact.passage))
+        for subtotal in subtotals_in(repeat.file, repeat.fact.passage, index)
         if subtotal.total == repeat
         for own in _all_under(subtotal)
         if wanted and part_words(own.fact.label) - its_own == wanted

@@ -18,6 +18,7 @@ from finreason.rules.queries.periods import (
     LATEST_QUARTER,
     LATEST_YEAR,
     START_OF_YEAR,
+    YEAR_END,
     Landmark,
     Shift,
     named_period,
@@ -33,11 +34,8 @@ def during(words: str, scope: Scope, index: FactIndex) -> Scope:
     if period == START_OF_YEAR:
         return scope.during(FiscalSpan(span.year - 1))
     if isinstance(period, Landmark):
-        if period == LATEST_YEAR:
-            return scope.during(FiscalSpan(latest.year - (latest.quarter < 4), 4, 12), True)
-        if period == LATEST_QUARTER:
-            return scope.during(latest._replace(months=3), True)
-        return replace(scope, span=latest, is_assumed=True)
+        is_its_own = words.lower() == YEAR_END and not scope.is_assumed
+        return _at_landmark(period, scope, span if is_its_own else latest)
     end = index.latest.calendar.year_end
     if "calendar" in words.lower() and end and end.month != 12 and (end.month, end.day) > (1, 7):
         raise MissingError(
@@ -55,6 +53,14 @@ def during(words: str, scope: Scope, index: FactIndex) -> Scope:
     if not named.months and named.quarter == span.quarter and not scope.is_assumed:
         named = named._replace(months=span.months)
     return replace(scope, span=named, is_assumed=False, shape=shape)
+
+
+def _at_landmark(landmark: Landmark, scope: Scope, latest: FiscalSpan) -> Scope:
+    if landmark == LATEST_YEAR:
+        return scope.during(FiscalSpan(latest.year - (latest.quarter < 4), 4, 12), True)
+    if landmark == LATEST_QUARTER:
+        return scope.during(latest._replace(months=3), True)
+    return replace(scope, span=latest, is_assumed=True)
 
 
 def moved(scope: Scope, shift: Shift, index: FactIndex) -> FiscalSpan:

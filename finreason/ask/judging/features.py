@@ -7,8 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
+from finreason.ask.executing.sums import is_within
+from finreason.ask.judging.evidence import evidence_of
 from finreason.ask.judging.leftovers import SELDOM_BACKGROUND, Leftover
 from finreason.ask.reading.cues import cue_kinds
+from finreason.ask.reading.intent import operations_of
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.ask.reading.terms import key_of, spelling_of
 
@@ -58,6 +61,7 @@ _PROFITS = ("gross_profit", "operating_income", "pretax_income", "net_income")
 _A_COST = re.compile(
     r"(?i)\b(?:impairment|write-?(?:down|off)|restructuring|charge|amorti[sz]ation)"
 )
+_A_LOSS = re.compile(r"(?i)\b(?:loss(?:es)?|deficit|outflows?)\b")
 _OPERATIONS = frozenset(
     {"difference", "more", "less", "share", "percent", "which", "top", "bottom", "plus", "per"}
 )
@@ -91,8 +95,9 @@ def features_of(
         *_of_leftovers(left, length),
         *_of_bindings(outcome.bindings, size),
         *_of_names(question, outcome),
-        *_of_result(question, reading, outcome),
+        *_of_result(question, reading, outcome, index),
         *_of_figures(question, outcome, index, size),
+        *evidence_of(outcome, index),
         (f"odd: averages a flow, {size}", _averages_a_flow(reading, outcome)),
     ):
         found[name] += value
@@ -145,6 +150,13 @@ def _of_reading(
     yield f"way {reading.way}", 1
     yield from (("reading's chance", chance), (f"reading's chance, {reading.way}", chance))
     yield "behind the first reading", max(reading.log_probability - first, -6)
+    yield from (
+        ("odd: misfit", math.sqrt(reading.misfit)),
+        ("plainly as heard", not reading.misfit),
+    )
+    yield from ((f"does {own}", 1) for own in operations_of(reading.query))
+    yield "left of names, covered or not", math.sqrt(sum(own.naming for own in reading.unused))
+    yield "words of the question", math.log(len(question.words))
     operations = [own for own in reading.operations if own != "of"]
     yield from (
         ("calculates", bool(operations)),
@@ -154,9 +166,7 @@ def _of_reading(
     is_simpler = len(operations) < len([own for own in likeliest.operations if own != "of"])
     yield "odd: simpler than the likeliest reading", is_simpler * math.exp(first) ** 0.5
     yield "over a set", any(own.split()[0] in _SETS for own in operations)
-    yield from (
-        (f"does {own}", 1) for own in ("of", "add", "subtract") if own in reading.operations
-    )
+    yield "does of", "of" in reading.operations
 
 
 def _of_leftovers(left: Sequence[Leftover], length: str) -> Iterator[_Feature]:
@@ -166,6 +176,11 @@ def _of_leftovers(left: Sequence[Leftover], length: str) -> Iterator[_Feature]:
         yield name, math.sqrt(count)
         yield f"{name}, {length}", math.sqrt(count)
     telling = [own for own in left if own.place != "far" and own.background < SELDOM_BACKGROUND]
+    namings = [own.naming for own in left if own.place != "name"]
+    yield from (
+        ("left of names", math.sqrt(sum(namings))),
+        ("left of names, most", max(namings, default=0)),
+    )
     yield "telling words left", math.sqrt(len(telling))
     yield "nothing left", not any(own.place != "far" for own in left)
 
@@ -184,6 +199,7 @@ def _of_bindings(bindings: Sequence[Binding], size: str) -> Iterator[_Feature]:
             yield f"least odds by {way}", math.log(least / (1 - least)) / 2
             yield f"least odds by {way}, {size}", math.log(least / (1 - least)) / 2
             yield f"least margin by {way}", min(own.margin for own in bindings if own.way == way)
+    yield from (pair for own in bindings for pair in own.traits)
     found = [own for own in bindings if own.way == "finder"]
     yield "names found", max(len(found) - 1, 0)
     if found:  # apart from the chance that the report has no such figure
@@ -234,7 +250,9 @@ def _of_names(question: ReadQuestion, outcome: Outcome) -> Iterator[_Feature]:
         )
 
 
-def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> Iterator[_Feature]:
+def _of_result(
+    question: ReadQuestion, reading: Reading, outcome: Outcome, index: FactIndex
+) -> Iterator[_Feature]:
     asked = next((name for name, own in _ASKS.items() if own.search(question.text)), "anything")
     value, operations = outcome.value, set(reading.operations)
     is_implied = asked not in ("whether", "which") and bool(
@@ -245,6 +263,8 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
         is_implied |= "divide" in operations  # a long request also names its formula's inputs
     if outcome.kind not in _FITS[asked] and not is_implied:
         yield from (("asks for another kind", 1), (f"asks {asked}, gets another kind", 1))
+    yield from ((f"wants {asked}", 1), (f"gives {outcome.kind}", 1))
+    yield f"wants {asked}, gives {outcome.kind}", 1
     yield "the kind was said", asked != "anything" and outcome.kind in _FITS[asked]
     is_loose = _MAY_BE_IN_IT.search(question.text) and not _SURELY_ARITHMETIC.search(question.text)
     yield "odd: may be so already", bool(is_loose and operations & {"add", "subtract"})
@@ -255,6 +275,14 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
     is_profit = bool(facts) and facts[0].concept in _PROFITS
     is_cost = any(_A_COST.search(own.label) for own in facts[1:] if own.concept not in _PROFITS)
     yield "odd: a cost taken off twice", is_left_out and is_profit and is_cost
+    is_beside = len(facts) > 1 and facts[0].passage == facts[1].passage and not facts[0].sentence
+    is_apart = is_beside and not is_within(outcome.cited[1], outcome.cited[0], index)
+    yield "odd: leaves out what it never had", is_left_out and is_apart and not is_profit
+    is_ranked = outcome.kind in ("label", "yes or no") and _A_LOSS.search(question.text)
+    yield (
+        "odd: losses ranked by their sign",
+        bool(is_ranked) and all(own.value < 0 for own in facts),
+    )
     if isinstance(value, float):
         is_share = outcome.kind == "percent" and "share" in cues and not cues & _ASK_A_CHANGE
         yield "odd: a part above its whole", is_share and value > 1
@@ -275,7 +303,7 @@ def _of_result(question: ReadQuestion, reading: Reading, outcome: Outcome) -> It
     elif outcome.kind == "label":
         yield "odd: several labels, or none", "; " in value or value == "none"
     yield "notes", min(len(outcome.notes), 2)
-    yield "odd: a member left out", any(own.startswith("Left out") for own in outcome.notes)
+    yield "odd: a member left out", any(" is left out." in own for own in outcome.notes)
 
 
 def _averages_a_flow(reading: Reading, outcome: Outcome) -> bool:

@@ -14,6 +14,7 @@ from finreason.ask.reading.parsing import (
     ALWAYS_BACKGROUND,
     CHANGE_ANY_FIGURE,
     COMMANDS,
+    NAMED,
     QuestionParser,
     Unused,
 )
@@ -32,12 +33,14 @@ PRINTED = "word of another row"
 SELDOM_BACKGROUND = 0.3
 
 _MAY_QUALIFY = 0.45
+_MAY_NAME = 0.1  # the tagger's chance, under which a word is no qualifier
 _SAID = 0.6  # the finder's coverage, from which a word counts as printed beside a figure
 _FIGURES_CONSULTED = 4
 _OPERATE = CHANGE_ANY_FIGURE | frozenset(
     """opening average top bottom change rise fall sequential yearly times minus plus per share
     percent difference over more less supposing quarterly list""".split()  # noqa: SIM905
 )
+_NEVER_AN_IDIOM = CHANGE_ANY_FIGURE | {"supposing", "sequential", "quarterly", "opening"}
 _ALSO_IN_NAMES = ("before", "outside")
 _NEVER_IDLE = re.compile(r"[/*+\u00d7\u00f7\u2212]|exclud|minus|divid")
 _A_SHARE_OF = re.compile(r"(?<=hat )(?:share|portion|proportion|fraction) of\b")
@@ -53,6 +56,7 @@ class Leftover(NamedTuple):
     background: float
     place: str  # `name`, `beside` a name, `near` in a sentence that asks, or `far`
     rules_out: bool  # the reading, whatever the judge would say
+    naming: float = 1.0  # the tagger's chance that it is part of a name
 
 
 def leftovers(
@@ -71,7 +75,7 @@ def leftovers(
     is_headline |= reading.way == BY_A_MODEL  # which answers whatever it is asked
     is_a_movement = not {"change", "growth", "cagr"}.isdisjoint(reading.operations)
     found = [
-        _leftover(own, question, parser, is_headline, is_a_movement)
+        _leftover(own, question, parser, is_headline, is_a_movement, not reading.misfit)
         for own in reading.unused
         if own.background < ALWAYS_BACKGROUND
         and not _is_covered(own, question.words, said, outcome, index)
@@ -146,6 +150,8 @@ def _is_covered(
     """It repeats the query, or is printed beside a figure that the query gave."""
     word, facts = unused.word, [own.fact for own in outcome.cited]
     if isinstance(word.meaning, Time):
+        if unused.naming > NAMED and not _is_printed_with(word, facts):
+            return False
         years = {own.fiscal_year for own in facts} | {own.due_year for own in facts}
         years |= {own.period_end.year for own in facts if own.period_end}
         years |= {int(year) for own in facts for year in years_in(f"{own.column} | {own.label}")}
@@ -156,7 +162,11 @@ def _is_covered(
     elif word.kind == SKIPPED and Constant(str(word.meaning)) in nodes_of(outcome.query):
         return True
     elif word.kind == SKIPPED and word.text.isalpha() and word.meaning != "1":
-        return word.meaning == str(len({own.fiscal_year for own in facts}))  # `average the three`
+        is_a_set = outcome.kind in ("label", "list") and unused.naming < _MAY_NAME
+        years_used = len({own.fiscal_year for own in facts})
+        return is_a_set or word.meaning == str(
+            years_used
+        )  # `which of the three`, `average the two`
     if _is_a_balance(word.text, facts):
         return True
     if (key := key_of(word.text)) and key <= said:
@@ -174,6 +184,13 @@ def _is_covered(
             index.finder.coverage([word.text], own)[0] >= _SAID
             for own in facts[:_FIGURES_CONSULTED]
         )
+    )
+
+
+def _is_printed_with(time: Word, facts: Sequence[ReportFact]) -> bool:
+    """As a date that is part of a figure's name is, or the day of an event."""
+    return any(
+        key_of(time.text) <= key_of(f"{own.label} {own.column} {own.sentence}") for own in facts
     )
 
 
@@ -211,10 +228,15 @@ def _leftover(
     parser: QuestionParser,
     is_headline: bool,
     is_a_movement: bool,
+    is_as_heard: bool,
 ) -> Leftover:
-    """A stray word beside a headline figure most likely narrows it to one that is not printed."""
+    """A stray word beside a headline figure most likely narrows it to one that is not printed.
+
+    `is_as_heard`: the reading has just the operations that the tagger hears in the question.
+    """
     word, is_short = unused.word, question.words[-1].sentence == 0
     place = "far" if not unused.is_near else "beside" if unused.is_beside else "near"
+    is_aside = is_as_heard and not is_short and unused.naming < _MAY_NAME
     is_telling = unused.is_near and unused.background < SELDOM_BACKGROUND
     if word.kind == STRANGER:
         kind, rules_out = COMPANY, unused.is_near
@@ -225,15 +247,23 @@ def _leftover(
         rules_out |= unused.is_near and (
             is_operand or (kind == PERIOD and bool(years_in(word.text)))
         )
-        rules_out |= is_a_movement and kind == PERIOD and bool(years_in(word.text))  # its base?
+        rules_out &= not is_aside or is_operand
+        rules_out |= (
+            is_a_movement and not is_aside and kind == PERIOD and bool(years_in(word.text))
+        )  # its base?
     elif word.cues:
         kind = CUE
         is_operative = not word.cues.isdisjoint(_OPERATE) and word.text.lower() != "after"
-        rules_out = is_telling and is_operative and (is_short or place == "beside")
+        is_idiom = (
+            is_as_heard and unused.naming < _MAY_NAME and word.cues.isdisjoint(_NEVER_AN_IDIOM)
+        )
+        rules_out = is_telling and is_operative and not is_idiom and (is_short or place == "beside")
         rules_out |= unused.is_near and bool(_NEVER_IDLE.match(word.text))
         rules_out |= "without" in word.cues and unused.is_near and word.text[0].isupper()
-        rules_out |= word.text in COMMANDS
+        rules_out &= not (is_aside and "without" in word.cues)  # of what the figures never had
+        rules_out |= word.text in COMMANDS and not is_as_heard
         rules_out |= "words" in word.cues and (is_short or unused.is_near)
+        rules_out &= not (is_as_heard and word.text.lower() == "when")
     else:
         kind = TERM if parser.terms.known(word.text) else WORD
         opens = question.text[: word.start].endswith((". ", "? "))
@@ -241,9 +271,9 @@ def _leftover(
         qualifies = (
             unused.background < _MAY_QUALIFY if place == "beside" else is_telling and is_noun
         )
-        rules_out = qualifies and is_headline and not opens
+        rules_out = qualifies and is_headline and not opens and unused.naming >= _MAY_NAME
         kind = PRINTED if kind == WORD and spelling_of(word.text) in question.labels else kind
-    return Leftover(word.text, kind, unused.background, place, rules_out)
+    return Leftover(word.text, kind, unused.background, place, rules_out, unused.naming)
 
 
 def _unprinted(binding: Binding, index: FactIndex) -> list[str]:
@@ -252,6 +282,7 @@ def _unprinted(binding: Binding, index: FactIndex) -> list[str]:
     if binding.way == "breakdown":
         names = [own for own in words if not own.islower() and not own.isupper()]
         names = [own for own in names if not key_of(own) <= accounting_words()]
+        names = [own for own in names if not key_of(own) <= key_of(" ".join(index.latest.names))]
         covered = index.finder.coverage(names, fact)
         return [name for name, share in zip(names, covered, strict=True) if share < _SAID]
     unsaid = CHANGE_ANY_FIGURE - _printed_cues(fact) - cue_kinds(fact.sentence)

@@ -40,6 +40,8 @@ _PRIOR = {
     **{"odd: a change that no word asks for": -2.0, "odd: a part above its whole": -2.0},
     **{"odd: repeats": -0.5, "odd: a cost taken off twice": -2.5},
     **{"odd: the whole, for a narrower name": -2.0},
+    **{"odd: leaves out what it never had": -2.0, "odd: losses ranked by their sign": -3.0},
+    **{"odd: a member left out": -1.5, "odd: misfit": -0.5},
     **{"plain, on any page": 0.5, "plain lookup": 1.5},
     **{"way FinQA model": -1.5, "left name company": -1.5, "left far company": -1.0},
     **{
@@ -49,6 +51,7 @@ _PRIOR = {
 }
 _PULL, _PULL_TO_A_BASE = 2.0, 10.0
 _WITHOUT_SCALES = ("arithmetic", "span")  # TAT-QA's, whose tables were often cut from their units
+_WITHOUT_SIGNS = ("figure", "span")
 _ONE_IN = 8  # of the lookups is asked again of its filing without its figure
 _LEAST_TO_CALIBRATE = 50
 _LEAST_FOR_FINQA = 200  # questions, under which that model is not worth loading
@@ -170,7 +173,7 @@ def agrees_with(value: ReportAnswer, example: ReportExample) -> bool:
         places = len(numbers[0].bare.partition(".")[2].rstrip("%"))
         step = abs(example.answer / float(numbers[0].bare.rstrip("%"))) / 10**places
         example = replace(example, rounding=min(step / 2, abs(example.answer) / 20))
-    factors = (1, -1) if example.cell else (1,)
+    factors = (1, -1) if example.kind in _WITHOUT_SIGNS else (1,)
     scales = (1, 1e3, 1e6) if example.kind in _WITHOUT_SCALES else (1,)
     return any(is_right(value, example, sign * scale) for sign in factors for scale in scales)
 

@@ -138,7 +138,7 @@ class Chart:
         between = self._gaps[split]
         is_whole = end == len(self._operands) and start < 2  # as in `the gap in X between A and B`
         around = cues_of(between) | cues_of(self._gaps[start]) | cues_of(self._gaps[end])
-        allowing = around | self._layout.cues if is_whole else around
+        allowing = (around | self._layout.cues if is_whole else around) | self._layout.implied
         types = f"{self._type(start, split)} {self._type(split, end)}"
         evidence, breaks_brackets = self._evidence(start, split, end, types)
         tightness = _tightness(between)
@@ -310,15 +310,17 @@ def _right_sides(
 ) -> Iterator[tuple[Query, tuple[str, ...]]]:
     """In `Retail's margin less that of Wholesale`, the right side has the left one's figure."""
     yield right, ()
-    is_echoed = any(own.text in ("that", "those") for own in between)
     if (
-        is_echoed
-        and symbol != "of"
+        symbol not in ("of", "*")
         and isinstance(left, Call)
         and left.function == "of"
         and isinstance(right, Text)
     ):
-        yield call("of", left.arguments[0], right), ("that of",)
+        head, part = left.arguments
+        is_said = any(own.text in ("that", "those") for own in between)
+        capitals = [own.words[0].isupper() for own in (head, part, right) if isinstance(own, Text)]
+        features = f"echo {symbol} {capitals}", f"echo {capitals}", *["that of"] * is_said
+        yield call("of", head, right), features
 
 
 def _combined(symbol: str, left: Query, right: Query) -> Query | None:

@@ -13,7 +13,7 @@ from finreason.ask.reading.words import NUMBER, PLAIN
 from finreason.rules.queries.tree import Name, Query, Text, call
 
 _WIDTH = 20
-_RANKS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3}
+_RANKS = {"second": 2, "2nd": 2, "runner": 2, "third": 3, "3rd": 3}
 _FALLS_DUE = re.compile(r"(?i)\b(?:maturit|ladder|due\b|repayment|future|principal|minimum)")
 _OF_SETS = frozenset({"which", "list", "top", "bottom", "count", "average", "per"})
 _MOST_IN_A_SET = 4
@@ -49,9 +49,11 @@ def _sets(layout: Layout, terms: Terms) -> Iterator[tuple[list[int], Query | Non
     """The operands of the calculation, the set that it ranges over, a rank, and the evidence."""
     words, operands = layout.words, layout.operands
     yield operands, None, 0, []
-    if layout.near_cues.isdisjoint(_OF_SETS):
+    if (layout.near_cues | layout.implied).isdisjoint(_OF_SETS):
         return
-    rank = next((_RANKS[own.text.lower()] for own in layout.near if "rank" in own.cues), 0)
+    rank = max(
+        (_RANKS.get(own.text.lower(), 0) for own in layout.near if "rank" in own.cues), default=0
+    )
     for place in operands:
         beside = words[max(0, place - 1) : place + 2]
         is_rank = any(own.cues & {"top", "bottom", "which"} for own in beside)
@@ -64,6 +66,7 @@ def _sets(layout: Layout, terms: Terms) -> Iterator[tuple[list[int], Query | Non
     falls_due = bool(_FALLS_DUE.search(layout.text)) and not layout.cues.isdisjoint(
         {"list", "period_group"}
     )
+    falls_due |= "ladder" in layout.implied
     features = [f"group unnamed {len(operands)}", f"group unnamed {falls_due}"]
     is_named = any(
         a.text == "by" and b.kind == PLAIN and not b.cues for a, b in pairwise(layout.near)
@@ -95,7 +98,7 @@ def _named_sets(
         is_listed = between and between <= {",", "and", "or"}
         runs += [] if is_listed and words[before].kind == words[place].kind == NAME else [[]]
         runs[-1].append(place)
-    for run in runs if layout.near_cues & {"which", "count"} else ():
+    for run in runs if (layout.near_cues | layout.implied) & {"which", "count"} else ():
         rest = [own for own in operands if own not in run]
         are_parts = len(run) > 1 and not any(terms.known(words[own].text) for own in run)
         if are_parts and (rest or layout.near_cues & {"rise", "fall", "growth"}):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from finreason.ask.reading.layout import cues_of
 from finreason.ask.reading.parsing import QuestionParser
-from finreason.ask.reading.tagging import Span
+from finreason.ask.reading.tagging import TextSpan
 from finreason.ask.reading.terms import Terms, key_of, without_basis
 from finreason.ask.reading.words import PLAIN, TIME, Word
 from finreason.rules.queries.tree import Name, nodes_of
@@ -74,13 +74,13 @@ _LONGEST_TERM = 6
 
 class Definition(NamedTuple):
     names: tuple[str, ...]
-    term: Span
+    term: TextSpan
     start: int  # of all the words that give it
-    formula: Span
+    formula: TextSpan
     is_sure: bool = True  # else it may adjust the term, as `EBITDA, counting rent` does
 
 
-def words_within(words: Sequence[Word], span: Span) -> list[Word]:
+def words_within(words: Sequence[Word], span: TextSpan) -> list[Word]:
     return [own for own in words if span[0] <= own.start < span[1]]
 
 
@@ -155,7 +155,7 @@ def _has_operands(text: str, formula: Sequence[Word], parser: QuestionParser) ->
     return len(names) > 1 or (bool(names) and is_parted)
 
 
-def _following(text: str, match: re.Match[str], term: Span, is_sure: bool) -> Definition:
+def _following(text: str, match: re.Match[str], term: TextSpan, is_sure: bool) -> Definition:
     formula = match.end(), len(text)
     if joined := re.search(
         r"(?:\w+-)+$|\b(?:pre|post)-\w+ (?:net )?$", text[: term[0]]
@@ -181,11 +181,13 @@ def _may_define(text: str, name: str, formula: Sequence[Word], parser: QuestionP
     return bool(ours and named.intersection(nodes_of(ours.formula)))
 
 
-def _term_asked(text: str, words: Sequence[Word], end: int, parser: QuestionParser) -> Span | None:
+def _term_asked(
+    text: str, words: Sequence[Word], end: int, parser: QuestionParser
+) -> TextSpan | None:
     """The one measure that the sentence before names."""
     before = [own for own in words if own.end <= end]
     sentence = [own for own in before if own.sentence == before[-1].sentence]
-    found: list[Span] = []
+    found: list[TextSpan] = []
     for span, name in runs_of(text, sentence):
         if parser.terms.known(name) in parser.terms.measures and not overlaps(span, found):
             found.append(span)
@@ -210,7 +212,7 @@ def _end_of_formula(text: str, words: Sequence[Word], opened: int) -> int:
 
 def _term_before(
     text: str, words: Sequence[Word], end: int, parser: QuestionParser, is_sure: bool
-) -> Span | None:
+) -> TextSpan | None:
     """A term that we know, one that ends like a measure's name, or any in quotation marks.
 
     Any name will do where it `is_sure` that a definition follows.
@@ -239,7 +241,7 @@ def _term_before(
     return whole if not known or _ALTERS.fullmatch(text[whole[0] : known[0]]) else known
 
 
-def runs_of(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, str]]:
+def runs_of(text: str, words: Sequence[Word]) -> Iterator[tuple[TextSpan, str]]:
     says = [own for own in words if key_of(own.text)]
     for size in range(_LONGEST_TERM, 0, -1):
         for first, last in zip(says, says[size - 1 :], strict=False):
@@ -253,5 +255,5 @@ def on_usual_basis(name: str) -> str:
     return name if bases else rest
 
 
-def overlaps(span: Span, others: Sequence[Span]) -> bool:
+def overlaps(span: TextSpan, others: Sequence[TextSpan]) -> bool:
     return any(start < span[1] and span[0] < end for start, end in others)

@@ -11,6 +11,7 @@ from finreason.rules.queries.checker import check
 from finreason.rules.queries.describing import in_words
 from finreason.rules.queries.tree import (
     Call,
+    Constant,
     Infix,
     Name,
     Query,
@@ -30,11 +31,14 @@ _STATEMENTS = {
 # A note may print these in brackets, and a question about one asks for its size.
 _GOES_OUT = re.compile(
     r"\b(?:wr[io]t\w+[- ](?:off|down)|charge[ds]?[- ]offs?|(?:re)?pa(?:y|id)|repurchased?|b\w+ back"
-    r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?)\b"
+    r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?"
+    r"|refunds?|distribut\w+|hand(?:ed)? back|depreciation|capitali[sz]ed|allowance)\b"
     r"|^(?!.*\b(?:net|assets?|change)\b).*\b(?:liabilit(?:y|ies)|payables?|owed?)\b",
     re.IGNORECASE,
 )
-_IS_DEDUCTED = re.compile(r"\b(?:allowance|impairment|accumulated (?:dep|amort))", re.IGNORECASE)
+_IS_DEDUCTED = re.compile(
+    r"\b(?:allowance|impairment|finance costs?|accumulated (?:dep|amort))", re.IGNORECASE
+)
 _PER = re.compile(
     r"\b(?:per(?! cent| the)|for (?:each|every)(?! of| year| quarter))\b", re.IGNORECASE
 )
@@ -58,7 +62,7 @@ def finished(
     `query` is the parse's with its names made out. `currency` is the filing's own.
     """
     for own in nodes_of(query):
-        _check_sense(own)
+        _check_sense(own, terms)
     query = rewritten(query, lambda node: _with_sizes(_within_margin(node, terms), terms))
     bases, unused = _bases(text, parse.unused)
     bases += (
@@ -101,13 +105,31 @@ def _within_margin(node: Query, terms: Terms) -> Query:
     return node
 
 
-def _check_sense(node: Query) -> None:
+def _check_sense(node: Query, terms: Terms) -> None:
     if isinstance(node, Call) and node.function == "periods":
         said = [own.words for own in node.arguments if isinstance(own, Text)]
         if sum(map(str.isdigit, said)) > 1 and any(", " in own for own in said):
             raise QueryError("A date among several years says when, and is not one of them.")
-    if isinstance(node, Infix) and node.symbol == "+" and node.left == node.right:
-        raise QueryError("A figure that is named twice is not added to itself.")
+    if not isinstance(node, Infix):
+        return
+    named = [
+        terms.known(own.words) or own if isinstance(own, Text) else getattr(own, "name", own)
+        for own in _addends(node)
+    ]
+    if len(set(named)) < len(named):
+        raise QueryError("A figure that is named twice is not counted twice.")
+    first, *others = _addends(node.left)
+    are_rates = (
+        isinstance(own, Infix) or _A_RATE.search(in_words(own, terms.measures)) for own in others
+    )
+    if node.symbol == "/" and first == Constant("1") and others and not any(are_rates):
+        raise QueryError("It is a ratio that is taken from one, and not its numerator.")
+
+
+def _addends(query: Query) -> list[Query]:
+    if isinstance(query, Infix) and query.symbol in ("+", "-"):
+        return _addends(query.left) + _addends(query.right)
+    return [query]
 
 
 def _with_sizes(node: Query, terms: Terms) -> Query:

@@ -18,10 +18,11 @@ from finreason.ask.reading.conversation import (
 from finreason.ask.reading.grammar import LAST_YEAR, as_period
 from finreason.ask.reading.layout import Layout, cues_of, display_of
 from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
-from finreason.ask.reading.tagging import OTHER, USED, Span
+from finreason.ask.reading.tagging import TextSpan
 from finreason.ask.reading.terms import Labels, Terms, bare, key_of, names_of
 from finreason.ask.reading.times import PREVIOUS_YEAR, Time, completed
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
+from finreason.models.tagger.tagger import OTHER, USED
 from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import Call, Infix, Name, Query, Text, call, nodes_of, rewritten
 
@@ -131,7 +132,7 @@ def _of_earlier_answers(
     layout = Layout(text, words, "".join(USED if own.kind == TIME else OTHER for own in words))
     parses = []
     for place, (operation, query, explained) in enumerate(options):
-        unused = parser.unused(layout, frozenset(explained.split()))
+        unused = parser.unused(layout, frozenset(explained.split()), {})
         new = tuple(own for own in unused if own.word.cues or key_of(own.word.text) - talk.words)
         operations = (operation,) if operation else ()
         parses.append(Parse(query, place * _ON_ITS_OWN, new, operations, is_follow_up=True))
@@ -197,7 +198,7 @@ def _with_references(
     ]
     if not matches:
         return []
-    spans: list[Span] = [own.span() for own in matches]
+    spans: list[TextSpan] = [own.span() for own in matches]
     found = []
     for parse in parser.parses(text, words, labels, spans)[:4]:
         if not any(isinstance(own, Infix) for own in nodes_of(parse.query)):

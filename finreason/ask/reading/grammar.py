@@ -97,7 +97,7 @@ class Grammar:
         return core._replace(periods=self.periods, has_stretch=bool(self._stretch))
 
     def _has(self, kinds: str) -> bool:
-        return not self._layout.cues.isdisjoint(kinds.split())
+        return not (self._layout.cues | self._layout.implied).isdisjoint(kinds.split())
 
     def _apply(
         self, draft: Draft, operation: str, query: Query, explains: str, *more: str
@@ -310,7 +310,7 @@ class Grammar:
         for end, kinds in _ENDS.items():
             if not self._has(kinds):
                 continue
-            function = "rank" if "rank" in self._layout.near_cues else end
+            function = "rank" if self._has("rank") and rank else end
             chosen = call(function, members, rank) if rank else call(end, members)
             explains = f"{kinds} which words or list rank makes_up share"
             yield self._apply(
@@ -342,7 +342,9 @@ class Grammar:
         dated = [own for own in dated if own not in vague] or vague[:1]
         if len(dated) > 1 or len(shifts) > 1 or (draft.has_stretch and len(self.periods) < 2):
             return
-        for period in (*shifts, *dated):
+        is_yearless = dated and getattr(_named(dated[0]), "year", True) is None
+        in_year = [LATEST_YEAR] * bool(is_yearless and LAST_YEAR in draft.periods)  # `Q2 last year`
+        for period in (*shifts, *dated, *in_year):
             query = call("at", query, period)
         features += [f"shift {self._leads[-1:]}"] * bool(shifts and dated)
         yield draft.then("", query, features, self._weights)._replace(periods=())

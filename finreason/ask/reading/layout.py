@@ -7,17 +7,10 @@ from itertools import pairwise
 
 from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.display import Display, merged
-from finreason.ask.reading.tagging import (
-    ANOTHER_COMPANY,
-    BEGINS,
-    IN_A_NAME,
-    INSIDE,
-    OTHER,
-    USED,
-    token_of,
-)
+from finreason.ask.reading.tagging import IN_A_NAME, token_of
 from finreason.ask.reading.times import Time
 from finreason.ask.reading.words import COMPANY, NUMBER, PLAIN, TIME, Word
+from finreason.models.tagger.tagger import ANOTHER_COMPANY, BEGINS, INSIDE, OTHER, USED
 
 NAME, SKIPPED, STRANGER = "name", "skipped", "another company"
 
@@ -45,9 +38,17 @@ _SAY_NOTHING = frozenset(
 
 class Layout:
     def __init__(
-        self, text: str, words: Sequence[Word], tags: str, is_one_name: bool = False
+        self,
+        text: str,
+        words: Sequence[Word],
+        tags: str,
+        is_one_name: bool = False,
+        implied: frozenset[str] = frozenset(),
     ) -> None:
-        """`is_one_name` joins all of the names, however far apart they stand."""
+        """`is_one_name` joins all of the names, however far apart they stand.
+
+        `implied` are kinds of cue that allow an operation, though no listed word says them.
+        """
         joined = _with_horizons(_joined(text, words, tags))
         self.text, self.words = text, _as_one_name(joined) if is_one_name else joined
         self.operands = [n for n, own in enumerate(self.words) if own.kind in (NAME, NUMBER)]
@@ -55,6 +56,7 @@ class Layout:
         marked = {own.sentence for own in joined if own.kind in (NAME, NUMBER, TIME)}
         self.asking = marked | {own.sentence for own in self.words if own.text == "?"}
         self.near = [own for own in self.words if own.sentence in self.asking]
+        self.implied = implied
         self.near_cues = cues_of(self.near)
         self.cues = cues_of(self.words)
         self._said = " ".join(own.text for own in words).replace(" ,", ",").replace(" .", ".")
@@ -67,7 +69,12 @@ class Layout:
     def asks_whether(self) -> bool:
         """In so many words, or tersely: `Current ratio above 1.5?`."""
         is_terse = self.near_cues & _COMPARE and not _ASKS_OTHERWISE.search(self._said)
-        return bool(_ASKS_WHETHER.search(self._said) or (is_terse and self._said.endswith("?")))
+        is_implied = "whether" in self.implied and self.implied.isdisjoint({"which", "count"})
+        return bool(
+            _ASKS_WHETHER.search(self._said)
+            or (is_terse and self._said.endswith("?"))
+            or is_implied
+        )
 
     @cached_property
     def context(self) -> list[str]:

@@ -11,10 +11,10 @@ from functools import partial
 from typing import NamedTuple
 
 from finreason.ask.reading.likeness import are_alike
-from finreason.ask.reading.tagging import ANOTHER_COMPANY, BEGINS, INSIDE, OTHER, USED
 from finreason.ask.reading.terms import key_of
 from finreason.ask.reading.times import PREVIOUS_YEAR, START_OF_YEAR, Time, completed, find_times
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word, plain_text, read_words
+from finreason.models.tagger.tagger import ANOTHER_COMPANY, BEGINS, INSIDE, OTHER, USED
 from finreason.rules.queries.parser import parse_query
 from finreason.rules.queries.tree import (
     NEGATIVE,

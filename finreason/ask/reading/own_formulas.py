@@ -14,7 +14,7 @@ from finreason.ask.reading.definitions import (
 )
 from finreason.ask.reading.layout import FUNCTION_WORDS, SKIPPED, cues_of
 from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
-from finreason.ask.reading.tagging import Span
+from finreason.ask.reading.tagging import TextSpan
 from finreason.ask.reading.terms import Labels, Terms, joined_spelling, key_of
 from finreason.ask.reading.times import Time, completed
 from finreason.ask.reading.words import PLAIN, TIME, Word
@@ -108,10 +108,10 @@ def _identity(name: str, terms: Terms) -> object:
 
 def _mentions(
     text: str, words: Sequence[Word], definitions: Sequence[Definition], terms: Terms
-) -> list[Span]:
+) -> list[TextSpan]:
     """Where these words name a defined term, but for within the name of another."""
     defined = {_identity(name, terms) for own in definitions for name in own.names}
-    taken: list[Span] = []
+    taken: list[TextSpan] = []
     found = []
     for (start, end), name in runs_of(text, words):
         is_defined = _identity(name, terms) in defined
@@ -142,7 +142,7 @@ def _formula_parses(
     words: Sequence[Word],
     parser: QuestionParser,
     labels: Labels,
-    names: list[Span],
+    names: list[TextSpan],
 ) -> list[Parse]:
     """A formula's periods only repeat the question's, unless they tell its figures apart."""
     if len(_periods(words)) > 1 and cues_of(words).isdisjoint({"average", "change", "rise"}):
@@ -176,7 +176,7 @@ def _is_a_name(name: str, terms: Terms, labels: Labels) -> bool:
     return bool(terms.known(name)) or (len(key_of(name)) > 1 and joined_spelling(name) in labels)
 
 
-def _operands(words: Sequence[Word]) -> list[Span]:
+def _operands(words: Sequence[Word]) -> list[TextSpan]:
     """What stands between a formula's operators."""
 
     def parts(word: Word) -> bool:
@@ -233,4 +233,5 @@ def _combined(
         tuple(word for own in parses for word in own.unused),
         tuple(name for own in parses[::-1] for name in own.operations),
         DEFINED,
+        misfit=sum(own.misfit for own in parses),
     )

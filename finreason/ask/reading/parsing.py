@@ -1,7 +1,7 @@
 """The trained tagger and grammar together: some words of a question, to queries over its names."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,32 +10,34 @@ import numpy as np
 
 from finreason.ask.reading.composing import drafts_of
 from finreason.ask.reading.drafts import Weights
+from finreason.ask.reading.intent import Intent
 from finreason.ask.reading.layout import NAME, SKIPPED, STRANGER, Layout
 from finreason.ask.reading.requests import idle_places
-from finreason.ask.reading.tagging import (
-    ANOTHER_COMPANY,
-    BEGINS,
-    IN_A_NAME,
-    INSIDE,
-    OTHER,
-    Span,
-    taggings,
-)
+from finreason.ask.reading.tagging import IN_A_NAME, TextSpan, tagger_input, taggings
 from finreason.ask.reading.terms import Labels, Terms
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
-from finreason.models.judge.tagger import WordTagger
+from finreason.models.tagger.tagger import (
+    ANOTHER_COMPANY,
+    BEGINS,
+    INSIDE,
+    OTHER,
+    TAGS,
+    TaggerScores,
+    WordTagger,
+)
 from finreason.rules.queries.tree import Query
 
-TAGGER, GRAMMAR = "tagger.json", "grammar.json"
+GRAMMAR = "grammar.json"
 COMPOSED, ONE_NAME, WHOLE_QUESTION = "grammar", "one name", "whole question"
-ALWAYS_BACKGROUND = 0.75
+ALWAYS_BACKGROUND, NAMED = 0.75, 0.5
 CHANGE_ANY_FIGURE = frozenset(
     """without daily weekly monthly growth compound median annualized words
-    negation""".split()  # noqa: SIM905
+    negation width""".split()  # noqa: SIM905
 )
 COMMANDS = frozenset({"Add", "Subtract", "Deduct", "Divide", "Multiply"})
 
 _DRAFTS = 4
+_INTENT = 0.6  # the weight of a misfit, beside the grammar's own score
 _LEAST_LIKELY = -7.0
 # The logarithm of the chance that is given to joining names which the tagger kept apart.
 _JOINED, _FOR_EACH_WORD, _LONGEST_JOINED = -1.5, -0.15, 16
@@ -52,6 +54,7 @@ class Unused(NamedTuple):
     background: float  # how often a right reading leaves such a word out
     is_near: bool  # in a sentence that asks
     is_beside: bool  # it may qualify a name
+    naming: float = NAMED  # the tagger's chance that it is part of one, or of the query
 
 
 class Parse(NamedTuple):
@@ -61,6 +64,7 @@ class Parse(NamedTuple):
     operations: tuple[str, ...] = ()
     way: str = COMPOSED
     is_follow_up: bool = False
+    misfit: float = 0.0  # of its operations, to those that the tagger hears
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class QuestionParser:
     @classmethod
     def load(cls, folder: Path, terms: Terms) -> "QuestionParser":
         stored = json.loads((folder / GRAMMAR).read_bytes())
-        return cls(WordTagger.load(folder / TAGGER), stored["weights"], stored["background"], terms)
+        return cls(WordTagger(folder), stored["weights"], stored["background"], terms)
 
     def background_of(self, text: str, cues: frozenset[str] = frozenset()) -> float:
         """0 for a word that no marked question has."""
@@ -88,16 +92,25 @@ class QuestionParser:
         text: str,
         words: Sequence[Word],
         labels: Labels,
-        names: Sequence[Span] = (),
+        names: Sequence[TextSpan] = (),
         joins_names: bool = False,
     ) -> list[Parse]:
         """The likeliest first. `names` must be names. `joins_names` adds parses with just one."""
         if not words:
             return []
-        found = taggings(text, words, self.terms, self.tagger, labels, names)
+        scores, asked = self._scores(text, words)
+        intent = Intent.of(asked)
+        found = taggings(text, words, self.terms, scores, labels, names)
         likeliest = found[0].tags
-        named = {own.start for own, tag in zip(words, likeliest, strict=True) if tag in IN_A_NAME}
-        layouts = [(Layout(text, words, tags), chance, COMPOSED) for tags, chance in found]
+        in_names = (1 - np.exp(scores[:, TAGS.index(OTHER)])).tolist()
+        naming = {
+            word.start: max(chance, NAMED * (tag in IN_A_NAME))
+            for word, tag, chance in zip(words, likeliest, in_names, strict=True)
+        }
+        layouts = [
+            (Layout(text, words, tags, implied=intent.cues), chance, COMPOSED)
+            for tags, chance in found
+        ]
         asking = layouts[0][0].asking
         for way in (ONE_NAME, WHOLE_QUESTION) if joins_names else ():
             tags = self._widened(text, words, likeliest, asking, way == WHOLE_QUESTION)
@@ -105,25 +118,35 @@ class QuestionParser:
             size = sum(tag in IN_A_NAME for tag in tags)
             if size <= _LONGEST_JOINED and all(layout.words != own.words for own, *_ in layouts):
                 layouts.append((layout, _JOINED + size * _FOR_EACH_WORD, way))
-        parses = [own for each in layouts for own in self._of_layout(*each, named)]
+        parses = [own for each in layouts for own in self._of_layout(*each, naming, intent)]
         return sorted(parses, key=lambda own: -own.log_probability)
 
     def names(self, text: str, words: Sequence[Word], labels: Labels) -> list[str]:
         """By the likeliest tagging."""
-        layout = Layout(text, words, taggings(text, words, self.terms, self.tagger, labels)[0].tags)
-        return [own.text for own in layout.words if own.kind == NAME]
+        [(tags, _), *_] = taggings(text, words, self.terms, self._scores(text, words).tags, labels)
+        return [own.text for own in Layout(text, words, tags).words if own.kind == NAME]
 
-    def _of_layout(self, layout: Layout, chance: float, way: str, named: set[int]) -> list[Parse]:
-        drafts = drafts_of(layout, self.terms, self.weights)
+    def _scores(self, text: str, words: Sequence[Word]) -> TaggerScores:
+        return self.tagger.scores(tagger_input(text, words, self.terms))
+
+    def _of_layout(
+        self, layout: Layout, chance: float, way: str, naming: Mapping[int, float], intent: Intent
+    ) -> list[Parse]:
+        every = drafts_of(layout, self.terms, self.weights)
+        heard = (
+            own._replace(score=own.score - _INTENT * intent.misfit(own.query)) for own in every
+        )
+        drafts = sorted(heard, key=lambda own: -own.score)
         total = float(np.logaddexp.reduce([0, *(own.score for own in drafts)]))
         drafts = [own for own in drafts if way != WHOLE_QUESTION or not own.operations]
         return [
             Parse(
                 own.query,
                 chance + own.score - total,
-                self.unused(layout, own.explained, named),
+                self.unused(layout, own.explained, naming),
                 own.operations,
                 way,
+                misfit=intent.misfit(own.query),
             )
             for place, own in enumerate(drafts[: _DRAFTS if way == COMPOSED else 2])
             if not place or chance + own.score - total > _LEAST_LIKELY
@@ -158,9 +181,11 @@ class QuestionParser:
         )
 
     def unused(
-        self, layout: Layout, explained: frozenset[str], named: Collection[int] = ()
+        self, layout: Layout, explained: frozenset[str], naming: Mapping[int, float]
     ) -> tuple[Unused, ...]:
-        """`named` are where the words start that the likeliest tagging has in names."""
+        """`naming` has the chance that each word is in a name, by where it starts."""
+        named = {start for start, chance in naming.items() if chance >= NAMED}
+        named -= {own.start for own in layout.words if own.kind != PLAIN}
         found, idle = [], idle_places(layout.text)
         opening = {own.sentence: own for own in reversed(layout.words)}.values()
         asking = layout.asking | {own.sentence for own in opening if "without" in own.cues}
@@ -177,7 +202,8 @@ class QuestionParser:
                 background = 1 if is_word and word.start in idle else background
                 background = 0 if word.text in COMMANDS else background
                 is_beside = word.start in named or _qualifies(layout.words, place)
-                found.append(Unused(word, background, word.sentence in asking, is_beside))
+                is_near, chance = word.sentence in asking, naming.get(word.start, NAMED)
+                found.append(Unused(word, background, is_near, is_beside, chance))
         return tuple(found)
 
 

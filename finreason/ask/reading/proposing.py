@@ -65,6 +65,7 @@ class Reading(NamedTuple):
     operations: tuple[str, ...]
     way: str
     is_follow_up: bool = False
+    misfit: float = 0.0
 
 
 class ReadQuestion(NamedTuple):
@@ -96,7 +97,13 @@ class Reader:
                     query, unused = finished(said, parse, variant, display, setting.currency, terms)
                     chance = parse.log_probability + place * _FOR_EACH_VARIANT
                     reading = Reading(
-                        query, chance, unused, parse.operations, parse.way, parse.is_follow_up
+                        query,
+                        chance,
+                        unused,
+                        parse.operations,
+                        parse.way,
+                        parse.is_follow_up,
+                        parse.misfit,
                     )
                     if same := found.get(query):  # by another tagging
                         both = min(float(np.logaddexp(same.log_probability, chance)), 0)

@@ -3,16 +3,28 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+
 from finreason.ask.reading.display import Display
 from finreason.ask.reading.terms import Labels, Terms, joined_spelling, key_of, spelling_of
 from finreason.ask.reading.times import Time
 from finreason.ask.reading.words import ASIDE, COMPANY, DISPLAY, NUMBER, PLAIN, TIME, Word
-from finreason.models.judge.tagger import Tagging, WordTagger
+from finreason.models.finder.vectors import Floats
+from finreason.models.tagger.tagger import (
+    ANOTHER_COMPANY,
+    BEGINS,
+    INSIDE,
+    OTHER,
+    TAGS,
+    USED,
+    Tagging,
+    Token,
+    likeliest_taggings,
+)
 
-OTHER, BEGINS, INSIDE, USED, ANOTHER_COMPANY = "O", "B", "I", "U", "C"
 IN_A_NAME = BEGINS + INSIDE
 
-Span = tuple[int, int]
+TextSpan = tuple[int, int]
 
 _ALLOWED = {PLAIN: "OBIC", TIME: "OBIU", NUMBER: "OBIU", DISPLAY: "OI", COMPANY: "OI", ASIDE: "O"}
 _TAGGINGS = 4
@@ -23,8 +35,14 @@ _OPERATORS = frozenset(
     """without minus over per plus times daily monthly weekly quarterly list growth change average
     opening top bottom""".split()  # noqa: SIM905
 )
-_OF_SEVERAL = frozenset({"sum", "difference", "which"})  # after which `and` may part two names
-_ARITHMETIC = frozenset({"over", "minus", "plus", "times", "defined"})
+_OF_SEVERAL = frozenset(
+    {"sum", "difference", "which", "without", "minus", "plus"}
+)  # after which `and` may part two names
+_TRAITS = (
+    *(TIME, NUMBER, DISPLAY, COMPANY, ASIDE, "capital", "capitals", "cue", "operator", "glued"),
+    *("concept first", "concept later", "measure first", "measure later", "again"),
+)
+_STAND_INS = {COMPANY: "company", ASIDE: "etc"}  # so that neither can change a reading
 
 
 def token_of(word: Word) -> str:
@@ -38,77 +56,25 @@ def token_of(word: Word) -> str:
     return f"<{word.kind}>"
 
 
-def word_features(text: str, words: Sequence[Word], terms: Terms) -> list[list[str]]:
-    tokens = ["^", "^", *map(token_of, words), "$", "$"]
-    known = _known_places(text, words, terms)
-    shapes = [
-        "^",
-        *(_shape(own, words[place - 1] if place else None) for place, own in enumerate(words)),
-        "$",
-    ]
-    classes = [
-        "^",
-        *(known[n] or min(own.cues, default="") or shapes[n + 1] for n, own in enumerate(words)),
-        "$",
-    ]
-    sentences = _sentence_features(words, known)
-    rows, seen = [], set()
-    for place, word in enumerate(words):
-        two_back, before, token, after, two_on = tokens[place : place + 5]
-        is_plain = word.kind == PLAIN
-        identity = token if is_plain else word.text.lower()
-        row = [
-            *(
-                "bias",
-                f"w {token}",
-                f"-1 {before}",
-                f"+1 {after}",
-                f"-2 {two_back}",
-                f"+2 {two_on}",
-            ),
-            *(
-                f"-1w {before} {token}",
-                f"w+1 {token} {after}",
-                f"-2-1 {two_back} {before}",
-                f"+1+2 {after} {two_on}",
-            ),
-            *(f"shape {shapes[place + 1]}", f"shapes {' '.join(shapes[place : place + 3])}"),
-            *(
-                f"class-1 {classes[place]} {classes[place + 1]}",
-                f"class+1 {classes[place + 1]} {classes[place + 2]}",
-            ),
-            *(
-                f"-1class {before} {classes[place + 1]}",
-                f"w+class {token} {classes[place + 2]}",
-                f"class-w {classes[place]} {token}",
-            ),
-            *(f"cue {kind}" for kind in sorted(word.cues)),
-            *(f"{own} {word.kind} {known[place][:1]}" for own in sentences[word.sentence]),
-        ]
-        row += [f"known {known[place]}"] if known[place] else []
-        row += [f"suffix {token[-3:]}", f"stem {token[:4]}"] if is_plain and len(token) > 3 else []
-        row += (
-            [f"again {word.kind} {known[place][:1]}"]
-            if identity in seen and len(identity) > 3
-            else []
-        )
-        row += ["glued"] if place and words[place - 1].end == word.start else []
-        seen.add(identity)
-        rows.append(row)
-    return rows
-
-
-def _shape(word: Word, before: Word | None) -> str:
-    if word.kind != PLAIN or not word.text[0].isalnum():
-        return token_of(word)
-    is_first = before is None or before.sentence != word.sentence
-    return (
-        "XX"
-        if word.text[1:].isupper()
-        else ("^X" if is_first else "X")
-        if word.text[0].isupper()
-        else "x"
-    )
+def tagger_input(text: str, words: Sequence[Word], terms: Terms) -> tuple[Token, ...]:
+    """With what its encoder cannot see, since that knows no capitals and none of our terms."""
+    tokens, seen, end = [], set(), -1
+    for word, known in zip(words, _known_places(text, words, terms), strict=True):
+        said = word.text.lower()
+        has = {
+            **dict.fromkeys((word.kind, known), True),
+            "capital": word.kind == PLAIN and word.text[0].isupper(),
+            "capitals": word.kind == PLAIN and word.text[1:].isupper(),
+            "cue": bool(word.cues),
+            "operator": bool(word.cues & _OPERATORS),
+            "glued": word.start == end,
+            "again": said in seen and len(said) > 3,
+        }
+        traits = tuple(place for place, name in enumerate(_TRAITS) if has.get(name))
+        tokens.append(Token(_STAND_INS.get(word.kind, said), traits))
+        seen.add(said)
+        end = word.end
+    return tuple(tokens)
 
 
 def _known_places(text: str, words: Sequence[Word], terms: Terms) -> list[str]:
@@ -132,49 +98,29 @@ def _spans(words: Sequence[Word], longest: int) -> Iterator[tuple[int, int]]:
                 yield start, start + size
 
 
-def _sentence_features(words: Sequence[Word], known: list[str]) -> dict[int, list[str]]:
-    sentences = dict.fromkeys(word.sentence for word in words)
-    if len(sentences) == 1:
-        return {words[0].sentence: ["only sentence"]}
-    with_terms = [
-        word.sentence for place, word in zip(known, words, strict=True) if place.endswith("first")
-    ]
-    is_asked = any(word.text == "?" for word in words)
-    features = {}
-    for sentence in sentences:
-        own = [word for word in words if word.sentence == sentence]
-        terms, tokens = with_terms.count(sentence), [token_of(word) for word in own]
-        row = [f"opens {tokens[0]}", f"ends {tokens[-1]}", f"terms {min(terms, 3)}"]
-        row += [f"others {min(len(with_terms) - terms, 2)} {min(terms, 2)}"]
-        row += [f"has {kind}" for kind in sorted({word.kind for word in own} - {PLAIN})]
-        row += ["has arithmetic"] if any(word.cues & _ARITHMETIC for word in own) else []
-        row += [
-            f"has {token}"
-            for token in ("what", "how", "i", "we", "my", "our", "you")
-            if token in tokens
-        ]
-        features[sentence] = row + ["another asks"] * (is_asked and tokens[-1] != "?")
-    return features
-
-
 def taggings(
     text: str,
     words: Sequence[Word],
     terms: Terms,
-    tagger: WordTagger,
+    scores: Floats,
     labels: Labels,
-    names: Sequence[Span] = (),
+    names: Sequence[TextSpan] = (),
 ) -> list[Tagging]:
     """The likeliest few; and the likeliest in which operators, or a filing's labels, stand whole.
 
-    `names` are stretches of the text that must each be one name.
+    `scores` are the tagger's. `names` are stretches of the text that must each be one name.
     """
-    scores = tagger.scores(word_features(text, words, terms))
     # A word of the filing's own rows is a part of the company, and no other company.
     free = [
         _ALLOWED[own.kind].replace(ANOTHER_COMPANY * (spelling_of(own.text) in labels), "")
         for own in words
     ]
+    is_ours = [
+        own.kind == PLAIN and ANOTHER_COMPANY not in tags
+        for own, tags in zip(words, free, strict=True)
+    ]
+    scores, inside, company = scores.copy(), TAGS.index(INSIDE), TAGS.index(ANOTHER_COMPANY)
+    scores[is_ours, inside] = np.logaddexp(scores[is_ours, inside], scores[is_ours, company])
     fixed = _fixed(words, names)
 
     def is_label(name: str) -> bool:
@@ -186,10 +132,10 @@ def taggings(
 
     allowed = [own or other for own, other in zip(fixed, free, strict=True)]
     if any(own.text in ("and", "&") for own in words):
-        [first] = tagger.best(scores, allowed, 1)
+        [first] = likeliest_taggings(scores, allowed, 1)
         free = _as_labels(text, words, free, is_one_with_and, first.tags)
         allowed = [own or other for own, other in zip(fixed, free, strict=True)]
-    found = tagger.best(scores, allowed, _TAGGINGS + 3 * (len(words) > 25))
+    found = likeliest_taggings(scores, allowed, _TAGGINGS + 3 * (len(words) > 25))
     likeliest = found[0]
     found = [
         own for own in found if own.log_probability >= likeliest.log_probability + _LEAST_LIKELY
@@ -214,7 +160,7 @@ def taggings(
     ):
         constraint = [own or other for own, other in zip(fixed, tags, strict=True)]
         if any(tag not in own for tag, own in zip(likeliest.tags, constraint, strict=True)):
-            [other] = tagger.best(scores, constraint, 1)
+            [other] = likeliest_taggings(scores, constraint, 1)
             found.append(
                 Tagging(other.tags, max(other.log_probability, likeliest.log_probability + least))
             )
@@ -222,7 +168,7 @@ def taggings(
     return [Tagging(tags, own - given) for tags, own in dict(found).items()]
 
 
-def _fixed(words: Sequence[Word], names: Sequence[Span]) -> list[str]:
+def _fixed(words: Sequence[Word], names: Sequence[TextSpan]) -> list[str]:
     fixed = [""] * len(words)
     for start, end in names:
         places = [n for n, own in enumerate(words) if start <= own.start < end]

@@ -34,6 +34,19 @@ _TOKEN = re.compile(r"[^\W_]+(?:[&/'.-][^\W_]+)*")
 _LINKS = frozenset(
     {"of", "for", "from", "in", "on", "at", "to", "the", "its", "their", "s", "total", "and"}
 )
+_BY_FUNCTION = (
+    "cost_of_revenue",
+    "research_and_development",
+    "sales_and_marketing",
+    "general_and_administrative",
+    "sga",
+)
+_BY_NATURE = ("stock_compensation", "depreciation", "amortization", "depreciation_and_amortization")
+_KINDS = words_of(
+    """segment division region business category unit type kind class line product service group
+    country geography geographic geographical area market component item part operating reportable
+    major main end source stream bucket asset expense cost revenue each jurisdiction"""
+)
 _NAMES_A_PART = frozenset({"segment", "division", "region", "business", "category", "unit"})
 
 
@@ -95,6 +108,14 @@ class Terms:
                 return self._narrowed(joined, part)
             case Infix("/", Text(ratio), Text(other)) if self._is_made_of(ratio, other):
                 return self._figures(ratio)
+            case Infix("-", Text(whole), Text(cost)) if (
+                self.known(whole) in _BY_FUNCTION and self.known(cost) in _BY_NATURE
+            ):
+                return [Infix("-", self._figures(whole)[0], Text(f"{whole} {cost}"))]
+            case Call("by", (figure, Call("parts", (Text(kind),)))) if within := _part_in(kind):
+                listed = [call("by", own, call("parts", kind)) for own in self._variants(figure)]
+                narrowed = call("by", call("of", listed[0].arguments[0], within), call("parts"))
+                return [listed[0], narrowed, *listed[1:]]
             case Infix(symbol, left, right):
                 pairs = _likeliest([self._variants(left), self._variants(right)])
                 plain = [Infix(symbol, *pair) for pair in pairs]
@@ -222,6 +243,14 @@ class Terms:
                     for own in sides
                 ]
         return []
+
+
+def _part_in(kind: str) -> str:
+    """`Software`, of `Software category`: its parts may be meant."""
+    words = kind.split()
+    rest = [own for own in words if not words_of(own) <= _KINDS]
+    is_named = len(rest) < len(words) or kind[0].isupper()
+    return " ".join(rest) if is_named and " of " not in kind else ""
 
 
 def names_of(query: Query) -> list[str]:

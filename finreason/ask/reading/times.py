@@ -31,6 +31,7 @@ _SPELLINGS = [
         r"\bfirst three quarters\b": "first nine months",
         r"\bfirst two quarters\b": "first six months",
         r"\bsemester\b": "half",
+        r"\b(year|quarter)[- ]ends\b": r"\1s",
         r"\bquarter[- ](?:over|on|to)[- ]quarter\b": "qoq",
         r"\bcomparative (?=year|period)": "prior ",
         rf"(?<!\d )\b(months|weeks|year|quarter|half) to (?=(?:\d\d?\w* )?{MONTH}\b)": r"\1 ended ",

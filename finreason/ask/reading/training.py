@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -9,17 +10,19 @@ from random import Random
 
 from finreason.ask.reading.composing import drafts_of
 from finreason.ask.reading.drafts import Draft, Weights
+from finreason.ask.reading.intent import OPERATIONS, cues_for, operations_of
 from finreason.ask.reading.layout import FUNCTION_WORDS, NAME, Layout
 from finreason.ask.reading.marked import MARK, MarkedQuestion
-from finreason.ask.reading.parsing import GRAMMAR, TAGGER
+from finreason.ask.reading.parsing import GRAMMAR
 from finreason.ask.reading.proposing import Reader, Setting
-from finreason.ask.reading.tagging import word_features
+from finreason.ask.reading.tagging import tagger_input
 from finreason.ask.reading.terms import Terms
 from finreason.ask.reading.words import PLAIN, plain_text, read_words
 from finreason.core.context import show_progress
 from finreason.core.report_facts import Filing
+from finreason.models.families import SHIPPED
 from finreason.models.judge.preferences import fit_weights
-from finreason.models.judge.tagger import WordTagger
+from finreason.models.tagger.tagger import NETWORK, TOKENIZER
 from finreason.rules.queries.measures import standard_measures
 
 QUESTIONS = Path(__file__).with_name("questions")
@@ -31,8 +34,11 @@ TRAINED_ON = (
     "formulas.txt",
     "tables.txt",
     "idioms.txt",
+    "voices.txt",
+    "filings.txt",
 )
 
+_SHORT, _SWAPPED, _PADDED = 160, 0.3, 0.1  # characters, and shares of such questions
 _ROUNDS = 2
 _PULL = 0.35
 _KEPT = 20  # wrong queries, of a search
@@ -58,12 +64,14 @@ def marked_questions(*files: str | Path) -> list[MarkedQuestion]:
     return [MarkedQuestion.of(line) for line in lines if line and not line.startswith("#")]
 
 
-def train_reader(folder: Path, share: float = 1.0) -> None:
-    """Writes its two files into the folder. `share` is of the marked questions."""
-    questions = marked_questions(*TRAINED_ON)
-    questions = Random(0).sample(questions, max(30, round(share * len(questions))))
-    terms = Terms(standard_measures())
-    train_tagger(questions, terms).save(folder / TAGGER)
+def train_reader(folder: Path, encoder: str, epochs: int, seed: int) -> None:
+    """Writes its files into the folder. With no epochs, they are the shipped reader's."""
+    if not epochs:
+        for name in (NETWORK, TOKENIZER, GRAMMAR):
+            shutil.copyfile(SHIPPED["filings"] / name, folder / name)
+        return
+    questions, terms = marked_questions(*TRAINED_ON), Terms(standard_measures())
+    train_tagger(questions, terms, folder, encoder, epochs, seed)
     train_grammar(questions, terms, folder)
 
 
@@ -72,16 +80,32 @@ def names_in(folder: Path, question: str, filing: Filing) -> list[str]:
     return Reader.load(folder, standard_measures()).names(question, Setting.of([("", filing)]))
 
 
-def train_tagger(questions: Sequence[MarkedQuestion], terms: Terms) -> WordTagger:
-    random, examples = Random(0), []
-    for question in (*questions, *_varied(questions, random)):
+def train_tagger(
+    questions: Sequence[MarkedQuestion],
+    terms: Terms,
+    folder: Path,
+    encoder: str,
+    epochs: int,
+    seed: int,
+) -> None:
+    from finreason.models.tagger.training import TaggedQuestion, fit_tagger
+
+    random = Random(seed)
+
+    def tagged(question: MarkedQuestion) -> TaggedQuestion:
         words, tags = question.tagged(knows_company=random.random() < 0.85)
-        examples.append((word_features(question.text, words, terms), tags))
-    return WordTagger.train(examples)
+        asked = operations_of(question.query)
+        return TaggedQuestion(
+            tagger_input(question.text, words, terms), tags, [own in asked for own in OPERATIONS]
+        )
+
+    fit_tagger(
+        [[*map(tagged, _varied(questions, random))] for _ in range(epochs)], encoder, folder, seed
+    )
 
 
 def _varied(questions: Sequence[MarkedQuestion], random: Random) -> Iterator[MarkedQuestion]:
-    """Each short question again with other names in it, and some with padding around them."""
+    """Some short questions get other names in them, and some get padding around them."""
     padding = (QUESTIONS / "padding.txt").read_text("utf-8").splitlines()
 
     def is_noun(match: re.Match[str]) -> bool:
@@ -94,13 +118,14 @@ def _varied(questions: Sequence[MarkedQuestion], random: Random) -> Iterator[Mar
         return f"[{match[1]} {random.choice(nouns)}]" if is_noun(match) else match[0]
 
     for question in questions:
-        if len(question.marked) < 160 and random.random() < 0.7:
-            marked = MARK.sub(swapped, question.marked)
-            if random.random() < 0.35:
-                marked += "" if marked[-1] in ".?" else "?"
-                around = [marked, *random.sample(padding, random.choice((1, 1, 2)))]
-                marked = " ".join(random.sample(around, len(around)))
-            yield question._replace(marked=marked)
+        marked, is_short = question.marked, len(question.marked) < _SHORT
+        if is_short and random.random() < _SWAPPED:
+            marked = MARK.sub(swapped, marked)
+        if is_short and random.random() < _PADDED:
+            marked += "" if marked[-1] in ".?" else "?"
+            around = [marked, *random.sample(padding, random.choice((1, 1, 2)))]
+            marked = " ".join(random.sample(around, len(around)))
+        yield question._replace(marked=marked)
 
 
 def train_grammar(
@@ -111,7 +136,10 @@ def train_grammar(
     rounds: int = _ROUNDS,
 ) -> None:
     """Each round searches with the last one's weights, and learns from all that was found."""
-    cases = [(Layout(own.text, *own.tagged()), own.meaning()) for own in questions]
+    cases = [
+        (Layout(own.text, *own.tagged(), implied=cues_for(operations_of(own.query))), own.meaning())
+        for own in questions
+    ]
     found: list[dict[object, tuple[Draft, bool]]] = [{} for _ in cases]
     for done in range(rounds):
         show_progress("Training the grammar", done, rounds)

@@ -12,6 +12,7 @@ from finreason.core.units import NO_UNIT, SCALE_FACTORS, Unit, currency_code
 from finreason.documents.facts.rows import LONGEST_STATEMENT, FactRow, FactTable, RowFigure
 from finreason.documents.labels import stated_unit, without_unit
 from finreason.documents.tables.cell_units import column_unit, counted, counted_by
+from finreason.documents.tables.figures import DURATION
 from finreason.rules.finance.concepts import Concept, concepts
 
 _BIG = ("revenue", "total_assets", "ppe", "ppe_gross", "inventory", "operating_income")
@@ -162,6 +163,8 @@ class TableUnits:
         is_for_counts = table.noted.scale and not (table.noted.currency or any(amounts))
         self._count_scale = table.noted.scale if is_for_counts else ""
         self.share_scale = self._scale_of_shares()
+        signed = ["." in own.cell.printed for own in table.figures if own.has_currency]
+        self._is_in_whole_numbers = 2 * sum(signed) < len(signed)
 
     def _counted_by_default(self, about: list[str]) -> Counted:
         table, unit = self.table, self.table.noted
@@ -224,6 +227,7 @@ class TableUnits:
         # Beside amounts of money, the table's scale is for those.
         is_own = bool(figure.cell.counts or self._unsaid) or unit.scale != table.source.unit.scale
         scale = SCALE_FACTORS[(unit.scale if is_own else "") or self._count_scale]
+        scale = 1 if DURATION.fullmatch(figure.cell.printed) else scale
         return Measured(number * scale, "", scale)
 
     def _in_context(self, counts: Counted, row: FactRow, figure: RowFigure) -> Counted:
@@ -241,6 +245,14 @@ class TableUnits:
             return "per share"
         if counts == "not money":
             return self._not_money
+        is_scaled = self.table.scale and not self.table.statement and self._is_in_whole_numbers
+        if (
+            counts in ("", "money")
+            and is_scaled
+            and _CENTS.search(printed)
+            and not self._is_on_shares
+        ):
+            return "price"  # an average ticket of $89.31, among sales in whole millions
         if not self._is_on_shares or self.table.statement:
             return "per share" if counts == "price" and self._is_on_shares else counts
         if counts in ("", "number") and _SO_MANY_SHARES.search(said) and not figure.has_currency:

@@ -16,6 +16,9 @@ from finreason.sources.report_questions import read_report_questions
 
 FOLDER = Path(__file__).parent
 
+# The code was tuned on the dev companies' other questions, so those would flatter a model.
+_UNREAD = "unread-"
+
 
 class PinnedFiling(NamedTuple):
     report: str  # as the questions name it
@@ -48,7 +51,12 @@ def shipped_questions(
 ) -> ReportDataset:
     """Fetches the filings of these splits. Raises UnavailableError if they cannot be had."""
     source, pins = str(source) if source else source_setting("filings"), pinned_filings()
-    examples = [own for own in written_questions() if pins[own.page_id].split in splits]
+    examples = [
+        own
+        for own in written_questions()
+        if (split := pins[own.page_id].split) in splits
+        and (split != "dev" or own.id.startswith(_UNREAD))
+    ]
     reports = dict.fromkeys(own.page_id for own in examples)
     paths = {report: _fetched(pins[report], source) for report in reports}
     hashes = {report: unpacked_hash(path) for report, path in paths.items()}

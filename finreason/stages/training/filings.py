@@ -17,7 +17,14 @@ from finreason.ask.finding.finder import FigureFinder
 from finreason.ask.finding.lessons import question_lessons, right_facts, tag_lessons, wanted_by
 from finreason.ask.finding.teaching import entries_for
 from finreason.ask.judging.training import train_judge
-from finreason.ask.reading.training import QUESTIONS, names_in, train_reader
+from finreason.ask.reading.training import (
+    QUESTIONS,
+    TRAINED_ON,
+    marked_questions,
+    names_in,
+    train_reader,
+)
+from finreason.ask.reading.words import plain_text
 from finreason.core.context import is_forced, show_progress
 from finreason.core.errors import InputError, UnavailableError
 from finreason.core.files import file_hash, versioned
@@ -56,6 +63,8 @@ from finreason.warehouse.writer import Run
 logger = logging.getLogger(__name__)
 
 SYSTEM = "finder"
+
+_WAITS = {"figure": 6, "span": 4, "arithmetic": 2}  # of kinds of question, for the judge's time
 
 
 def train_filings(
@@ -157,7 +166,7 @@ class FilingsJob:
 
     def _train(self, folder: Path) -> dict[str, float]:
         recipe, vectors = self.recipe, WordVectors.load(SHIPPED["filings"])
-        train_reader(folder, recipe.reader_share)
+        train_reader(folder, recipe.encoder, recipe.reader_epochs, self.seed)
         examples, lessons, companies = [*self._taught, *self._mixed_in], list[FinderLesson](), {}
         for filing, company, asked in by_report(examples):
             vocabulary = Vocabulary(Lines([("", filing)]), vectors)
@@ -179,9 +188,8 @@ class FilingsJob:
             for fold, path in enumerate(folds):
                 show_progress("Training the finder", fold + 1, recipe.folds + 1)
                 rest = [own for own in lessons if fold_of[own.company] != fold]
-                fit_finder(rest, vectors, recipe.epochs, self.seed).save(
-                    shutil.copytree(folder, path)
-                )
+                path.mkdir()
+                fit_finder(rest, vectors, recipe.epochs, self.seed).save(path)
             metrics = {"finder_lessons": float(len(lessons))}
             del lessons, rest
 
@@ -195,9 +203,14 @@ class FilingsJob:
             return metrics | train_judge(folder, *judged, finder_of, None)
 
     def _judged(self, examples: Sequence[ReportExample], most: int) -> list[ReportExample]:
-        """An analyst's mix goes first, since most questions ask for one figure or are TAT-QA's."""
-        shuffled = Random(self.seed).sample(examples, len(examples))
-        waits = (3 if own.cell else 2 if own.kind == "arithmetic" else 0 for own in shuffled)
+        """An analyst's mix goes first, since most questions ask for one figure or are TAT-QA's.
+
+        The reader is too sure of those that it was trained on.
+        """
+        marked = {own.text for own in marked_questions(*TRAINED_ON)}
+        unseen = [own for own in examples if plain_text(own.question.text) not in marked]
+        shuffled = Random(self.seed).sample(unseen, len(unseen))
+        waits = (_WAITS.get(own.kind or "", 0) for own in shuffled)
         order = sorted((place * wait, place) for place, wait in enumerate(waits))
         kept = {shuffled[place].id for _, place in order[:most]}
         return [own for own in examples if own.id in kept]

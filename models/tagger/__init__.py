@@ -1,0 +1,1 @@
+"""Says which words of a question name figures."""
