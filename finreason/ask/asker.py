@@ -49,10 +49,10 @@ class Asker:
         return candidates
 
     def consult_finqa(self, candidates: Candidates) -> None:
-        """Adds the FinQA model's programs, where no reading so far is likely."""
-        question = candidates.question
-        if self._finqa and candidates.are_doubtful and wants_a_calculation(question):
-            index = candidates.executor.index
+        """Adds the FinQA model's programs: on a page, which it knows best, or if none is likely."""
+        question, index = candidates.question, candidates.executor.index
+        may_help = candidates.are_doubtful or not index.is_whole_filing
+        if self._finqa and may_help and wants_a_calculation(question):
             candidates.execute(program_readings(question, index, candidates.parser, self._finqa()))
 
     def answer(

@@ -433,3 +433,16 @@ def test_a_header_of_years_and_their_comparison(facts):
         "Interest\n|||Increase\nYears Ended December 31,|2024|2023|2024 vs. 2023\nPaid|$91|$80|$11"
     )
     assert list(described(facts(text), "period_end").values())[:2] == ["2024-12-31", "2023-12-31"]
+
+
+def test_a_price_or_a_term_among_whole_millions_is_not_in_millions(facts):
+    note = """Selected sales data
+    (in millions)
+    |2024|2023
+    Store sales|$700|$650
+    Online sales|$300|$250
+    Average ticket|$89.31|$90.07
+    Remaining lease|6.49 years|7.12 years
+    """
+    values = {fact.printed.strip("$"): fact.value for fact in facts(STATEMENTS + note)}
+    assert (values["700"], values["89.31"], values["6.49 years"]) == (700e6, 89.31, 6.49)

@@ -22,6 +22,7 @@ from finreason.ask.executing.member_kinds import (
 )
 from finreason.ask.executing.sums import is_total
 from finreason.core.report_facts import PERCENT, ReportFact
+from finreason.models.finder.matching import SAME
 from finreason.rules.finance.concepts import concepts, concepts_by_name
 from finreason.rules.finance.wording import Words, words_of
 
@@ -98,9 +99,14 @@ def _unsaid(breakdown: TableParts, sought: Sought, index: FactIndex) -> tuple[st
     idle = _SAY_NO_KIND | _OF_PLACES | _OF_SEGMENTS | _OF_PRODUCTS | SAY_ANY_LADDER
     asked = f"{sought.name * (not sought.concept)} {sought.kind}".split()
     words = [own for own in asked if words_of(own) - idle]
-    members = [*breakdown.members.values(), *filter(None, [breakdown.total])][-_TABLES:]
+    return _unsaid_of(" ".join(words), breakdown, index)
+
+
+def _unsaid_of(text: str, breakdown: TableParts, index: FactIndex) -> tuple[str, ...]:
+    words = text.split()
+    members = [*filter(None, [breakdown.total]), *breakdown.members.values()][:_TABLES]
     said = zip(*(index.finder.coverage(words, own.fact) for own in members), strict=True)
-    return tuple(word for word, each in zip(words, said, strict=True) if max(each) < _WHOLLY_NAMED)
+    return tuple(word for word, each in zip(words, said, strict=True) if max(each) < SAME)
 
 
 def _traits(breakdown: TableParts, sought: Sought, index: FactIndex) -> dict[str, float]:
@@ -305,7 +311,8 @@ def _kind_fit(breakdown: TableParts, sought: Sought, index: FactIndex) -> float:
     if kind & _OF_PRODUCTS:
         said = 0.7 * bool(within & _OF_PRODUCTS) + 0.15 * said
     if kind and kind == asked and not kind & _OF_PRODUCTS:
-        return max(said * (1 - places), _LEAST_FIT)  # a table seldom says what its rows are
+        is_reworded = not _unsaid_of(" ".join(sorted(kind)), breakdown, index)
+        return max(said, 0.7 * is_reworded) * (1 - places / (1 + is_reworded))
     # `Type of issuer` or `product` may not be printed, but they are no places and no times.
     unlike = (
         (0.45 if asked else 0.3) * places

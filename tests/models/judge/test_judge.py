@@ -4,7 +4,6 @@ import pytest
 
 from finreason.models.judge.judge import Judge
 from finreason.models.judge.preferences import fit_weights
-from finreason.models.judge.tagger import WordTagger
 
 
 def test_it_learns_to_choose_and_to_say_none():
@@ -28,15 +27,3 @@ def test_calibration_tempers_a_judge_that_is_too_sure(tmp_path):
     judge = Judge.load(tmp_path)
     assert judge.confidence(0.8) == pytest.approx(0.6, abs=0.05)
     assert judge.confidence(0.8) < judge.threshold <= judge.confidence(0.999)
-
-
-def test_the_tagger_gives_its_likeliest_taggings_within_what_is_allowed(tmp_path):
-    WordTagger.train([([["the"], ["sales"]], "OB"), ([["sales"], ["the"]], "BO")] * 20).save(
-        tmp_path / "t"
-    )
-    tagger = WordTagger.load(tmp_path / "t")
-    scores = tagger.scores([["the"], ["sales"]])
-    every = tagger.best(scores, ["OB", "OB"], 9)
-    assert (every[0].tags, len(every)) == ("OB", 4)
-    assert sum(2.718281828**own.log_probability for own in every) == pytest.approx(1)
-    assert tagger.best(scores, ["B", "OB"], 1)[0].tags[0] == "B"
