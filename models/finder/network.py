@@ -53,10 +53,13 @@ class FinderNetwork(NamedTuple):
     def inputs(self, rows: Floats) -> Floats:
         return np.clip((rows - self.mean) / self.spread, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
+    def scores(self, rows: Floats) -> Floats:
+        active = np.maximum(self.inputs(rows) @ self.hidden + self.hidden_bias, 0)
+        return np.asarray(np.minimum(active @ self.output / _MEMBERS + _START, 40))
+
     def probabilities(self, rows: Floats) -> NDArray[np.float64]:
         """What they leave of 1 is the probability of `none`."""
-        active = np.maximum(self.inputs(rows) @ self.hidden + self.hidden_bias, 0)
-        odds = np.exp(np.minimum(active @ self.output / _MEMBERS + _START, 40), dtype=np.float64)
+        odds = np.exp(self.scores(rows), dtype=np.float64)
         return np.asarray(odds / (1 + odds.sum()))
 
 

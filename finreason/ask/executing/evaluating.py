@@ -198,6 +198,8 @@ class Evaluator:
         if function == "growth" and not words and is_one and is_growth(new.cited[0].fact):
             return new
         old = None
+        if words and words[0].isdigit() and new.months in (3, 6, 9):  # `Q1 2024, from 2023`
+            earlier = earlier.during(earlier.span._replace(quarter=later.span.quarter))
         if other := other_base(earlier, later, new, bool(words)):
             base, note = other
             old = self._attempt.tried(partial(self._amount, figure, earlier))

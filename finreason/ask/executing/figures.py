@@ -37,6 +37,7 @@ _OUTLAYS = words_of(
     "addition"
 )
 _NO_OUTLAYS = words_of("income proceeds change")
+_AT_THE_START = words_of("beginning opening start")
 _SIGNED = words_of(
     "income gain loss profit result earnings change movement remeasurement share margin"
 )
@@ -92,6 +93,8 @@ class Figures:
         line = self._finder.line(name, scope, concept.name if concept else None)
         if not line:
             raise self.lack(name, scope, [])
+        if line[0].fact.roll_forward == "opening" and words_of(name) & _AT_THE_START:
+            scope = scope.during(scope.span.moved(-12))  # such a balance is dated by its own day
         if amount := self.along(line, scope):
             return amount
         is_moved = scope.span != self._attempt.root or not scope.is_assumed
@@ -122,6 +125,7 @@ class Figures:
     def beside(self, cited: Cited, scope: Scope) -> Amount:
         line = [cited, *self._index.line_of(cited)]
         line += ladder_of(cited, self._index) if cited.fact.due_year else []
+        line += _balances_beside(cited, self._index)
         if scope.span.year and (amount := self.along(line, scope)):
             return amount
         if scope.span == self._attempt.root and not span_of(cited.fact).year:
@@ -298,6 +302,16 @@ def _only(lines: list[Cited]) -> Cited | None:
     """The first, if the latest filing's are all one figure."""
     sizes = {abs(own.fact.value) for own in lines if own.file == lines[0].file}
     return lines[0] if len(sizes) == 1 else None
+
+
+def _balances_beside(cited: Cited, index: FactIndex) -> list[Cited]:
+    """In a roll-forward, the same column's balances on other days."""
+    fact = cited.fact
+    table = index.in_passage(cited.file, fact.passage) if fact.roll_forward == "closing" else []
+    balances = (own for own in table if own.fact.roll_forward in ("opening", "closing"))
+    return [
+        own for own in balances if (own.fact.cell, own.fact.section) == (fact.cell, fact.section)
+    ]
 
 
 def _is_an_event(line: list[Cited]) -> bool:

@@ -182,6 +182,13 @@ def in_period(line: list[Cited], span: FiscalSpan, index: FactIndex) -> list[Cit
         return held
     if due := [own for own in line if (own.fact.due_year, 4) == span[:2]]:
         return due
+    in_year = [own for own in line if own.fact.fiscal_year == span.year]
+    is_page_of_years = not (index.is_whole_filing or span.day) and (span.quarter, span.months) == (
+        4,
+        12,
+    )
+    if is_page_of_years and len(in_year) == 1 and in_year[0].fact.months in (None, 0, 12):
+        return in_year  # a page seldom says when the company's year ends
     is_latest = span[:2] == index.latest_span[:2]
     return [own for own in line if is_latest and span_of(own.fact) == UNDATED]
 

@@ -28,6 +28,7 @@ NameReader = Callable[[str, Filing], Sequence[str]]
 """The names of figures in a question."""
 
 _TAG_WEIGHT = 0.3
+_LONGEST_NAME = 22  # words, of a question that may be taken whole for one
 _LEAST_DIGITS = 3  # with fewer, a figure may equal the answer by chance
 
 
@@ -74,7 +75,8 @@ def wanted_by(
     names = names_in(example.question.text, filing)
     if len(names) > 1 and not example.cell and example.answer is not None:
         return []  # a calculation, whose result happens to be printed
-    wordings = {terms_of(name): name for name in (question, *names[: len(names) == 1])}
+    whole = [question] * (len(question.split()) <= _LONGEST_NAME or not names)
+    wordings = {terms_of(name): name for name in (*whole, *names[: len(names) == 1])}
     return [Wanted(name, period=span) for name in wordings.values()]
 
 

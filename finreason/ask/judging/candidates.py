@@ -19,6 +19,7 @@ from finreason.rules.queries.tree import QueryError
 _OUTCOMES = (3, 2, 2)  # of the first readings; each later one gives its likeliest alone
 _MOST_BREAKDOWNS = 3  # each asks the finder about every part
 _BEYOND_DOUBT, _LIKELY, _NO_RIVAL = 0.6, 0.4, 0.1
+_UNHEARD = 4  # a reading's misfit, from which it is not worth executing beside a likely one
 
 
 class Candidate(NamedTuple):
@@ -73,6 +74,8 @@ class Candidates:
                 continue
             best = max((own.chance for own in self.executed), default=0)
             if reading.way == COMPOSED and math.exp(reading.log_probability) < _NO_RIVAL * best:
+                continue
+            if reading.misfit > _UNHEARD and best > _LIKELY:
                 continue
             try:
                 outcomes = self.executor.run(

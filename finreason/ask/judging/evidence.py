@@ -18,7 +18,8 @@ def evidence_of(outcome: Outcome, index: FactIndex) -> Iterator[_Feature]:
     printings = (len(index.of_size(own.fact.value)) for own in cited)
     yield "printings", math.log(max(min(printings), 1))
     yield "fewest digits", min(min(sum(map(str.isdigit, own.fact.printed)) for own in cited), 4)
-    yield "a bracketed figure", any(own.fact.value < 0 for own in cited)
+    is_found = any(own.way != "concept" for own in outcome.bindings)  # a concept's sign is known
+    yield "a bracketed figure", is_found and any(own.fact.value < 0 for own in cited)
     yield "a segment's figure", any(own.fact.segment for own in cited)
     yield (
         "an earlier year's",
@@ -33,7 +34,7 @@ def evidence_of(outcome: Outcome, index: FactIndex) -> Iterator[_Feature]:
             any(other in cited for own in cited[:1] for other in totals_over(own, index)),
         )
     elif isinstance(value := outcome.value, float):
-        yield "negative", value < 0
+        yield "negative", is_found and value < 0
         if len(cited) > 1:
             yield "printed too", _is_printed(value, cited, index)
             yield from _of_a_pair(cited[0], cited[-1], index)

@@ -88,7 +88,7 @@ def features_of(
     index: FactIndex,
 ) -> dict[str, float]:
     size = "filing" if index.is_whole_filing else "page"
-    length = "long" if question.words[-1].sentence else "short"
+    length = "long" if question.is_long else "short"
     found: dict[str, float] = defaultdict(float)
     for name, value in (
         *_of_reading(question, reading, size, length),
@@ -259,7 +259,7 @@ def _of_result(
         "series" in operations or (outcome.kind == "label" and _A_CHOICE.search(question.text))
     )
     is_implied |= asked == "a list" and bool(operations & {"mean", "sum", "cagr"})
-    if question.words[-1].sentence and asked not in ("whether", "which", "a list"):
+    if question.is_long and asked not in ("whether", "which", "a list"):
         is_implied |= "divide" in operations  # a long request also names its formula's inputs
     if outcome.kind not in _FITS[asked] and not is_implied:
         yield from (("asks for another kind", 1), (f"asks {asked}, gets another kind", 1))
@@ -338,9 +338,5 @@ def _of_figures(
         yield "a sentence among the figures", any(own.sentence for own in facts)
         yield "odd: unlike scales", len({own.scale for own in facts if own.unit.isupper()}) > 1
         yield "unlike signs", len({own.value < 0 for own in facts}) > 1
-    if (
-        not question.words[-1].sentence
-        and len(outcome.bindings) == 1
-        and outcome.bindings[0].way == "concept"
-    ):
+    if not question.is_long and len(outcome.bindings) == 1 and outcome.bindings[0].way == "concept":
         yield "one concept, from a note", bool(loose)

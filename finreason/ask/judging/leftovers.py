@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
+from finreason.ask.executing.spans import span_named
 from finreason.ask.reading.companies import accounting_words
 from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.definitions import runs_of
@@ -22,6 +23,7 @@ from finreason.ask.reading.programs import BY_A_MODEL
 from finreason.ask.reading.proposing import Reading, ReadQuestion
 from finreason.ask.reading.terms import Terms, key_of, spelling_of
 from finreason.ask.reading.times import Time
+from finreason.ask.reading.words import COMPANY as OUR_NAME
 from finreason.ask.reading.words import TIME, Word
 from finreason.core.periods import Period, years_in
 from finreason.core.report_facts import PERCENT, ReportFact
@@ -43,6 +45,7 @@ _OPERATE = CHANGE_ANY_FIGURE | frozenset(
 _NEVER_AN_IDIOM = CHANGE_ANY_FIGURE | {"supposing", "sequential", "quarterly", "opening"}
 _ALSO_IN_NAMES = ("before", "outside")
 _NEVER_IDLE = re.compile(r"[/*+\u00d7\u00f7\u2212]|exclud|minus|divid")
+_NEGATES = re.compile(r"(?i)\b(?:not|non|un\w+ed)\b")
 _A_SHARE_OF = re.compile(r"(?<=hat )(?:share|portion|proportion|fraction) of\b")
 _MOVES = frozenset({"change", "rise", "fall", "growth", "yearly", "difference"})
 _AFTER_A_LINK = re.compile(
@@ -73,9 +76,8 @@ def leftovers(
     is_headline = all(own.fact.concept or own.fact.statement for own in outcome.cited)
     is_headline |= all(own.way == "concept" for own in outcome.bindings)
     is_headline |= reading.way == BY_A_MODEL  # which answers whatever it is asked
-    is_a_movement = not {"change", "growth", "cagr"}.isdisjoint(reading.operations)
     found = [
-        _leftover(own, question, parser, is_headline, is_a_movement, not reading.misfit)
+        _leftover(own, question, reading, parser.terms, is_headline)
         for own in reading.unused
         if own.background < ALWAYS_BACKGROUND
         and not _is_covered(own, question.words, said, outcome, index)
@@ -100,11 +102,7 @@ def leftovers(
 def _asks_for_a_ratio(question: ReadQuestion) -> bool:
     """Otherwise `in millions` shows that an amount is wanted."""
     cues = cues_of(question.words) & {"percent", "share", "over", "growth", "compound"}
-    return (
-        bool(cues)
-        or not question.words[-1].sentence
-        or display_of(question.words).kind == "percent"
-    )
+    return bool(cues) or not question.is_long or display_of(question.words).kind == "percent"
 
 
 def _spelt_out(
@@ -150,7 +148,11 @@ def _is_covered(
     """It repeats the query, or is printed beside a figure that the query gave."""
     word, facts = unused.word, [own.fact for own in outcome.cited]
     if isinstance(word.meaning, Time):
-        if unused.naming > NAMED and not _is_printed_with(word, facts):
+        dated = [own for own in word.meaning.periods if isinstance(own, Period) and own.year]
+        if dated and all(_is_dated(own, facts, index) for own in dated):
+            return True
+        is_needed = unused.naming > NAMED or any(own.quarter or own.half for own in dated)
+        if is_needed and not _is_printed_with(word, facts):
             return False
         years = {own.fiscal_year for own in facts} | {own.due_year for own in facts}
         years |= {own.period_end.year for own in facts if own.period_end}
@@ -162,7 +164,7 @@ def _is_covered(
     elif word.kind == SKIPPED and Constant(str(word.meaning)) in nodes_of(outcome.query):
         return True
     elif word.kind == SKIPPED and word.text.isalpha() and word.meaning != "1":
-        is_a_set = outcome.kind in ("label", "list") and unused.naming < _MAY_NAME
+        is_a_set = outcome.kind in ("label", "list") and unused.naming < NAMED
         years_used = len({own.fiscal_year for own in facts})
         return is_a_set or word.meaning == str(
             years_used
@@ -185,6 +187,12 @@ def _is_covered(
             for own in facts[:_FIGURES_CONSULTED]
         )
     )
+
+
+def _is_dated(period: Period, facts: Sequence[ReportFact], index: FactIndex) -> bool:
+    """Whether it is only another name for a figure's period."""
+    span = span_named(period, index.latest)
+    return any(span._replace(months=span.months or own.months).holds(own) for own in facts)
 
 
 def _is_printed_with(time: Word, facts: Sequence[ReportFact]) -> bool:
@@ -223,57 +231,84 @@ def _is_among(time: Time, years: set[int | None], looks_back: bool) -> bool:
 
 
 def _leftover(
-    unused: Unused,
-    question: ReadQuestion,
-    parser: QuestionParser,
-    is_headline: bool,
-    is_a_movement: bool,
-    is_as_heard: bool,
+    unused: Unused, question: ReadQuestion, reading: Reading, terms: Terms, is_headline: bool
 ) -> Leftover:
-    """A stray word beside a headline figure most likely narrows it to one that is not printed.
-
-    `is_as_heard`: the reading has just the operations that the tagger hears in the question.
-    """
-    word, is_short = unused.word, question.words[-1].sentence == 0
+    word = unused.word
     place = "far" if not unused.is_near else "beside" if unused.is_beside else "near"
-    is_aside = is_as_heard and not is_short and unused.naming < _MAY_NAME
-    is_telling = unused.is_near and unused.background < SELDOM_BACKGROUND
     if word.kind == STRANGER:
         kind, rules_out = COMPANY, unused.is_near
     elif word.kind == SKIPPED:
         kind = PERIOD if isinstance(word.meaning, Time) else NUMBER
-        rules_out = is_short or (place == "beside" and not word.text[-1].isdigit())
-        is_operand = question.text[: word.start].rstrip().endswith(("/", "*", "+", " by", " x"))
-        rules_out |= unused.is_near and (
-            is_operand or (kind == PERIOD and bool(years_in(word.text)))
-        )
-        rules_out &= not is_aside or is_operand
-        rules_out |= (
-            is_a_movement and not is_aside and kind == PERIOD and bool(years_in(word.text))
-        )  # its base?
+        rules_out = _is_needed(unused, question, reading)
     elif word.cues:
-        kind = CUE
-        is_operative = not word.cues.isdisjoint(_OPERATE) and word.text.lower() != "after"
-        is_idiom = (
-            is_as_heard and unused.naming < _MAY_NAME and word.cues.isdisjoint(_NEVER_AN_IDIOM)
-        )
-        rules_out = is_telling and is_operative and not is_idiom and (is_short or place == "beside")
-        rules_out |= unused.is_near and bool(_NEVER_IDLE.match(word.text))
-        rules_out |= "without" in word.cues and unused.is_near and word.text[0].isupper()
-        rules_out &= not (is_aside and "without" in word.cues)  # of what the figures never had
-        rules_out |= word.text in COMMANDS and not is_as_heard
-        rules_out |= "words" in word.cues and (is_short or unused.is_near)
-        rules_out &= not (is_as_heard and word.text.lower() == "when")
+        kind, rules_out = CUE, _operates(unused, question, reading)
     else:
-        kind = TERM if parser.terms.known(word.text) else WORD
-        opens = question.text[: word.start].endswith((". ", "? "))
-        is_noun = is_short and bool(_AFTER_A_LINK.search(question.text, 0, word.start))
-        qualifies = (
-            unused.background < _MAY_QUALIFY if place == "beside" else is_telling and is_noun
-        )
-        rules_out = qualifies and is_headline and not opens and unused.naming >= _MAY_NAME
-        kind = PRINTED if kind == WORD and spelling_of(word.text) in question.labels else kind
+        is_printed = spelling_of(word.text) in question.labels
+        kind = TERM if terms.known(word.text) else PRINTED if is_printed else WORD
+        rules_out = is_headline and _narrows(unused, question)
     return Leftover(word.text, kind, unused.background, place, rules_out, unused.naming)
+
+
+def _is_aside(unused: Unused, question: ReadQuestion, reading: Reading) -> bool:
+    """In a long request, the tagger hears neither this word nor another operation."""
+    return question.is_long and not reading.misfit and unused.naming < _MAY_NAME
+
+
+def _is_needed(unused: Unused, question: ReadQuestion, reading: Reading) -> bool:
+    """Of a period or a number."""
+    word = unused.word
+    is_operand = question.text[: word.start].rstrip().endswith(("/", "*", "+", " by", " x"))
+    if unused.naming > NAMED or not question.is_long or (is_operand and unused.is_near):
+        return True
+    is_a_year = isinstance(word.meaning, Time) and bool(years_in(word.text))
+    may_be_a_base = not {"change", "growth", "cagr"}.isdisjoint(reading.operations)
+    is_beside = unused.is_near and unused.is_beside and not word.text[-1].isdigit()
+    is_telling = is_beside or (is_a_year and (unused.is_near or may_be_a_base))
+    return is_telling and not _is_aside(unused, question, reading)
+
+
+def _operates(unused: Unused, question: ReadQuestion, reading: Reading) -> bool:
+    """Of a cue. It may be an idiom, as in `built up`, if the reading is just as the tagger heard."""
+    word, is_as_heard = unused.word, not reading.misfit
+    if "words" in word.cues:
+        return (unused.is_near or not question.is_long) and not (
+            is_as_heard and word.text.lower() == "when"
+        )
+    if "without" in word.cues:
+        is_done = is_as_heard and not {"add", "subtract"}.isdisjoint(reading.operations)
+        if is_done or _is_aside(unused, question, reading):
+            return False
+    if word.text in COMMANDS and not is_as_heard:
+        return True
+    is_stressed = _NEVER_IDLE.match(word.text) or (
+        "without" in word.cues and word.text[0].isupper()
+    )
+    is_idiom = is_as_heard and unused.naming < _MAY_NAME and word.cues.isdisjoint(_NEVER_AN_IDIOM)
+    is_operative = not (word.cues.isdisjoint(_OPERATE) or word.text.lower() == "after" or is_idiom)
+    is_telling = unused.background < SELDOM_BACKGROUND and (
+        unused.is_beside or not question.is_long
+    )
+    return unused.is_near and bool(is_stressed or (is_operative and is_telling))
+
+
+def _narrows(unused: Unused, question: ReadQuestion) -> bool:
+    """A stray word beside a headline figure most likely narrows it to one that is not printed."""
+    start = unused.word.start
+    if unused.naming > NAMED or any(
+        own.kind == OUR_NAME and own.end == start - 1 and unused.word.text.istitle()
+        for own in question.words
+    ):
+        return True
+    if (
+        unused.naming < _MAY_NAME
+        or not unused.is_near
+        or question.text[:start].endswith((". ", "? "))
+    ):
+        return False
+    if unused.is_beside:
+        return unused.background < _MAY_QUALIFY
+    is_noun = not question.is_long and bool(_AFTER_A_LINK.search(question.text, 0, start))
+    return is_noun and unused.background < SELDOM_BACKGROUND
 
 
 def _unprinted(binding: Binding, index: FactIndex) -> list[str]:
@@ -286,6 +321,7 @@ def _unprinted(binding: Binding, index: FactIndex) -> list[str]:
         covered = index.finder.coverage(names, fact)
         return [name for name, share in zip(names, covered, strict=True) if share < _SAID]
     unsaid = CHANGE_ANY_FIGURE - _printed_cues(fact) - cue_kinds(fact.sentence)
+    unsaid -= {"negation"} if _NEGATES.search(f"{fact.label} {fact.sentence}") else set()
     words = words if binding.way == "finder" else []
     return [own for own in words if cue_kinds(own) & unsaid and own not in _ALSO_IN_NAMES]
 
@@ -308,5 +344,5 @@ def _of_name(
             continue
         kind = CUE if cues else NUMBER if word[0].isdigit() else COMPANY if is_proper else WORD
         rules_out = printed in lacking or (bool(cues & CHANGE_ANY_FIGURE) and word != "before")
-        rules_out |= is_dropped and background < SELDOM_BACKGROUND
+        rules_out |= is_dropped and (background < SELDOM_BACKGROUND or not cues)
         yield Leftover(word, kind, background, "name", rules_out)

@@ -49,11 +49,11 @@ _PRIOR = {
         "a likelier reading failed: type": -1.0,
     },
 }
-_PULL, _PULL_TO_A_BASE = 2.0, 10.0
+_PULL, _PULL_TO_A_BASE = 3.0, 10.0
 _WITHOUT_SCALES = ("arithmetic", "span")  # TAT-QA's, whose tables were often cut from their units
 _WITHOUT_SIGNS = ("figure", "span")
 _ONE_IN = 8  # of the lookups is asked again of its filing without its figure
-_LEAST_TO_CALIBRATE = 50
+_LEAST_TO_CALIBRATE, _LEAST_FOR_A_NETWORK = 50, 1_000
 _LEAST_FOR_FINQA = 200  # questions, under which that model is not worth loading
 
 
@@ -101,6 +101,8 @@ def fit_judge(
         lists, base.weights if base else _PRIOR, _PULL_TO_A_BASE if base else _PULL, sign_of
     )
     judge = replace(base, weights=weights) if base else Judge(weights)
+    if len(lists) >= _LEAST_FOR_A_NETWORK and not base:
+        judge = judge.with_network(lists)
     chosen = [(own, *likeliest(judge, own.features, own.values)) for own in dev if own.features]
     chances, right = [own[2] for own in chosen], [own.are_right[place] for own, place, _ in chosen]
     if len(chosen) >= _LEAST_TO_CALIBRATE and not base:

@@ -7,6 +7,7 @@ from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.display import Display
 from finreason.ask.reading.parsing import Parse, Unused
 from finreason.ask.reading.terms import Terms, bases_in
+from finreason.ask.reading.times import LATEST
 from finreason.rules.queries.checker import check
 from finreason.rules.queries.describing import in_words
 from finreason.rules.queries.tree import (
@@ -108,7 +109,7 @@ def _within_margin(node: Query, terms: Terms) -> Query:
 def _check_sense(node: Query, terms: Terms) -> None:
     if isinstance(node, Call) and node.function == "periods":
         said = [own.words for own in node.arguments if isinstance(own, Text)]
-        if sum(map(str.isdigit, said)) > 1 and any(", " in own for own in said):
+        if LATEST in said or (sum(map(str.isdigit, said)) > 1 and any(", " in own for own in said)):
             raise QueryError("A date among several years says when, and is not one of them.")
     if not isinstance(node, Infix):
         return

@@ -106,6 +106,7 @@ class Grammar:
         is_near = not explains or not self._layout.near_cues.isdisjoint(explains.split())
         periods = f"periods {min(len(draft.periods), 3)} {self._is_range} {draft.has_stretch}"
         features = [f"{operation}|on {inner}", f"{operation}|{periods}", *more]
+        features += [f"{operation}|cue {own}" for own in self._layout.places_of(explains)]
         features += ["cue far away"] * (not is_near) + ["done twice"] * (
             operation in draft.operations
         )

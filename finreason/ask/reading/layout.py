@@ -56,10 +56,19 @@ class Layout:
         marked = {own.sentence for own in joined if own.kind in (NAME, NUMBER, TIME)}
         self.asking = marked | {own.sentence for own in self.words if own.text == "?"}
         self.near = [own for own in self.words if own.sentence in self.asking]
-        self.implied = implied
+        self.implied, self._places = implied, dict[str, list[str]]()
         self.near_cues = cues_of(self.near)
         self.cues = cues_of(self.words)
         self._said = " ".join(own.text for own in words).replace(" ,", ",").replace(" .", ".")
+
+    def places_of(self, kinds: str) -> list[str]:
+        """Where such cues stand: `the average of a / b` is not `a / the average of b`."""
+        if kinds not in self._places:
+            first, last = self.operands[0], self.operands[-1]
+            places = (n for n, own in enumerate(self.words) if own.cues.intersection(kinds.split()))
+            sides = {"before" if n < first else "after" if n > last else "among" for n in places}
+            self._places[kinds] = sorted(sides)
+        return self._places[kinds]
 
     @cached_property
     def display(self) -> Display:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from finreason.ask.reading.asides import idle_places
 from finreason.ask.reading.composing import drafts_of
 from finreason.ask.reading.drafts import Weights
 from finreason.ask.reading.intent import Intent
 from finreason.ask.reading.layout import NAME, SKIPPED, STRANGER, Layout
-from finreason.ask.reading.requests import idle_places
 from finreason.ask.reading.tagging import IN_A_NAME, TextSpan, tagger_input, taggings
 from finreason.ask.reading.terms import Labels, Terms
 from finreason.ask.reading.words import NUMBER, PLAIN, TIME, Word
@@ -37,6 +37,7 @@ CHANGE_ANY_FIGURE = frozenset(
 COMMANDS = frozenset({"Add", "Subtract", "Deduct", "Divide", "Multiply"})
 
 _DRAFTS = 4
+_PADDING = 0.03  # the tagger's chance for a word of a long request, under which it is background
 _INTENT = 0.6  # the weight of a misfit, beside the grammar's own score
 _LEAST_LIKELY = -7.0
 # The logarithm of the chance that is given to joining names which the tagger kept apart.
@@ -203,6 +204,8 @@ class QuestionParser:
                 background = 0 if word.text in COMMANDS else background
                 is_beside = word.start in named or _qualifies(layout.words, place)
                 is_near, chance = word.sentence in asking, naming.get(word.start, NAMED)
+                is_padding = is_word and chance < _PADDING and layout.words[-1].sentence
+                background = 1 if is_padding and not word.cues else background
                 found.append(Unused(word, background, is_near, is_beside, chance))
         return tuple(found)
 

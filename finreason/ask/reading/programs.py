@@ -14,6 +14,8 @@ from finreason.ask.reading.words import NUMBER, PLAIN, TIME
 from finreason.core.example import Question
 from finreason.core.page import QUESTION_KEY, Page
 from finreason.core.report_facts import PERCENT
+from finreason.models.finder.features import Needs, needed_terms
+from finreason.models.finder.terms import terms_of
 from finreason.rules.programs.language import TABLE_OPERATORS, operand_literal, referenced_step
 from finreason.rules.programs.prediction import Prediction
 from finreason.rules.queries.tree import Call, Constant, Infix, Query, call
@@ -59,7 +61,7 @@ def wants_a_calculation(question: ReadQuestion) -> bool:
 def program_readings(
     question: ReadQuestion, index: FactIndex, parser: QuestionParser, model: "QuestionModel"
 ) -> list[Reading]:
-    unused = _unused(question, parser)
+    unused = _unused(question, parser, index.finder.model.needs)
     name = " ".join(
         own.word.text for own in unused if own.word.kind == PLAIN and own.background < 0.5
     )
@@ -84,7 +86,7 @@ def program_readings(
     return readings
 
 
-def _unused(question: ReadQuestion, parser: QuestionParser) -> tuple[Unused, ...]:
+def _unused(question: ReadQuestion, parser: QuestionParser, needs: Needs) -> tuple[Unused, ...]:
     """A program names no words, so the figures that it takes must account for all of them."""
     return tuple(
         Unused(own, parser.background_of(own.text), True, True)
@@ -92,7 +94,7 @@ def _unused(question: ReadQuestion, parser: QuestionParser) -> tuple[Unused, ...
         else Unused(own._replace(kind=SKIPPED), 0, True, False)
         for own in question.words
         if own.kind in (TIME, NUMBER)
-        or (own.kind == PLAIN and own.text[0].isalnum() and not own.cues)
+        or (own.kind == PLAIN and not own.cues and needed_terms(terms_of(own.text), needs))
     )
 
 

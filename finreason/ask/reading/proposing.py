@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from finreason.ask.reading.asides import RequestReader
 from finreason.ask.reading.companies import names_of_company, own_names
 from finreason.ask.reading.finishing import finished
 from finreason.ask.reading.follow_ups import follow_up_parses
 from finreason.ask.reading.layout import display_of
 from finreason.ask.reading.own_formulas import with_definitions
 from finreason.ask.reading.parsing import COMPOSED, GRAMMAR, Parse, QuestionParser, Unused
-from finreason.ask.reading.requests import Request, RequestReader
 from finreason.ask.reading.terms import Labels, Terms, joined_spelling, names_of, spelling_of
 from finreason.ask.reading.words import Word, plain_text, read_words, without_asides
 from finreason.core.report_facts import Filing
@@ -75,6 +75,11 @@ class ReadQuestion(NamedTuple):
     labels: Labels
     qualifiers: tuple[Word, ...] = ()  # from around the question, and no reading may lack them
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it has several sentences."""
+        return bool(self.words[-1].sentence)
+
 
 class Reader:
     def __init__(self, parser: QuestionParser) -> None:
@@ -87,8 +92,10 @@ class Reader:
 
     def read(self, question: str, setting: Setting, earlier: Sequence[Query] = ()) -> ReadQuestion:
         """`earlier` are the queries of the conversation so far, the last one last."""
-        (text, qualifiers), words = self._request(question, setting)
-        terms = self.parser.terms
+        text, terms = plain_text(question), self.parser.terms
+        words = read_words(text, setting.company)
+        names_in = partial(self.parser.names, text, labels=setting.labels)
+        qualifiers = RequestReader(text, words, terms, setting.parts, names_in).qualifiers()
         display, said = display_of(words), without_asides(text, words)
         found: dict[Query, Reading] = {}
         for parse in self.parses(text, words, setting, earlier):
@@ -123,17 +130,6 @@ class Reader:
         )
         return ReadQuestion(text, tuple(words), tuple(kept), setting.labels, qualifiers)
 
-    def _request(self, question: str, setting: Setting) -> tuple[Request, list[Word]]:
-        whole = plain_text(question)
-        words = read_words(whole, setting.company)
-        names_in = partial(self.parser.names, whole, labels=setting.labels)
-        request = RequestReader(whole, words, self.parser.terms, setting.parts, names_in).request()
-        if request.text == whole:
-            return request, words
-        # What was left out counts as the first sentence, so that this is still a long request.
-        words = read_words(request.text, setting.company)
-        return request, [own._replace(sentence=own.sentence + 1) for own in words]
-
     def parses(
         self, text: str, words: Sequence[Word], setting: Setting, earlier: Sequence[Query] = ()
     ) -> list[Parse]:
@@ -144,8 +140,8 @@ class Reader:
         return sorted(parses, key=lambda own: -own.log_probability)
 
     def names(self, question: str, setting: Setting) -> list[str]:
-        request, words = self._request(question, setting)
-        parses = self.parses(request.text, words, setting)
+        text = plain_text(question)
+        parses = self.parses(text, read_words(text, setting.company), setting)
         composed = [own for own in parses if own.way == COMPOSED] or parses
         return names_of(composed[0].query) if composed else []
 

@@ -60,7 +60,8 @@ def tagger_input(text: str, words: Sequence[Word], terms: Terms) -> tuple[Token,
     """With what its encoder cannot see, since that knows no capitals and none of our terms."""
     tokens, seen, end = [], set(), -1
     for word, known in zip(words, _known_places(text, words, terms), strict=True):
-        said = word.text.lower()
+        is_growth = word.kind == DISPLAY and "/" in word.text  # as `(2024 - 2023) / 2023` is
+        said = "percent growth" if is_growth else word.text.lower()
         has = {
             **dict.fromkeys((word.kind, known), True),
             "capital": word.kind == PLAIN and word.text[0].isupper(),

@@ -31,6 +31,7 @@ _SPELLINGS = [
         r"\bfirst three quarters\b": "first nine months",
         r"\bfirst two quarters\b": "first six months",
         r"\bsemester\b": "half",
+        r"\bfull (?=fiscal year)|\bfiscal (?=year[- ]to[- ]date|Q[1-4]\b)": "",
         r"\b(year|quarter)[- ]ends\b": r"\1s",
         r"\bquarter[- ](?:over|on|to)[- ]quarter\b": "qoq",
         r"\bcomparative (?=year|period)": "prior ",
@@ -68,6 +69,7 @@ _RELATIVE = [
         rf"{_END}{_PRIOR}[- ]{_QUARTERS}|{_QUARTERS} before(?: that)?": PREVIOUS_QUARTER,
         rf"(?:next|coming|following) (?P<count>{_COUNT}) {_UNIT}": "next",
         rf"(?:next|coming|following) {_YEARS}": "next year",
+        rf"(?:next|coming|following) {_QUARTERS}": "next quarter",
         rf"(?:(?:last|past|latest|most recent|preceding|previous|prior|trailing) )?"
         rf"(?P<count>{_COUNT})[- ]?(?:(?:most recent|last|latest) )?{_UNIT}(?! end| to \d)": "last",
         rf"{_END}(?:last|past) {_YEARS}": "last year",

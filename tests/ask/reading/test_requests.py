@@ -81,7 +81,7 @@ def test_what_surrounds_a_question_does_not_stop_its_answer(ask, question, answe
         ("I am reviewing Globex for a client. What was its revenue in 2024?", "Globex"),
         ("I cover the Marine segment. What was revenue in 2024?", "Marine"),
         ("What was revenue in 2024? I only want the figure for Mexico.", "Mexico"),
-        ("What was net income in 2024? Add back the litigation charge.", "Add"),
+        ("What was net income in 2024? Add back the litigation charge.", "litigation"),
         ("Assume that rent rises by $5 million. What was net income in 2024?", "rent"),
     ],
 )

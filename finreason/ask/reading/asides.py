@@ -1,6 +1,6 @@
-"""A long request's question, without the role and the purpose that lead up to it.
+"""What stands around a request's question: words that only instruct, and words that narrow it.
 
-Only what cannot change the answer is left out. requests.toml has the wordings.
+asides.toml has the wordings.
 """
 
 import re
@@ -8,14 +8,13 @@ import tomllib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from finreason.ask.reading.companies import accounting_words
-from finreason.ask.reading.terms import Terms, bases_in, key_of
+from finreason.ask.reading.terms import Terms, key_of
 from finreason.ask.reading.times import Time
-from finreason.ask.reading.words import COMPANY, DISPLAY, NUMBER, PLAIN, TIME, Word
+from finreason.ask.reading.words import COMPANY, NUMBER, PLAIN, Word
 from finreason.core.periods import MONTH, Period, count_in_words
 
 TABLE = Path(__file__).with_suffix(".toml")
@@ -23,32 +22,14 @@ TABLE = Path(__file__).with_suffix(".toml")
 _LEADS_IN = r"(?i:(?:and|but|so|then|now|please|just|kindly) )*"
 _TOO_GENERAL = key_of("cost expense income amount balance figure value margin rate ratio charge")
 _PRONOUN = re.compile(r"\b(?:its|their|they|(?:did|does|has) it)\b", re.IGNORECASE)
-_THE_ASKER = re.compile(r"\b(?:i|we|my|our|you|your)\b", re.IGNORECASE)
-_OWN_PLANS = re.compile(r"(?:forecast|plan|project|budget|expect)\w*", re.IGNORECASE)
-_THE_COMPANYS = re.compile(r"\b(?:its|their|management|company|they)\b", re.IGNORECASE)
 _NO_NAME = re.compile(rf"I\b.*|\w+day|{MONTH}|[A-Z&]+s?|English")
 _A_SUBJECT = re.compile(r"(?!This|That|It\b|T?[Hh]ere)\w+(?:'s| is| was| has| had| \w+ed)\b")
 _BEFORE_A_PART = (" for ", " in ", " to ", " on ", " about ")
 _THE_WHOLE = frozenset({"this", "our", "my", "your", "whole", "entire", "any", "every"})
 _A_FORM = re.compile(r"\d+-?[KQF]\b")
-_OPERATE = frozenset(
-    """share percent ratio per average median growth change rise fall opening without minus plus
-    over times against yearly sequential compound annualized daily weekly monthly quarterly top
-    bottom difference more less""".split()  # noqa: SIM905
-)
-_COMBINE = frozenset({"plus", "minus", "over", "times", "against", "share", "percent", "average"})
-_LINKS = frozenset({"on", "to", "from", "To", "From", "up"})
-_PLACES = frozenset({"above", "below", "under", "top", "bottom"})
-_SHORTEST_PURPOSE = 4  # words, of a clause in the question's own sentence
 _NEAR = 12  # characters
 
 _Clause = Sequence[Word]
-
-
-class Request(NamedTuple):
-    text: str
-    # Words beside the question that may narrow it, as in `I cover Europe. What were sales?`
-    qualifiers: tuple[Word, ...] = ()
 
 
 @cache
@@ -74,51 +55,18 @@ class RequestReader:
     parts: Collection[str]  # the words in the names of the company's parts
     names_in: Callable[[Sequence[Word]], list[str]]  # the figures that some words name
 
-    def request(self) -> Request:
+    def qualifiers(self) -> tuple[Word, ...]:
+        """Words beside the question that may narrow it, as in `I cover Europe. What were sales?`"""
         clauses = list(self._clauses())
         main = next((n for n, own in enumerate(clauses) if self._asks(own)), None)
         if main is None or len(clauses) == 1:
-            return Request(self.text)
+            return ()
         question = [own for own in self.words if own.sentence == clauses[main][0].sentence]
         question = [own for own in question if own.start >= clauses[main][0].start]
-        names = self.names_in(question)
-        is_vague = not any(key_of(own) - _TOO_GENERAL for own in names)
-        first = main
-        if is_vague or self._says("refers_back", _before_a_formula(question)):
-            named = (n for n in range(main) if self.names_in(clauses[n]))
-            first = next(named, max(main - 1, 0))
-        asking = [own for own in self.words if own.start >= clauses[first][0].start]
+        is_vague = not any(key_of(own) - _TOO_GENERAL for own in self.names_in(question))
         later = [own for own in clauses[main + 1 :] if own[0].sentence > question[0].sentence]
-        left_out = [own for own in clauses[:first] if self._only_leads_in(own, asking)]
-        left_out += [own for own in later if self._only_advises(own, question, names)]
-        qualifiers = [
-            word
-            for own in (*clauses[:main], *later)
-            for word in self._qualifiers(own, question, is_vague)
-        ]
-        kept = [
-            self._from_its_term(own) if n < main else own
-            for n, own in enumerate(clauses)
-            if own not in left_out
-        ]
-        return Request(
-            self.text if kept == clauses else self._of(kept, left_out), tuple(qualifiers)
-        )
-
-    def _from_its_term(self, clause: _Clause) -> _Clause:
-        """Without the start of `I am writing a memo on the quick ratio, which is ...`."""
-        first = next((n for n in range(len(clause)) if self._names_a_term(clause[: n + 1])), 0)
-        links = [n for n, own in enumerate(clause[:first]) if own.text in ("on", "for", "am")]
-        start = clause[: links[-1] + 1] if links else []
-        is_idle = all(own.kind == PLAIN and own.text != '"' for own in start)
-        is_idle = is_idle and not self._may_adjust(start, clause) and not _operates(start)
-        return clause[len(start) :] if is_idle and _THE_ASKER.search(self._said(start)) else clause
-
-    def _of(self, clauses: list[_Clause], left_out: list[_Clause]) -> str:
-        """What the others say of how to show the answer, or of the statement, stays."""
-        kept = " ".join(map(self._said, clauses))
-        shown = [f"{word.text}." for own in left_out for word in own if word.kind == DISPLAY]
-        return " ".join([re.sub(rf"^{_LEADS_IN}", "", kept), *shown])
+        around = (*clauses[:main], *later)
+        return tuple(word for own in around for word in self._qualifiers(own, question, is_vague))
 
     def _said(self, words: _Clause) -> str:
         return self.text[words[0].start : words[-1].end] if words else ""
@@ -161,52 +109,6 @@ class RequestReader:
         says = [own for own in clause if own.kind == PLAIN and key_of(own.text)]
         runs = (says[n : n + size] for size in range(1, 5) for n in range(len(says)))
         return any(self.terms.known(self._said(own)) for own in runs)
-
-    def _only_leads_in(self, clause: _Clause, asking: _Clause) -> bool:
-        """A whole sentence, or an opening clause with a purpose. `In Europe, ...` is neither."""
-        said = self._said(clause)
-        if self._may_adjust(clause, asking) or self._may_calculate(clause):
-            return False
-        if clause[0].sentence < asking[0].sentence or self._said(asking).startswith("so "):
-            return True
-        if len(clause) <= _SHORTEST_PURPOSE:
-            return False
-        if re.match(_wordings("purpose"), said):
-            return True
-        is_purpose = re.match(_wordings("perhaps_purpose"), said) or _THE_ASKER.search(said)
-        is_purpose = is_purpose or re.match(_wordings("wishes"), self._said(asking))
-        return bool(is_purpose) and not self._names_a_term(clause) and not _operates(clause)
-
-    def _only_advises(self, clause: _Clause, question: _Clause, names: list[str]) -> bool:
-        """It says where the figure is, or names again a figure that the question has."""
-        if self._says("glosses", clause) and any("average" in own.cues for own in question):
-            return _years(clause) <= {own - back for own in _years(question) for back in (0, 1)}
-        if self._may_adjust(clause, question) or clause[-1].text == "?":
-            return False
-        if self._says("locates", clause):
-            return not _operates([own for own in clause if own.text not in _PLACES])
-        again = self.names_in(clause)
-        are_named = all(key_of(own) in map(key_of, names) for own in again)
-        return bool(again) and are_named and len(names) > 1 and not _operates(clause)
-
-    def _may_adjust(self, clause: _Clause, asking: _Clause) -> bool:
-        said = self._said(clause)
-        is_own = _THE_ASKER.search(said) and not _THE_COMPANYS.search(said)
-        bases = (said[start:end] for basis, start, end in bases_in(said) if basis)
-        is_dated = _years(asking) and _years(clause) <= _years(asking)
-        return (
-            self._says("adjusts", clause)
-            or any(not (is_own and _OWN_PLANS.fullmatch(own)) for own in bases)
-            or (any(own.kind == TIME for own in clause) and not is_dated)
-            or bool(self._amounts(clause))
-        )
-
-    def _may_calculate(self, clause: _Clause) -> bool:
-        """As `Reserve life is reserves over production` does."""
-        cues = (own.cues for own in clause if own.text not in _LINKS)
-        kinds = frozenset().union(*cues)
-        is_opening = any(own.text in ("opening", "beginning") for own in clause)
-        return is_opening or (bool(kinds & _COMBINE) and len(self.names_in(clause)) > 1)
 
     def _amounts(self, clause: _Clause) -> list[Word]:
         """Not `one figure`, or the number of a form."""
@@ -255,14 +157,6 @@ class RequestReader:
 
 def _names_an_item(word: Word) -> bool:
     return word.text not in ("to", "long") and key_of(word.text) <= accounting_words()
-
-
-def _before_a_formula(question: _Clause) -> _Clause:
-    return [*takewhile(lambda own: own.text not in ":(" and "defined" not in own.cues, question)]
-
-
-def _operates(clause: _Clause) -> bool:
-    return any(own.cues & _OPERATE and own.text not in _LINKS for own in clause)
 
 
 def _years(words: _Clause) -> set[int]:
