@@ -268,7 +268,7 @@ def _is_needed(unused: Unused, question: ReadQuestion, reading: Reading) -> bool
 
 
 def _operates(unused: Unused, question: ReadQuestion, reading: Reading) -> bool:
-    """Of a cue. It may be an idiom, as in `built up`, if the reading is just as the tagger heard."""
+    """Of a cue. It may be an idiom, as `built up` is, if the reading is as the tagger heard."""
     word, is_as_heard = unused.word, not reading.misfit
     if "words" in word.cues:
         return (unused.is_near or not question.is_long) and not (

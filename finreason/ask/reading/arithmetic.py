@@ -10,6 +10,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from finreason.ask.reading.drafts import Draft, Weights, best, score_of
+from finreason.ask.reading.joining import EITHER, MEAN, combined, is_figure, right_sides
 from finreason.ask.reading.layout import NAME, Layout, cues_of, tokens_of
 from finreason.ask.reading.terms import Terms
 from finreason.ask.reading.times import Time, completed
@@ -18,17 +19,11 @@ from finreason.rules.queries.tree import (
     COMPARISONS,
     Call,
     Constant,
-    Infix,
-    Query,
     Text,
     call,
-    children,
-    nodes_of,
 )
 
 MOST_OPERANDS = 14
-MEAN = "mean"
-EITHER = "list"  # of things to choose between, or to give side by side
 
 
 class _Join(NamedTuple):
@@ -160,9 +155,9 @@ class Chart:
                         *_nesting(way, "left", left, tightness),
                         *_nesting(way, "right", right, tightness),
                     )
-                    for second, more in _right_sides(join.symbol, left.query, right.query, between):
+                    for second, more in right_sides(join.symbol, left.query, right.query, between):
                         sides = (second, left.query) if is_reversed else (left.query, second)
-                        if (query := _combined(join.symbol, *sides)) is not None:
+                        if (query := combined(join.symbol, *sides)) is not None:
                             yield Draft(
                                 query,
                                 left.score
@@ -292,74 +287,6 @@ class Chart:
             and query.function in ("average", "change")
         ):
             yield draft._replace(query=call("at", query, max(periods, key=lambda own: own[-4:])))
-
-
-def is_figure(query: Query) -> bool:
-    """Not a comparison, a list or a bare number."""
-    if isinstance(query, Infix):
-        return query.symbol not in COMPARISONS
-    return not isinstance(query, Constant) and not is_either(query)
-
-
-def is_either(query: Query) -> bool:
-    return isinstance(query, Call) and query.function == EITHER
-
-
-def _right_sides(
-    symbol: str, left: Query, right: Query, between: Sequence[Word]
-) -> Iterator[tuple[Query, tuple[str, ...]]]:
-    """In `Retail's margin less that of Wholesale`, the right side has the left one's figure."""
-    yield right, ()
-    if (
-        symbol not in ("of", "*")
-        and isinstance(left, Call)
-        and left.function == "of"
-        and isinstance(right, Text)
-    ):
-        head, part = left.arguments
-        is_said = any(own.text in ("that", "those") for own in between)
-        capitals = [own.words[0].isupper() for own in (head, part, right) if isinstance(own, Text)]
-        features = f"echo {symbol} {capitals}", f"echo {capitals}", *["that of"] * is_said
-        yield call("of", head, right), features
-
-
-def _combined(symbol: str, left: Query, right: Query) -> Query | None:
-    if symbol == "of":
-        return _narrowed(left, right)
-    if symbol == EITHER:
-        items = (*(children(left) if is_either(left) else (left,)), right)
-        return Call(EITHER, items) if all(map(is_figure, items)) else None
-    if symbol == MEAN:
-        return call(MEAN, left, right) if is_figure(left) and is_figure(right) else None
-    are_values = all(is_figure(own) or isinstance(own, Constant) for own in (left, right))
-    return Infix(symbol, left, right) if are_values else None
-
-
-def _narrowed(head: Query, part: Query) -> Query | None:
-    """`Revenue of Marine plus Rail` is the revenue of each."""
-    if not is_figure(head):
-        return None
-    if isinstance(part, Text):
-        return call("of", head, part)
-    is_spread = isinstance(part, Infix) or (
-        isinstance(part, Call) and part.function in ("at", MEAN, EITHER)
-    )
-    if (
-        not is_spread
-        or not is_figure(head)
-        or any(isinstance(own, Constant) for own in nodes_of(part))
-    ):
-        return None
-    if isinstance(part, Call) and part.function == "at":
-        inner = _narrowed(head, part.arguments[0])
-        return inner and Call("at", (inner, part.arguments[1]))
-    sides = [_narrowed(head, own) for own in children(part)]
-    found = tuple(own for own in sides if own is not None)
-    if len(found) < len(sides):
-        return None
-    if isinstance(part, Call):
-        return Call(part.function, found)
-    return Infix(part.symbol, *found) if isinstance(part, Infix) else None
 
 
 def _tightness(between: Sequence[Word]) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from finreason.ask.reading.grammar import is_shift, moment
+from finreason.ask.reading.moments import is_shift, moment
 from finreason.ask.reading.terms import key_of, names_of
 from finreason.rules.finance.wording import Words
 from finreason.rules.queries.tree import (

@@ -15,8 +15,8 @@ from finreason.ask.reading.conversation import (
     in_period,
     period_of,
 )
-from finreason.ask.reading.grammar import LAST_YEAR, as_period
 from finreason.ask.reading.layout import Layout, cues_of, display_of
+from finreason.ask.reading.moments import LAST_YEAR, as_period
 from finreason.ask.reading.parsing import Parse, QuestionParser, Unused
 from finreason.ask.reading.tagging import TextSpan
 from finreason.ask.reading.terms import Labels, Terms, bare, key_of, names_of

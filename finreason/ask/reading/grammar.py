@@ -8,9 +8,17 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import permutations
 
-from finreason.ask.reading.arithmetic import EITHER, is_either, is_figure
 from finreason.ask.reading.drafts import Draft, Weights, best, score_of
+from finreason.ask.reading.joining import EITHER, as_set, is_either, is_figure
 from finreason.ask.reading.layout import Layout, tokens_of
+from finreason.ask.reading.moments import (
+    LAST_YEAR,
+    as_base,
+    as_period,
+    is_shift,
+    meaning_of,
+    moment,
+)
 from finreason.ask.reading.times import (
     LATEST_YEAR,
     PREVIOUS_QUARTER,
@@ -20,7 +28,6 @@ from finreason.ask.reading.times import (
 )
 from finreason.core.periods import Period
 from finreason.rules.queries.functions import DAYS, MONTHS
-from finreason.rules.queries.periods import Shift, named_period
 from finreason.rules.queries.tree import (
     NEGATIVE,
     Call,
@@ -28,13 +35,10 @@ from finreason.rules.queries.tree import (
     Infix,
     Name,
     Query,
-    QueryError,
     Text,
     call,
     children,
 )
-
-LAST_YEAR = "last year"  # the latest, unless something is compared with it
 
 _WIDTH = 12
 _MOVES = "change rise fall more less growth yearly sequential difference"
@@ -182,7 +186,7 @@ class Grammar:
         if draft.has_stretch and self._stretch and len(periods) < 2:
             yield "stretch", (f"{self._stretch.length} {self._stretch.unit}s earlier",), periods
         if len(periods) == 1:
-            yield f"since {is_shift(_as_base(periods[0]))}", (_as_base(periods[0]),), ()
+            yield f"since {is_shift(as_base(periods[0]))}", (as_base(periods[0]),), ()
         for base, end in permutations(periods, 2) if len(periods) == 2 else ():
             order = (
                 "onward"
@@ -192,8 +196,8 @@ class Grammar:
                 else "level"
             )
             way = f"{order} {base == periods[0]}"
-            if is_shift(_as_base(base)):
-                yield "shifted", (_as_base(base),), (end,)
+            if is_shift(as_base(base)):
+                yield "shifted", (as_base(base),), (end,)
             elif not is_shift(end):
                 yield way, (base, as_period(end)), ()
         if len(periods) > 2:
@@ -204,7 +208,7 @@ class Grammar:
         periods, stretch = draft.periods, self._stretch
         if len(periods) == 2 and self._is_range:
             first, last = sorted(periods, key=moment)
-            named = _named(first)
+            named = meaning_of(first)
             is_quarters = isinstance(named, Period) and named.months == 3
             return call("quarters" if is_quarters else "years", first, last), ()
         if len(periods) > 1:
@@ -258,10 +262,10 @@ class Grammar:
         if len(draft.periods) != 2 or not is_figure(query):
             return
         first, second = (
-            call("at", query, _as_base(own) if n else as_period(own))
+            call("at", query, as_base(own) if n else as_period(own))
             for n, own in enumerate(draft.periods)
         )
-        if is_shift(_as_base(draft.periods[1])):
+        if is_shift(as_base(draft.periods[1])):
             second = call("at", second, as_period(draft.periods[0]))
         joins = [
             ("/", first, second, "over ratio share makes_up percent against more"),
@@ -305,7 +309,7 @@ class Grammar:
                     draft, "parts as shares", shares, "list makes_up per share percent"
                 )
         elif is_either(query) and not group:
-            members = _as_set(query)
+            members = as_set(query)
         else:
             return
         for end, kinds in _ENDS.items():
@@ -339,11 +343,11 @@ class Grammar:
             [own for own in periods if is_shift(own)],
             [own for own in periods if not is_shift(own)],
         )
-        vague = [own for own in dated if not isinstance(_named(own), Period)]
+        vague = [own for own in dated if not isinstance(meaning_of(own), Period)]
         dated = [own for own in dated if own not in vague] or vague[:1]
         if len(dated) > 1 or len(shifts) > 1 or (draft.has_stretch and len(self.periods) < 2):
             return
-        is_yearless = dated and getattr(_named(dated[0]), "year", True) is None
+        is_yearless = dated and getattr(meaning_of(dated[0]), "year", True) is None
         in_year = [LATEST_YEAR] * bool(is_yearless and LAST_YEAR in draft.periods)  # `Q2 last year`
         for period in (*shifts, *dated, *in_year):
             query = call("at", query, period)
@@ -374,57 +378,5 @@ def _inside(query: Query, function: str, *arguments: Query | str) -> Query:
     return Infix(query.symbol, *inner) if isinstance(query, Infix) else Call(EITHER, inner)
 
 
-def _as_set(query: Query) -> Query:
-    """Parts of one figure are named by the part alone."""
-    items = children(query)
-    heads = {_without_part(own) for own in items}
-    if len({head for head, _ in heads}) == 1 and all(part for _, part in heads):
-        return call(
-            "by", next(iter(heads))[0], call("among", *(_without_part(own)[1] for own in items))
-        )
-    return query
-
-
-def _without_part(query: Query) -> tuple[Query, str]:
-    match query:
-        case Call("of", (head, Text(part))):
-            return head, part
-        case Call(function, (inner, *rest)):
-            head, part = _without_part(inner)
-            return Call(function, (head, *rest)), part
-    return query, ""
-
-
 def _is_condition(query: Query) -> bool:
     return isinstance(query, Infix) and not is_figure(query)
-
-
-def _as_base(period: str) -> str:
-    return PREVIOUS_YEAR if period == LAST_YEAR else period
-
-
-def as_period(period: str) -> str:
-    return LATEST_YEAR if period == LAST_YEAR else period
-
-
-def _named(period: str) -> object:
-    try:
-        return named_period(as_period(period))
-    except QueryError:
-        return None
-
-
-def is_shift(period: str) -> bool:
-    return isinstance(_named(period), Shift)
-
-
-def moment(period: str) -> tuple[float, ...]:
-    """Enough to put a question's periods in order."""
-    named = _named(period)
-    if not isinstance(named, Period):
-        return (9999 + (named.months if isinstance(named, Shift) else 0),)
-    return (
-        named.year or 9999,
-        named.month or 3 * (named.quarter or 2 * (named.half or 2)),
-        named.day or 0,
-    )
