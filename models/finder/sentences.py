@@ -48,7 +48,7 @@ def nearness(
     }
 
 
-def role_of(fact: ReportFact) -> Mapping[str, float]:
+def role_of(fact: ReportFact) -> dict[str, float]:
     return _roles(fact.sentence, fact.cell, fact.printed) if fact.sentence else _roles("", 0, "")
 
 

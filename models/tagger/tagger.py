@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -32,7 +32,8 @@ class Pieces(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Sequence[Token], tokenizer: Tokenizer) -> "Pieces":
-        start, unknown, end = map(tokenizer.token_to_id, ("[CLS]", "[UNK]", "[SEP]"))
+        special = [tokenizer.token_to_id(own) for own in ("[CLS]", "[UNK]", "[SEP]")]
+        start, unknown, end = cast(list[int], special)
         ids, firsts = [start], []
         for token in tokens:
             firsts.append(len(ids))
