@@ -15,7 +15,7 @@ from finreason.core.text import MEGABYTE, read_unpacked
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-VERSION = 18  # raised whenever a file would be read differently
+VERSION = 19  # raised whenever a file would be read differently
 MAX_BYTES = 100 * MEGABYTE
 MAX_TEXT_BYTES = 20 * MEGABYTE  # CSV, Markdown and plain text, which have no markup to discount
 

@@ -191,6 +191,8 @@ def _joined(symbol: str, left: Amount, right: Amount) -> Amount:
 
 
 def _product(left: Amount, right: Amount) -> Amount:
+    if all(own.currency and own.scale > 1 for own in (left, right)):
+        raise MissingError("The formula multiplies two amounts of money.", "type")
     product = _joined("*", left, right)
     main, other = sorted(
         (left, right), key=lambda own: (not own.currency, own.is_pure, not own.cited, own.is_ratio)
@@ -210,6 +212,8 @@ def _quotient(left: Amount, right: Amount) -> Amount:
     is_of_money = left.is_pure and any(own.fact.unit.isupper() for own in left.cited)  # as days are
     if ((left.is_ratio and left.cited) or is_of_money) and right.currency:
         raise MissingError("The formula divides a ratio by an amount.", "type")
+    if left.is_per_share and right.unit == SHARES:
+        raise MissingError("The figure is already per share.", "type")
     if right.is_ratio or not right.cited:
         if not right.cited and left.currency and abs(right.value) >= 1e6:  # a sum of money
             return replace(_joined("/", *alike(left, right)), is_ratio=True)

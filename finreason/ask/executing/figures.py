@@ -93,6 +93,8 @@ class Figures:
         line = self._finder.line(name, scope, concept.name if concept else None)
         if not line:
             raise self.lack(name, scope, [])
+        if concept and concept.name in _COSTS:  # a segment's table may print them in brackets
+            line = [own._replace(fact=own.fact._replace(value=abs(own.fact.value))) for own in line]
         if line[0].fact.roll_forward == "opening" and words_of(name) & _AT_THE_START:
             scope = scope.during(scope.span.moved(-12))  # such a balance is dated by its own day
         if amount := self.along(line, scope):

@@ -59,6 +59,8 @@ class FiscalSpan(NamedTuple):
             return False
         is_count = fact.sentence and not fact.unit  # of stores, say, whatever the sentence is about
         is_odd_year = fact.fiscal_period == "FY" and self.months == 12
+        if fact.months is None and fact.fiscal_period == "FY" and not fact.sentence:
+            return self.months != 3  # a year's column may hold a flow, which is not Q4's
         return bool(is_count) or is_odd_year or not fact.months or fact.months == self.months
 
     def _ends_near(self, end: date | None) -> bool:

@@ -53,7 +53,7 @@ _ON_ONE_PART = {
     "growth": "growth rise",
 }
 # Without a cost, a profit is larger; without a gain, smaller.
-_A_PROFIT = re.compile(
+A_PROFIT = re.compile(
     r"\b(?:profit|(?:operating|net|pre-?tax) income"
     r"|income (?:before|from)|earnings|result|ebit\w*|margin)\b",
     re.IGNORECASE,
@@ -115,7 +115,7 @@ class Chart:
         word = self._layout.words[self._operands[start]]
         if end - start > 1 or word.kind != NAME:
             return "several" if end - start > 1 else "number"
-        if _A_PROFIT.search(word.text):
+        if A_PROFIT.search(word.text):
             return "profit"
         if _A_GAIN.search(word.text):
             return "gain"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from finreason.ask.reading.arithmetic import A_PROFIT
 from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.display import Display
 from finreason.ask.reading.parsing import Parse, Unused
@@ -45,9 +46,19 @@ _PER = re.compile(
 )
 _A_MARGIN = re.compile(r"\bmargins?\b", re.IGNORECASE)
 _ADJUSTS = {
-    "+": re.compile(r"(?i)\b(?:cost|charge|expense|comp|amorti|deprec|impair|restruct|loss|sbc)"),
-    "-": re.compile(r"(?i)\b(?:gain|benefit|credit)s?\b"),
+    "+": re.compile(
+        r"(?i)\b(?:cost|charge|expense|comp(?:ens|\b)|amorti|deprec|impair|restruct|loss|sbc"
+        r"|write|severance|litigation|research|marketing|advertising|administrative|[rds]g?&[ad]\b"
+        r"|(?<!pre-)tax(?:es)?$|interest$)"
+    ),
+    "-": re.compile(r"(?i)\b(?:gain|benefit|credit(?! loss))s?\b"),
 }
+_LEAVES_OUT = re.compile(
+    r"(?i)\b(?:exclu\w+|ex|without|before|ignoring|not (?:counting|including)"
+    r"|(?:strip\w*|leav\w+|back\w*) out)\b"
+)
+_SUBTRACTS = re.compile(r"(?i)\u2212| - |\b(?:minus|less|subtract\w*|deduct\w*|net of|after)\b")
+_ON_A_PROFIT = re.compile(r"(?i)\b(?:expense|cost|charge|tax on)")
 _A_RATE = re.compile(r"(?i)\b(?:margin|rate|ratio|divided)\b")
 _KEEP_A_COUNT = frozenset(
     {"of", "add", "subtract", "change", "fall", "opening", "sum", "mean", "average"}
@@ -64,6 +75,8 @@ def finished(
     """
     for own in nodes_of(query):
         _check_sense(own, terms)
+    if _LEAVES_OUT.search(text) and not _SUBTRACTS.search(text):
+        query = rewritten(query, lambda node: _cost_added_back(node, terms))
     query = rewritten(query, lambda node: _with_sizes(_within_margin(node, terms), terms))
     bases, unused = _bases(text, parse.unused)
     bases += (
@@ -88,6 +101,21 @@ def finished(
     if display.scale:
         query = call("scale", query, display.scale)
     return (query if display.places is None else call("round", query, display.places)), unused
+
+
+def _cost_added_back(node: Query, terms: Terms) -> Query:
+    """A profit without a cost is the larger."""
+    if not (isinstance(node, Infix) and node.symbol == "-"):
+        return node
+    first, *_ = _addends(node.left)
+    profit = in_words(first, terms.measures)
+    items = [in_words(own, terms.measures) for own in _addends(node.right)]
+    is_profit = A_PROFIT.search(profit) and not _ON_A_PROFIT.search(profit)
+    are_costs = all(_ADJUSTS["+"].search(own) and not _ADJUSTS["-"].search(own) for own in items)
+    if not (is_profit and are_costs):
+        return node
+    is_sized = isinstance(node.right, Call) and node.right.function == "abs"
+    return Infix("+", node.left, node.right if is_sized else call("abs", node.right))
 
 
 def _within_margin(node: Query, terms: Terms) -> Query:

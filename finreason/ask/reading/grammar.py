@@ -57,6 +57,11 @@ _RATES: dict[str, Query] = {
 }
 _SUMMARIES = {"sum": "sum plus", "mean": "average per list", "max": "top", "min": "bottom"}
 _ADDS_UP = re.compile(r"(?i)\b(?:how (?:much|many)|over|across|during|all|up|worth)\b")
+_LEADS_A_BASE = re.compile(
+    r"(?i)\b(?:than|above|below|exceed\w*|beat|top(?:ped)?|surpass\w*|(?:ahead|short) of|versus|vs"
+    r"|against|compared (?:to|with)|relative to|from|since)\b\.?"
+    r"(?: (?:its|their|the|in|at|for|of|that|what|where|it|they|was|were|levels?|end))* $"
+)
 _ENDS = {"top": "top more rise fall", "bottom": "bottom less fall top"}  # `fell most` is the bottom
 
 
@@ -73,6 +78,7 @@ class Grammar:
             (["^", *tokens_of(layout.words[max(0, place - 3) : place])])[-1]
             for place in layout.times
         ]
+        self._names_its_base_first = _is_base_first(layout)
         # `Net income for the last three years` is three figures.
         self._may_add = self._has("plus") or bool(_ADDS_UP.search(layout.text))
 
@@ -273,10 +279,9 @@ class Grammar:
         ]
         if self._has("percent") and self._has("more less") and not self._has("ratio share"):
             joins = []  # `by what percentage did it exceed` asks for growth
+        ends = (second, first) if self._names_its_base_first else (first, second)
         joins += [
-            (symbol, first, second, kinds)
-            for symbol, kinds in signs.items()
-            if self._layout.asks_whether
+            (symbol, *ends, kinds) for symbol, kinds in signs.items() if self._layout.asks_whether
         ]
         for way, (symbol, left, right, kinds) in enumerate(joins):
             if self._has(kinds):
@@ -376,6 +381,15 @@ def _inside(query: Query, function: str, *arguments: Query | str) -> Query:
         return Infix(function, *called.arguments) if function == "/" else called
     inner = tuple(_inside(own, function, *arguments) for own in children(query))
     return Infix(query.symbol, *inner) if isinstance(query, Infix) else Call(EITHER, inner)
+
+
+def _is_base_first(layout: Layout) -> bool:
+    """As in `Were sales above their 2019 level in 2021?`, or `Against 2019, was 2021 higher?`"""
+    if len(layout.times) != 2:
+        return False
+    first, second = (layout.words[own] for own in layout.times)
+    lead, between = layout.text[: first.start], layout.text[first.end : second.start]
+    return bool(_LEADS_A_BASE.search(lead)) and not _LEADS_A_BASE.search(between)
 
 
 def _is_condition(query: Query) -> bool:

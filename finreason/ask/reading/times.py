@@ -1,11 +1,12 @@
 """The periods that a question names: core's grammar, and those said relative to now."""
 
 import re
+from calendar import mdays
 from dataclasses import replace
 from typing import NamedTuple
 
 from finreason.core.numbers import YEAR
-from finreason.core.periods import MONTH, Period, count_in_words, find_periods
+from finreason.core.periods import MONTH, MONTH_NAMES, Period, count_in_words, find_periods
 from finreason.rules.queries.periods import period_text
 
 PREVIOUS_YEAR, PREVIOUS_QUARTER = "previous year", "previous quarter"
@@ -43,6 +44,11 @@ _SPELLINGS = [
         rf"\b({MONTH}) qtr\b": r"\1 quarter",
     }.items()
 ]
+_END_OF_A_MONTH = re.compile(
+    rf"(?:\b(?:the )?end of |(?<=as of )(?:last )?|(?<=\bat )last )"
+    rf"({MONTH})\b(?![.,]? '?\d| quarter)",
+    re.IGNORECASE,
+)
 _SHORT_RANGE = re.compile(r"\b((?:FY ?)?(?:19|20)?)(\d\d)[-\u2013](\d\d)\b(?![-/%])", re.IGNORECASE)
 
 # What each wording means: a period of the query language, or a kind of stretch.
@@ -104,7 +110,12 @@ class Time(NamedTuple):
 def respelt(question: str) -> str:
     for pattern, spelling in _SPELLINGS:
         question = pattern.sub(spelling, question)
-    return _SHORT_RANGE.sub(_long_range, question)
+    return _SHORT_RANGE.sub(_long_range, _END_OF_A_MONTH.sub(_last_day, question))
+
+
+def _last_day(match: re.Match[str]) -> str:
+    month = [own[:3] for own in MONTH_NAMES].index(match[1][:3].lower()) + 1
+    return f"{match[1]} {mdays[month]}"
 
 
 def _long_range(match: re.Match[str]) -> str:
@@ -189,7 +200,8 @@ def completed(periods: list[str | Period]) -> list[str]:
         elif own.year and not (own in plain and shapes):
             texts.append(period_text(own))
         elif not own.year and not (len(shapes) == 1 and plain):
-            is_said = any(own.months == other.months and not own.quarter for other in dated)
+            is_a_length = not (own.quarter or own.half)
+            is_said = is_a_length and any(own.months == other.months for other in dated)
             year = Period(dated[0].year, dated[0].fiscal_year) if dated else None
             texts += [] if is_said else [period_text(_shaped(year, own) if year else own)]
     return list(dict.fromkeys(filter(None, texts)))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from finreason.core.context import when_slow
 from finreason.core.numbers import find_numbers, looks_like_year, unit_beside
@@ -129,29 +130,53 @@ def read_table(passage: int, table: ReportTable, around: Surroundings) -> FactTa
     levels = table.headings or tuple((cell.text,) for cell in table.header[1:])
     headings = [" ".join(own) for own in levels]
     rows = list(_rows(table, headings, column_periods(headings, corner, table.above)))
-    _carry_percent_signs(rows[:LONG_TABLE])
+    _carry_percent_signs_down(rows[:LONG_TABLE])
+    _carry_percent_signs_along(rows[:LONG_TABLE])
     _date_rows_by_their_steps(rows)
     title = title_of(corner, table.above, sheet, around)
     return FactTable(passage, table, lines, around, rows, title, levels)
 
 
-def _carry_percent_signs(rows: list[FactRow]) -> None:
+def _carry_percent_signs_down(rows: list[FactRow]) -> None:
     """A column of percentages often has its sign only on the first line of each section."""
     heads: dict[int, tuple[tuple[str, ...] | None, RowFigure]] = {}
     above: dict[int, tuple[str, ...]] = {}
+    rates = next((row for row in rows if row.figures), None)
+    is_row_of_rates = rates and all(own.unit.scale == "%" for own in rates.figures)
+    of_amounts = {
+        row.index
+        for row in rows
+        if is_row_of_rates and any(abs(own.number) >= 1000 for own in row.figures)
+    }
     for row, figure in ((own, figure) for own in rows for figure in own.figures):
         column, printed = figure.column, figure.cell.printed
         if figure.unit.scale == "%":
             if above.get(column) != row.sections:
                 heads[column] = row.sections if column in above else None, figure
-        elif column in heads and is_signed(printed):
+        elif column in heads and (is_signed(printed) or row.index in of_amounts):
             del heads[column]
         elif column in heads and not _NO_PERCENT.search(row.label):
             sections, head = heads[column]
             is_alike = _places(printed) == _places(head.cell.printed) and abs(figure.number) < 1000
             if (is_alike or not figure.number) and sections in (None, row.sections):
-                figure.number, figure.unit = float(f"{figure.number / 100:.15g}"), PERCENT
+                _make_percent(figure)
         above[column] = row.sections
+
+
+def _carry_percent_signs_along(rows: list[FactRow]) -> None:
+    """A row of percentages often has its sign only in the first year's column."""
+    for row in rows:
+        for left, figure in pairwise(row.figures):
+            printed = figure.cell.printed
+            is_same_figure = left.heading == figure.heading and left.period != figure.period
+            is_bare = figure.unit.scale != "%" and not is_signed(printed)
+            is_alike = _places(printed) == _places(left.cell.printed) and abs(figure.number) < 1000
+            if left.unit.scale == "%" and is_same_figure and is_bare and is_alike:
+                _make_percent(figure)
+
+
+def _make_percent(figure: RowFigure) -> None:
+    figure.number, figure.unit = float(f"{figure.number / 100:.15g}"), PERCENT
 
 
 def _places(printed: str) -> int:

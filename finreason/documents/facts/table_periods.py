@@ -19,6 +19,7 @@ from finreason.core.periods import (
     read_range,
 )
 from finreason.documents.headings import without_period
+from finreason.documents.labels import without_unit
 
 NO_PERIOD = Period()
 
@@ -139,8 +140,9 @@ def completed(period: Period, other: Period | None) -> Period:
 
 def column_periods(headings: list[str], corner: str, above: tuple[str, ...]) -> list[Period]:
     periods = list(map(period_in, headings))
-    uses = Counter(headings).values()
-    if all(map(str.isdigit, headings)) and max(uses, default=0) > 2 and len(set(uses)) > 1:
+    years = [without_unit(own) for own in headings]
+    uses = Counter(years).values()
+    if all(map(str.isdigit, years)) and max(uses, default=0) > 2 and len(set(uses)) > 1:
         return [NO_PERIOD] * len(headings)  # `2024 2023 2023 2023` has lost the line of its months
     periods = _beside_others(periods, headings)
     # In a PDF, a heading that is centred over several columns can miss some of them.

@@ -43,6 +43,7 @@ _SLANT = 0.24  # of a right angle; italics lean less
 
 _PAGE_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d+|[-\u2013] ?\d+ ?[-\u2013]|[FS] ?- ?\d+")
 _STRAY_LETTERS = frozenset("bcdefghijklmnpqrstuvwy")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _RAISED_ORDINAL = re.compile(r" (?<=\d )(st|nd|rd|th)\b")
 _UNNAMED = re.compile("\ufffe(?=[a-z])|(?<=[a-z])\ufffe")
 _LIGATURES = (
@@ -164,7 +165,7 @@ def _words(page: pdfium.PdfTextPage) -> list[list[PlacedWord]]:
             continue
         turns = round(angle) % 4
         first, last = box(start, turns), box(end - 1, turns)
-        while end - 1 > start and _is_raised(last, first):
+        while end - 1 > start and _is_raised(last, first) and not _ORDINAL.fullmatch(match[0]):
             end -= 1
             last = box(end - 1, turns)
         word = PlacedWord(

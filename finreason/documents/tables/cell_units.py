@@ -83,7 +83,11 @@ _PATTERNS = [(kind, re.compile(words)) for kind, words in _WORDS]
 _COLUMN_PATTERNS = [(kind, re.compile(words)) for kind, words in _IN_A_COLUMN]
 _ANY_WORD = re.compile("|".join(words for _, words in _WORDS))
 _NO_PRICE = re.compile(r"\b(?:which|used|for|in) .*\bper\b|^(?:cash )?dividends.*[(,].*per", re.I)
-_STATISTICS = re.compile(r"\b(?:statistics|statistical|operating (?:data|metrics)|fleet)\b", re.I)
+_STATISTICS = re.compile(
+    r"\b(?:statistics|statistical|operating (?:data|metrics)|fleet)\b"
+    r"|^(?:(?:net|gross) additions in|users$|subscribers$|connections$)",
+    re.I,
+)
 _UNQUALIFIED = re.compile(
     r"(?:[^|]*: )?(?:basic|diluted|assuming|class \w|total|weighted|effect of|dilutive)\b", re.I
 )
@@ -124,7 +128,7 @@ def counted(printed: str, label: str, section: str, in_column: Counted) -> Count
 
 def _of_section(label: str, section: str, has_cents: bool, has_point: bool) -> Counted:
     said = counted_by(section)
-    if _STATISTICS.search(section):
+    if _STATISTICS.search(section.rstrip(": ")):
         return said or "number"
     is_heading_meant = bool(_UNQUALIFIED.match(label))
     if said in ("per share", "price"):

@@ -38,7 +38,9 @@ _A_YEAR_AGO = re.compile(
 _A_LENGTH_OF_TIME = re.compile(
     r"\w+[- ](?:months?|weeks?)\b(?!(?: periods?)? (?:ended|of|to))|quarterly", re.I
 )
-_PREFIXES = re.compile(r"(?:[- \u2013]+[a-z ]{3,20})? ?:| ?[-\u2013]? (?=[$£€]\d)")
+_PREFIXES = re.compile(
+    r"(?:[- \u2013]+[a-z ]{3,20})? ?:| ?[-\u2013]? (?=[$£€]\d)| [-\u2013] (?=\d)"
+)
 _COMPARISON = re.compile(r"\b(?:compar\w+ (?:to|with)|versus|vs|against|(?:up|down) from)\b", re.I)
 _BEFORE_A_YEAR_AGO = re.compile(
     r"(?: (?:in|for|at|during|the|a|same|comparable|period|quarter|end|of|time))* ", re.I
