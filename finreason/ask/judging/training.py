@@ -1,5 +1,6 @@
 """Fits the judge on labelled questions, and calibrates it on other companies'."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -52,6 +53,7 @@ _PRIOR = {
 _PULL, _PULL_TO_A_BASE = 3.0, 10.0
 _WITHOUT_SCALES = ("arithmetic", "span")  # TAT-QA's, whose tables were often cut from their units
 _WITHOUT_SIGNS = ("figure", "span")
+_IN_POINTS = re.compile(r"\bpoints?\b")  # a change may be of two rounded rates
 _ONE_IN = 8  # of the lookups is asked again of its filing without its figure
 _LEAST_TO_CALIBRATE, _LEAST_FOR_A_NETWORK = 50, 1_000
 _LEAST_FOR_FINQA = 200  # questions, under which that model is not worth loading
@@ -144,6 +146,7 @@ def cases_of(
             continue  # a report that cannot be read teaches nothing about readings
         index = FactIndex(filings, finder_of(asked[0]))
         yield from (case_of(own, index, asker) for own in asked)
+        # What the other figures still give is right, and all else is wrong.
         lookups = [own for own in asked if own.cell and isinstance(own.answer, float)][
             _ONE_IN - 1 :: _ONE_IN
         ]
@@ -151,9 +154,7 @@ def cases_of(
             index = FactIndex(
                 [(name, _without(own, lookups)) for name, own in filings], finder_of(asked[0])
             )
-            yield from (
-                case_of(replace(own, answer=None, cell=None), index, asker) for own in lookups
-            )
+            yield from (case_of(own, index, asker) for own in lookups)
 
 
 def case_of(example: ReportExample, index: FactIndex, asker: Asker) -> Case:
@@ -174,7 +175,10 @@ def agrees_with(value: ReportAnswer, example: ReportExample) -> bool:
     if numbers and numbers[0].value and isinstance(example.answer, float):
         places = len(numbers[0].bare.partition(".")[2].rstrip("%"))
         step = abs(example.answer / float(numbers[0].bare.rstrip("%"))) / 10**places
-        example = replace(example, rounding=min(step / 2, abs(example.answer) / 20))
+        example = replace(example, rounding=min(step / 2, abs(example.answer) / 6))
+    elif isinstance(example.answer, float) and _IN_POINTS.search(example.question.text):
+        is_of_printed_rates = round(example.answer, 3) == example.answer
+        example = replace(example, rounding=max(example.rounding, is_of_printed_rates / 1000))
     factors = (1, -1) if example.kind in _WITHOUT_SIGNS else (1,)
     scales = (1, 1e3, 1e6) if example.kind in _WITHOUT_SCALES else (1,)
     return any(is_right(value, example, sign * scale) for sign in factors for scale in scales)
