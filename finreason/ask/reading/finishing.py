@@ -32,7 +32,7 @@ _STATEMENTS = {
 }
 # A note may print these in brackets, and a question about one asks for its size.
 _GOES_OUT = re.compile(
-    r"\b(?:wr[io]t\w+[- ](?:off|down)|charge[ds]?[- ]offs?|(?:re)?pa(?:y|id)|repurchased?|b\w+ back"
+    r"\b(?:wr[io]t\w+[- ](?:off|down)s?|charge[ds]?[- ]offs?|(?:re)?pa(?:y|id)|repurchased?|b\w+ back"
     r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?"
     r"|refunds?|distribut\w+|hand(?:ed)? back|depreciation|capitali[sz]ed|allowance)\b"
     r"|^(?!.*\b(?:net|assets?|change)\b).*\b(?:liabilit(?:y|ies)|payables?|owed?)\b",
@@ -58,6 +58,10 @@ _LEAVES_OUT = re.compile(
     r"|(?:strip\w*|leav\w+|back\w*) out)\b"
 )
 _SUBTRACTS = re.compile(r"(?i)\u2212| - |\b(?:minus|less|subtract\w*|deduct\w*|net of|after)\b")
+_DEFINES_ADJUSTED = re.compile(
+    r"(?i)\b(?:define|measure|calculate|compute) (?:\w+-)?adjusted [\w -]{1,30} as\b"
+    r"|\badjusted [\w -]{1,30},? (?:is )?(?:defined as|means|meaning)\b"
+)
 _ON_A_PROFIT = re.compile(r"(?i)\b(?:expense|cost|charge|tax on)")
 _A_RATE = re.compile(r"(?i)\b(?:margin|rate|ratio|divided)\b")
 _KEEP_A_COUNT = frozenset(
@@ -79,6 +83,8 @@ def finished(
         query = rewritten(query, lambda node: _cost_added_back(node, terms))
     query = rewritten(query, lambda node: _with_sizes(_within_margin(node, terms), terms))
     bases, unused = _bases(text, parse.unused)
+    if _DEFINES_ADJUSTED.search(text) and {"add", "subtract", "add back"} & set(parse.operations):
+        bases = [own for own in bases if own != "adjusted"]  # the formula does the adjusting
     bases += (
         [display.currency] if display.currency and currency and display.currency != currency else []
     )
