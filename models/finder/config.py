@@ -13,7 +13,7 @@ class FilingsRecipe(Config):
     folds: int = 2  # of companies, so that the judge meets a finder that has not seen them
     encoder: str = MINILM  # that the tagger starts from
     reader_epochs: int = 5  # 0: the shipped reader is kept
-    judged_questions: int = 3_600  # and up to a third as many of dev, to calibrate on
+    judged_questions: int = 4_500  # and up to a third as many of dev, to calibrate on
     tuning_epochs: int = 4
     replayed_per_filing: int = 12  # of our own questions, beside a team's corrections
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from finreason.ask.calculation import Node, Operation
+from finreason.ask.executing.amounts import Amount, CitedLeaf
 from finreason.ask.executing.concept_facts import rounding_of
 from finreason.ask.executing.fact_index import Cited, FactIndex
 from finreason.ask.executing.outcome import Labels, Listing, Outcome
@@ -35,9 +37,25 @@ def evidence_of(outcome: Outcome, index: FactIndex) -> Iterator[_Feature]:
         )
     elif isinstance(value := outcome.value, float):
         yield "negative", is_found and value < 0
+        if isinstance(result, Amount):
+            yield "odd: a balance added to a flow", _mixes(result.node)
         if len(cited) > 1:
             yield "printed too", _is_printed(value, cited, index)
             yield from _of_a_pair(cited[0], cited[-1], index)
+
+
+def _mixes(node: Node) -> bool:
+    if not isinstance(node, Operation):
+        return False
+    months = [own.cited.fact.months for own in _addends(node) if own.cited]
+    balances = months.count(0)  # two may be a change, which is a flow
+    return (balances == 1 and any(months)) or _mixes(node.left) or _mixes(node.right)
+
+
+def _addends(node: Node) -> list[CitedLeaf]:
+    if isinstance(node, Operation) and node.operator in ("add", "subtract"):
+        return _addends(node.left) + _addends(node.right)
+    return [node] if isinstance(node, CitedLeaf) else []
 
 
 def _is_printed(value: float, cited: tuple[Cited, ...], index: FactIndex) -> bool:

@@ -32,8 +32,8 @@ _STATEMENTS = {
 }
 # A note may print these in brackets, and a question about one asks for its size.
 _GOES_OUT = re.compile(
-    r"\b(?:wr[io]t\w+[- ](?:off|down)s?|charge[ds]?[- ]offs?|(?:re)?pa(?:y|id)|repurchased?|b\w+ back"
-    r"|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?"
+    r"\b(?:wr[io]t\w+[- ](?:off|down)s?|charge[ds]?[- ]offs?|(?:re)?pa(?:y|id)|repurchased?"
+    r"|b\w+ back|spen[dt]|forfeit(?:ed)?|cancel+ed|lapsed?|exercised|vest(?:ed)?|utili[sz]ed?"
     r"|refunds?|distribut\w+|hand(?:ed)? back|depreciation|capitali[sz]ed|allowance)\b"
     r"|^(?!.*\b(?:net|assets?|change)\b).*\b(?:liabilit(?:y|ies)|payables?|owed?)\b",
     re.IGNORECASE,
