@@ -51,8 +51,10 @@ def _is_same_name(given: str, gold: str) -> bool:
     if given == gold or {given, gold} & {"yes", "no"}:
         return given == gold
     if is_period(gold.replace(",", " ")):
-        said, meant = _year_and_quarter(given), _year_and_quarter(gold)
-        return bool(said and meant and said[1] == meant[1] and meant[0] in (None, said[0]))
+        return _year_and_quarter(given) == _year_and_quarter(gold)
+    said, meant = read_period(given), read_period(gold)
+    if said and meant and meant.quarter and not meant.year:  # a column headed `Fourth Quarter`
+        return said.quarter == meant.quarter
     one, other = words_of(given), words_of(gold)
     return bool(one and other) and (one <= other or other <= one)
 

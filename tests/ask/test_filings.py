@@ -77,6 +77,18 @@ def ask():
         ("Revenue without Services", SALES[0] - 96_169, "$ million"),
         ("Revenue two years ago", SALES[2], "$ million"),
         ("half of revenue", SALES[0] / 2, "$ million"),
+        ("What was operating income excluding R&D?", 123_216 + 31_370, "$ million"),
+        ("Net income excluding income taxes", PROFIT[0] + 29_749, "$ million"),
+        ("Operating expenses excluding R&D", 57_467 - 31_370, "$ million"),
+        ("Was net income above its 2022 level in 2024?", "no", ""),
+        ("Compared with 2023, was 2024 revenue higher?", "yes", ""),
+        ("Total assets as of last September?", 364_980, "$ million"),
+        (
+            "Define adjusted profit as operating income plus share-based compensation expense. "
+            "What was adjusted profit in 2024?",
+            123_216 + 11_688,
+            "$ million",
+        ),
         ("revenue per day", SALES[0] / 365, "$ million"),
         ("In which year was net income highest?", "2022", ""),
         (

@@ -145,3 +145,19 @@ def test_years_centred_over_columns_far_wider_than_their_figures(cells):
 
     found = cells(drawing(draw), "a.pdf")
     assert (found["Rent", "2025"], found["Fuel", "2024"], len(found)) == (5, 8, 4)
+
+
+def test_a_raised_ordinal_is_no_footnote_mark(cells):
+    def draw(canvas):
+        for x, (number, ending) in zip((150, 260), (("1", "st"), ("2", "nd")), strict=True):
+            text = canvas.beginText(x, 700)
+            for size, rise, letters in ((10, 0, number), (6, 4, ending), (10, 0, " Quarter")):
+                text.setFont("Helvetica", size)
+                text.setRise(rise)
+                text.textOut(letters)
+            canvas.drawText(text)
+        for y, row in ((686, ("Sales", "215", "227")), (672, ("Rent", "74", "79"))):
+            for x, printed in zip((20, 170, 280), row, strict=True):
+                canvas.drawString(x, y, printed)
+
+    assert cells(drawing(draw), "a.pdf")["Sales", "2nd Quarter"] == 227

@@ -446,3 +446,38 @@ def test_a_price_or_a_term_among_whole_millions_is_not_in_millions(facts):
     """
     values = {fact.printed.strip("$"): fact.value for fact in facts(STATEMENTS + note)}
     assert (values["700"], values["89.31"], values["6.49 years"]) == (700e6, 89.31, 6.49)
+
+
+def test_a_rate_whose_sign_is_only_in_the_first_column(facts):
+    note = """Selected financial data
+    (in millions)
+    |2024|2023|2022
+    Store sales|$700|$650|$600
+    Return on stores|14.0%|6.6|8.3
+    Rent|70|65|61
+    """
+    values = described(facts(STATEMENTS + note), "value", "unit")
+    assert (values["8.3"], values["61"]) == ("0.083 percent", "61000000.0 USD")
+
+
+def test_amounts_under_a_row_of_rates_are_no_rates(facts):
+    note = """Trade receivables
+    (in millions)
+    |Current|Overdue|In dispute
+    Expected loss rate|2%|12%|95%
+    Gross amount|4,743|960|295
+    Expected loss|106|118|279
+    """
+    values = {fact.printed: fact.value for fact in facts(STATEMENTS + note)}
+    assert (values["295"], values["279"]) == (295e6, 279e6)
+
+
+def test_connections_among_dollars_are_counts(facts):
+    note = """Consumer
+    (dollars in millions)
+    |2024|2023
+    Service|$653|$642
+    Connections ('000):||
+    Fibre video connections|4,152|4,377
+    """
+    assert described(facts(STATEMENTS + note), "value", "unit")["4,152"] == "4152000.0"

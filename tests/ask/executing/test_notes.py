@@ -54,6 +54,13 @@ Accounts for the year ended 31 December 2024
 | Foreign | 190 | 140 |
 | Total current tax | 500 | 400 |
 
+## 18. Key indicators
+
+| | 2024 | 2023 |
+|---|---|---|
+| Scrap rate | 4.1% | 4.6% |
+| Furnace uptime | 91.0% | 88.5% |
+
 ## 20. Pensions
 
 The company expects to contribute £120,000 to the pension scheme in 2025.
@@ -77,3 +84,12 @@ The company expects to contribute £120,000 to the pension scheme in 2025.
 def test_a_query_on_small_accounts(company, query, value):
     answer = company(ACCOUNTS)(query)
     assert answer.value == pytest.approx(value), answer.reason
+
+
+@pytest.mark.parametrize("query", ['at("scrap rate", "Q4 2024")', "revenue * total_assets"])
+def test_a_query_that_the_accounts_cannot_answer(company, query):
+    assert company(ACCOUNTS)(query).value is None
+
+
+def test_a_years_rate_is_found_for_that_year(company):
+    assert company(ACCOUNTS)('at("scrap rate", 2023)').value == 0.046

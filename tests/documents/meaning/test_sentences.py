@@ -191,3 +191,8 @@ def test_words_in_any_order_give_only_figures_that_are_printed(filing):
     stated = [fact for fact in facts if fact.sentence]
     assert len(stated) > 300
     assert all(fact.sentence[fact.cell :].startswith(fact.printed) for fact in stated)
+
+
+def test_a_count_for_the_year_before_after_a_dash(stated):
+    said = "As at December 31, 2024, there were 405,000 shares (2023 - 810,000) held in escrow."
+    assert stated(said, "fiscal_year") == [(405_000, 2024), (810_000, 2023)]
