@@ -88,6 +88,8 @@ _ADVICE = re.compile(
     r"|(?:the|an) add-back|as an? (?:positive (?:outflow|cost)|outflow)"
     r"|subtract(?:ing)? the earlier(?: year| figure)? from the later(?: one| year)?"
     r"|(?:and )?nothing (?:else|more)"
+    r"|(?<=[.?] )(?:it|you(?:'ll| will| can| should) (?:find|see) it)(?: \w+){0,4}?"
+    r" (?:below|above|beneath|underneath) [a-z &-]+(?=\.|$)"
     r"|(?:at|using) (?:balance sheet )?(?:carrying|book) values?(?=[.?,])"
     r"|(?:start|begin)(?:n?ing)? (?:from|with)(?! #| the (?:year|quarter)| FY| fiscal| \d))\b",
     re.IGNORECASE,

@@ -51,6 +51,8 @@ def ask(tmp_path_factory):
             "What was interest expense in 2023? It sits below operating income. In millions.",
             40e6,
         ),
+        ("What was gross profit in 2023? It is the line above operating income.", 300e6),
+        ("What was net income in 2024? You will find it just below interest expense.", 150e6),
         (  # on closing assets, where our own measure has the average
             "I teach finance and need an example. What is the asset turnover for 2024? By that I"
             " mean revenue divided by total assets. Two decimals.",
