@@ -82,6 +82,10 @@ def ask():
         ("Operating expenses excluding R&D", 57_467 - 31_370, "$ million"),
         ("Was net income above its 2022 level in 2024?", "no", ""),
         ("Compared with 2023, was 2024 revenue higher?", "yes", ""),
+        ("Did revenue growth accelerate in 2024?", "yes", ""),
+        ("Did revenue growth slow in 2024?", "no", ""),
+        ("By how much are total assets larger than total liabilities?", 56_950, "$ million"),
+        ("How much lower is net income than operating income?", 123_216 - PROFIT[0], "$ million"),
         ("Total assets as of last September?", 364_980, "$ million"),
         (
             "Define adjusted profit as operating income plus share-based compensation expense. "

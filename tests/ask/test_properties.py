@@ -16,6 +16,7 @@ CHANGES = (
     *("{} excluding Services", "{} without leases", "{} other than Europe", "{} before refunds"),
     *("online {}", "{} (wholesale)", "{} in Brazil", "recurring {}", "{} from licensing"),
     *("median {}", "budgeted {}", "organic {}", "{} growth", "Samsung's {}", "{} by country"),
+    *("the square root of {}", "the log of {}", "incremental {}", "the {} shortfall"),
 )
 # The reader trained on none of these.
 PADDING = (
@@ -55,3 +56,28 @@ def test_padding_and_the_companys_name_change_nothing(value):
         ]
         padded = " ".join(random.sample(sentences, len(sentences)))
         assert value(padded) == value(frame.format(figure)) is not None, padded
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Did revenue hit a record in 2024?",
+        "Did revenue beat expectations in 2024?",
+        "Is debt too high?",
+        "Was revenue equal to 391 billion?",
+        "Did revenue grow every year?",
+        "Has revenue ever fallen?",
+        "Did both revenue and net income grow in 2024?",
+        "Did gross margin worsen in 2024?",
+        "Was gross margin above 40?",
+        "Revenue in calendar 2024",
+        "Revenue since 2022",
+        "What will revenue be?",
+        "How much cash did Apple generate?",
+        "What was the statutory tax rate?",
+        "What was R&D net of tax?",
+        "Revenue rounded down to the nearest billion",
+    ],
+)
+def test_a_question_near_one_that_it_can_answer_is_declined(value, question):
+    assert value(question) is None

@@ -161,6 +161,11 @@ def mean_of(amounts: Sequence[Amount]) -> Amount:
 def compare(symbol: str, left: Amount, right: Amount) -> Amount:
     """Programs have only `greater`, so a tie sets the difference against a small margin."""
     combine("-", left, right)  # refuses what cannot be compared
+    for figure, number in ((left, right), (right, left)):
+        size = abs(number.value) if figure.cited and not (number.cited or number.unit) else 0
+        is_unscaled = figure.currency and 0 < size < figure.scale / 100
+        if is_unscaled or (figure.unit == PERCENT and size >= 2):
+            raise MissingError(f"Say what {size:g} is in, such as percent or millions.", "type")
     larger, smaller = alike(left, right)[:: 1 if ">" in symbol else -1]
     is_tie = math.isclose(larger.value, smaller.value, rel_tol=1e-12, abs_tol=1e-14)
     if is_tie and ("=" in symbol or larger.value != smaller.value):

@@ -13,6 +13,7 @@ from finreason.ask.executing.spans import (
     span_named,
     span_of,
 )
+from finreason.core.report_facts import Filing
 from finreason.rules.queries.checker import MAX_COUNT
 from finreason.rules.queries.periods import (
     LATEST_QUARTER,
@@ -37,7 +38,7 @@ def during(words: str, scope: Scope, index: FactIndex) -> Scope:
         is_its_own = words.lower() == YEAR_END and not scope.is_assumed
         return _at_landmark(period, scope, span if is_its_own else latest)
     end = index.latest.calendar.year_end
-    if "calendar" in words.lower() and end and end.month != 12 and (end.month, end.day) > (1, 7):
+    if "calendar" in words.lower() and not has_calendar_years(index.latest):
         raise MissingError(
             f"The report's years end in {end:%B}, not with the calendar's.", "period"
         )
@@ -53,6 +54,11 @@ def during(words: str, scope: Scope, index: FactIndex) -> Scope:
     if not named.months and named.quarter == span.quarter and not scope.is_assumed:
         named = named._replace(months=span.months)
     return replace(scope, span=named, is_assumed=False, shape=shape)
+
+
+def has_calendar_years(filing: Filing) -> bool:
+    end = filing.calendar.year_end
+    return not end or end.month == 12 or (end.month, end.day) <= (1, 7)
 
 
 def _at_landmark(landmark: Landmark, scope: Scope, latest: FiscalSpan) -> Scope:

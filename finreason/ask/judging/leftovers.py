@@ -7,10 +7,12 @@ from typing import NamedTuple
 from finreason.ask.executing.fact_index import FactIndex
 from finreason.ask.executing.outcome import Binding, Outcome
 from finreason.ask.executing.spans import span_named
+from finreason.ask.judging.contradictions import contradicted
 from finreason.ask.reading.companies import accounting_words
 from finreason.ask.reading.cues import cue_kinds
 from finreason.ask.reading.definitions import runs_of
-from finreason.ask.reading.layout import SKIPPED, STRANGER, cues_of, display_of
+from finreason.ask.reading.intent import operations_of
+from finreason.ask.reading.layout import SKIPPED, STRANGER
 from finreason.ask.reading.parsing import (
     ALWAYS_BACKGROUND,
     CHANGE_ANY_FIGURE,
@@ -34,7 +36,7 @@ COMPANY, PERIOD, NUMBER, CUE, TERM, WORD = "company", "period", "number", "cue",
 PRINTED = "word of another row"
 SELDOM_BACKGROUND = 0.3
 
-_MAY_QUALIFY = 0.45
+_MAY_QUALIFY, _MAY_BE_A_VERB = 0.45, 0.6
 _MAY_NAME = 0.1  # the tagger's chance, under which a word is no qualifier
 _SAID = 0.6  # the finder's coverage, from which a word counts as printed beside a figure
 _FIGURES_CONSULTED = 4
@@ -42,15 +44,18 @@ _OPERATE = CHANGE_ANY_FIGURE | frozenset(
     """opening average top bottom change rise fall sequential yearly times minus plus per share
     percent difference over more less supposing quarterly list""".split()  # noqa: SIM905
 )
-_NEVER_AN_IDIOM = CHANGE_ANY_FIGURE | {"supposing", "sequential", "quarterly", "opening"}
+_NEVER_AN_IDIOM = CHANGE_ANY_FIGURE | {
+    "supposing",
+    "sequential",
+    "quarterly",
+    "opening",
+    "difference",
+}
+_THE_FIGURE_ITSELF = ("amount", "value", "level", "size", "balance", "figure", "number", "cost")
 _ALSO_IN_NAMES = ("before", "outside")
 _NEVER_IDLE = re.compile(r"[/*+\u00d7\u00f7\u2212]|exclud|minus|divid")
 _NEGATES = re.compile(r"(?i)\b(?:not|non|un\w+ed)\b")
-_A_SHARE_OF = re.compile(r"(?<=hat )(?:share|portion|proportion|fraction) of\b")
 _MOVES = frozenset({"change", "rise", "fall", "growth", "yearly", "difference"})
-_AFTER_A_LINK = re.compile(
-    r"^$|\b(?:the|a|an|its|their|of|in|for|from|with|on|at|to|by) $", re.IGNORECASE
-)
 
 
 class Leftover(NamedTuple):
@@ -87,22 +92,13 @@ def leftovers(
         for own in question.qualifiers
         if not _is_used(own, said, outcome)
     ]
-    if outcome.kind in ("ratio", "percent") and not _asks_for_a_ratio(question):
-        scales = (own for own in question.words if display_of([own]).scale)
-        found += [Leftover(own.text, CUE, 0, "near", True) for own in scales]
-    is_over_all = isinstance(outcome.value, float) and outcome.value > 1
-    if is_over_all and "two periods /" in reading.operations:  # `what share of the year's sales`
-        shares = (own for own in question.words if _A_SHARE_OF.match(question.text, own.start))
-        found += [Leftover(own.text, CUE, 0, "near", True) for own in shares]
+    found += [
+        Leftover(own, CUE, 0, "near", True)
+        for own in contradicted(question, reading, outcome, index)
+    ]
     return found + [
         own for each in outcome.bindings for own in _of_name(each, question, index, parser)
     ]
-
-
-def _asks_for_a_ratio(question: ReadQuestion) -> bool:
-    """Otherwise `in millions` shows that an amount is wanted."""
-    cues = cues_of(question.words) & {"percent", "share", "over", "growth", "compound"}
-    return bool(cues) or not question.is_long or display_of(question.words).kind == "percent"
 
 
 def _spelt_out(
@@ -245,7 +241,11 @@ def _leftover(
     else:
         is_printed = spelling_of(word.text) in question.labels
         kind = TERM if terms.known(word.text) else PRINTED if is_printed else WORD
-        rules_out = is_headline and _narrows(unused, question)
+        # One sentence has no room for padding, so only a word that is known to be idle is.
+        is_telling = not question.is_long and (
+            unused.background < SELDOM_BACKGROUND or (is_headline and _heads(unused, question))
+        )
+        rules_out = is_telling or (is_headline and _narrows(unused, question))
     return Leftover(word.text, kind, unused.background, place, rules_out, unused.naming)
 
 
@@ -284,11 +284,23 @@ def _operates(unused: Unused, question: ReadQuestion, reading: Reading) -> bool:
         "without" in word.cues and word.text[0].isupper()
     )
     is_idiom = is_as_heard and unused.naming < _MAY_NAME and word.cues.isdisjoint(_NEVER_AN_IDIOM)
+    is_idiom &= question.is_long or not (
+        unused.is_beside or "compare" in operations_of(reading.query)
+    )
     is_operative = not (word.cues.isdisjoint(_OPERATE) or word.text.lower() == "after" or is_idiom)
     is_telling = unused.background < SELDOM_BACKGROUND and (
         unused.is_beside or not question.is_long
     )
     return unused.is_near and bool(is_stressed or (is_operative and is_telling))
+
+
+def _heads(unused: Unused, question: ReadQuestion) -> bool:
+    """As `log` does in `the log of revenue`, and `gap` in `the revenue gap`."""
+    if unused.is_beside:
+        return unused.background < _MAY_BE_A_VERB
+    word = unused.word
+    is_the_figure = word.cues or word.text.lower() in _THE_FIGURE_ITSELF
+    return question.text.startswith(" of ", word.end) and not is_the_figure
 
 
 def _narrows(unused: Unused, question: ReadQuestion) -> bool:
@@ -305,10 +317,7 @@ def _narrows(unused: Unused, question: ReadQuestion) -> bool:
         or question.text[:start].endswith((". ", "? "))
     ):
         return False
-    if unused.is_beside:
-        return unused.background < _MAY_QUALIFY
-    is_noun = not question.is_long and bool(_AFTER_A_LINK.search(question.text, 0, start))
-    return is_noun and unused.background < SELDOM_BACKGROUND
+    return unused.is_beside and unused.background < _MAY_QUALIFY
 
 
 def _unprinted(binding: Binding, index: FactIndex) -> list[str]:

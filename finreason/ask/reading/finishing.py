@@ -114,6 +114,9 @@ def _cost_added_back(node: Query, terms: Terms) -> Query:
     if not (isinstance(node, Infix) and node.symbol == "-"):
         return node
     first, *_ = _addends(node.left)
+    is_its_part = isinstance(node.right, Call) and node.right.arguments[:1] == (first,)
+    if is_its_part and _A_RATE.search(in_words(first, terms.measures)):
+        raise QueryError("A rate without a part is not that rate less the part's.")
     profit = in_words(first, terms.measures)
     items = [in_words(own, terms.measures) for own in _addends(node.right)]
     is_profit = A_PROFIT.search(profit) and not _ON_A_PROFIT.search(profit)
@@ -154,6 +157,9 @@ def _check_sense(node: Query, terms: Terms) -> None:
     if len(set(named)) < len(named):
         raise QueryError("A figure that is named twice is not counted twice.")
     first, *others = _addends(node.left)
+    is_all_tax = node.symbol == "-" and node.right in (Text("tax"), Text("taxes"))
+    if is_all_tax and not A_PROFIT.search(in_words(first, terms.measures)) and not others:
+        raise QueryError("A figure net of tax is not that figure less all of the tax.")
     are_rates = (
         isinstance(own, Infix) or _A_RATE.search(in_words(own, terms.measures)) for own in others
     )

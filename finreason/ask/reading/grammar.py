@@ -62,6 +62,11 @@ _LEADS_A_BASE = re.compile(
     r"|against|compared (?:to|with)|relative to|from|since)\b\.?"
     r"(?: (?:its|their|the|in|at|for|of|that|what|where|it|they|was|were|levels?|end))* $"
 )
+_GROWTH_MOVES = re.compile(
+    r"(?i)(?<!\bthe )\bgrowth(?: rate)? (?:increase|decrease|improve|rise|fall|decline|drop|change)"
+    r"(?= in | from | between |\?|$)"
+    r"|\b(?:change|increase|decrease|decline|drop) in (?:[\w&]+ ){1,3}growth\b(?! (?:cap|invest))"
+)
 _ENDS = {"top": "top more rise fall", "bottom": "bottom less fall top"}  # `fell most` is the bottom
 
 
@@ -158,7 +163,23 @@ class Grammar:
                 query = _inside(draft.query, "/", length)
                 yield self._apply(draft, "rate", query, f"{kind} average")
 
+    def _paces(self, draft: Draft) -> Iterator[Draft]:
+        """The change in a rate of growth: `did sales growth slow?`"""
+        if not (self._has("speeds slows") or _GROWTH_MOVES.search(self._layout.text)):
+            return
+        for way, ends, rest in self._ends(draft):
+            query = _inside(_inside(draft.query, "growth"), "change", *ends)
+            query = _inside(query, NEGATIVE) if self._has("slows") else query
+            kinds = f"{_MOVES} percent speeds slows"
+            moved = self._apply(draft, "pace", query, kinds, f"ends {way}")._replace(periods=rest)
+            yield moved
+            if self._has("fall") and not self._has("slows"):
+                yield self._apply(moved, "fall", _inside(query, NEGATIVE), "fall less")
+
     def _movements(self, draft: Draft) -> Iterator[Draft]:
+        yield from self._paces(draft)
+        if _GROWTH_MOVES.search(self._layout.text) and not self._layout.words[-1].sentence:
+            return
         for function, kinds in _MOVEMENTS.items():
             is_allowed = self._has(
                 "compound growth rise"
@@ -263,7 +284,8 @@ class Grammar:
         query, zero = draft.query, Constant("0")
         signs = {">": "more rise growth change", "<": "less fall change"}
         if is_figure(query) and (self._layout.asks_whether or group):
-            for symbol, kinds in signs.items():
+            is_signed = self._has("speeds slows") and "pace" in draft.operations
+            for symbol, kinds in list(signs.items())[: 1 if is_signed else 2]:
                 yield self._apply(draft, f"{symbol} zero", Infix(symbol, query, zero), kinds)
         if len(draft.periods) != 2 or not is_figure(query):
             return

@@ -27,6 +27,7 @@ _ASKS_WHETHER = re.compile(
     re.IGNORECASE,
 )
 _ASKS_HOW_MUCH = re.compile(r"\b(?:how (?:much|many)|what (?:is|was|are|were))\b", re.IGNORECASE)
+_ASKS_BY_HOW_MUCH = re.compile(r"\bby (?:how (?:much|many)|what)\b", re.IGNORECASE)
 _ASKS_OTHERWISE = re.compile(r"\b(?:what|how|which|who|give|show|as an?)\b|%? of\b", re.IGNORECASE)
 _COMPARE = frozenset({"more", "less", "at_least", "at_most"})
 _A_PERIOD = re.compile(r"(?:fiscal |financial )?(?:year|quarter|period)s?", re.IGNORECASE)
@@ -79,6 +80,7 @@ class Layout:
         """In so many words, or tersely: `Current ratio above 1.5?`."""
         is_terse = self.near_cues & _COMPARE and not _ASKS_OTHERWISE.search(self._said)
         is_implied = "whether" in self.implied and self.implied.isdisjoint({"which", "count"})
+        is_implied &= not _ASKS_BY_HOW_MUCH.search(self._said)
         return bool(
             _ASKS_WHETHER.search(self._said)
             or (is_terse and self._said.endswith("?"))

@@ -32,7 +32,7 @@ COMPOSED, ONE_NAME, WHOLE_QUESTION = "grammar", "one name", "whole question"
 ALWAYS_BACKGROUND, NAMED = 0.75, 0.5
 CHANGE_ANY_FIGURE = frozenset(
     """without daily weekly monthly growth compound median annualized words
-    negation width""".split()  # noqa: SIM905
+    negation width speeds slows""".split()  # noqa: SIM905
 )
 COMMANDS = frozenset({"Add", "Subtract", "Deduct", "Divide", "Multiply"})
 

@@ -42,7 +42,8 @@ _CALCULATES = _RELATIVE | {
     "times",
 }
 _NO_PROGRAM_HAS = frozenset(
-    {"words", "which", "without", "daily", "weekly", "monthly", "median", "guidance", "opening"}
+    """words which without daily weekly monthly median guidance opening speeds slows
+    width""".split()  # noqa: SIM905
 )
 
 _Cells = dict[tuple[int, int], Cited]

@@ -45,7 +45,7 @@ _SPELLINGS = [
     }.items()
 ]
 _END_OF_A_MONTH = re.compile(
-    rf"(?:\b(?:the )?end of |(?<=as of )(?:last )?|(?<=\bat )last )"
+    rf"(?:\b(?:the )?end of |(?<=as of )(?:last )?|(?<=since )(?:last )?|(?<=\bat )last )"
     rf"({MONTH})\b(?![.,]? '?\d| quarter)",
     re.IGNORECASE,
 )
