@@ -1,7 +1,7 @@
 """The periods that a question names: core's grammar, and those said relative to now."""
 
 import re
-from calendar import mdays
+from calendar import monthrange
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ PREVIOUS_YEAR, PREVIOUS_QUARTER = "previous year", "previous quarter"
 LATEST, LATEST_YEAR, LATEST_QUARTER = "latest", "latest year", "latest quarter"
 START_OF_YEAR = "start of year"
 
+_A_COMMON_YEAR = 2023
 _COUNT = r"(?:\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _YEARS = r"(?:(?:fiscal|financial|calendar|full) )?(?:year|yr|fy)"
 _QUARTERS = r"(?:fiscal )?(?:quarter|qtr|q)"
@@ -115,7 +116,7 @@ def respelt(question: str) -> str:
 
 def _last_day(match: re.Match[str]) -> str:
     month = [own[:3] for own in MONTH_NAMES].index(match[1][:3].lower()) + 1
-    return f"{match[1]} {mdays[month]}"
+    return f"{match[1]} {monthrange(_A_COMMON_YEAR, month)[1]}"
 
 
 def _long_range(match: re.Match[str]) -> str:
