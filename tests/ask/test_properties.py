@@ -71,7 +71,7 @@ def test_padding_and_the_companys_name_change_nothing(value):
         "Did gross margin worsen in 2024?",
         "Was gross margin above 40?",
         "Revenue in calendar 2024",
-        "Revenue since 2022",
+        "Revenue through 2023",
         "What will revenue be?",
         "How much cash did Apple generate?",
         "What was the statutory tax rate?",

@@ -80,6 +80,8 @@ def finished(
     for own in nodes_of(query):
         _check_sense(own, terms)
     if _LEAVES_OUT.search(text) and not _SUBTRACTS.search(text):
+        if any(_is_profit_and_cost(own, terms) for own in nodes_of(query)):
+            parse = parse._replace(unused=_without(parse.unused, "without"))
         query = rewritten(query, lambda node: _cost_added_back(node, terms))
     query = rewritten(query, lambda node: _with_sizes(_within_margin(node, terms), terms))
     bases, unused = _bases(text, parse.unused)
@@ -109,6 +111,15 @@ def finished(
     return (query if display.places is None else call("round", query, display.places)), unused
 
 
+def _is_profit_and_cost(node: Query, terms: Terms) -> bool:
+    if not (isinstance(node, Infix) and node.symbol in ("+", "-")):
+        return False
+    profit = in_words(_addends(node.left)[0], terms.measures)
+    items = [in_words(own, terms.measures) for own in _addends(node.right)]
+    are_costs = all(_ADJUSTS["+"].search(own) and not _ADJUSTS["-"].search(own) for own in items)
+    return are_costs and bool(A_PROFIT.search(profit)) and not _ON_A_PROFIT.search(profit)
+
+
 def _cost_added_back(node: Query, terms: Terms) -> Query:
     """A profit without a cost is the larger."""
     if not (isinstance(node, Infix) and node.symbol == "-"):
@@ -117,11 +128,7 @@ def _cost_added_back(node: Query, terms: Terms) -> Query:
     is_its_part = isinstance(node.right, Call) and node.right.arguments[:1] == (first,)
     if is_its_part and _A_RATE.search(in_words(first, terms.measures)):
         raise QueryError("A rate without a part is not that rate less the part's.")
-    profit = in_words(first, terms.measures)
-    items = [in_words(own, terms.measures) for own in _addends(node.right)]
-    is_profit = A_PROFIT.search(profit) and not _ON_A_PROFIT.search(profit)
-    are_costs = all(_ADJUSTS["+"].search(own) and not _ADJUSTS["-"].search(own) for own in items)
-    if not (is_profit and are_costs):
+    if not _is_profit_and_cost(node, terms):
         return node
     is_sized = isinstance(node.right, Call) and node.right.function == "abs"
     return Infix("+", node.left, node.right if is_sized else call("abs", node.right))
