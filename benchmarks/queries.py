@@ -15,7 +15,7 @@ from finreason.ask.open_reports import open_reports
 from finreason.rules.programs.solver import FloatEngine
 from finreason.rules.queries.measures import standard_measures
 from finreason.rules.queries.parser import parse_query
-from finreason.sources.filing_questions.loading import FOLDER, shipped_questions
+from finreason.sources.filing_questions.loading import FOLDER, shipped_questions, written_questions
 from finreason.sources.report_questions import read_report_questions
 
 FILES = ("statements", "notes")
@@ -58,9 +58,11 @@ def main():
         for example, _ in read_report_questions(FOLDER / f"{name}.jsonl").examples
     }
     totals = defaultdict(Counter)
-    for examples in shipped_questions(arguments.folder, arguments.splits).splits.values():
-        for example in (own for own in examples if own.id in files):
-            totals[files[example.id]].update(count(example, arguments.misses))
+    splits = shipped_questions(arguments.folder, arguments.splits).splits
+    paths = {own.page_id: own.question.report for split in splits.values() for own in split}
+    for own in sorted(written_questions(), key=lambda own: own.page_id):
+        if own.id in files and own.page_id in paths:
+            totals[files[own.id]].update(count(own.about(paths[own.page_id]), arguments.misses))
     for name, counts in totals.items():
         shares = ", ".join(
             f"{kind} right {counts[f'{kind} right']} of {counts[kind]}"
