@@ -50,7 +50,7 @@ _PRIOR = {
         "a likelier reading failed: type": -1.0,
     },
 }
-_PULL, _PULL_TO_A_BASE = 3.0, 10.0
+_PULL, _PULL_TO_A_BASE = 3.0, 100.0
 _WITHOUT_SCALES = ("arithmetic", "span")  # TAT-QA's, whose tables were often cut from their units
 _WITHOUT_SIGNS = ("figure", "span")
 _IN_POINTS = re.compile(r"\bpoints?\b")  # a change may be of two rounded rates
@@ -95,8 +95,10 @@ def fit_judge(
 ) -> tuple[Judge, dict[str, float]]:
     if base:
         # Corrections are nearly all answerable. Fitted to those it declined, it grows bold on all.
-        train = [own for own in train if _is_answered_wrongly(own, base)]
-        if not train:
+        # Fitted to its wrong answers alone, it grows shy on all.
+        given = [(own, _verdict(own, base)) for own in train]
+        train = [own for own, verdict in given if verdict is not None]
+        if all(verdict is not False for _, verdict in given):
             return base, {"threshold": base.threshold}
     lists = [list(zip(own.features, own.are_right, strict=True)) for own in train]
     weights = fit_weights(
@@ -122,11 +124,12 @@ def fit_judge(
     return judge, {"threshold": judge.threshold, **(figures if dev else {})}
 
 
-def _is_answered_wrongly(case: Case, judge: Judge) -> bool:
+def _verdict(case: Case, judge: Judge) -> bool | None:
+    """Whether its answer is right, or None if it declines."""
     if not case.features:
-        return False
+        return None
     place, chance = likeliest(judge, case.features, case.values)
-    return judge.confidence(chance) >= judge.threshold and not case.are_right[place]
+    return case.are_right[place] if judge.confidence(chance) >= judge.threshold else None
 
 
 def cases_of(
