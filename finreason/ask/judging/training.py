@@ -96,9 +96,9 @@ def fit_judge(
     if base:
         # Corrections are nearly all answerable. Fitted to those it declined, it grows bold on all.
         # Fitted to its wrong answers alone, it grows shy on all.
-        given = [(own, _verdict(own, base)) for own in train]
-        train = [own for own, verdict in given if verdict is not None]
-        if all(verdict is not False for _, verdict in given):
+        verdicts = [(own, _verdict(own, base)) for own in train]
+        train = [own for own, verdict in verdicts if verdict is not None]
+        if all(verdict is not False for _, verdict in verdicts):
             return base, {"threshold": base.threshold}
     lists = [list(zip(own.features, own.are_right, strict=True)) for own in train]
     weights = fit_weights(
